@@ -1,0 +1,28 @@
+import { existsSync, readFileSync } from 'node:fs';
+import { parseEnv } from 'node:util';
+import type { Parser } from './parsers.js';
+
+export type Environment = Readonly<Record<string, string | undefined>>;
+
+export class SettingError extends Error {
+  constructor(variable: string, rule: string) {
+    super(`${variable} ${rule}`);
+  }
+}
+
+/** The process's variables over those of `.env` in the working folder. */
+export function readEnvironment(): Environment {
+  const fromFile = existsSync('.env') ? parseEnv(readFileSync('.env', 'utf8').replace(/^\uFEFF/, '')) : {};
+  return { ...fromFile, ...process.env };
+}
+
+/** An empty variable counts as unset, since Compose and systemd pass unset ones that way. */
+export function readVariable<T>(environment: Environment, variable: string, parser: Parser<T>): T | undefined {
+  const text = environment[variable];
+  if (text === undefined || text === '') return undefined;
+  try {
+    return parser(text);
+  } catch (error) {
+    throw new SettingError(variable, (error as Error).message);
+  }
+}

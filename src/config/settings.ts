@@ -1,0 +1,101 @@
+import { resolve } from 'node:path';
+import { type Environment, readVariable, SettingError } from './environment.js';
+import * as parse from './parsers.js';
+import { parseRedisUrl, type RedisTarget } from './redis-target.js';
+
+export type Role = 'all' | 'api' | 'worker';
+
+export interface RunMode {
+  role: Role;
+  demo: boolean;
+}
+
+/** Every setting, checked once. Those that the embedded default can fill in may be missing. */
+export class Settings {
+  readonly host: string;
+  readonly port: number;
+  readonly processes: number;
+  readonly dataDir: string;
+  readonly redis?: RedisTarget;
+  readonly redisPrefix: string;
+  readonly databaseUrl?: string;
+  readonly adminToken?: string;
+  readonly jwt: {
+    secret?: string;
+    publicKey?: string;
+    jwksUrl?: string;
+    buyerClaim: string;
+    issuer?: string;
+    audience?: string;
+  };
+  readonly orderAck: 'redis' | 'mysql';
+  readonly maxBacklog: number;
+  readonly expiryGraceSeconds: number;
+  readonly rateLimitBuyer: number;
+  readonly rateLimitIp: number;
+  readonly trustProxy: string[];
+  readonly corsOrigins: string[];
+  readonly webhookAllowPrivate: boolean;
+  readonly logLevel: string;
+
+  constructor(
+    /** For parts with settings of their own, such as a payment provider. */
+    readonly environment: Environment,
+    readonly mode: RunMode = { role: 'all', demo: false },
+  ) {
+    const read = <T>(variable: string, parser: parse.Parser<T>): T | undefined =>
+      readVariable(environment, variable, parser);
+
+    this.host = read('HOST', parse.matching(/^[\w.:%-]+$/, 'must be an address or a host name')) ?? '127.0.0.1';
+    this.port = read('PORT', parse.integer(0, 65535)) ?? 3000;
+    this.processes = read('PROCESSES', parse.integer(1, 256)) ?? 1;
+    this.dataDir = resolve(read('DATA_DIR', parse.anyText) ?? '.flashsale');
+    this.redis = read('REDIS_URL', parseRedisUrl);
+    this.redisPrefix =
+      read('REDIS_PREFIX', parse.matching(/^[^{}]{1,100}$/, 'must be at most 100 characters, with no braces')) ??
+      'flashsale';
+    this.databaseUrl = read('DATABASE_URL', parse.mysqlUrl);
+    this.adminToken = read(
+      'ADMIN_TOKEN',
+      parse.matching(/^[\x21-\x7e]{32,}$/, 'must be 32 or more ASCII characters, with no spaces'),
+    );
+    this.jwt = {
+      secret: read('JWT_SECRET', parse.secretOfBytes(32)),
+      publicKey: read('JWT_PUBLIC_KEY', parse.anyText),
+      jwksUrl: read('JWT_JWKS_URL', parse.httpUrl),
+      buyerClaim: read('JWT_BUYER_CLAIM', parse.anyText) ?? 'sub',
+      issuer: read('JWT_ISSUER', parse.anyText),
+      audience: read('JWT_AUDIENCE', parse.anyText),
+    };
+    this.orderAck = read('ORDER_ACK', parse.oneOf('redis', 'mysql')) ?? 'redis';
+    this.maxBacklog = read('MAX_BACKLOG', parse.integer(1, 10_000_000)) ?? 100_000;
+    this.expiryGraceSeconds = read('EXPIRY_GRACE_SECONDS', parse.integer(0, 86_400)) ?? 30;
+    this.rateLimitBuyer = read('RATE_LIMIT_BUYER', parse.integer(0, 1_000_000)) ?? 20;
+    this.rateLimitIp = read('RATE_LIMIT_IP', parse.integer(0, 1_000_000)) ?? 0;
+    this.trustProxy = read('TRUST_PROXY', parse.listOf(parse.addressOrRange)) ?? [];
+    this.corsOrigins = read('CORS_ORIGINS', parse.listOf(parse.origin)) ?? [];
+    this.webhookAllowPrivate = read('WEBHOOK_ALLOW_PRIVATE', parse.flag) ?? false;
+    this.logLevel =
+      read('LOG_LEVEL', parse.oneOf('trace', 'debug', 'info', 'warn', 'error', 'fatal', 'silent')) ?? 'info';
+
+    if ([this.jwt.secret, this.jwt.publicKey, this.jwt.jwksUrl].filter(Boolean).length > 1) {
+      throw new SettingError('JWT_SECRET, JWT_PUBLIC_KEY and JWT_JWKS_URL', 'exclude each other: set only one');
+    }
+    if (this.jwt.jwksUrl && !this.jwt.audience) {
+      throw new SettingError('JWT_AUDIENCE', 'must be set with JWT_JWKS_URL');
+    }
+  }
+
+  get runsJobs(): boolean {
+    return this.mode.role !== 'api';
+  }
+
+  get servesApi(): boolean {
+    return this.mode.role !== 'worker';
+  }
+}
+
+export function required<T>(value: T | undefined, variable: string): T {
+  if (value === undefined) throw new SettingError(variable, 'must be set');
+  return value;
+}
