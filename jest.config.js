@@ -1,3 +1,5 @@
+import { availableParallelism } from 'node:os';
+
 // Tests run as CommonJS, so swc also converts these ESM-only packages.
 const ESM_ONLY = ['@nestjs', 'path-to-regexp', 'content-disposition', 'cookie', 'jose', 'file-type'];
 
@@ -9,12 +11,30 @@ const typescript = {
   },
 };
 
-export default {
-  roots: ['src', 'test'],
+const common = {
   testRegex: '\\.spec\\.ts$',
   transform: { '\\.ts$': ['@swc/jest', typescript], '\\.m?js$': ['@swc/jest', { jsc: { target: 'es2023' } }] },
-  transformIgnorePatterns: [`/node_modules/(?!(.*/node_modules/)?(${ESM_ONLY.join('|')})/)`],
+  transformIgnorePatterns: [`/node_modules/(?!(.*/node_modules/)?(${ESM_ONLY.join('|')})/)`, '/test/support/.*\\.js$'],
   moduleNameMapper: { '^(\\.{1,2}/.*)\\.js$': '$1' },
   setupFiles: ['reflect-metadata'],
+};
+
+export default {
+  // Redis and MySQL start only when the run holds a test from `test`.
+  projects: [
+    { ...common, displayName: 'unit', roots: ['src'] },
+    {
+      ...common,
+      displayName: 'e2e',
+      roots: ['test'],
+      globalSetup: './test/support/global-setup.js',
+      globalTeardown: './test/support/global-teardown.js',
+      testEnvironment: './test/support/environment.js',
+    },
+  ],
+  reporters: ['default', './test/support/reporter.js'],
+  // End-to-end tests mostly wait, so no core is left spare.
+  maxWorkers: Math.min(availableParallelism(), 4),
+  maxConcurrency: 16,
   testTimeout: 60_000,
 };

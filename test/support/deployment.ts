@@ -1,0 +1,169 @@
+import { mkdtempSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { Cluster, type Redis } from 'ioredis';
+import mysql from 'mysql2/promise';
+import { parseRedisUrl } from '../../src/config/redis-target.js';
+import { startMysql, startRedis } from '../../src/embedded/index.js';
+import { createRedis } from '../../src/redis/connect.js';
+import { Command, type CommandResult, type Env, Instance, type InstanceOptions } from './instance.js';
+import { OwnServer } from './own-server.js';
+import { ADMIN_TOKEN, JWT_SECRET, unique } from './tokens.js';
+
+export interface DeploymentOptions {
+  /** How many to start, or the options of each. Default 1. */
+  instances?: number | InstanceOptions[];
+  /** Settings of every instance and command. `undefined` unsets one. */
+  env?: Env;
+  /** A Redis of its own in place of the shared one: `true`, or the server's further arguments. */
+  ownRedis?: boolean | string[];
+  /** The same for MySQL, which takes some seconds to start. */
+  ownMysql?: boolean | string[];
+}
+
+const LOG_LINES_SHOWN = 15;
+
+/** Set by environment.js, which shows the logs of these when a test fails and closes those left open. */
+const openDeployments = (globalThis as { openDeployments?: Set<Deployment> }).openDeployments;
+
+/** Real processes of the built service over a fresh database and a fresh Redis prefix. */
+export class Deployment {
+  readonly instances: Instance[] = [];
+  readonly prefix = unique('test');
+  readonly database = this.prefix.replace('-', '_');
+  /** The working folder of its processes. */
+  dir!: string;
+  /** The settings of its processes. A change counts from the next start. */
+  env!: Env;
+  redis!: Redis | Cluster;
+  /** Present with `ownRedis`. */
+  redisServer!: OwnServer;
+  /** Present with `ownMysql`. */
+  mysqlServer!: OwnServer;
+  private pool?: mysql.Pool;
+  private readonly commands: Command[] = [];
+
+  constructor(private readonly options: DeploymentOptions = {}) {}
+
+  async open(): Promise<this> {
+    const { instances = 1, env, ownRedis, ownMysql } = this.options;
+    openDeployments?.add(this);
+    this.dir = mkdtempSync(join(tmpdir(), 'flashsale-'));
+    const argsOf = (own: true | string[]) => (own === true ? [] : own);
+    if (ownRedis) this.redisServer = await new OwnServer(startRedis, join(this.dir, 'redis'), argsOf(ownRedis)).start();
+    if (ownMysql) this.mysqlServer = await new OwnServer(startMysql, join(this.dir, 'mysql'), argsOf(ownMysql)).start();
+
+    const redisUrl = env?.REDIS_URL ?? this.redisServer?.url ?? process.env.TEST_REDIS_URL!;
+    this.redis = createRedis(parseRedisUrl(redisUrl));
+    // Tests kill servers on purpose, and a command that fails still throws.
+    this.redis.on('error', () => {});
+    await this.redis.connect();
+
+    this.env = {
+      PORT: '0',
+      REDIS_URL: redisUrl,
+      REDIS_PREFIX: this.prefix,
+      DATABASE_URL: await this.createDatabase(this.mysqlServer?.url ?? process.env.TEST_DATABASE_URL!),
+      ADMIN_TOKEN,
+      JWT_SECRET,
+      RATE_LIMIT_BUYER: '0',
+      ...env,
+    };
+    const each = typeof instances === 'number' ? Array.from({ length: instances }, () => ({})) : instances;
+    await Promise.all(each.map((options) => this.addInstance(options)));
+    return this;
+  }
+
+  async close(): Promise<void> {
+    openDeployments?.delete(this);
+    await Promise.all(this.commands.map((command) => command.stop('SIGKILL')));
+    try {
+      if (this.pool && !this.mysqlServer) await this.sql(`DROP DATABASE ${this.database}`);
+      if (this.redis && !this.redisServer) await this.deleteKeys(await this.keys());
+    } finally {
+      this.redis?.disconnect();
+      await Promise.all([this.redisServer?.kill(), this.mysqlServer?.kill()]);
+      await this.pool?.end().catch(() => {});
+      rmSync(this.dir, { recursive: true, force: true });
+    }
+  }
+
+  /** The address of the first instance that is running and serves the API. */
+  get url(): string {
+    const instance = this.instances.find(({ running, url, options }) => running && url && options.role !== 'worker');
+    if (!instance) throw new Error('No instance serves the API');
+    return instance.url;
+  }
+
+  /** The instance at this index, wrapping round, so that a loop can spread requests over all of them. */
+  instance(index: number): Instance {
+    return this.instances[index % this.instances.length]!;
+  }
+
+  addInstance(options: InstanceOptions = {}, waitFor?: { ready: boolean }): Promise<Instance> {
+    const instance = new Instance((args, env) => this.spawn(args, env), options);
+    this.instances.push(instance);
+    return instance.start(waitFor);
+  }
+
+  /** Runs `flashsale <args>` with these settings, to its end. */
+  cli(args: string[], env?: Env): Promise<CommandResult> {
+    return this.spawn(args, env).exited;
+  }
+
+  /** Ids and binary columns come as text. */
+  async sql(query: string, values?: unknown[]): Promise<any> {
+    const [result] = await this.pool!.query(query, values);
+    return result;
+  }
+
+  /** The Redis keys of one sale, or all of this deployment's. */
+  async keys(sale?: { id: string }): Promise<string[]> {
+    const pattern = sale ? `${this.prefix}:{${sale.id}}:*` : `*${this.prefix}*`;
+    const servers = this.redis instanceof Cluster ? this.redis.nodes('master') : [this.redis];
+    return (await Promise.all(servers.map((server) => server.keys(pattern)))).flat();
+  }
+
+  /** The keys of each hash tag vanish in one step. */
+  async deleteKeys(keys: string[]): Promise<void> {
+    const groups = new Map<string, string[]>();
+    for (const key of keys) {
+      const tag = /\{.+?\}/.exec(key)?.[0] ?? key;
+      groups.set(tag, [...(groups.get(tag) ?? []), key]);
+    }
+    await Promise.all([...groups.values()].map((group) => this.redis.unlink(group)));
+  }
+
+  recentLogs(): string {
+    const tails = this.commands.map(({ child, stderr }) => {
+      const lines = stderr.trimEnd().split('\n').slice(-LOG_LINES_SHOWN);
+      return [`--- flashsale ${child.spawnargs.slice(2).join(' ')} (pid ${child.pid})`, ...lines].join('\n');
+    });
+    return tails.slice(-4).join('\n');
+  }
+
+  private spawn(args: string[], env?: Env): Command {
+    const command = new Command(args, { ...this.env, ...env }, this.dir);
+    this.commands.push(command);
+    return command;
+  }
+
+  private async createDatabase(serverUrl: string): Promise<string> {
+    const connection = await mysql.createConnection(serverUrl);
+    await connection.query(`CREATE DATABASE ${this.database}`).finally(() => connection.end());
+    const url = new URL(serverUrl);
+    url.pathname = this.database;
+    this.pool = mysql.createPool({
+      uri: url.href,
+      connectionLimit: 4,
+      timezone: 'Z',
+      supportBigNumbers: true,
+      typeCast: (field, next) => {
+        if (field.type === 'LONGLONG' && field.name.endsWith('id')) return field.string();
+        const value = next();
+        return Buffer.isBuffer(value) ? value.toString() : value;
+      },
+    });
+    return url.href;
+  }
+}

@@ -1,0 +1,24 @@
+import { TestEnvironment } from 'jest-environment-node';
+
+/** Adds the service's logs to a failure, and lets no process outlive its test file. */
+export default class ShopEnvironment extends TestEnvironment {
+  deployments = new Set();
+
+  async setup() {
+    await super.setup();
+    this.global.openDeployments = this.deployments;
+  }
+
+  handleTestEvent({ name, test }) {
+    if (name !== 'test_fn_failure' || this.deployments.size === 0) return;
+    const logs = [...this.deployments].map((deployment) => deployment.recentLogs()).join('\n');
+    // A file's tests share their shop, so one copy of the same lines is enough.
+    if (logs !== this.logsShown) test.errors.push([{ message: '', stack: `Logs of the service:\n${logs}` }]);
+    this.logsShown = logs;
+  }
+
+  async teardown() {
+    await Promise.allSettled([...this.deployments].map((deployment) => deployment.close()));
+    await super.teardown();
+  }
+}

@@ -1,0 +1,19 @@
+/**
+ * The harness of the end-to-end tests. It runs `dist`, which is built first if it is out of date.
+ *
+ *   const shop = useShop({ instances: 2 });
+ *
+ *   it.concurrent('sells the last unit once', async () => {
+ *     const sale = await shop.openSale({ stock: 1 });
+ *     const replies = await times(20, (n) => shop.tryBuy(sale, `buyer-${n}`, { on: shop.instance(n) }));
+ *     expect(tally(replies)).toEqual({ 201: 1, sold_out: 19 });
+ *   });
+ *
+ * Concurrent tests run together within one `describe` block. Outside hooks, use `await new Shop(options).open()`.
+ */
+export * from './client.js';
+export * from './instance.js';
+export * from './reply.js';
+export * from './shop.js';
+export * from './tokens.js';
+export * from './until.js';

@@ -1,0 +1,37 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+
+const POLL_MS = 25;
+
+/**
+ * Polls until `condition` neither throws nor returns false or null, and gives what it returned.
+ * So it may be a question or hold `expect` calls. A timeout shows the last thing that it threw.
+ */
+export async function until<T>(condition: () => T | Promise<T>, timeoutMs = 20_000): Promise<NonNullable<Awaited<T>>> {
+  const timeout = new Error(`Still not so after ${timeoutMs} ms`);
+  const deadlineMs = performance.now() + timeoutMs;
+  let lastFailure: string;
+  do {
+    try {
+      const result = await condition();
+      if (result !== false && result !== null) return result!;
+      lastFailure = condition.toString();
+    } catch (error) {
+      lastFailure = (error as Error).message;
+    }
+    await sleep(POLL_MS);
+  } while (performance.now() < deadlineMs);
+  timeout.stack = timeout.stack?.replace(timeout.message, () => `${timeout.message}: ${lastFailure}`);
+  timeout.message += `: ${lastFailure}`;
+  throw timeout;
+}
+
+/** Waits for a moment that the service named, such as a deadline. */
+export async function untilTime(time: string, offsetMs = 0): Promise<void> {
+  const atMs = Date.parse(time) + offsetMs;
+  while (Date.now() < atMs) await sleep(atMs - Date.now());
+}
+
+/** An RFC 3339 time so many seconds from now. */
+export function inSeconds(seconds: number): string {
+  return new Date(Date.now() + seconds * 1000).toISOString();
+}
