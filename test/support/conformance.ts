@@ -40,7 +40,7 @@ export function checkConformance(reply: Reply): void {
   }
   if (status < 400) return;
 
-  must(/^application\/problem\+json/.test(headers['content-type'] ?? ''), 'application/problem+json');
+  must(headers['content-type']?.split(';')[0] === 'application/problem+json', 'application/problem+json');
   must([body.type, body.title, body.detail].every(isText), 'a type, a title and a detail');
   must(body.status === status && STATUS_OF_CODE[body.code] === status, 'a known code with its status');
   if (['not_started', 'rate_limited', 'unavailable'].includes(body.code)) {
