@@ -62,21 +62,21 @@ export class Client {
       ...options.headers,
     };
     const reply = await new Promise<Reply>((resolve, reject) => {
-      const url = options.on?.url ?? this.defaultUrl();
-      const request = httpRequest(url, { method, path, headers, agent }, (response) => {
+      const baseUrl = options.on?.url ?? this.defaultUrl();
+      const request = httpRequest(baseUrl, { method, path, headers, agent }, (response) => {
         const chunks: Buffer[] = [];
         response.on('data', (chunk) => chunks.push(chunk));
         response.on('error', reject);
         response.on('end', () => {
           const bytes = Buffer.concat(chunks);
           const { statusCode, headers } = response;
-          resolve({ method, path, status: statusCode!, headers, bytes, body: bytes.toString() });
+          resolve({ baseUrl, method, path, status: statusCode!, headers, bytes, body: bytes.toString() });
         });
       });
       request.on('error', reject).end(payload);
     });
     if (reply.body !== '' && /json/.test(reply.headers['content-type'] ?? '')) reply.body = JSON.parse(reply.body);
-    checkConformance(reply);
+    await checkConformance(reply);
     return reply;
   }
 }

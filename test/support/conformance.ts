@@ -1,3 +1,5 @@
+import { existsSync, readdirSync } from 'node:fs';
+import { join } from 'node:path';
 import { describeReply, type Reply } from './reply.js';
 
 const STATUS_OF_CODE: Record<string, number> = {
@@ -23,8 +25,24 @@ const STATUS_OF_CODE: Record<string, number> = {
 
 const PUBLIC_SALE_ROUTE = /^\/v1\/sales(\/[^/?]+)?(\?|$)/;
 
-/** Every reply that a test receives passes through here, so each test also checks the API's conventions. */
-export function checkConformance(reply: Reply): void {
+/** The default export of each file in `reply-checks`. It throws to fail the test that got the reply. */
+export type ReplyCheck = (reply: Reply) => void | Promise<void>;
+
+const CHECKS_DIR = join(import.meta.dirname, 'reply-checks');
+let furtherChecks: Promise<ReplyCheck[]> | undefined;
+
+/** Every reply that a test receives passes through here, so each test also checks the API as a whole. */
+export async function checkConformance(reply: Reply): Promise<void> {
+  checkConventions(reply);
+  for (const check of await (furtherChecks ??= loadChecks())) await check(reply);
+}
+
+function loadChecks(): Promise<ReplyCheck[]> {
+  const files = existsSync(CHECKS_DIR) ? readdirSync(CHECKS_DIR).filter((file) => file.endsWith('.ts')) : [];
+  return Promise.all(files.map(async (file) => (await import(join(CHECKS_DIR, file))).default));
+}
+
+function checkConventions(reply: Reply): void {
   const must = (holds: boolean, rule: string) => {
     if (!holds) throw new Error(`Expected ${rule}, but ${describeReply(reply)} ${JSON.stringify(reply.headers)}`);
   };

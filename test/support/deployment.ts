@@ -13,12 +13,14 @@ import { ADMIN_TOKEN, JWT_SECRET, unique } from './tokens.js';
 export interface DeploymentOptions {
   /** How many to start, or the options of each. Default 1. */
   instances?: number | InstanceOptions[];
-  /** Settings of every instance and command. `undefined` unsets one. */
+  /** Settings of every instance and command. `undefined` unsets one. `redis` follows a `REDIS_URL` given here. */
   env?: Env;
   /** A Redis of its own in place of the shared one: `true`, or the server's further arguments. */
   ownRedis?: boolean | string[];
   /** The same for MySQL, which takes some seconds to start. */
   ownMysql?: boolean | string[];
+  /** Any other MySQL on which to make the fresh database. */
+  mysqlUrl?: string;
 }
 
 const LOG_LINES_SHOWN = 15;
@@ -46,7 +48,7 @@ export class Deployment {
   constructor(private readonly options: DeploymentOptions = {}) {}
 
   async open(): Promise<this> {
-    const { instances = 1, env, ownRedis, ownMysql } = this.options;
+    const { instances = 1, env, ownRedis, ownMysql, mysqlUrl } = this.options;
     openDeployments?.add(this);
     this.dir = mkdtempSync(join(tmpdir(), 'flashsale-'));
     const argsOf = (own: true | string[]) => (own === true ? [] : own);
@@ -63,7 +65,7 @@ export class Deployment {
       PORT: '0',
       REDIS_URL: redisUrl,
       REDIS_PREFIX: this.prefix,
-      DATABASE_URL: await this.createDatabase(this.mysqlServer?.url ?? process.env.TEST_DATABASE_URL!),
+      DATABASE_URL: await this.createDatabase(mysqlUrl ?? this.mysqlServer?.url ?? process.env.TEST_DATABASE_URL!),
       ADMIN_TOKEN,
       JWT_SECRET,
       RATE_LIMIT_BUYER: '0',
@@ -77,9 +79,11 @@ export class Deployment {
   async close(): Promise<void> {
     openDeployments?.delete(this);
     await Promise.all(this.commands.map((command) => command.stop('SIGKILL')));
+    const { env, ownRedis, ownMysql, mysqlUrl } = this.options;
     try {
-      if (this.pool && !this.mysqlServer) await this.sql(`DROP DATABASE ${this.database}`);
-      if (this.redis && !this.redisServer) await this.deleteKeys(await this.keys());
+      // Only the shared servers are tidied: any other may be down by now.
+      if (this.pool && !ownMysql && !mysqlUrl) await this.sql(`DROP DATABASE ${this.database}`);
+      if (this.redis && !ownRedis && !env?.REDIS_URL) await this.deleteKeys(await this.keys());
     } finally {
       this.redis?.disconnect();
       await Promise.all([this.redisServer?.kill(), this.mysqlServer?.kill()]);

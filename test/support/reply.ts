@@ -1,6 +1,8 @@
 import type { IncomingHttpHeaders } from 'node:http';
 
 export interface Reply {
+  /** Of the instance that gave it. */
+  baseUrl: string;
   method: string;
   /** With its query. */
   path: string;
