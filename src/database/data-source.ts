@@ -1,0 +1,50 @@
+import type { TypeCast } from 'mysql2';
+import { DataSource } from 'typeorm';
+import { migrations } from '../../migrations/index.js';
+
+const POOL_SIZE = 16;
+const MAX_WAITING_QUERIES = 5000;
+
+// Buyer ids, SKUs and keys are VARBINARY so that they compare byte for byte, but they hold UTF-8.
+const binaryAsText: TypeCast = (field, next) =>
+  field.type === 'VAR_STRING' || field.type.endsWith('BLOB') ? field.string('utf8') : next();
+
+export function createDataSource(databaseUrl: string): DataSource {
+  const url = new URL(databaseUrl);
+  return new DataSource({
+    type: 'mysql',
+    host: url.hostname.replace(/^\[|\]$/g, ''),
+    port: Number(url.port || 3306),
+    username: decodeURIComponent(url.username),
+    password: decodeURIComponent(url.password),
+    database: decodeURIComponent(url.pathname.slice(1)),
+    migrations,
+    extra: {
+      connectionLimit: POOL_SIZE,
+      queueLimit: MAX_WAITING_QUERIES,
+      connectTimeout: 3000,
+      enableKeepAlive: true,
+      ...queryOptions(url),
+      charset: 'utf8mb4',
+      timezone: 'Z',
+      supportBigNumbers: true,
+      bigNumberStrings: true,
+      trace: false,
+      typeCast: binaryAsText,
+    },
+  });
+}
+
+/** TypeORM drops a URL's query, so it is read here as mysql2 reads it: JSON where it parses, else text. */
+function queryOptions(url: URL): Record<string, unknown> {
+  const options: Record<string, unknown> = {};
+  for (const [name, text] of url.searchParams) {
+    try {
+      options[name] = JSON.parse(text);
+    } catch {
+      options[name] = text;
+    }
+  }
+  if (options.ssl === true) options.ssl = {};
+  return options;
+}

@@ -1,0 +1,71 @@
+import { Injectable, type OnApplicationShutdown, type OnModuleInit } from '@nestjs/common';
+import { Log } from '../runtime/log.js';
+import { Repeater } from '../runtime/repeater.js';
+import { SingleFlight } from '../runtime/single-flight.js';
+import { Database } from './database.js';
+import { Session } from './session.js';
+
+const CHECK_EVERY_MS = 250;
+const CHECK_TIMEOUT_MS = 2000;
+
+/** Knows whether MySQL answers, on a connection of its own, so that a busy pool does not look like an outage. */
+@Injectable()
+export class DatabaseMonitor implements OnModuleInit, OnApplicationShutdown {
+  private wasUp = true;
+  private recoveredAtMs = -Infinity;
+  private session?: Session;
+  private readonly checks = new SingleFlight<boolean>();
+  private readonly checking: Repeater;
+
+  constructor(
+    private readonly database: Database,
+    private readonly log: Log,
+  ) {
+    this.checking = new Repeater('checking MySQL', CHECK_EVERY_MS, log, () => this.check());
+  }
+
+  /** As of the last check. */
+  get isUp(): boolean {
+    return this.wasUp;
+  }
+
+  /** Zero during an outage, and infinite if this process has seen none. */
+  get sinceOutageMs(): number {
+    return this.wasUp ? performance.now() - this.recoveredAtMs : 0;
+  }
+
+  check(): Promise<boolean> {
+    return this.checks.run('', async () => {
+      // One lost connection is no outage if the next one works.
+      const isUp = (await this.ping()) || (await this.ping());
+      if (isUp && !this.wasUp) {
+        this.recoveredAtMs = performance.now();
+        this.log.info('MySQL is back');
+      }
+      if (!isUp && this.wasUp) this.log.warn('MySQL is down');
+      this.wasUp = isUp;
+      return isUp;
+    });
+  }
+
+  onModuleInit(): void {
+    this.checking.start();
+  }
+
+  async onApplicationShutdown(): Promise<void> {
+    await this.checking.stop();
+    await this.session?.release();
+  }
+
+  private async ping(): Promise<boolean> {
+    try {
+      this.session ??= await Session.open(this.database.dataSource);
+      await this.session.query('SELECT 1', [], CHECK_TIMEOUT_MS);
+      return true;
+    } catch {
+      await this.session?.release();
+      this.session = undefined;
+      return false;
+    }
+  }
+}

@@ -1,0 +1,111 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { ResultSetHeader } from 'mysql2';
+import type { DataSource } from 'typeorm';
+import { Unavailable } from '../runtime/unavailable.js';
+import { createDataSource } from './data-source.js';
+import { isLockConflict } from './mysql-errors.js';
+import { Session, type Sql } from './session.js';
+
+const TRANSACTION_ATTEMPTS = 3;
+const MIGRATION_LOCK_SECONDS = 600;
+
+/** The process's pool of MySQL connections. Transactions are READ COMMITTED. */
+export class Database implements Sql {
+  private constructor(readonly dataSource: DataSource) {}
+
+  /** Waits up to `patienceMs` for a server that is not there yet, but not for one that refuses the login. */
+  static async open(databaseUrl: string, patienceMs: number): Promise<Database> {
+    const giveUpMs = performance.now() + patienceMs;
+    for (;;) {
+      try {
+        return new Database(await createDataSource(databaseUrl).initialize());
+      } catch (error) {
+        const { message, code, errno = -1 } = error as NodeJS.ErrnoException;
+        if (errno > 0 || performance.now() > giveUpMs) {
+          throw new Unavailable(`MySQL at DATABASE_URL cannot be reached: ${message || code}`);
+        }
+        await sleep(250);
+      }
+    }
+  }
+
+  /** Instances that start together take turns, so each migration runs once. */
+  async migrate(): Promise<void> {
+    await this.withLock('migrations', MIGRATION_LOCK_SECONDS, () =>
+      this.dataSource.runMigrations({ transaction: 'none' }),
+    );
+  }
+
+  query<Row>(statement: string, values?: unknown[], timeoutMs?: number): Promise<Row[]> {
+    return this.withSession((session) => session.query<Row>(statement, values, timeoutMs));
+  }
+
+  execute(statement: string, values?: unknown[], timeoutMs?: number): Promise<ResultSetHeader> {
+    return this.withSession((session) => session.execute(statement, values, timeoutMs));
+  }
+
+  /** `work` runs again after a deadlock, so it must change nothing but MySQL. */
+  async transaction<T>(work: (sql: Sql) => Promise<T>): Promise<T> {
+    for (let attempt = 1; ; attempt++) {
+      try {
+        return await this.withSession((session) => inTransaction(session, 'START TRANSACTION', work));
+      } catch (error) {
+        if (!isLockConflict(error)) throw error;
+        if (attempt === TRANSACTION_ATTEMPTS) throw new Unavailable(`MySQL: ${(error as Error).message}`);
+      }
+    }
+  }
+
+  /** Every query of `work` sees the same instant. */
+  snapshot<T>(work: (sql: Sql) => Promise<T>): Promise<T> {
+    return this.withSession(async (session) => {
+      await session.execute('SET TRANSACTION ISOLATION LEVEL REPEATABLE READ');
+      return inTransaction(session, 'START TRANSACTION WITH CONSISTENT SNAPSHOT', work);
+    });
+  }
+
+  /** Runs `work` under a lock that all processes share and that dies with its connection. */
+  withLock<T>(name: string, waitSeconds: number, work: (sql: Sql) => Promise<T>): Promise<T> {
+    // Lock names are short, and common to all databases of a server.
+    const lockName = "MD5(CONCAT(DATABASE(), ':', ?))";
+    return this.withSession(async (session) => {
+      const [row] = await session.query<{ taken: unknown }>(
+        `SELECT GET_LOCK(${lockName}, ?) AS taken`,
+        [name, waitSeconds],
+        (waitSeconds + 3) * 1000,
+      );
+      if (Number(row?.taken) !== 1) throw new Unavailable(`another process holds the lock on ${name}`);
+      try {
+        return await work(session);
+      } finally {
+        await session.execute(`DO RELEASE_LOCK(${lockName})`, [name]).catch(() => session.destroy());
+      }
+    });
+  }
+
+  close(): Promise<void> {
+    return this.dataSource.destroy();
+  }
+
+  private async withSession<T>(work: (session: Session) => Promise<T>): Promise<T> {
+    const session = await Session.open(this.dataSource);
+    try {
+      return await work(session);
+    } finally {
+      await session.release();
+    }
+  }
+}
+
+export async function inTransaction<T>(sql: Sql, begin: string, work: (sql: Sql) => Promise<T>): Promise<T> {
+  await sql.execute(begin);
+  try {
+    const result = await work(sql);
+    await sql.execute('COMMIT');
+    return result;
+  } catch (error) {
+    // A rollback fails only on a lost connection, which rolls back too.
+    await sql.execute('ROLLBACK').catch(() => undefined);
+    throw error;
+  }
+}

@@ -1,0 +1,59 @@
+import { Cluster, Redis, type RedisOptions } from 'ioredis';
+import type { RedisTarget } from '../config/redis-target.js';
+
+export type RedisClient = Redis | Cluster;
+
+const CONNECT_TIMEOUT_MS = 2000;
+// A frozen server keeps its socket open. Dropping it frees the commands that wait on it.
+const SILENCE_TIMEOUT_MS = 4000;
+
+const retryDelayMs = (attempt: number): number => Math.min(attempt * 50, 500);
+
+/**
+ * A client that is not connected yet. By default a command fails at once while Redis is away, and is never kept for later.
+ * `patient` clients are for BullMQ's workers, which block on Redis and wait for it to come back.
+ */
+export function createRedis(target: RedisTarget, { patient = false } = {}): RedisClient {
+  const options: RedisOptions = {
+    username: target.username,
+    password: target.password,
+    tls: target.tls ? {} : undefined,
+    protocol: 2,
+    connectTimeout: CONNECT_TIMEOUT_MS,
+    // The check needs INFO, which some hosted servers hide.
+    enableReadyCheck: false,
+    reconnectOnError: (error) => error.message.startsWith('READONLY'),
+    ...(patient
+      ? { maxRetriesPerRequest: null }
+      : { maxRetriesPerRequest: 0, autoResendUnfulfilledCommands: false, socketTimeout: SILENCE_TIMEOUT_MS }),
+  };
+  const shared = { lazyConnect: true, enableOfflineQueue: patient };
+
+  switch (target.kind) {
+    case 'single':
+      return new Redis({ ...options, ...shared, ...target.node, db: target.db, retryStrategy: retryDelayMs });
+    case 'sentinel':
+      return new Redis({
+        ...options,
+        ...shared,
+        db: target.db,
+        name: target.masterName,
+        sentinels: target.sentinels.map((sentinel) => ({ ...sentinel })),
+        sentinelPassword: target.sentinelPassword,
+        enableTLSForSentinelMode: target.tls,
+        sentinelTLS: target.tls ? {} : undefined,
+        sentinelCommandTimeout: CONNECT_TIMEOUT_MS,
+        failoverDetector: true,
+        retryStrategy: retryDelayMs,
+        sentinelRetryStrategy: retryDelayMs,
+      });
+    case 'cluster':
+      return new Cluster(target.nodes, {
+        ...shared,
+        redisOptions: options,
+        clusterRetryStrategy: retryDelayMs,
+        slotsRefreshInterval: 2000,
+        maxRedirections: 4,
+      });
+  }
+}
