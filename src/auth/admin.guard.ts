@@ -1,0 +1,50 @@
+import {
+  applyDecorators,
+  type CanActivate,
+  type ExecutionContext,
+  Injectable,
+  SetMetadata,
+  UseGuards,
+} from '@nestjs/common';
+import { Reflector } from '@nestjs/core';
+import { ApiBearerAuth } from '@nestjs/swagger';
+import { ADMIN_ROLES, type AdminRole } from '../http/caller.js';
+import { Problem } from '../http/problem.js';
+import { requestOf } from '../http/request.js';
+import { AdminTokens } from './admin-tokens.js';
+import { bearerTokenOf } from './bearer.js';
+
+const NEEDED_ROLE = Symbol('needed role');
+const UNAUTHORIZED = new Problem('unauthorized', 'Send the admin token or an admin key as a bearer token.');
+
+@Injectable()
+class AdminGuard implements CanActivate {
+  constructor(
+    private readonly tokens: AdminTokens,
+    private readonly reflector: Reflector,
+  ) {}
+
+  async canActivate(context: ExecutionContext): Promise<boolean> {
+    const request = requestOf(context);
+    const token = bearerTokenOf(request);
+    const caller = token === undefined ? undefined : await this.tokens.callerOf(token);
+    if (!caller) throw UNAUTHORIZED;
+    request.caller = caller;
+    const needed =
+      this.reflector.getAllAndOverride<AdminRole | undefined>(NEEDED_ROLE, [
+        context.getHandler(),
+        context.getClass(),
+      ]) ?? (request.method === 'GET' || request.method === 'HEAD' ? 'viewer' : 'operator');
+    if (ADMIN_ROLES.indexOf(caller.role) >= ADMIN_ROLES.indexOf(needed)) return true;
+    throw new Problem('forbidden', `This needs ${needed === 'owner' ? 'ADMIN_TOKEN' : `the ${needed} role`}.`);
+  }
+}
+
+/** For a controller of admin routes. A viewer may GET, and the rest needs an operator, unless `NeedsRole` differs. */
+export function AdminRoutes(): ClassDecorator {
+  return applyDecorators(UseGuards(AdminGuard), ApiBearerAuth('admin'));
+}
+
+export function NeedsRole(role: AdminRole): ClassDecorator & MethodDecorator {
+  return SetMetadata(NEEDED_ROLE, role);
+}

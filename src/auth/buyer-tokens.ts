@@ -1,0 +1,61 @@
+import { createPublicKey } from 'node:crypto';
+import { Injectable } from '@nestjs/common';
+import { readVariable } from '../config/environment.js';
+import { required, Settings } from '../config/settings.js';
+import { isName, MAX_BUYER_ID_LENGTH } from '../http/formats.js';
+import { Log } from '../runtime/log.js';
+import { KeySet } from './key-set.js';
+import { algorithmOf, type TokenVerifier, tokenVerifier } from './token-verifier.js';
+
+type Claims = ReturnType<TokenVerifier>;
+type Verify = (token: string) => Claims | Promise<Claims>;
+
+/** Reads the buyer from a token of the shop's. */
+@Injectable()
+export class BuyerTokens {
+  private readonly verify: Verify;
+  private readonly buyerClaim: string;
+
+  constructor(settings: Settings, log: Log) {
+    this.buyerClaim = settings.jwt.buyerClaim;
+    this.verify = settings.servesApi ? verifierFor(settings, log) : () => undefined;
+  }
+
+  /** Undefined unless the token is good. A promise only while a key set is being fetched. */
+  buyerOf(token: string | undefined): string | undefined | Promise<string | undefined> {
+    if (token === undefined) return undefined;
+    const claims = this.verify(token);
+    return claims instanceof Promise ? claims.then((fetched) => this.buyerIn(fetched)) : this.buyerIn(claims);
+  }
+
+  private buyerIn(claims: Claims): string | undefined {
+    const claim = claims?.[this.buyerClaim];
+    if (isName(claim, MAX_BUYER_ID_LENGTH)) return claim;
+    return Number.isSafeInteger(claim) ? String(claim) : undefined;
+  }
+}
+
+function verifierFor({ jwt, environment }: Settings, log: Log): Verify {
+  if (jwt.jwksUrl) {
+    const keySet = new KeySet(jwt.jwksUrl, jwt, log);
+    return (token) => keySet.verify(token);
+  }
+  return (
+    readVariable(environment, 'JWT_PUBLIC_KEY', (text) => publicKeyVerifier(text, jwt)) ??
+    tokenVerifier(required(jwt.secret, 'JWT_SECRET, JWT_PUBLIC_KEY or JWT_JWKS_URL'), 'HS256', jwt)
+  );
+}
+
+function publicKeyVerifier(text: string, rules: Settings['jwt']): TokenVerifier {
+  try {
+    // A variable on one line often carries its line breaks as `\n`.
+    const key = text.includes('-----BEGIN')
+      ? createPublicKey(text.replaceAll('\\n', '\n'))
+      : createPublicKey({ key: Buffer.from(text, 'base64'), format: 'der', type: 'spki' });
+    const algorithm = algorithmOf(key);
+    if (algorithm) return tokenVerifier(key, algorithm, rules);
+  } catch {
+    // The rule below says more than OpenSSL's message does.
+  }
+  throw new Error('must be a PEM public key: RSA of 2048 bits or more, a NIST curve, or Ed25519');
+}

@@ -1,0 +1,21 @@
+/** Each role may do all that the ones before it may. `owner` is `ADMIN_TOKEN`. */
+export const ADMIN_ROLES = ['viewer', 'shop', 'operator', 'owner'] as const;
+
+export type AdminRole = (typeof ADMIN_ROLES)[number];
+
+export interface AdminCaller {
+  kind: 'admin';
+  role: AdminRole;
+  /** Null for `ADMIN_TOKEN`. */
+  keyId: string | null;
+  name: string;
+}
+
+export type Caller = AdminCaller | { kind: 'buyer'; buyerId: string };
+
+declare module 'fastify' {
+  interface FastifyRequest {
+    /** Set by the guard of a route that needs a token. */
+    caller?: Caller;
+  }
+}

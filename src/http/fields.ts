@@ -1,0 +1,141 @@
+import { applyDecorators, type Type } from '@nestjs/common';
+import { ApiProperty, type ApiPropertyOptions } from '@nestjs/swagger';
+import { Allow, isISO4217CurrencyCode, ValidateBy, ValidateIf } from 'class-validator';
+import { isName, isPlainObject, isSnowflake, isText, parseTime, SLUG } from './formats.js';
+import { nestDto } from './validation.js';
+
+export type Metadata = Record<string, string>;
+
+export interface FieldOptions {
+  optional?: boolean;
+  nullable?: boolean;
+  description?: string;
+  default?: unknown;
+  example?: unknown;
+}
+
+/** One class-validator rule and its OpenAPI schema, so that the two cannot drift apart. */
+export function Field(
+  message: string,
+  validate: (value: unknown) => boolean,
+  schema: object,
+  { optional = false, nullable = false, ...notes }: FieldOptions = {},
+): PropertyDecorator {
+  return applyDecorators(
+    ValidateIf((_dto, value) => !((optional && value === undefined) || (nullable && value === null))),
+    ValidateBy({
+      name: 'field',
+      validator: {
+        validate,
+        defaultMessage: (field) =>
+          field?.value === undefined ? 'is required' : message + (nullable ? ', or null' : ''),
+      },
+    }),
+    ApiProperty({ ...schema, ...notes, required: !optional, ...(nullable && { nullable }) } as ApiPropertyOptions),
+  );
+}
+
+export function TextField(maxLength: number, options?: FieldOptions): PropertyDecorator {
+  const message = `must be well-formed text of 1 to ${maxLength} characters`;
+  return Field(message, (value) => isText(value, 1, maxLength), { type: 'string', minLength: 1, maxLength }, options);
+}
+
+export function NameField(maxLength: number, options?: FieldOptions): PropertyDecorator {
+  const message = `must be well-formed text of 1 to ${maxLength} characters, with no control characters`;
+  return Field(message, (value) => isName(value, maxLength), { type: 'string', minLength: 1, maxLength }, options);
+}
+
+export function SlugField(options?: FieldOptions): PropertyDecorator {
+  const message = 'must be 1 to 64 lower-case letters, digits and hyphens, and not start with a hyphen';
+  const isSlug = (value: unknown): boolean => typeof value === 'string' && SLUG.test(value);
+  return Field(message, isSlug, { type: 'string', pattern: SLUG.source }, options);
+}
+
+export function IdField(options?: FieldOptions): PropertyDecorator {
+  return Field('must be an id in decimal', isSnowflake, { type: 'string' }, options);
+}
+
+export function IntegerField(minimum: number, maximum: number, options?: FieldOptions): PropertyDecorator {
+  return Field(
+    `must be an integer from ${minimum} to ${maximum}`,
+    (value) => Number.isInteger(value) && (value as number) >= minimum && (value as number) <= maximum,
+    { type: 'integer', minimum, maximum },
+    options,
+  );
+}
+
+export function NumberField(minimum: number, maximum: number, options?: FieldOptions): PropertyDecorator {
+  return Field(
+    `must be a number from ${minimum} to ${maximum}`,
+    (value) => typeof value === 'number' && value >= minimum && value <= maximum,
+    { type: 'number', minimum, maximum },
+    options,
+  );
+}
+
+/** An integer in a query, where it is text. */
+export function DigitsField(minimum: number, maximum: number, options?: FieldOptions): PropertyDecorator {
+  return Field(
+    `must be an integer from ${minimum} to ${maximum}`,
+    (value) => typeof value === 'string' && /^\d+$/.test(value) && Number(value) >= minimum && Number(value) <= maximum,
+    { type: 'integer', minimum, maximum },
+    options,
+  );
+}
+
+export function BooleanField(options?: FieldOptions): PropertyDecorator {
+  return Field('must be true or false', (value) => typeof value === 'boolean', { type: 'boolean' }, options);
+}
+
+export function ChoiceField(choices: readonly string[], options?: FieldOptions): PropertyDecorator {
+  const isChoice = (value: unknown): boolean => choices.includes(value as string);
+  return Field(`must be one of ${choices.join(', ')}`, isChoice, { type: 'string', enum: [...choices] }, options);
+}
+
+export function TimeField(options?: FieldOptions): PropertyDecorator {
+  return Field(
+    'must be an RFC 3339 time that exists, with Z or an offset, such as 2027-11-11T00:00:00+08:00',
+    (value) => typeof value === 'string' && parseTime(value) !== undefined,
+    { type: 'string', format: 'date-time' },
+    options,
+  );
+}
+
+export function CurrencyField(options?: FieldOptions): PropertyDecorator {
+  return Field(
+    'must be an ISO 4217 currency code in capitals, such as CNY',
+    (value) => typeof value === 'string' && /^[A-Z]{3}$/.test(value) && isISO4217CurrencyCode(value),
+    { type: 'string', pattern: '^[A-Z]{3}$', example: 'CNY' },
+    options,
+  );
+}
+
+export function MetadataField(): PropertyDecorator {
+  const isMetadata = (value: unknown): boolean => {
+    if (!isPlainObject(value)) return false;
+    const entries = Object.entries(value);
+    return entries.length <= 20 && entries.every(([key, text]) => isText(key, 1, 40) && isText(text, 0, 500));
+  };
+  return Field(
+    'must be an object of at most 20 keys of 1 to 40 characters, whose values are well-formed text of at most 500',
+    isMetadata,
+    { type: Object, maxProperties: 20, additionalProperties: { type: 'string', maxLength: 500 } },
+    { optional: true, description: "The shop's own strings, which buyers can see. An edit replaces them whole." },
+  );
+}
+
+export function ObjectField(dto: Type<object>, options?: FieldOptions): PropertyDecorator {
+  return applyDecorators(Field('must be an object', isPlainObject, { type: dto }, options), nestDto(dto));
+}
+
+export function ListField(dto: Type<object>, minItems: number, maxItems: number): PropertyDecorator {
+  const fits = (value: unknown): boolean =>
+    Array.isArray(value) && value.length >= minItems && value.length <= maxItems;
+  const message = `must be a list of ${minItems} to ${maxItems} objects`;
+  return applyDecorators(Field(message, fits, { type: [dto], minItems, maxItems }), nestDto(dto));
+}
+
+/** A field of replies that requests may carry, so that a reply can be sent back as it came. */
+export function IgnoredField(): PropertyDecorator {
+  return Allow();
+}

@@ -1,0 +1,28 @@
+import { createHash } from 'node:crypto';
+import type { FastifyReply, FastifyRequest } from 'fastify';
+
+export const JSON_TYPE = 'application/json; charset=utf-8';
+
+export function markReplayed(reply: FastifyReply, isReplay: boolean): void {
+  if (isReplay) void reply.header('idempotent-replayed', 'true');
+}
+
+/** A public reply that is serialized once, sent to many, and may be kept by a CDN for a second. */
+export class CacheableReply {
+  private readonly body: string;
+  private readonly etag: string;
+  private readonly headers: Record<string, string>;
+
+  constructor(value: unknown) {
+    this.body = JSON.stringify(value);
+    this.etag = `"${createHash('sha1').update(this.body).digest('base64url')}"`;
+    this.headers = { etag: this.etag, 'cache-control': 'public, max-age=1' };
+  }
+
+  send(request: FastifyRequest, reply: FastifyReply): void {
+    const known = request.headers['if-none-match'];
+    void reply.headers(this.headers);
+    if (known === '*' || known?.includes(this.etag)) void reply.code(304).send();
+    else void reply.header('content-type', JSON_TYPE).send(this.body);
+  }
+}

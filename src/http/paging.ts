@@ -1,0 +1,60 @@
+import { DigitsField, TextField } from './fields.js';
+import { isSnowflake } from './formats.js';
+import { Problem } from './problem.js';
+
+const DEFAULT_LIMIT = 100;
+
+export interface Page<T> {
+  data: T[];
+  nextCursor: string | null;
+}
+
+export class PageQuery {
+  @DigitsField(1, 1000, { optional: true, default: DEFAULT_LIMIT })
+  limit?: string;
+
+  @TextField(2000, { optional: true, description: 'The `nextCursor` of the page before.' })
+  cursor?: string;
+}
+
+type CursorPart = string | number;
+
+export function limitOf(query: PageQuery): number {
+  return Number(query.limit ?? DEFAULT_LIMIT);
+}
+
+export function encodeCursor(...parts: CursorPart[]): string {
+  return Buffer.from(JSON.stringify(parts)).toString('base64url');
+}
+
+/** The parts that `encodeCursor` was given, each held against its check. Empty on the first page. */
+export function cursorOf(query: PageQuery, ...checks: ((part: unknown) => boolean)[]): CursorPart[] {
+  if (query.cursor === undefined) return [];
+  let parts: unknown;
+  try {
+    parts = JSON.parse(Buffer.from(query.cursor, 'base64url').toString());
+  } catch {
+    parts = undefined;
+  }
+  if (Array.isArray(parts) && parts.length === checks.length && checks.every((check, at) => check(parts[at]))) {
+    return parts as CursorPart[];
+  }
+  throw Problem.invalidField('cursor', 'is not a cursor of this list');
+}
+
+export function idCursorOf(query: PageQuery): bigint | undefined {
+  const [id] = cursorOf(query, isSnowflake);
+  return id === undefined ? undefined : BigInt(id);
+}
+
+/** `rows` were fetched with a limit one higher than the page's, which tells whether another page follows. */
+export function pageOf<Row, T>(
+  rows: Row[],
+  query: PageQuery,
+  cursorParts: (row: Row) => CursorPart[],
+  view: (row: Row) => T,
+): Page<T> {
+  const shown = rows.slice(0, limitOf(query));
+  const last = rows.length > shown.length ? shown.at(-1) : undefined;
+  return { data: shown.map((row) => view(row)), nextCursor: last ? encodeCursor(...cursorParts(last)) : null };
+}

@@ -1,0 +1,26 @@
+import { type CallHandler, type ExecutionContext, Injectable, type NestInterceptor } from '@nestjs/common';
+import type { FastifyReply, FastifyRequest } from 'fastify';
+import type { Observable } from 'rxjs';
+import { handlerReads, jsonOf, requestOf } from './request.js';
+import { validated } from './validation.js';
+
+class Nothing {}
+
+/** Refuses a query or a body that a route with a token does not take, and keeps replies out of caches by default. */
+@Injectable()
+export class StrictRequests implements NestInterceptor {
+  intercept(context: ExecutionContext, next: CallHandler): Observable<unknown> {
+    const request = requestOf(context);
+    const reply = context.switchToHttp().getResponse<FastifyReply>();
+    if (!reply.hasHeader('cache-control')) void reply.header('cache-control', 'no-store');
+    if (request.caller !== undefined) {
+      if (!handlerReads(context.getHandler(), 'query')) refuseQuery(request);
+      if (!handlerReads(context.getHandler(), 'body')) validated(Nothing, jsonOf(request));
+    }
+    return next.handle();
+  }
+}
+
+export function refuseQuery(request: FastifyRequest): void {
+  if (request.url.includes('?')) validated(Nothing, request.query);
+}
