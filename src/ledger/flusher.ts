@@ -1,0 +1,180 @@
+import { Injectable } from '@nestjs/common';
+import { Database } from '../database/database.js';
+import type { Sql } from '../database/session.js';
+import { Log } from '../runtime/log.js';
+import { Signal } from '../runtime/signal.js';
+import { Unavailable } from '../runtime/unavailable.js';
+import { within } from '../runtime/within.js';
+import { type Change, parseChanges } from './changes.js';
+import { type LedgerRow, lockLedger, readLedger } from './ledger-rows.js';
+import { parkedChanges, Parking } from './parked-changes.js';
+import { RECORD_KINDS } from './records.js';
+import { saleScript } from './sale-script.js';
+import { type Answer, type Position, SaleStore } from './sale-store.js';
+import { writeChanges } from './write-changes.js';
+
+export const BATCH_CHANGES = 1000;
+// Well under MariaDB's default packet of 16 MiB, also when every byte is escaped.
+const BATCH_BYTES = 4 * 1024 * 1024;
+// Leaves a payment provider that waits five seconds time to get its 503.
+const STORE_TIMEOUT_MS = 3000;
+
+const READ = saleScript(import.meta.url, 'read-outbox');
+const TRIM = saleScript(import.meta.url, 'trim-outbox');
+const FENCE_OFF = saleScript(import.meta.url, 'fence-off');
+const UNLINK = saleScript(import.meta.url, 'unlink');
+
+interface OutboxEntry {
+  afterSeq: number;
+  lastSeq: number;
+  changes: string;
+}
+
+/** How far MySQL has come, and whether the outbox held more than one batch. */
+interface Progress extends Position {
+  hasMore: boolean;
+}
+
+/** Moves a sale's outbox into MySQL, one transaction for each batch. Any number of processes may do so at once. */
+@Injectable()
+export class Flusher {
+  /** Changes that this process has just committed. */
+  readonly flushed = new Signal<[saleId: string, changes: Change[]]>();
+  private readonly batches = new Map<string, { running: Promise<Progress>; next?: Promise<Progress> }>();
+
+  constructor(
+    private readonly store: SaleStore,
+    private readonly database: Database,
+    private readonly log: Log,
+  ) {}
+
+  /** Flushes at least what the outbox holds now. */
+  async drain(saleId: string): Promise<void> {
+    while ((await this.nextBatch(saleId)).hasMore);
+  }
+
+  /** Resolves once MySQL has committed all that a script did and saw. Callers that wait together share one commit. */
+  async untilStored({ saleId, epoch, seq, flushedSeq }: Answer, timeoutMs = STORE_TIMEOUT_MS): Promise<void> {
+    if (flushedSeq >= seq) return;
+    const flushing = async (): Promise<void> => {
+      for (;;) {
+        const stored = await this.nextBatch(saleId).catch((error: Error) => {
+          this.log.fault('a flush', error, { saleId });
+          throw new Unavailable(`the change is not in MySQL yet: ${error.message}`);
+        });
+        if (stored.epoch === epoch && stored.seq >= seq) return;
+        if (stored.epoch !== epoch || !stored.hasMore) throw new Unavailable('the sale was verified meanwhile');
+      }
+    };
+    await within(timeoutMs, 'the flush', flushing());
+  }
+
+  /** Offers MySQL the changes that it rejected, and says how many it rejects still. */
+  retryParked(saleId: string): Promise<number> {
+    return this.database.transaction(async (sql) => {
+      const ledger = await lockLedger(sql, saleId);
+      if (!ledger?.parked) return 0;
+      const parking = new Parking(sql, ledger);
+      const parked = await parkedChanges(sql, saleId);
+      for (const kind of RECORD_KINDS) {
+        const lines = parked.filter((change) => change.kind === kind.name).map(({ line }) => line);
+        for (let at = 0; at < lines.length; at += 100) await parking.upsert(kind, lines.slice(at, at + 100));
+      }
+      await parking.recount();
+      return parking.newlyParked;
+    });
+  }
+
+  /** Takes a closed or deleted sale out of Redis. */
+  async evict({ saleId, epoch }: LedgerRow): Promise<void> {
+    await this.store.call(saleId, UNLINK, [epoch]);
+    await this.database.execute(
+      "UPDATE ledgers SET in_redis = FALSE WHERE sale_id = ? AND epoch = ? AND state <> 'open'",
+      [saleId, epoch],
+    );
+  }
+
+  async fenceOff(saleId: string, epoch: number): Promise<void> {
+    await this.store.call(saleId, FENCE_OFF, [epoch]);
+  }
+
+  /** A batch that starts after this call. One runs at a time for a sale, and those who ask meanwhile share the next. */
+  private nextBatch(saleId: string): Promise<Progress> {
+    const state = this.batches.get(saleId);
+    if (!state) return this.startBatch(saleId);
+    const start = (): Promise<Progress> => this.startBatch(saleId);
+    return (state.next ??= state.running.then(start, start));
+  }
+
+  private startBatch(saleId: string): Promise<Progress> {
+    const running = this.flushBatch(saleId).finally(() => {
+      if (!this.batches.get(saleId)?.next) this.batches.delete(saleId);
+    });
+    this.batches.set(saleId, { running });
+    return running;
+  }
+
+  private async flushBatch(saleId: string): Promise<Progress> {
+    const outbox = await this.store.ask(saleId, READ, [BATCH_CHANGES, BATCH_BYTES]);
+    if (typeof outbox === 'string') {
+      const ledger = await readLedger(this.database, saleId);
+      return { epoch: ledger?.flushedEpoch ?? 0, seq: ledger?.seq ?? 0, hasMore: false };
+    }
+    const { epoch } = outbox;
+    const entries = entriesOf(outbox.values);
+    if (entries.length === 0) return { epoch, seq: outbox.flushedSeq, hasMore: false };
+
+    const written = await this.database.transaction((sql) => this.write(sql, saleId, epoch, entries));
+    if (!written) {
+      // This Redis is an old primary, or MySQL has gone back in time. Only a verify can tell what to do.
+      await this.fenceOff(saleId, epoch);
+      throw new Unavailable('MySQL refused a flush from this Redis');
+    }
+    const { ledger, changes } = written;
+    if (ledger.state === 'open') {
+      // Nobody waits for the trim: if it is lost, the next flush skips these entries.
+      this.store.ask(saleId, TRIM, [epoch, ledger.seq]).catch((error: unknown) => this.log.fault('a trim', error));
+    } else {
+      await this.evict(ledger);
+    }
+    this.flushed.send(saleId, changes);
+    return { epoch, seq: ledger.seq, hasMore: ledger.seq < outbox.seq };
+  }
+
+  /** Commits only at the current epoch, and only from the stored sequence number on. */
+  private async write(
+    sql: Sql,
+    saleId: string,
+    epoch: number,
+    entries: OutboxEntry[],
+  ): Promise<{ ledger: LedgerRow; changes: Change[] } | undefined> {
+    const ledger = await lockLedger(sql, saleId);
+    if (ledger?.epoch !== epoch) return undefined;
+    const fresh = entries.filter(({ lastSeq }) => lastSeq > ledger.seq);
+    if (fresh.length === 0) return { ledger, changes: [] };
+    if (fresh[0]!.afterSeq !== ledger.seq || ledger.state !== 'open') return undefined;
+
+    const seq = fresh.at(-1)!.lastSeq;
+    const changes = parseChanges(fresh.map((entry) => entry.changes).join('\n'));
+    const parking = new Parking(sql, ledger);
+    await sql.execute('UPDATE ledgers SET seq = ?, flushed_epoch = epoch WHERE sale_id = ?', [seq, saleId]);
+    await writeChanges(sql, saleId, changes, parking);
+    if (parking.newlyParked > 0) {
+      this.log.error('MySQL rejected changes, which are parked; the audit lists them', {
+        saleId,
+        count: parking.newlyParked,
+      });
+    }
+    const lastTag = changes.at(-1)?.tag;
+    const state = lastTag === 'sale.closed' ? 'closed' : lastTag === 'sale.deleted' ? 'deleted' : 'open';
+    return { ledger: { ...ledger, seq, state }, changes };
+  }
+}
+
+function entriesOf(values: string[]): OutboxEntry[] {
+  return Array.from({ length: values.length / 3 }, (_, at) => ({
+    afterSeq: Number(values[3 * at]),
+    lastSeq: Number(values[3 * at + 1]),
+    changes: values[3 * at + 2]!,
+  }));
+}

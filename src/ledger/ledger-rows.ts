@@ -1,0 +1,68 @@
+import type { Sql } from '../database/session.js';
+import type { Position } from './sale-store.js';
+
+/** MySQL's word on a sale: which epoch may flush, and how far the flushes have come. */
+export interface LedgerRow extends Position {
+  saleId: string;
+  state: 'open' | 'closed' | 'deleted';
+  /** The epoch of the last flush. */
+  flushedEpoch: number;
+  /** How many changes MySQL has rejected. */
+  parked: number;
+}
+
+interface Columns {
+  sale_id: string;
+  state: LedgerRow['state'];
+  epoch: string;
+  flushed_epoch: string;
+  seq: string;
+  parked: number;
+}
+
+const SELECT = 'SELECT sale_id, state, epoch, flushed_epoch, seq, parked FROM ledgers';
+const READ_TIMEOUT_MS = 5000;
+
+function rowOf({ sale_id, state, epoch, flushed_epoch, seq, parked }: Columns): LedgerRow {
+  return {
+    saleId: sale_id,
+    state,
+    epoch: Number(epoch),
+    flushedEpoch: Number(flushed_epoch),
+    seq: Number(seq),
+    parked,
+  };
+}
+
+export async function readLedger(sql: Sql, saleId: string): Promise<LedgerRow | undefined> {
+  return (await sql.query<Columns>(`${SELECT} WHERE sale_id = ?`, [saleId], READ_TIMEOUT_MS)).map(rowOf)[0];
+}
+
+/** Every transaction that writes a sale's rows takes this lock first. */
+export async function lockLedger(sql: Sql, saleId: string): Promise<LedgerRow | undefined> {
+  return (await sql.query<Columns>(`${SELECT} WHERE sale_id = ? FOR UPDATE`, [saleId])).map(rowOf)[0];
+}
+
+/** The open sales, and the closed ones whose keys may still be in Redis. */
+export async function ledgersInRedis(sql: Sql): Promise<LedgerRow[]> {
+  return (await sql.query<Columns>(`${SELECT} WHERE in_redis = TRUE`, [], READ_TIMEOUT_MS)).map(rowOf);
+}
+
+/**
+ * False if the id is taken. A first epoch is the time, so that keys which an earlier sale or an earlier database left
+ * under this id are older than the new sale's last flush, and are never kept.
+ */
+export async function openLedger(sql: Sql, saleId: string): Promise<boolean> {
+  await sql.execute(
+    `INSERT INTO ledgers (sale_id, state, epoch, flushed_epoch, seq, in_redis) VALUES (?, 'deleted', 0, 0, 0, FALSE)
+     ON DUPLICATE KEY UPDATE sale_id = sale_id`,
+    [saleId],
+  );
+  const { affectedRows } = await sql.execute(
+    `UPDATE ledgers SET epoch = GREATEST(epoch + 1, FLOOR(UNIX_TIMESTAMP(NOW(3)) * 1000)), flushed_epoch = epoch,
+       seq = 0, parked = 0, in_redis = TRUE, state = 'open'
+     WHERE sale_id = ? AND state = 'deleted'`,
+    [saleId],
+  );
+  return affectedRows === 1;
+}

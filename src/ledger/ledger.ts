@@ -1,0 +1,91 @@
+import { Injectable } from '@nestjs/common';
+import { Database } from '../database/database.js';
+import type { Sql } from '../database/session.js';
+import { REDIS_TIMEOUT_MS, type ScriptArgument } from '../redis/redis-connection.js';
+import type { Script } from '../redis/script.js';
+import { Unavailable } from '../runtime/unavailable.js';
+import { within } from '../runtime/within.js';
+import type { Change } from './changes.js';
+import { FlushJobs } from './flush-jobs.js';
+import { Flusher } from './flusher.js';
+import { lockLedger, openLedger } from './ledger-rows.js';
+import { OpenSales } from './open-sales.js';
+import { saleScript } from './sale-script.js';
+import { type Answer, SaleStore } from './sale-store.js';
+import { Verifier } from './verifier.js';
+import { writeChanges } from './write-changes.js';
+
+const RELEASE_LINE = saleScript(import.meta.url, 'release-line');
+
+/** The way to a sale's state. While the sale is open, Redis decides and MySQL remembers. Once closed, it is in MySQL alone. */
+@Injectable()
+export class Ledger {
+  constructor(
+    private readonly store: SaleStore,
+    private readonly database: Database,
+    private readonly verifier: Verifier,
+    private readonly flusher: Flusher,
+    private readonly jobs: FlushJobs,
+    private readonly openSales: OpenSales,
+  ) {}
+
+  /** Stores a new sale's rows and loads them into Redis. False if the id is taken. */
+  async open(saleId: string, rows: Change[]): Promise<boolean> {
+    const isNew = await this.database.transaction(async (sql) => {
+      if (!(await openLedger(sql, saleId))) return false;
+      await writeChanges(sql, saleId, rows);
+      return true;
+    });
+    // The first call may join a verify that looked before the sale was there.
+    if (isNew && !(await this.verifier.verify(saleId))) await this.verifier.verify(saleId);
+    return isNew;
+  }
+
+  /** Runs a script behind the fence, after a verify if need be. Undefined if the sale is closed, or there is none. */
+  async run(saleId: string, script: Script, args: ScriptArgument[] = []): Promise<Answer | undefined> {
+    const answer = await this.runIfVerified(saleId, script, args);
+    if (typeof answer !== 'string') return answer;
+    const settling = answer === 'closed' ? this.flusher.drain(saleId) : Promise.resolve();
+    const isOpen = await within(
+      REDIS_TIMEOUT_MS,
+      'verifying a sale',
+      settling.then(() => this.verifier.verify(saleId)),
+    );
+    if (!isOpen) return undefined;
+    const second = await this.runIfVerified(saleId, script, args);
+    if (typeof second === 'string') throw new Unavailable('the sale is being verified');
+    return second;
+  }
+
+  async runIfVerified(
+    saleId: string,
+    script: Script,
+    args: ScriptArgument[],
+  ): Promise<Answer | 'unverified' | 'closed'> {
+    const answer = await this.store.ask(saleId, script, args);
+    if (typeof answer === 'string') return answer;
+    this.openSales.note(saleId);
+    if (answer.changeCount > 0) this.jobs.noteChanges(saleId, answer.changeCount);
+    return answer;
+  }
+
+  untilStored(answer: Answer): Promise<void> {
+    return this.flusher.untilStored(answer);
+  }
+
+  /** Releases part of a SKU's line, or of every line that is over. The answer's `changeCount` is 0 when none is left. */
+  releaseLine(saleId: string, sku = ''): Promise<Answer | undefined> {
+    return this.run(saleId, RELEASE_LINE, [sku]);
+  }
+
+  /** One transaction on a closed sale, or on the payments that belong to no sale. `decide` reads, and names the changes. */
+  changeClosed<T>(saleId: string | null, decide: (sql: Sql) => Promise<{ result: T; changes: Change[] }>): Promise<T> {
+    return this.database.transaction(async (sql) => {
+      if (saleId === null) await sql.query('SELECT id FROM event_counter FOR UPDATE');
+      else if ((await lockLedger(sql, saleId))?.state === 'open') throw new Unavailable('the sale is open');
+      const { result, changes } = await decide(sql);
+      await writeChanges(sql, saleId, changes);
+      return result;
+    });
+  }
+}

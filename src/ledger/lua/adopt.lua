@@ -1,0 +1,19 @@
+#!lua flags=allow-oom
+--[[
+  Takes a sale to a new epoch, still fenced, and keeps its state if that holds all that MySQL holds. Safe to repeat.
+
+  ARGV     server, new epoch, the epoch and the sequence number of MySQL's last flush
+  Returns  'kept'; 'cleared', for a rebuild; 'ahead', if kept but MySQL lacks changes that it once had; or 'moved'
+]]
+--- @include verify-step
+local flushedEpoch, storedSeq = tonumber(ARGV[4]), tonumber(ARGV[5])
+
+if isWhole() and tonumber(meta.epoch) >= flushedEpoch and meta.seq >= storedSeq then
+  redis.call('HDEL', KEY.meta, 'server')
+  redis.call('HSET', KEY.meta, 'epoch', ARGV[3], 'chunks', 0)
+  return meta.flushed > storedSeq and 'ahead' or 'kept'
+end
+
+redis.call('UNLINK', unpack(KEYS))
+redis.call('HSET', KEY.meta, 'epoch', ARGV[3], 'state', 'loading', 'chunks', 0, 'seq', ARGV[5], 'flushed', ARGV[5])
+return 'cleared'

@@ -1,0 +1,23 @@
+#!lua flags=no-writes
+--[[
+  Reads the oldest entries of the outbox: at least one, and then as many as fit.
+
+  ARGV     the most changes, the most bytes
+  Returns  for each entry the sequence number before it, its last one, and its changes
+]]
+--- @include fence
+local maxChanges, maxBytes = tonumber(ARGV[2]), tonumber(ARGV[3])
+local reply, bytes, seq = answer(), 0, meta.flushed
+
+while seq < meta.seq do
+  local entries = redis.call('XRANGE', KEY.outbox, (seq + 1) .. '-0', '+', 'COUNT', 20)
+  if #entries == 0 then break end
+  for _, entry in ipairs(entries) do
+    local last, changes = string.match(entry[1], '^%d+'), entry[2][2]
+    seq, bytes = tonumber(last), bytes + #changes
+    if #reply > 1 and (seq - meta.flushed > maxChanges or bytes > maxBytes) then return reply end
+    local count = #reply
+    reply[count + 1], reply[count + 2], reply[count + 3] = entry[2][1], last, changes
+  end
+end
+return reply

@@ -1,0 +1,42 @@
+--- @include sale
+-- The line. Its members sort by SKU, then by place.
+
+local function entryOf(buyerId)
+  local line = redis.call('HGET', KEY.entries, buyerId)
+  return line and decode(FIELDS.entry, line)
+end
+
+local function saveEntry(entry)
+  entry.updatedAt = nowText
+  local line = encode(FIELDS.entry, entry)
+  later('HSET', KEY.entries, entry.buyerId, line)
+  record('entry', line)
+end
+
+local function leaveLine(entry, state)
+  later('ZREM', KEY.line, lineMember(entry))
+  countWaiting(entry, -1)
+  entry.state = state
+  saveEntry(entry)
+end
+
+-- The first buyers in a SKU's line, or in any line if `sku` is empty.
+local function firstInLine(sku, count)
+  local from, to = '-', '+'
+  if sku ~= '' then from, to = '(' .. sku .. '\t', '(' .. sku .. '\n' end
+  local buyerIds = redis.call('ZRANGEBYLEX', KEY.line, from, to, 'LIMIT', 0, count)
+  for at, member in ipairs(buyerIds) do buyerIds[at] = split(member, '\t')[3] end
+  return buyerIds
+end
+
+-- An entry and its position, as its buyer may see them. It reads what has been committed.
+local function shownEntry(entry)
+  local position = ''
+  if entry.state == 'waiting' and (hasEnded or sale.line == 'off') then
+    entry.state = 'lost'
+  elseif entry.state == 'waiting' and hasStarted then
+    local others = redis.call('ZLEXCOUNT', KEY.line, '-', '(' .. entry.sku .. '\t')
+    position = tostring(redis.call('ZRANK', KEY.line, lineMember(entry)) - others + 1)
+  end
+  return encode(FIELDS.entry, entry), position
+end

@@ -1,0 +1,57 @@
+--- @include layout
+-- Reads the sale's meta hash, and which server this is.
+
+local meta
+do
+  local values = redis.call('HMGET', KEY.meta, 'server', 'epoch', 'state', 'seq', 'flushed', 'orders', 'items',
+    'waiting', 'rules', 'heldStatus', 'heldUntil', 'reserved', 'grown')
+  meta = {
+    server = values[1],
+    epoch = values[2] or '0',
+    -- 'loading', then 'open', then 'closed'.
+    state = values[3],
+    seq = tonumber(values[4]) or 0,
+    flushed = tonumber(values[5]) or 0,
+    orders = tonumber(values[6]) or 0,
+    items = tonumber(values[7]) or 0,
+    waiting = tonumber(values[8]) or 0,
+    rules = values[9],
+    heldStatus = values[10],
+    heldUntil = tonumber(values[11]) or 0,
+    reserved = tonumber(values[12]) or 0,
+    -- The names of the keys that only ever grow, and have been written.
+    grown = values[13] or '',
+  }
+end
+
+-- The replication id changes with every restart and failover. It is nil on a replica.
+-- Where INFO is hidden, the caller's connection stands in for it, so each new connection is verified.
+local server, isInfoHidden
+do
+  local info = redis.pcall('INFO', 'replication')
+  isInfoHidden = type(info) ~= 'string'
+  if isInfoHidden then
+    server = 'connection:' .. ARGV[1]
+  elseif string.find(info, 'role:master', 1, true) then
+    local _, last = string.find(info, 'master_replid:', 1, true)
+    server = string.sub(info, last + 1, last + 40)
+  end
+end
+
+-- Whether the sale is fully loaded, and no key that must be there was evicted or deleted.
+local function isWhole()
+  if not meta.state or meta.state == 'loading' then return false end
+  local needed = { KEY.meta }
+  for name in string.gmatch(meta.grown, '%a+') do needed[#needed + 1] = KEY[name] end
+  if meta.items > 0 then needed[#needed + 1], needed[#needed + 2] = KEY.items, KEY.stock end
+  if meta.reserved > 0 then needed[#needed + 1] = KEY.deadlines end
+  if meta.waiting > 0 then needed[#needed + 1] = KEY.line end
+  if meta.seq > meta.flushed then needed[#needed + 1] = KEY.outbox end
+  return redis.call('EXISTS', unpack(needed)) == #needed
+end
+
+local function passesFence()
+  if not server or not meta.server then return false end
+  local isVerified = meta.server == server or (isInfoHidden and redis.call('HEXISTS', KEY.meta, server) == 1)
+  return isVerified and isWhole()
+end

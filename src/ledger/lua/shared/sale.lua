@@ -1,0 +1,33 @@
+--- @include fence
+--- @include books
+-- An open sale: its rules, its status, and commit(), which writes a change together with its outbox entry.
+if meta.state ~= 'open' then return 'closed' end
+
+local sale = decode(FIELDS.sale, meta.rules)
+sale.limit, sale.maxLapsed = tonumber(sale.limitPerBuyer), tonumber(sale.maxLapsedOrders)
+
+local hasStarted = now >= tonumber(sale.startsAt)
+local hasEnded = sale.endedAt ~= '' or now >= tonumber(sale.endsAt)
+local status = hasEnded and 'ended' or sale.paused == '1' and 'paused' or hasStarted and 'live' or 'scheduled'
+
+-- While anyone waits, a free unit belongs to the line.
+local function isLineAhead(item)
+  return item.waiting > 0 and sale.line ~= 'off' and not hasEnded
+end
+
+local changes = {}
+
+local function record(tag, line)
+  changes[#changes + 1] = tag .. '\t' .. line
+end
+
+local function commit()
+  if #changes == 0 then return end
+  meta.seq = meta.seq + #changes
+  for _, item in ipairs(changedStock) do item.version = item.version + 1 end
+  writeBooks()
+  -- Counters go along with the changes that moved them, and are not numbered.
+  for _, item in ipairs(changedStock) do record('stock', item.line) end
+  -- The entry's id is its last change's number, and its field is the number before its first.
+  redis.call('XADD', KEY.outbox, meta.seq .. '-0', seqAtStart, table.concat(changes, '\n'))
+end

@@ -1,0 +1,27 @@
+#!lua flags=allow-oom
+--[[
+  The sweep's look at a sale. It closes the sale when that is due and MySQL has all else.
+
+  ARGV     for how many ms nothing may expire or close, the epoch and the sequence number that MySQL has (empty if it may not close)
+  Returns  the earliest deadline or '', how many wait in line, the status, `startsAt`
+]]
+--- @include sale
+local graceMs = tonumber(ARGV[2])
+local times = redis.call('HMGET', KEY.meta, 'graceUntil', 'settledAt')
+local graceUntil = tonumber(times[1]) or 0
+if graceMs > 0 and now + graceMs > graceUntil then
+  graceUntil = now + graceMs
+  redis.call('HSET', KEY.meta, 'graceUntil', graceUntil)
+end
+
+local deadline = redis.call('ZRANGE', KEY.deadlines, 0, 0, 'WITHSCORES')[2]
+local isStored = meta.epoch == ARGV[3] and meta.seq == tonumber(ARGV[4])
+if hasEnded and not deadline and meta.waiting == 0 and isStored then
+  local lastActive = math.max(tonumber(sale.endedAt) or tonumber(sale.endsAt), tonumber(times[2]) or 0)
+  if now >= math.max(lastActive + sale.latePaymentSeconds * 1000, graceUntil) then
+    later('HSET', KEY.meta, 'state', 'closed')
+    record('sale.closed', nowText)
+    commit()
+  end
+end
+return answer(deadline and tostring(math.max(tonumber(deadline), graceUntil)) or '', tostring(meta.waiting), status, sale.startsAt)

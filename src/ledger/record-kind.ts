@@ -1,0 +1,97 @@
+/** How a field is written in a line. Null is the empty text, and no value holds a tab or a newline. */
+export interface Codec<T> {
+  decode(text: string): T;
+  encode(value: T): string;
+}
+
+export const text: Codec<string> = { decode: (field) => field, encode: (value) => value };
+export const integer: Codec<number> = { decode: Number, encode: String };
+export const boolean: Codec<boolean> = { decode: (field) => field === '1', encode: (value) => (value ? '1' : '0') };
+/** A boolean that is rarely true, and so takes no room when it is false. */
+export const mark: Codec<boolean> = { decode: (field) => field === '1', encode: (value) => (value ? '1' : '') };
+
+export function word<T extends string>(): Codec<T> {
+  return text as Codec<string> as Codec<T>;
+}
+
+export function json<T>(): Codec<T> {
+  return { decode: (field) => JSON.parse(field) as T, encode: (value) => JSON.stringify(value) };
+}
+
+export const metadata: Codec<Record<string, string>> = {
+  decode: (field) => (field === '' ? {} : (JSON.parse(field) as Record<string, string>)),
+  encode: (value) => (Object.keys(value).length === 0 ? '' : JSON.stringify(value)),
+};
+
+export function orNull<T>(codec: Codec<T>): Codec<T | null> {
+  return {
+    decode: (field) => (field === '' ? null : codec.decode(field)),
+    encode: (value) => (value === null ? '' : codec.encode(value)),
+  };
+}
+
+/** What tells a record from the others of its sale: its first field, as a number or as bytes, or nothing. */
+type KeyType = 'id' | 'text' | 'none';
+
+/**
+ * One kind of record, as a line of tab-separated fields. The same line is the value in Redis, the change in the outbox
+ * and the row read from MySQL, so scripts move users' text without decoding it, and an audit compares bytes.
+ */
+export class RecordKind<T extends object = object> {
+  readonly fields: string[];
+  readonly columns: string[];
+  private readonly codecs: Codec<unknown>[];
+
+  constructor(
+    readonly name: string,
+    readonly table: string,
+    readonly keyType: KeyType,
+    codecs: { [Field in keyof T]: Codec<T[Field]> },
+  ) {
+    this.fields = Object.keys(codecs);
+    this.codecs = Object.values(codecs);
+    this.columns = this.fields.map(
+      (field) => `\`${field.replace(/[A-Z]/g, (capital) => `_${capital.toLowerCase()}`)}\``,
+    );
+  }
+
+  get keyColumn(): string {
+    return this.keyType === 'none' ? 'sale_id' : this.columns[0]!;
+  }
+
+  keyOf(line: string): string {
+    return this.keyType === 'none' ? '' : line.slice(0, line.indexOf('\t'));
+  }
+
+  decode(line: string): T {
+    const values = line.split('\t');
+    const record: Record<string, unknown> = {};
+    this.fields.forEach((field, at) => (record[field] = this.codecs[at]!.decode(values[at] ?? '')));
+    return record as T;
+  }
+
+  encode(record: T): string {
+    return this.fields.map((field, at) => this.codecs[at]!.encode(record[field as keyof T])).join('\t');
+  }
+
+  /** The SQL expression that reads a row as its line. */
+  lineSql(alias = this.table): string {
+    const values = this.columns.map((column) => `IFNULL(CAST(${alias}.${column} AS BINARY), '')`);
+    return `CONCAT_WS('\\t', ${values.join(', ')})`;
+  }
+
+  /** Inserts or replaces whole rows. Every value goes as a quoted literal, which MySQL turns into the column's type. */
+  upsertSql(saleId: string | null, lines: string[]): string {
+    const start = `(${literals(saleId ?? '')},`;
+    const rows = lines.map((line) => `${start}${literals(line)})`);
+    const updates = this.columns.slice(this.keyType === 'none' ? 0 : 1).map((column) => `${column}=VALUES(${column})`);
+    return `INSERT INTO ${this.table} (sale_id,${this.columns.join()}) VALUES ${rows.join()} ON DUPLICATE KEY UPDATE ${updates.join()}`;
+  }
+}
+
+function literals(line: string): string {
+  const escaped = line.replace(/['\\]/g, '\\$&');
+  let sql = '';
+  for (const value of escaped.split('\t')) sql += value === '' ? ',NULL' : `,'${value}'`;
+  return sql.slice(1);
+}

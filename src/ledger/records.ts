@@ -1,0 +1,140 @@
+import type { OrderStatus } from './order-status.js';
+import { boolean, integer, json, mark, metadata, orNull, RecordKind, text, word } from './record-kind.js';
+
+// The order of the fields is the stored format. A new field goes last, and must read well when it is missing.
+// Times are milliseconds since 1970.
+
+type RecordOf<Kind> = Kind extends RecordKind<infer T> ? T : never;
+
+export const VISIBILITIES = ['public', 'unlisted', 'hidden'] as const;
+export const LINE_MODES = ['off', 'waitlist', 'draw'] as const;
+export const PAYMENT_STATUSES = ['applied', 'refund_due', 'refunded'] as const;
+export const PAYMENT_REASONS = ['amount_mismatch', 'late', 'cancelled', 'duplicate', 'unknown_order'] as const;
+export const ENTRY_STATES = ['waiting', 'ordered', 'withdrawn', 'lost'] as const;
+
+export const SALE = new RecordKind('sale', 'sales', 'none', {
+  /** Rises with every edit of the sale or of an item. */
+  version: integer,
+  startsAt: integer,
+  endsAt: integer,
+  /** Set if an operator ended the sale before `endsAt`. */
+  endedAt: orNull(integer),
+  paused: boolean,
+  paymentWindowSeconds: integer,
+  latePaymentSeconds: integer,
+  limitPerBuyer: orNull(integer),
+  maxLapsedOrders: orNull(integer),
+  visibility: word<(typeof VISIBILITIES)[number]>(),
+  line: word<(typeof LINE_MODES)[number]>(),
+  currency: text,
+  showStock: boolean,
+  // Scripts read only the fields above.
+  /** The secret of a draw, in hex. */
+  seed: text,
+  createdAt: integer,
+  regionIds: json<string[]>(),
+  title: json<string>(),
+  metadata,
+});
+
+export const ITEM = new RecordKind('item', 'sale_items', 'text', {
+  sku: text,
+  position: integer,
+  title: json<string>(),
+  metadata,
+});
+
+/** What a purchase needs of an item. Its text is apart, so that it is not copied with every batch. */
+export const STOCK = new RecordKind('stock', 'stock', 'text', {
+  sku: text,
+  total: integer,
+  reserved: integer,
+  sold: integer,
+  /** Entries in this SKU's line. */
+  waiting: integer,
+  everOrdered: boolean,
+  price: integer,
+  limitPerBuyer: orNull(integer),
+  active: boolean,
+  /** What operators have put on sale. Refunds move only `total`, so an audit can hold one against the other. */
+  stocked: integer,
+  /** Rises with every change, so an audit can tell a counter that stood still from one that came back. */
+  version: integer,
+});
+
+export const ORDER = new RecordKind('order', 'orders', 'id', {
+  id: text,
+  version: integer,
+  status: word<OrderStatus>(),
+  buyerId: text,
+  sku: text,
+  quantity: integer,
+  unitPrice: integer,
+  currency: text,
+  createdAt: integer,
+  expiresAt: integer,
+  updatedAt: integer,
+  paidAt: orNull(integer),
+  expiredAt: orNull(integer),
+  cancelledAt: orNull(integer),
+  refundedAt: orNull(integer),
+  /** Expired, or cancelled by its buyer. */
+  lapsed: mark,
+  fromLine: mark,
+  retryKey: orNull(text),
+  /** Of the metadata that the purchase carried, which an edit may have replaced since. */
+  metadataDigest: orNull(text),
+  metadata,
+});
+
+export const PAYMENT = new RecordKind('payment', 'payments', 'id', {
+  id: text,
+  version: integer,
+  status: word<(typeof PAYMENT_STATUSES)[number]>(),
+  /** Null if the payment bought its order. */
+  reason: orNull(word<(typeof PAYMENT_REASONS)[number]>()),
+  orderId: text,
+  provider: text,
+  reference: text,
+  amount: integer,
+  adjustment: integer,
+  currency: text,
+  createdAt: integer,
+  refundedAt: orNull(integer),
+  restocked: mark,
+});
+
+export const ADJUSTMENT = new RecordKind('adjustment', 'stock_adjustments', 'text', {
+  retryKey: text,
+  id: text,
+  sku: text,
+  delta: integer,
+  createdAt: integer,
+  reason: json<string>(),
+});
+
+export const ENTRY = new RecordKind('entry', 'line_entries', 'text', {
+  buyerId: text,
+  sku: text,
+  quantity: integer,
+  state: word<(typeof ENTRY_STATES)[number]>(),
+  /** Sorts the line: `0` and a draw's rank, or `1` and the number of the change that made the entry. */
+  place: text,
+  orderId: orNull(text),
+  createdAt: integer,
+  updatedAt: integer,
+  /** The buyer's part in the draw. It stays if they enter again later, so the published ranks never change. */
+  drawSku: orNull(text),
+  drawRank: orNull(text),
+});
+
+/** In the order in which a rebuild loads them. */
+export const RECORD_KINDS = [SALE, ITEM, STOCK, ORDER, PAYMENT, ADJUSTMENT, ENTRY] as RecordKind[];
+
+export type SaleRecord = RecordOf<typeof SALE>;
+export type ItemRecord = RecordOf<typeof ITEM>;
+export type StockRecord = RecordOf<typeof STOCK>;
+export type OrderRecord = RecordOf<typeof ORDER>;
+export type PaymentRecord = RecordOf<typeof PAYMENT>;
+export type AdjustmentRecord = RecordOf<typeof ADJUSTMENT>;
+export type EntryRecord = RecordOf<typeof ENTRY>;

@@ -1,0 +1,44 @@
+import type { Sql } from '../database/session.js';
+import type { Change } from './changes.js';
+import { ORDER } from './records.js';
+
+const [QUANTITY, UNIT_PRICE, UPDATED_AT] = ['quantity', 'unitPrice', 'updatedAt'].map((field) =>
+  ORDER.fields.indexOf(field),
+) as [number, number, number];
+
+const COUNTERS: Record<string, 'created' | 'paid' | 'expired' | undefined> = {
+  'order.created': 'created',
+  'order.paid': 'paid',
+  'order.expired': 'expired',
+};
+
+/** Adds the changes to the sale's totals for each second, so that a trend never reads the orders themselves. */
+export async function countSeconds(sql: Sql, saleId: string, changes: Change[]): Promise<void> {
+  const seconds = new Map<number, { created: number; paid: number; expired: number; revenue: bigint }>();
+  for (const { tag, line } of changes) {
+    const counter = COUNTERS[tag];
+    if (!counter) continue;
+    const fields = line.split('\t', UPDATED_AT + 1);
+    const second = Math.floor(Number(fields[UPDATED_AT]) / 1000);
+    let totals = seconds.get(second);
+    if (!totals) seconds.set(second, (totals = { created: 0, paid: 0, expired: 0, revenue: 0n }));
+    totals[counter]++;
+    if (counter === 'paid') totals.revenue += BigInt(Number(fields[QUANTITY]) * Number(fields[UNIT_PRICE]));
+  }
+  if (seconds.size === 0) return;
+  await sql.execute(
+    `INSERT INTO sale_seconds (sale_id, second, created, paid, expired, revenue) VALUES ? ON DUPLICATE KEY UPDATE
+       created = created + VALUES(created), paid = paid + VALUES(paid),
+       expired = expired + VALUES(expired), revenue = revenue + VALUES(revenue)`,
+    [
+      [...seconds].map(([second, { created, paid, expired, revenue }]) => [
+        saleId,
+        second,
+        created,
+        paid,
+        expired,
+        revenue,
+      ]),
+    ],
+  );
+}

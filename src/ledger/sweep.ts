@@ -1,0 +1,137 @@
+import { Injectable, type OnApplicationBootstrap, type OnApplicationShutdown } from '@nestjs/common';
+import { Settings } from '../config/settings.js';
+import { DatabaseMonitor } from '../database/database-monitor.js';
+import { Log } from '../runtime/log.js';
+import { Repeater } from '../runtime/repeater.js';
+import { Signal } from '../runtime/signal.js';
+import { SingleFlight } from '../runtime/single-flight.js';
+import { within } from '../runtime/within.js';
+import { Flusher } from './flusher.js';
+import type { LedgerRow } from './ledger-rows.js';
+import { OpenSales } from './open-sales.js';
+import { saleScript } from './sale-script.js';
+import { type Answer, SaleStore } from './sale-store.js';
+import { Verifier } from './verifier.js';
+
+// Half the shortest payment window, so that every deadline is seen before it comes.
+const SWEEP_EVERY_MS = 500;
+const RETRY_PARKED_EVERY_MS = 10_000;
+const LAST_FLUSH_TIMEOUT_MS = 5000;
+
+const SURVEY = saleScript(import.meta.url, 'survey');
+
+export interface Survey {
+  saleId: string;
+  nowMs: number;
+  nextDeadlineMs?: number;
+  /** Entries in all of the sale's lines. */
+  waiting: number;
+  status: 'scheduled' | 'live' | 'paused' | 'ended';
+  startsAtMs: number;
+  /** Changes that MySQL does not have yet. */
+  backlog: number;
+}
+
+/** Jobs and timers can be lost, so a plain timer in each worker verifies, flushes and closes every sale that is in Redis. */
+@Injectable()
+export class Sweep implements OnApplicationBootstrap, OnApplicationShutdown {
+  /** Sent in workers only. */
+  readonly surveyed = new Signal<[Survey]>();
+  private readonly sweeping: Repeater;
+  private readonly surveys = new SingleFlight<void>();
+  /** Apart from the surveys, so that a long flush or rebuild delays no deadline. */
+  private readonly chores = new SingleFlight<unknown>();
+  private retryParkedAtMs = 0;
+
+  constructor(
+    private readonly store: SaleStore,
+    private readonly openSales: OpenSales,
+    private readonly verifier: Verifier,
+    private readonly flusher: Flusher,
+    private readonly monitor: DatabaseMonitor,
+    private readonly settings: Settings,
+    private readonly log: Log,
+  ) {
+    this.sweeping = new Repeater('the sweep', SWEEP_EVERY_MS, log, () => this.sweep());
+  }
+
+  /** For how long nothing may expire or close, so that the payments refused in MySQL's outage can be sent again. */
+  get graceMs(): number {
+    return Math.max(0, Math.ceil(this.settings.expiryGraceSeconds * 1000 - this.monitor.sinceOutageMs));
+  }
+
+  onApplicationBootstrap(): void {
+    this.sweeping.start();
+  }
+
+  async onApplicationShutdown(): Promise<void> {
+    await this.sweeping.stop();
+    if (!this.settings.runsJobs || !this.monitor.isUp) return;
+    const flushes = Promise.all(this.openSales.lastKnown.map((saleId) => this.flusher.drain(saleId)));
+    await within(LAST_FLUSH_TIMEOUT_MS, 'the last flush', flushes).catch((error) => this.log.fault('a flush', error));
+  }
+
+  private async sweep(): Promise<void> {
+    if (!this.monitor.isUp) {
+      for (const saleId of this.openSales.lastKnown) this.tend(saleId);
+      return;
+    }
+    const ledgers = await this.openSales.list();
+    const retriesParked = performance.now() > this.retryParkedAtMs;
+    if (retriesParked) this.retryParkedAtMs = performance.now() + RETRY_PARKED_EVERY_MS;
+    for (const ledger of ledgers) {
+      const { saleId } = ledger;
+      if (ledger.state === 'open') this.tend(saleId, ledger);
+      else this.chore('evicting a sale', saleId, () => this.flusher.evict(ledger));
+      if (retriesParked && ledger.parked > 0)
+        this.chore('retrying parked changes', saleId, () => this.flusher.retryParked(saleId));
+    }
+  }
+
+  /** An API instance only passes its grace on to the workers: it may have lost MySQL when they did not. */
+  private tend(saleId: string, ledger?: LedgerRow): void {
+    if (!this.settings.runsJobs && this.graceMs === 0) return;
+    this.surveys
+      .run(saleId, () => this.survey(saleId, ledger))
+      .catch((error: unknown) => this.log.fault('the sweep', error, { saleId }));
+  }
+
+  private async survey(saleId: string, ledger?: LedgerRow): Promise<void> {
+    const mayClose = this.settings.runsJobs && ledger?.parked === 0;
+    const answer = await this.store.ask(saleId, SURVEY, [
+      this.graceMs,
+      ...(mayClose ? [ledger.epoch, ledger.seq] : ['', '']),
+    ]);
+    if (!this.settings.runsJobs) return;
+    if (typeof answer !== 'string') this.surveyed.send(surveyOf(answer));
+    if (!ledger) return;
+
+    if (
+      answer === 'unverified' ||
+      (answer !== 'closed' && (answer.epoch !== ledger.epoch || answer.seq < ledger.seq))
+    ) {
+      this.chore('a verify', saleId, () => this.verifier.verify(saleId));
+    } else if (answer === 'closed' || answer.seq > answer.flushedSeq) {
+      this.chore('a flush', saleId, () => this.flusher.drain(saleId));
+    } else if (answer.flushedSeq > ledger.seq) {
+      this.chore('a verify', saleId, () => this.verifier.verify(saleId));
+    }
+  }
+
+  private chore(what: string, saleId: string, work: () => Promise<unknown>): void {
+    if (!this.settings.runsJobs) return;
+    this.chores.run(`${what} ${saleId}`, work).catch((error: unknown) => this.log.fault(what, error, { saleId }));
+  }
+}
+
+function surveyOf({ saleId, nowMs, seq, flushedSeq, values: [deadline, waiting, status, startsAt] }: Answer): Survey {
+  return {
+    saleId,
+    nowMs,
+    nextDeadlineMs: deadline ? Number(deadline) : undefined,
+    waiting: Number(waiting),
+    status: status as Survey['status'],
+    startsAtMs: Number(startsAt),
+    backlog: seq - flushedSeq,
+  };
+}

@@ -1,0 +1,143 @@
+import * as schema from '../http/schemas.js';
+import { isoTime } from '../runtime/iso-time.js';
+import { ORDER_STATUS_NAMES, type OrderStatus } from './order-status.js';
+import {
+  type OrderRecord,
+  PAYMENT_REASONS,
+  PAYMENT_STATUSES,
+  type PaymentRecord,
+  type StockRecord,
+} from './records.js';
+
+// The records as the API and the events show them.
+
+export interface OrderView {
+  id: string;
+  saleId: string;
+  buyerId: string;
+  sku: string;
+  quantity: number;
+  unitPrice: number;
+  amount: number;
+  currency: string;
+  status: OrderStatus;
+  version: number;
+  metadata: Record<string, string>;
+  createdAt: string;
+  expiresAt: string;
+  updatedAt: string;
+}
+
+export const ORDER_FIELDS = {
+  id: schema.text,
+  saleId: schema.text,
+  buyerId: schema.text,
+  sku: schema.text,
+  quantity: schema.integer,
+  unitPrice: schema.money,
+  amount: schema.money,
+  currency: schema.text,
+  status: schema.choice(ORDER_STATUS_NAMES),
+  version: schema.integer,
+  metadata: schema.metadata,
+  createdAt: schema.time,
+  expiresAt: schema.time,
+  updatedAt: schema.time,
+};
+
+export const ORDER_SCHEMA = schema.named('Order', schema.object(ORDER_FIELDS));
+
+export function orderView(saleId: string, order: OrderRecord): OrderView {
+  return {
+    id: order.id,
+    saleId,
+    buyerId: order.buyerId,
+    sku: order.sku,
+    quantity: order.quantity,
+    unitPrice: order.unitPrice,
+    amount: order.unitPrice * order.quantity,
+    currency: order.currency,
+    status: order.status,
+    version: order.version,
+    metadata: order.metadata,
+    createdAt: isoTime(order.createdAt),
+    expiresAt: isoTime(order.expiresAt),
+    updatedAt: isoTime(order.updatedAt),
+  };
+}
+
+export interface PaymentView extends Omit<PaymentRecord, 'version' | 'restocked' | 'createdAt' | 'refundedAt'> {
+  saleId: string | null;
+  createdAt: string;
+  refundedAt: string | null;
+}
+
+export const PAYMENT_FIELDS = {
+  id: schema.text,
+  orderId: schema.text,
+  saleId: schema.nullable(schema.text),
+  provider: schema.text,
+  reference: schema.text,
+  amount: schema.money,
+  adjustment: schema.money,
+  currency: schema.text,
+  status: schema.choice(PAYMENT_STATUSES),
+  reason: schema.nullable(schema.choice(PAYMENT_REASONS)),
+  createdAt: schema.time,
+  refundedAt: schema.nullable(schema.time),
+};
+
+export const PAYMENT_SCHEMA = schema.named('Payment', schema.object(PAYMENT_FIELDS));
+
+export function paymentView(saleId: string | null, payment: PaymentRecord): PaymentView {
+  return {
+    id: payment.id,
+    orderId: payment.orderId,
+    saleId,
+    provider: payment.provider,
+    reference: payment.reference,
+    amount: payment.amount,
+    adjustment: payment.adjustment,
+    currency: payment.currency,
+    status: payment.status,
+    reason: payment.reason,
+    createdAt: isoTime(payment.createdAt),
+    refundedAt: payment.refundedAt === null ? null : isoTime(payment.refundedAt),
+  };
+}
+
+export interface StockReading {
+  saleId: string;
+  items: { sku: string; total: number; available: number; reserved: number; sold: number; waiting: number }[];
+  unpersisted: number;
+}
+
+export const STOCK_READING_SCHEMA = schema.named(
+  'StockReading',
+  schema.object({
+    saleId: schema.text,
+    items: schema.listOf(
+      schema.object({
+        sku: schema.text,
+        total: schema.integer,
+        available: schema.integer,
+        reserved: schema.integer,
+        sold: schema.integer,
+        waiting: { ...schema.integer, description: "Entries in this SKU's line." },
+      }),
+    ),
+    unpersisted: { ...schema.integer, description: 'Changes that MySQL does not have yet.' },
+  }),
+);
+
+export function freeUnits({ total, reserved, sold }: StockRecord): number {
+  return total - reserved - sold;
+}
+
+export function stockReading(saleId: string, stock: StockRecord[], unpersisted: number): StockReading {
+  const items = stock.map((item) => {
+    const { sku, total, reserved, sold, waiting } = item;
+    return { sku, total, available: freeUnits(item), reserved, sold, waiting };
+  });
+  return { saleId, items, unpersisted };
+}
