@@ -1,0 +1,71 @@
+import { Injectable, type OnApplicationShutdown } from '@nestjs/common';
+import { DatabaseMonitor } from '../database/database-monitor.js';
+import { Ledger } from '../ledger/ledger.js';
+import { saleScript } from '../ledger/sale-script.js';
+import { Sweep } from '../ledger/sweep.js';
+import { Log } from '../runtime/log.js';
+import { Signal } from '../runtime/signal.js';
+import { SingleFlight } from '../runtime/single-flight.js';
+import { type Timer, TimingWheel } from './timing-wheel.js';
+
+const TICK_MS = 50;
+
+const EXPIRE = saleScript(import.meta.url, 'expire');
+
+/**
+ * Wakes up for each sale's earliest deadline. The deadlines themselves are a sorted set in Redis, and the sweep refills
+ * the wheel from it, so the wheel's size follows the sales and not their orders. Redis's clock decides what is due.
+ */
+@Injectable()
+export class Expiry implements OnApplicationShutdown {
+  /** Sent for each batch, with how late its oldest order expired. */
+  readonly expired = new Signal<[count: number, lagMs: number]>();
+  private readonly wheel = new TimingWheel<string>({ clock: () => performance.now(), tickMs: TICK_MS });
+  private readonly timers = new Map<string, Timer<string>>();
+  private readonly runs = new SingleFlight<void>();
+  private readonly ticker = setInterval(() => this.tick(), TICK_MS);
+  private isStopped = false;
+
+  constructor(
+    private readonly ledger: Ledger,
+    private readonly sweep: Sweep,
+    private readonly monitor: DatabaseMonitor,
+    private readonly log: Log,
+  ) {
+    sweep.surveyed.listen(({ saleId, nextDeadlineMs, nowMs }) => this.wakeAt(saleId, nextDeadlineMs, nowMs));
+  }
+
+  onApplicationShutdown(): void {
+    this.isStopped = true;
+    clearInterval(this.ticker);
+  }
+
+  private wakeAt(saleId: string, deadlineMs: number | undefined, redisNowMs: number): void {
+    const earlier = this.timers.get(saleId);
+    if (earlier) this.wheel.cancel(earlier);
+    if (deadlineMs === undefined) this.timers.delete(saleId);
+    else this.timers.set(saleId, this.wheel.add(performance.now() + deadlineMs - redisNowMs, saleId));
+  }
+
+  private tick(): void {
+    for (const saleId of this.wheel.advance()) {
+      this.timers.delete(saleId);
+      this.runs
+        .run(saleId, () => this.expireDue(saleId))
+        .catch((error: unknown) => this.log.fault('expiry', error, { saleId }));
+    }
+  }
+
+  /** While MySQL is down no payment is acknowledged, so an order that looks unpaid may not be. */
+  private async expireDue(saleId: string): Promise<void> {
+    await this.monitor.check();
+    while (this.monitor.isUp && this.sweep.graceMs === 0 && !this.isStopped) {
+      const answer = await this.ledger.run(saleId, EXPIRE);
+      if (!answer) return;
+      const [next, lagMs] = answer.values;
+      if (answer.changeCount > 0) this.expired.send(answer.changeCount, Number(lagMs));
+      if (!next || Number(next) > answer.nowMs)
+        return this.wakeAt(saleId, next ? Number(next) : undefined, answer.nowMs);
+    }
+  }
+}

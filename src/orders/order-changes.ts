@@ -1,0 +1,78 @@
+import { Injectable } from '@nestjs/common';
+import { Database } from '../database/database.js';
+import { timeMs } from '../http/formats.js';
+import { Problem } from '../http/problem.js';
+import { Ledger } from '../ledger/ledger.js';
+import { metadata as metadataCodec } from '../ledger/record-kind.js';
+import { ORDER, type OrderRecord } from '../ledger/records.js';
+import { saleScript } from '../ledger/sale-script.js';
+import type { Answer } from '../ledger/sale-store.js';
+import { type OrderView, orderView } from '../ledger/views.js';
+import type { ScriptArgument } from '../redis/redis-connection.js';
+import type { Script } from '../redis/script.js';
+import { Acknowledgement } from './acknowledgement.js';
+import { Gate } from './gate.js';
+import { NO_ORDER, OrderFinder, storedOrder } from './order-finder.js';
+import type { OrderEdit } from './order.dto.js';
+
+const CANCEL = saleScript(import.meta.url, 'cancel');
+const EDIT = saleScript(import.meta.url, 'edit-order');
+
+/** Cancels and edits orders. What cannot be done is thrown as a `Problem`. */
+@Injectable()
+export class OrderChanges {
+  constructor(
+    private readonly ledger: Ledger,
+    private readonly finder: OrderFinder,
+    private readonly database: Database,
+    private readonly acknowledgement: Acknowledgement,
+    private readonly gate: Gate,
+  ) {}
+
+  /** With no `buyerId`, an operator cancels. */
+  async cancel(orderId: string, buyerId?: string): Promise<OrderView> {
+    const answer = await this.run(orderId, CANCEL, [buyerId ?? '']);
+    if (answer) {
+      const order = changedOrder(answer, 'cancelled');
+      this.gate.noteChange(answer.saleId);
+      await this.acknowledgement.due(answer);
+      return order;
+    }
+    const stored = await storedOrder(this.database, orderId);
+    if (!stored || (buyerId ?? stored.order.buyerId) !== stored.order.buyerId) throw NO_ORDER;
+    if (stored.order.status !== 'cancelled' && stored.order.status !== 'expired')
+      throw cannotBe('cancelled', stored.order);
+    return orderView(stored.saleId, stored.order);
+  }
+
+  async edit(orderId: string, { expiresAt, metadata }: OrderEdit): Promise<OrderView> {
+    const answer = await this.run(orderId, EDIT, [
+      timeMs(expiresAt) ?? '',
+      metadata ? 1 : '',
+      metadataCodec.encode(metadata ?? {}),
+    ]);
+    if (!answer) throw new Problem('invalid_state', "The order's sale is closed.");
+    if (answer.values[0] === 'past') throw Problem.invalidField('expiresAt', 'must be in the future');
+    const order = changedOrder(answer, 'changed');
+    await this.ledger.untilStored(answer);
+    return order;
+  }
+
+  /** Undefined if the order's sale is closed. */
+  private async run(orderId: string, script: Script, args: ScriptArgument[]): Promise<Answer | undefined> {
+    const place = await this.finder.locate(orderId);
+    if (!place) throw NO_ORDER;
+    return place.isOpen ? this.ledger.run(place.saleId, script, [orderId, ...args]) : undefined;
+  }
+}
+
+function changedOrder({ saleId, values: [outcome, line] }: Answer, change: string): OrderView {
+  if (!line) throw NO_ORDER;
+  const order = ORDER.decode(line);
+  if (outcome === 'invalid_state') throw cannotBe(change, order);
+  return orderView(saleId, order);
+}
+
+function cannotBe(change: string, { status }: OrderRecord): Problem {
+  return new Problem('invalid_state', `The order is ${status}, and cannot be ${change}.`);
+}

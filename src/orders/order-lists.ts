@@ -1,0 +1,71 @@
+import { Injectable } from '@nestjs/common';
+import { Conditions } from '../database/conditions.js';
+import { Database } from '../database/database.js';
+import { timeMs } from '../http/formats.js';
+import { idCursorOf, limitOf, type Page, pageOf } from '../http/paging.js';
+import { Ledger } from '../ledger/ledger.js';
+import { ORDER, type OrderRecord } from '../ledger/records.js';
+import { saleScript } from '../ledger/sale-script.js';
+import { selectRecords } from '../ledger/stored-records.js';
+import { type OrderView, orderView } from '../ledger/views.js';
+import type { BuyerOrdersQuery, OrdersQuery } from './order.dto.js';
+
+const ORDERS_PER_CALL = 200;
+
+const BUYER_ORDERS = saleScript(import.meta.url, 'buyer-orders');
+
+@Injectable()
+export class OrderLists {
+  constructor(
+    private readonly ledger: Ledger,
+    private readonly database: Database,
+  ) {}
+
+  async stored(query: OrdersQuery): Promise<Page<OrderView>> {
+    const where = new Conditions()
+      .and('id < ?', idCursorOf(query))
+      .and('sale_id = ?', query.saleId)
+      .and('buyer_id = ?', query.buyerId)
+      .and('sku = ?', query.sku)
+      .and('status = ?', query.status)
+      .and('created_at >= ?', timeMs(query.from))
+      .and('created_at < ?', timeMs(query.to));
+    const clause = `${where.sql} ORDER BY id DESC LIMIT ${limitOf(query) + 1}`;
+    const rows = await selectRecords(this.database, ORDER, clause, where.values, indexFor(query));
+    return pageOf(
+      rows,
+      query,
+      ({ record }) => [record.id],
+      ({ saleId, record }) => orderView(saleId, record),
+    );
+  }
+
+  /** Within one open sale the list comes from Redis, so it holds an order from the moment of its 201. */
+  async ofBuyer(buyerId: string, query: BuyerOrdersQuery): Promise<Page<OrderView>> {
+    const { saleId, status } = query;
+    if (saleId === undefined) return this.stored({ ...query, buyerId });
+    const orders: OrderRecord[] = [];
+    let beforeId = idCursorOf(query)?.toString() ?? '';
+    while (orders.length <= limitOf(query)) {
+      const answer = await this.ledger.run(saleId, BUYER_ORDERS, [buyerId, ORDERS_PER_CALL, beforeId]);
+      if (!answer) return this.stored({ ...query, buyerId });
+      const found = answer.values.map((line) => ORDER.decode(line));
+      orders.push(...found.filter((order) => (status ?? order.status) === order.status));
+      if (found.length < ORDERS_PER_CALL) break;
+      beforeId = found.at(-1)!.id;
+    }
+    return pageOf(
+      orders,
+      query,
+      ({ id }) => [id],
+      (order) => orderView(saleId, order),
+    );
+  }
+}
+
+/** With ORDER BY id and a LIMIT, MySQL likes to walk the primary key, which is slow when few rows match. */
+function indexFor({ buyerId, saleId, sku, status }: OrdersQuery): string {
+  if (buyerId !== undefined) return 'FORCE INDEX (by_buyer)';
+  const fitting = [saleId && 'by_sale', sku && 'by_sku', status && 'by_status'].filter(Boolean);
+  return fitting.length > 0 ? `FORCE INDEX (${fitting.join()})` : '';
+}

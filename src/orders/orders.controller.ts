@@ -1,0 +1,55 @@
+import { Controller, Get, Post } from '@nestjs/common';
+import { ApiTags } from '@nestjs/swagger';
+import { BuyerId, BuyerRoutes } from '../auth/buyer.guard.js';
+import { Operation } from '../http/operation.js';
+import type { Page } from '../http/paging.js';
+import { IdParam, QueryOf } from '../http/request.js';
+import { pageSchema } from '../http/schemas.js';
+import { ORDER_SCHEMA, type OrderView, orderView } from '../ledger/views.js';
+import { OrderChanges } from './order-changes.js';
+import { NO_ORDER, OrderFinder } from './order-finder.js';
+import { OrderLists } from './order-lists.js';
+import { BuyerOrdersQuery } from './order.dto.js';
+
+export const OrderId = (): ParameterDecorator => IdParam('orderId', 'order');
+
+@ApiTags('Orders')
+@BuyerRoutes()
+@Controller('v1/orders')
+export class OrdersController {
+  constructor(
+    private readonly finder: OrderFinder,
+    private readonly lists: OrderLists,
+    private readonly changes: OrderChanges,
+  ) {}
+
+  @Get()
+  @Operation({
+    id: 'listOrders',
+    summary: "The buyer's orders, newest first",
+    description: 'With `saleId` the list holds every order from its 201. Without, it follows MySQL by a moment.',
+    reply: pageSchema(ORDER_SCHEMA),
+  })
+  list(@BuyerId() buyerId: string, @QueryOf(BuyerOrdersQuery) query: BuyerOrdersQuery): Promise<Page<OrderView>> {
+    return this.lists.ofBuyer(buyerId, query);
+  }
+
+  @Get(':orderId')
+  @Operation({ id: 'getOrder', summary: "One of the buyer's orders, as it is now", reply: ORDER_SCHEMA })
+  async one(@BuyerId() buyerId: string, @OrderId() orderId: string): Promise<OrderView> {
+    const found = await this.finder.find(orderId);
+    if (found?.order.buyerId !== buyerId) throw NO_ORDER;
+    return orderView(found.saleId, found.order);
+  }
+
+  @Post(':orderId/cancel')
+  @Operation({
+    id: 'cancelOrder',
+    summary: 'Cancels an unpaid order. Safe to repeat',
+    reply: ORDER_SCHEMA,
+    refusals: ['invalid_state'],
+  })
+  cancel(@BuyerId() buyerId: string, @OrderId() orderId: string): Promise<OrderView> {
+    return this.changes.cancel(orderId, buyerId);
+  }
+}

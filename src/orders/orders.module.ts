@@ -1,0 +1,32 @@
+import { Module } from '@nestjs/common';
+import { IdsModule } from '../ids/ids.module.js';
+import { LedgerModule } from '../ledger/ledger.module.js';
+import { SalesModule } from '../sales/sales.module.js';
+import { Acknowledgement } from './acknowledgement.js';
+import { AdminOrdersController } from './admin-orders.controller.js';
+import { Gate } from './gate.js';
+import { OrderChanges } from './order-changes.js';
+import { OrderFinder } from './order-finder.js';
+import { OrderLists } from './order-lists.js';
+import { OrdersController } from './orders.controller.js';
+import { PurchaseBatches } from './purchase-batches.js';
+import { PurchaseReplies } from './purchase-replies.js';
+import { PurchaseController } from './purchase.controller.js';
+import { Purchases } from './purchases.js';
+
+@Module({
+  imports: [LedgerModule, IdsModule, SalesModule],
+  controllers: [PurchaseController, OrdersController, AdminOrdersController],
+  providers: [
+    Gate,
+    Acknowledgement,
+    PurchaseBatches,
+    Purchases,
+    PurchaseReplies,
+    OrderFinder,
+    OrderLists,
+    OrderChanges,
+  ],
+  exports: [Gate, Acknowledgement, Purchases, PurchaseReplies, OrderFinder, OrderChanges],
+})
+export class OrdersModule {}

@@ -1,0 +1,34 @@
+import { Injectable } from '@nestjs/common';
+import { Unavailable } from '../runtime/unavailable.js';
+import { Acknowledgement } from './acknowledgement.js';
+import { Gate } from './gate.js';
+import { type Lease, refusalUnder } from './lease.js';
+import { PurchaseBatches } from './purchase-batches.js';
+import type { Purchase, PurchaseOutcome } from './purchase.js';
+
+const MYSQL_DOWN = new Unavailable('MySQL is down, and ORDER_ACK needs it');
+
+@Injectable()
+export class Purchases {
+  constructor(
+    private readonly gate: Gate,
+    private readonly batches: PurchaseBatches,
+    private readonly acknowledgement: Acknowledgement,
+  ) {}
+
+  /** A refusal that the gate can give comes at once, without a promise. */
+  buy(purchase: Purchase): PurchaseOutcome | Promise<PurchaseOutcome> {
+    const lease = this.gate.current(purchase.saleId);
+    if (lease) return this.buyUnder(lease, true, purchase);
+    return this.gate
+      .renew(purchase.saleId)
+      .then((fresh) => this.buyUnder(fresh, fresh.status === 'closed' || performance.now() < fresh.untilMs, purchase));
+  }
+
+  private buyUnder(lease: Lease, isRunning: boolean, purchase: Purchase): PurchaseOutcome | Promise<PurchaseOutcome> {
+    const refusal = isRunning ? refusalUnder(lease, purchase) : undefined;
+    if (refusal) return refusal;
+    if (!this.acknowledgement.isPossible) throw MYSQL_DOWN;
+    return this.batches.reserve(purchase);
+  }
+}

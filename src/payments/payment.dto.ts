@@ -1,0 +1,54 @@
+import {
+  BooleanField,
+  ChoiceField,
+  CurrencyField,
+  IntegerField,
+  NameField,
+  SlugField,
+  TimeField,
+} from '../http/fields.js';
+import { PageQuery } from '../http/paging.js';
+import { PAYMENT_STATUSES, type PaymentRecord } from '../ledger/records.js';
+import { MAX_AMOUNT, MAX_PROVIDER_LENGTH, MAX_REFERENCE_LENGTH } from './settlement.js';
+
+export class NewPayment {
+  @NameField(MAX_PROVIDER_LENGTH, { example: 'wechat' })
+  provider!: string;
+
+  @NameField(MAX_REFERENCE_LENGTH, { description: "The provider's id for this payment." })
+  reference!: string;
+
+  @IntegerField(0, MAX_AMOUNT, { description: "What the buyer paid, in the currency's minor unit." })
+  amount!: number;
+
+  @IntegerField(-MAX_AMOUNT, MAX_AMOUNT, {
+    optional: true,
+    description: "What the checkout added or took off. `amount - adjustment` must be the order's amount. Default 0.",
+  })
+  adjustment?: number;
+
+  @CurrencyField()
+  currency!: string;
+}
+
+export class Refund {
+  @BooleanField({ optional: true, description: "Puts the order's units on sale again, once. Default false." })
+  restock?: boolean;
+}
+
+export class PaymentsQuery extends PageQuery {
+  @SlugField({ optional: true })
+  saleId?: string;
+
+  @ChoiceField(PAYMENT_STATUSES, { optional: true })
+  status?: PaymentRecord['status'];
+
+  @NameField(MAX_REFERENCE_LENGTH, { optional: true })
+  reference?: string;
+
+  @TimeField({ optional: true, description: 'Recorded at or after this time.' })
+  from?: string;
+
+  @TimeField({ optional: true, description: 'Recorded before this time.' })
+  to?: string;
+}

@@ -1,0 +1,60 @@
+import type { OrderRecord, PaymentRecord } from '../ledger/records.js';
+import { named, nullable, object } from '../http/schemas.js';
+import {
+  ORDER_SCHEMA,
+  type OrderView,
+  orderView,
+  PAYMENT_FIELDS,
+  type PaymentView,
+  paymentView,
+} from '../ledger/views.js';
+
+export const MAX_AMOUNT = 9e15;
+export const MAX_PROVIDER_LENGTH = 64;
+export const MAX_REFERENCE_LENGTH = 200;
+/** Of an id that a provider's notification names, and that need not be an order's. */
+export const MAX_NAMED_ORDER_ID_LENGTH = 500;
+
+/** Money that has arrived. Its texts hold no control characters, and keep the bounds above. */
+export type Money = Pick<PaymentRecord, 'orderId' | 'provider' | 'reference' | 'amount' | 'adjustment' | 'currency'>;
+
+/** A payment with its order as it is now. Both `saleId` and `order` are null if the order is unknown. */
+export interface Settlement {
+  saleId: string | null;
+  payment: PaymentRecord;
+  order: OrderRecord | null;
+}
+
+/** `conflict` is a known reference with another amount, adjustment or currency. Like `replayed`, it changed nothing. */
+export type PaymentOutcome = Settlement & { kind: 'recorded' | 'replayed' | 'conflict' };
+
+export type SettlementView = PaymentView & { order: OrderView | null };
+
+export const SETTLEMENT_SCHEMA = named(
+  'PaymentWithOrder',
+  object({ ...PAYMENT_FIELDS, order: nullable(ORDER_SCHEMA) }),
+);
+
+export function settlementView({ saleId, payment, order }: Settlement): SettlementView {
+  return { ...paymentView(saleId, payment), order: order && orderView(saleId!, order) };
+}
+
+/** Not decided yet: a refund due, for no reason so far. */
+export function newPayment(id: string, money: Money, nowMs: number): PaymentRecord {
+  return {
+    ...money,
+    id,
+    version: 1,
+    status: 'refund_due',
+    reason: null,
+    createdAt: nowMs,
+    refundedAt: null,
+    restocked: false,
+  };
+}
+
+export function repeatKind(known: PaymentRecord, money: Money): 'replayed' | 'conflict' {
+  const isSame =
+    known.amount === money.amount && known.adjustment === money.adjustment && known.currency === money.currency;
+  return isSame ? 'replayed' : 'conflict';
+}

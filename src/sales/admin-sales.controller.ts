@@ -1,0 +1,125 @@
+import { Controller, Delete, Get, Patch, Post, Put, Res } from '@nestjs/common';
+import { ApiTags } from '@nestjs/swagger';
+import type { FastifyReply } from 'fastify';
+import { AdminRoutes } from '../auth/admin.guard.js';
+import { MAX_SKU_LENGTH } from '../http/formats.js';
+import { Operation } from '../http/operation.js';
+import type { Page } from '../http/paging.js';
+import { Problem } from '../http/problem.js';
+import { JsonBody, NameParam, QueryOf, SaleId } from '../http/request.js';
+import { pageSchema } from '../http/schemas.js';
+import { SaleEditor } from './sale-editor.js';
+import { SALE_SCHEMA, type SaleView, saleView } from './sale-view.js';
+import { ItemEdit, NewSale, SaleEdit, SalesQuery } from './sale.dto.js';
+import { Sales } from './sales.js';
+import { StoredSales } from './stored-sales.js';
+
+const Sku = (): ParameterDecorator => NameParam('sku', 'item', MAX_SKU_LENGTH);
+
+@ApiTags('Admin: sales')
+@AdminRoutes()
+@Controller('v1/admin/sales')
+export class AdminSalesController {
+  constructor(
+    private readonly sales: Sales,
+    private readonly stored: StoredSales,
+    private readonly editor: SaleEditor,
+  ) {}
+
+  @Post()
+  @Operation({
+    id: 'createSale',
+    summary: 'Creates a sale, ready on every instance',
+    status: 201,
+    reply: SALE_SCHEMA,
+    refusals: ['already_exists'],
+  })
+  async create(
+    @JsonBody(NewSale) request: NewSale,
+    @Res({ passthrough: true }) reply: FastifyReply,
+  ): Promise<SaleView> {
+    const state = await this.editor.create(request);
+    void reply.header('location', `/v1/admin/sales/${state.id}`);
+    return saleView(state, 'admin');
+  }
+
+  @Get()
+  @Operation({ id: 'listAllSales', summary: 'All sales, newest first', reply: pageSchema(SALE_SCHEMA) })
+  async list(@QueryOf(SalesQuery) query: SalesQuery): Promise<Page<SaleView>> {
+    const { data, nextCursor } = await this.stored.newestFirst(query);
+    return { data: data.map((state) => saleView(state, 'admin')), nextCursor };
+  }
+
+  @Get(':saleId')
+  @Operation({ id: 'getAnySale', summary: 'A sale as it is now', reply: SALE_SCHEMA })
+  async one(@SaleId() saleId: string): Promise<SaleView> {
+    return saleView(await this.sales.get(saleId), 'admin');
+  }
+
+  @Patch(':saleId')
+  @Operation({ id: 'updateSale', summary: 'Changes the fields given', reply: SALE_SCHEMA, refusals: ['invalid_state'] })
+  async change(@SaleId() saleId: string, @JsonBody(SaleEdit) request: SaleEdit): Promise<SaleView> {
+    return saleView(await this.editor.change(saleId, request), 'admin');
+  }
+
+  @Delete(':saleId')
+  @Operation({
+    id: 'deleteSale',
+    summary: 'Deletes a sale that never had an order',
+    status: 204,
+    refusals: ['invalid_state'],
+  })
+  remove(@SaleId() saleId: string): Promise<void> {
+    return this.editor.remove(saleId);
+  }
+
+  @Put(':saleId/items/:sku')
+  @Operation({
+    id: 'putItem',
+    summary: 'Adds an item, or changes the fields given',
+    reply: SALE_SCHEMA,
+    refusals: ['invalid_state'],
+  })
+  async putItem(
+    @SaleId() saleId: string,
+    @Sku() sku: string,
+    @JsonBody(ItemEdit) request: ItemEdit,
+  ): Promise<SaleView> {
+    if ((request.sku ?? sku) !== sku) throw Problem.invalidField('sku', 'must be the SKU of the path');
+    return saleView(await this.editor.putItems(saleId, [{ ...request, sku }], (_index, field) => field), 'admin');
+  }
+
+  @Delete(':saleId/items/:sku')
+  @Operation({
+    id: 'deleteItem',
+    summary: 'Deletes an item that never had an order',
+    status: 204,
+    refusals: ['invalid_state'],
+  })
+  removeItem(@SaleId() saleId: string, @Sku() sku: string): Promise<void> {
+    return this.editor.removeItem(saleId, sku);
+  }
+
+  @Post(':saleId/pause')
+  @Operation({
+    id: 'pauseSale',
+    summary: 'Stops purchases on every instance',
+    reply: SALE_SCHEMA,
+    refusals: ['invalid_state'],
+  })
+  async pause(@SaleId() saleId: string): Promise<SaleView> {
+    return saleView(await this.editor.setPaused(saleId, true), 'admin');
+  }
+
+  @Post(':saleId/resume')
+  @Operation({ id: 'resumeSale', summary: 'Undoes a pause', reply: SALE_SCHEMA, refusals: ['invalid_state'] })
+  async resume(@SaleId() saleId: string): Promise<SaleView> {
+    return saleView(await this.editor.setPaused(saleId, false), 'admin');
+  }
+
+  @Post(':saleId/end')
+  @Operation({ id: 'endSale', summary: 'Ends a sale for good. Unpaid orders can still be paid', reply: SALE_SCHEMA })
+  async end(@SaleId() saleId: string): Promise<SaleView> {
+    return saleView(await this.editor.end(saleId), 'admin');
+  }
+}

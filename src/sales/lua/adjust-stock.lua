@@ -1,0 +1,35 @@
+#!lua flags=allow-oom
+--[[
+  Adds units to an item's total, or takes free ones off it. Safe to repeat.
+
+  ARGV     the adjustment's line, the most units that an item may have
+  Returns  'created' or 'replayed' with the line; 'conflict', 'no_item', 'too_many', 'worth_too_much';
+           or 'insufficient_stock' with the free units
+]]
+--- @include sale
+--- @include stock-value
+local adjustment = decode(FIELDS.adjustment, ARGV[2])
+
+local earlierLine = redis.call('HGET', KEY.adjustments, adjustment.retryKey)
+if earlierLine then
+  local earlier = decode(FIELDS.adjustment, earlierLine)
+  if earlier.sku ~= adjustment.sku or earlier.delta ~= adjustment.delta or earlier.reason ~= adjustment.reason then
+    return answer('conflict')
+  end
+  return answer(earlier.id == adjustment.id and 'created' or 'replayed', earlierLine)
+end
+
+local item, delta = stockOf(adjustment.sku), tonumber(adjustment.delta)
+if not item then return answer('no_item') end
+if freeUnits(item) + delta < 0 then return answer('insufficient_stock', tostring(freeUnits(item))) end
+item.total, item.stocked = item.total + delta, item.stocked + delta
+if delta > 0 and item.total > tonumber(ARGV[3]) then return answer('too_many') end
+if delta > 0 and isWorthTooMuch(allStock()) then return answer('worth_too_much') end
+
+adjustment.createdAt = nowText
+local line = encode(FIELDS.adjustment, adjustment)
+touchStock(item)
+later('HSET', KEY.adjustments, adjustment.retryKey, line)
+record('adjustment', line)
+commit()
+return answer('created', line)

@@ -1,0 +1,88 @@
+import { Controller, Get, Req, Res } from '@nestjs/common';
+import { ApiTags } from '@nestjs/swagger';
+import type { FastifyReply, FastifyRequest } from 'fastify';
+import { Direct } from '../http/direct.js';
+import { SLUG } from '../http/formats.js';
+import { CacheableReply } from '../http/json-reply.js';
+import { Operation } from '../http/operation.js';
+import { limitOf, PageQuery } from '../http/paging.js';
+import { ProblemFilter } from '../http/problem-filter.js';
+import { QueryOf } from '../http/request.js';
+import * as schema from '../http/schemas.js';
+import { LEASE_MS } from '../ledger/sale-script.js';
+import { RedisClock } from '../redis/redis-clock.js';
+import { FreshCache } from '../runtime/fresh-cache.js';
+import { isoTime } from '../runtime/iso-time.js';
+import type { SaleState } from './sale-state.js';
+import { SALE_SCHEMA, saleView } from './sale-view.js';
+import { NO_SALE, Sales } from './sales.js';
+import { StoredSales } from './stored-sales.js';
+
+const CACHED_SALES = 1000;
+const CACHED_PAGES = 20;
+
+interface Shown {
+  state?: SaleState;
+  reply?: CacheableReply;
+}
+
+/** Replies are kept for one lease, so an operator's change shows everywhere by the time it is answered. */
+@ApiTags('Sales')
+@Controller('v1')
+export class PublicSalesController {
+  private readonly shown = new FreshCache<Shown>(LEASE_MS, CACHED_SALES);
+  private readonly pages = new FreshCache<CacheableReply>(LEASE_MS, CACHED_PAGES);
+
+  constructor(
+    private readonly sales: Sales,
+    private readonly stored: StoredSales,
+    private readonly clock: RedisClock,
+    private readonly problems: ProblemFilter,
+  ) {}
+
+  @Get('time')
+  @Operation({
+    id: 'getTime',
+    summary: 'The clock that sales follow, for countdowns',
+    reply: schema.object({ now: schema.time }),
+  })
+  time(): { now: string } {
+    return { now: isoTime(this.clock.nowMs()) };
+  }
+
+  @Get('sales')
+  @Operation({
+    id: 'listSales',
+    summary: 'The public sales that have not ended, soonest first',
+    reply: schema.pageSchema(SALE_SCHEMA),
+  })
+  async list(
+    @QueryOf(PageQuery, { only: ['limit', 'cursor'] }) query: PageQuery,
+    @Req() request: FastifyRequest,
+    @Res() reply: FastifyReply,
+  ): Promise<void> {
+    const page = await this.pages.get(`${limitOf(query)} ${query.cursor ?? ''}`, async () => {
+      const { data, nextCursor } = await this.stored.soonestFirst(query);
+      return new CacheableReply({ data: data.map((state) => saleView(state, 'buyer')), nextCursor });
+    });
+    page.send(request, reply);
+  }
+
+  @Get('sales/:saleId')
+  @Direct()
+  @Operation({ id: 'getSale', summary: 'A sale, up to a second old', reply: SALE_SCHEMA })
+  one(@Req() request: FastifyRequest<{ Params: { saleId: string } }>, @Res() reply: FastifyReply): void {
+    const { saleId } = request.params;
+    if (!SLUG.test(saleId)) return NO_SALE.send(reply);
+    const send = (shown: Shown): void => (shown.reply ? shown.reply.send(request, reply) : NO_SALE.send(reply));
+    const shown = this.shown.get(saleId, (stale) => this.load(saleId, stale));
+    if (shown instanceof Promise) shown.then(send, (error: unknown) => this.problems.answer(error, reply));
+    else send(shown);
+  }
+
+  private async load(saleId: string, stale?: Shown): Promise<Shown> {
+    const state = await this.sales.find(saleId, stale?.state);
+    if (!state || state.sale.visibility === 'hidden') return {};
+    return { state, reply: new CacheableReply(saleView(state, 'buyer')) };
+  }
+}

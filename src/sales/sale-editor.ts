@@ -1,0 +1,159 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { Injectable } from '@nestjs/common';
+import { Problem } from '../http/problem.js';
+import { Ids } from '../ids/ids.js';
+import { Ledger } from '../ledger/ledger.js';
+import { ITEM, SALE, type SaleRecord, STOCK } from '../ledger/records.js';
+import { LEASE_MS, saleScript } from '../ledger/sale-script.js';
+import type { Answer } from '../ledger/sale-store.js';
+import { RedisClock } from '../redis/redis-clock.js';
+import { Unavailable } from '../runtime/unavailable.js';
+import {
+  changedItems,
+  CLOSED,
+  editedSale,
+  type FieldName,
+  type ItemChange,
+  newSale,
+  stockFrozen,
+  WORTH_TOO_MUCH,
+} from './sale-rules.js';
+import type { Item, SaleState } from './sale-state.js';
+import { hasEnded, hasStarted } from './sale-status.js';
+import type { NewSale, SaleEdit } from './sale.dto.js';
+import { NO_SALE, Sales } from './sales.js';
+
+const MAX_ATTEMPTS = 50;
+
+const EDIT = saleScript(import.meta.url, 'edit-sale');
+const DELETE = saleScript(import.meta.url, 'delete-sale');
+
+interface Edit {
+  sale?: SaleRecord;
+  /** `setsTotal` is false if the request named no stock, so that an adjustment made meanwhile stands. */
+  items?: { item: Item; setsTotal: boolean }[];
+  removedSku?: string;
+}
+
+/** Resolves once MySQL has an operator's change, and every gate's lease from before it is over. */
+export async function untilInForce(ledger: Ledger, answer: Answer): Promise<void> {
+  await Promise.all([ledger.untilStored(answer), sleep(LEASE_MS + 5)]);
+}
+
+/** Creates, changes and deletes sales. What cannot be done is thrown as a `Problem`. */
+@Injectable()
+export class SaleEditor {
+  constructor(
+    private readonly ledger: Ledger,
+    private readonly sales: Sales,
+    private readonly ids: Ids,
+    private readonly clock: RedisClock,
+  ) {}
+
+  async create(request: NewSale): Promise<SaleState> {
+    const sale = newSale(request, this.clock.nowMs());
+    const items = changedItems(sale, [], request.items, (index, field) => `items[${index}].${field}`);
+    const id = request.id ?? `sale-${BigInt(this.ids.next()).toString(36)}`;
+    const isNew = await this.ledger.open(id, [
+      { tag: SALE.name, line: SALE.encode(sale) },
+      ...items.map((item) => ({ tag: ITEM.name, line: ITEM.encode(item) })),
+      ...items.map((item) => ({ tag: STOCK.name, line: STOCK.encode({ ...item, stocked: item.total }) })),
+    ]);
+    if (!isNew) throw new Problem('already_exists', `A sale with the id ${id} exists.`);
+    return this.sales.get(id);
+  }
+
+  async change(id: string, request: SaleEdit): Promise<SaleState> {
+    await this.edit(id, ({ sale, items }, nowMs) => ({ sale: editedSale(sale, items, request, nowMs) }));
+    return this.sales.get(id);
+  }
+
+  async setPaused(id: string, paused: boolean): Promise<SaleState> {
+    await this.edit(id, ({ sale }, nowMs) => {
+      if (hasEnded(sale, nowMs)) throw new Problem('invalid_state', 'The sale has ended.');
+      return { sale: { ...sale, paused } };
+    });
+    return this.sales.get(id);
+  }
+
+  async end(id: string): Promise<SaleState> {
+    try {
+      await this.edit(id, ({ sale }, nowMs) => ({ sale: hasEnded(sale, nowMs) ? sale : { ...sale, endedAt: nowMs } }));
+    } catch (error) {
+      if (error !== CLOSED) throw error;
+    }
+    return this.sales.get(id);
+  }
+
+  /** The items as `putItems` would leave them. Nothing is changed. */
+  async previewItems(id: string, changes: ItemChange[], fieldName: FieldName): Promise<Item[]> {
+    const { sale, items, status } = await this.sales.get(id);
+    if (status === 'closed') throw CLOSED;
+    return changedItems(sale, items, changes, fieldName);
+  }
+
+  /** Adds items, or changes the fields given: all of them or none. */
+  async putItems(id: string, changes: ItemChange[], fieldName: FieldName): Promise<SaleState> {
+    const [outcome, sku, total] = await this.edit(id, ({ sale, items }) => ({
+      items: changedItems(sale, items, changes, fieldName).map((item, at) => ({
+        item,
+        setsTotal: changes[at]!.stock !== undefined,
+      })),
+    }));
+    if (outcome === 'worth_too_much') throw Problem.invalidField(fieldName(0, 'stock'), WORTH_TOO_MUCH);
+    if (outcome === 'stock_frozen') {
+      const index = changes.findIndex((change) => change.sku === sku);
+      throw Problem.invalidField(fieldName(index, 'stock'), stockFrozen(Number(total)));
+    }
+    return this.sales.get(id);
+  }
+
+  async removeItem(id: string, sku: string): Promise<void> {
+    for (;;) {
+      const [outcome] = await this.edit(id, ({ items }) => {
+        if (!items.some((item) => item.sku === sku)) throw Problem.notFound('item');
+        return { removedSku: sku };
+      });
+      if (outcome === 'has_orders')
+        throw new Problem('invalid_state', 'The item has had an order. Set `active` to false instead.');
+      if (outcome !== 'has_line') return;
+      while ((await this.ledger.releaseLine(id, sku))?.changeCount);
+    }
+  }
+
+  async remove(id: string): Promise<void> {
+    const hasOrders = new Problem('invalid_state', 'The sale has had an order. End it or hide it instead.');
+    const answer = await this.ledger.run(id, DELETE);
+    if (answer?.values[0] === 'has_orders') throw hasOrders;
+    if (answer) return untilInForce(this.ledger, answer);
+
+    const closed = await this.sales.closed(id);
+    if (!closed) throw NO_SALE;
+    if (closed.items.some(({ everOrdered }) => everOrdered)) throw hasOrders;
+    await this.ledger.changeClosed(id, () =>
+      Promise.resolve({ result: undefined, changes: [{ tag: 'sale.deleted', line: '' }] }),
+    );
+    await sleep(LEASE_MS + 5);
+  }
+
+  /** Decides on a reading of the sale, and again if the sale has moved on before the script could apply it. */
+  private async edit(id: string, decide: (state: SaleState, nowMs: number) => Edit): Promise<string[]> {
+    for (let attempt = 0; attempt < MAX_ATTEMPTS; attempt++) {
+      const state = await this.sales.get(id);
+      if (!state.reading) throw CLOSED;
+      const { epoch, nowMs } = state.reading;
+      const { sale = state.sale, items = [], removedSku = '' } = decide(state, nowMs);
+      const answer = await this.ledger.run(id, EDIT, [
+        [epoch, state.sale.version, hasStarted(state.sale, nowMs), hasEnded(state.sale, nowMs)].join(' '),
+        SALE.encode({ ...sale, version: state.sale.version + 1 }),
+        items.map(({ item, setsTotal }) => STOCK.encode(item).replace(/\t\d+/, setsTotal ? '$&' : '\t')).join('\n'),
+        items.map(({ item }) => ITEM.encode(item)).join('\n'),
+        removedSku,
+      ]);
+      if (answer?.values[0] === 'edited') await untilInForce(this.ledger, answer);
+      if (answer && answer.values[0] !== 'stale') return answer.values;
+      await sleep(Math.random() * 5 * attempt);
+    }
+    throw new Unavailable('too many edits of one sale at once');
+  }
+}

@@ -1,0 +1,174 @@
+import {
+  BooleanField,
+  ChoiceField,
+  CurrencyField,
+  Field,
+  IgnoredField,
+  IntegerField,
+  ListField,
+  type Metadata,
+  MetadataField,
+  NameField,
+  SlugField,
+  TextField,
+  TimeField,
+} from '../http/fields.js';
+import { MAX_SKU_LENGTH, SLUG } from '../http/formats.js';
+import { PageQuery } from '../http/paging.js';
+import { LINE_MODES, type SaleRecord, VISIBILITIES } from '../ledger/records.js';
+import { SALE_STATUSES, type SaleStatus } from './sale-status.js';
+
+export const MAX_ITEMS = 1000;
+export const MAX_PRICE = 1e11;
+export const MAX_STOCK = 1e9;
+export const MAX_TITLE_LENGTH = 200;
+const MAX_REGIONS = 1000;
+const WEEK_SECONDS = 604_800;
+
+class ItemOptions {
+  @TextField(MAX_TITLE_LENGTH, { optional: true, description: 'Defaults to the SKU.' })
+  title?: string;
+
+  @IntegerField(1, MAX_STOCK, { optional: true, nullable: true, description: "A further cap, within the sale's." })
+  limitPerBuyer?: number | null;
+
+  @BooleanField({ optional: true, description: 'If false, buyers neither see nor buy the item. Its orders go on.' })
+  active?: boolean;
+
+  @MetadataField()
+  metadata?: Metadata;
+
+  @IgnoredField()
+  available?: unknown;
+
+  @IgnoredField()
+  availability?: unknown;
+}
+
+export class NewItem extends ItemOptions {
+  @NameField(MAX_SKU_LENGTH, { example: 'PHONE-1' })
+  sku!: string;
+
+  @IntegerField(0, MAX_PRICE, { description: "In the currency's minor unit." })
+  price!: number;
+
+  @IntegerField(0, MAX_STOCK)
+  stock!: number;
+}
+
+export class ItemEdit extends ItemOptions {
+  @NameField(MAX_SKU_LENGTH, { optional: true, description: 'If given, the SKU of the path.' })
+  sku?: string;
+
+  @IntegerField(0, MAX_PRICE, { optional: true, description: 'Needed for a new item. Orders keep their price.' })
+  price?: number;
+
+  @IntegerField(0, MAX_STOCK, {
+    optional: true,
+    description: 'Needed for a new item. After its first order, only a stock adjustment changes it.',
+  })
+  stock?: number;
+}
+
+class SaleOptions {
+  @IntegerField(1, WEEK_SECONDS, {
+    optional: true,
+    description: 'How long an unpaid order holds its units. Default 900.',
+  })
+  paymentWindowSeconds?: number;
+
+  @IntegerField(0, WEEK_SECONDS, {
+    optional: true,
+    description: 'How long an ended sale with no unpaid order stays open to late payments. Default 3600.',
+  })
+  latePaymentSeconds?: number;
+
+  @IntegerField(1, MAX_STOCK, {
+    optional: true,
+    nullable: true,
+    description: "Units in a buyer's unpaid and paid orders. Default 1, null for no cap.",
+  })
+  limitPerBuyer?: number | null;
+
+  @IntegerField(1, MAX_STOCK, {
+    optional: true,
+    nullable: true,
+    description: 'A buyer with this many expired or self-cancelled orders can buy no more.',
+  })
+  maxLapsedOrders?: number | null;
+
+  @ChoiceField(VISIBILITIES, { optional: true })
+  visibility?: SaleRecord['visibility'];
+
+  @BooleanField({ optional: true, description: 'If false, buyers get null for `stock` and `available`.' })
+  showStock?: boolean;
+
+  @ChoiceField(LINE_MODES, { optional: true })
+  line?: SaleRecord['line'];
+
+  @Field(
+    `must be a list of at most ${MAX_REGIONS} region ids`,
+    (ids) =>
+      Array.isArray(ids) && ids.length <= MAX_REGIONS && ids.every((id) => typeof id === 'string' && SLUG.test(id)),
+    { type: [String], maxItems: MAX_REGIONS },
+    { optional: true, nullable: true, description: 'If any are given, a buyer must be in one of these regions.' },
+  )
+  regionIds?: string[] | null;
+
+  @MetadataField()
+  metadata?: Metadata;
+
+  @IgnoredField()
+  status?: unknown;
+}
+
+export class NewSale extends SaleOptions {
+  @SlugField({ optional: true, description: 'Generated if left out. Give one to make a retry safe.' })
+  id?: string;
+
+  @TextField(MAX_TITLE_LENGTH)
+  title!: string;
+
+  @CurrencyField()
+  currency!: string;
+
+  @TimeField()
+  startsAt!: string;
+
+  @TimeField()
+  endsAt!: string;
+
+  @ListField(NewItem, 1, MAX_ITEMS)
+  items!: NewItem[];
+}
+
+export class SaleEdit extends SaleOptions {
+  @TextField(MAX_TITLE_LENGTH, { optional: true })
+  title?: string;
+
+  @TimeField({ optional: true, description: 'Can change only before the start.' })
+  startsAt?: string;
+
+  @TimeField({ optional: true, description: 'Can change only before the end.' })
+  endsAt?: string;
+}
+
+export class NewStockAdjustment {
+  @NameField(MAX_SKU_LENGTH)
+  sku!: string;
+
+  @Field(
+    `must be an integer from -${MAX_STOCK} to ${MAX_STOCK}, and not 0`,
+    (delta) => Number.isInteger(delta) && delta !== 0 && Math.abs(delta as number) <= MAX_STOCK,
+    { type: 'integer', minimum: -MAX_STOCK, maximum: MAX_STOCK },
+  )
+  delta!: number;
+
+  @TextField(500)
+  reason!: string;
+}
+
+export class SalesQuery extends PageQuery {
+  @ChoiceField(SALE_STATUSES, { optional: true })
+  status?: SaleStatus;
+}

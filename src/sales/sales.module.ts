@@ -1,0 +1,18 @@
+import { Module } from '@nestjs/common';
+import { IdsModule } from '../ids/ids.module.js';
+import { LedgerModule } from '../ledger/ledger.module.js';
+import { AdminSalesController } from './admin-sales.controller.js';
+import { AdminStockController } from './admin-stock.controller.js';
+import { PublicSalesController } from './public-sales.controller.js';
+import { SaleEditor } from './sale-editor.js';
+import { Sales } from './sales.js';
+import { StockAdjustments } from './stock-adjustments.js';
+import { StoredSales } from './stored-sales.js';
+
+@Module({
+  imports: [LedgerModule, IdsModule],
+  controllers: [PublicSalesController, AdminSalesController, AdminStockController],
+  providers: [Sales, StoredSales, SaleEditor, StockAdjustments],
+  exports: [Sales, StoredSales, SaleEditor],
+})
+export class SalesModule {}

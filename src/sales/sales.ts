@@ -1,0 +1,47 @@
+import { Injectable } from '@nestjs/common';
+import { Problem } from '../http/problem.js';
+import { linesOf } from '../ledger/changes.js';
+import { Ledger } from '../ledger/ledger.js';
+import { ITEM, SALE, STOCK } from '../ledger/records.js';
+import { saleScript } from '../ledger/sale-script.js';
+import { joinItems, type SaleState } from './sale-state.js';
+import { statusOf } from './sale-status.js';
+import { StoredSales } from './stored-sales.js';
+
+const READ = saleScript(import.meta.url, 'read-sale');
+
+export const NO_SALE = Problem.notFound('sale');
+
+/** Reads a sale as it is now, from Redis while it is open and from MySQL afterwards. */
+@Injectable()
+export class Sales {
+  constructor(
+    private readonly ledger: Ledger,
+    private readonly stored: StoredSales,
+  ) {}
+
+  /** With an `earlier` reading, item texts that have not changed are not sent again. */
+  async find(id: string, earlier?: SaleState): Promise<SaleState | undefined> {
+    const reading = await this.ledger.run(id, READ, [earlier?.reading?.epoch ?? '', earlier?.sale.version ?? '']);
+    if (!reading) return this.closed(id);
+    const [definition = '', stock, texts] = reading.values;
+    const sale = SALE.decode(definition);
+    const items = joinItems(
+      texts ? linesOf(texts).map((line) => ITEM.decode(line)) : (earlier?.items ?? []),
+      linesOf(stock).map((line) => STOCK.decode(line)),
+    );
+    return { id, sale, status: statusOf(sale, reading.nowMs), items, reading: { ...reading, values: [] } };
+  }
+
+  async get(id: string): Promise<SaleState> {
+    const state = await this.find(id);
+    if (!state) throw NO_SALE;
+    return state;
+  }
+
+  /** For a sale that the ledger did not find open. One that is open now was created since, and does not count. */
+  async closed(id: string): Promise<SaleState | undefined> {
+    const state = await this.stored.one(id);
+    return state?.status === 'closed' ? state : undefined;
+  }
+}
