@@ -1,0 +1,53 @@
+import { type DynamicModule, Module } from '@nestjs/common';
+import { AuthModule } from './auth/auth.module.js';
+import { Settings } from './config/settings.js';
+import type { Connections } from './connections.js';
+import { DatabaseMonitor } from './database/database-monitor.js';
+import { Database } from './database/database.js';
+import { ExpiryModule } from './expiry/expiry.module.js';
+import { HealthModule } from './health/health.module.js';
+import { ProblemFilter } from './http/problem-filter.js';
+import { OrdersModule } from './orders/orders.module.js';
+import { PaymentsModule, SandboxModule } from './payments/payments.module.js';
+import { Queues } from './redis/queues.js';
+import { RedisClock } from './redis/redis-clock.js';
+import { RedisConnection } from './redis/redis-connection.js';
+import { Log } from './runtime/log.js';
+import { SalesModule } from './sales/sales.module.js';
+
+@Module({})
+class SharedModule {}
+
+@Module({})
+class AppModule {}
+
+/** What every module may inject without importing it. */
+function sharedModule(settings: Settings, log: Log, { redis, database }: Connections): DynamicModule {
+  const providers = [
+    { provide: Settings, useValue: settings },
+    { provide: Log, useValue: log },
+    { provide: RedisConnection, useValue: redis },
+    { provide: Database, useValue: database },
+    RedisClock,
+    Queues,
+    DatabaseMonitor,
+    ProblemFilter,
+  ];
+  return { module: SharedModule, global: true, providers, exports: providers };
+}
+
+export function appModule(settings: Settings, log: Log, connections: Connections): DynamicModule {
+  return {
+    module: AppModule,
+    imports: [
+      sharedModule(settings, log, connections),
+      AuthModule,
+      SalesModule,
+      OrdersModule,
+      ExpiryModule,
+      PaymentsModule,
+      HealthModule,
+      ...(settings.mode.demo ? [SandboxModule] : []),
+    ],
+  };
+}

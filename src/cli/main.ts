@@ -1,0 +1,83 @@
+#!/usr/bin/env node
+import 'reflect-metadata';
+import { readFileSync } from 'node:fs';
+import { Command, InvalidArgumentError, Option } from 'commander';
+import * as parse from '../config/parsers.js';
+import { isName, MAX_BUYER_ID_LENGTH, SLUG } from '../http/formats.js';
+import type { ServeOptions } from './serve.js';
+
+const EXIT_FAILED = 1;
+const EXIT_USAGE = 2;
+
+const { version } = JSON.parse(readFileSync(new URL('../../../package.json', import.meta.url), 'utf8')) as {
+  version: string;
+};
+
+function argument<T>(parser: parse.Parser<T>): (text: string) => T {
+  return (text) => {
+    try {
+      return parser(text);
+    } catch (error) {
+      throw new InvalidArgumentError(`It ${(error as Error).message}.`);
+    }
+  };
+}
+
+const buyerId = argument((text) => {
+  if (!isName(text, MAX_BUYER_ID_LENGTH)) throw new Error('must be 1 to 128 characters, with no control characters');
+  return text;
+});
+
+/** Exits once stdout has taken all that was written, since a pipe takes it bit by bit. */
+function finish(exitCode: number): void {
+  process.stdout.write('', () => process.exit(exitCode));
+}
+
+const program = new Command('flashsale')
+  .description('A flash-sale backend. Settings are environment variables, also read from .env.')
+  .version(version)
+  .showHelpAfterError('(add --help for usage)')
+  .exitOverride(({ exitCode }) => process.exit(exitCode === 0 ? 0 : EXIT_USAGE));
+
+// Each command loads its own code, so that --help and `token` need not wait for the server's.
+program
+  .command('serve')
+  .description('run migrations, then serve; with no REDIS_URL or DATABASE_URL, run a private one under DATA_DIR')
+  .addOption(
+    new Option('--role <role>', 'answer requests, do background work, or both')
+      .choices(['all', 'api', 'worker'])
+      .default('all'),
+  )
+  .option(
+    '--processes <n>',
+    'processes that share the port (default: PROCESSES, or 1)',
+    argument(parse.integer(1, 256)),
+  )
+  .option('--demo', 'add a live sale, a shop page and sandbox payments', false)
+  .action(async (options: ServeOptions) => finish(await (await import('./serve.js')).serve(options)));
+
+program
+  .command('token')
+  .description('print a one-hour buyer token signed with JWT_SECRET')
+  .argument('<buyer-id>', 'the buyer', buyerId)
+  .action(async (buyer: string) => finish((await import('./token.js')).token(buyer)));
+
+program
+  .command('audit')
+  .description('compare Redis with MySQL; exit 1 if they differ')
+  .argument(
+    '[sale-id]',
+    'the sale (default: every sale that has not closed)',
+    argument(parse.matching(SLUG, 'must be a sale id')),
+  )
+  .option('--json', 'print JSON', false)
+  .action(async (saleId: string | undefined, options: { json: boolean }) =>
+    finish(await (await import('./audit.js')).audit(saleId, options)),
+  );
+
+try {
+  await program.parseAsync();
+} catch (error) {
+  process.stderr.write(`flashsale: ${(error as Error).message}\n`);
+  finish(EXIT_FAILED);
+}

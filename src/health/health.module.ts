@@ -1,0 +1,13 @@
+import { Module } from '@nestjs/common';
+import { IdsModule } from '../ids/ids.module.js';
+import { OrdersModule } from '../orders/orders.module.js';
+import { HealthController } from './health.controller.js';
+import { Readiness } from './readiness.js';
+
+@Module({
+  imports: [IdsModule, OrdersModule],
+  controllers: [HealthController],
+  providers: [Readiness],
+  exports: [Readiness],
+})
+export class HealthModule {}

@@ -1,0 +1,49 @@
+import type { AddressInfo } from 'node:net';
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { INestApplicationContext } from '@nestjs/common';
+import { appModule } from './app.module.js';
+import type { Settings } from './config/settings.js';
+import { connect } from './connections.js';
+import { Readiness } from './health/readiness.js';
+import { createServer } from './http/server.js';
+import type { Log } from './runtime/log.js';
+
+const BOOT_PATIENCE_MS = 15_000;
+// The kernel lowers this to its own limit. Node's default of 511 resets connections when a crowd arrives.
+const LISTEN_BACKLOG = 65_535;
+const FINISH_REQUESTS_MS = 10_000;
+
+export interface Service {
+  app: INestApplicationContext;
+  url: string;
+  /** Fails `/readyz`, finishes the running requests, and flushes. */
+  stop(): Promise<void>;
+}
+
+/** One process of the service: it migrates, and then listens. */
+export async function startService(settings: Settings, log: Log): Promise<Service> {
+  const connections = await connect(settings, log, BOOT_PATIENCE_MS);
+  await connections.database.migrate();
+  const app = await createServer(appModule(settings, log, connections), settings);
+  await app.init();
+  const fastify = app.getHttpAdapter().getInstance();
+  await fastify.listen({ host: settings.host, port: settings.port, backlog: LISTEN_BACKLOG });
+
+  const { address, port, family } = fastify.server.address() as AddressInfo;
+  const host = address === '0.0.0.0' || address === '::' ? '127.0.0.1' : family === 'IPv6' ? `[${address}]` : address;
+  return {
+    app,
+    url: `http://${host}:${port}`,
+    async stop() {
+      app.get(Readiness).isStopping = true;
+      await sleep(settings.shutdownDelaySeconds * 1000);
+      // A connection that was busy when the server closed would otherwise stay open until it has idled out.
+      const closingIdle = setInterval(() => fastify.server.closeIdleConnections(), 50);
+      const closingAll = setTimeout(() => fastify.server.closeAllConnections(), FINISH_REQUESTS_MS);
+      await app.close();
+      clearInterval(closingIdle);
+      clearTimeout(closingAll);
+      await connections.close();
+    },
+  };
+}
