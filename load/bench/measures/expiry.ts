@@ -1,0 +1,73 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Admin } from '../../support/admin.js';
+import { formatNumber } from '../../support/figures.js';
+import { until, within } from '../../support/until.js';
+import type { Bench, Measure } from '../bench.js';
+
+const ORDERS = 100_000;
+// The deadline is set before the selling starts, so it must leave room for a slow run.
+const SELLING_MARGIN = 1.4;
+const SPARE_MS = 3000;
+const CLOSE_TIMEOUT_MS = 60_000;
+
+export default {
+  summary: '100,000 orders expire in the same second, and their closed sale leaves Redis',
+
+  async run(bench) {
+    const { report } = bench;
+    const product = await bench.startProduct();
+    const { admin, url, database } = product;
+    const expectedMs = (ORDERS / (await bench.peakRate(product))) * 1000;
+    const saleId = await admin.openSale({ stock: ORDERS, latePaymentSeconds: 0 });
+    await bench.session.wrk.prepare({ url, saleId, count: ORDERS });
+
+    const deadlineMs = Date.now() + expectedMs * SELLING_MARGIN + SPARE_MS;
+    const stopAiming = await aimDeadlinesAt(deadlineMs, admin, saleId);
+    const selling = await bench.sample(product, saleId, 201, { count: ORDERS }).finally(stopAiming);
+    report.addSeries('expiry: selling', [selling]);
+    if (Date.now() > deadlineMs) throw new Error('Selling took until after the deadline');
+    const sql = `SELECT MIN(expires_at) AS first, MAX(expires_at) AS last FROM ${database}.orders WHERE sale_id = ?`;
+    const [deadlines] = await bench.stores.query<{ first: Date; last: Date }>(sql, [saleId]);
+    const [firstMs, lastMs] = [Number(deadlines?.first), Number(deadlines?.last)];
+
+    await sleep(lastMs - Date.now());
+    await until('every unit is back', async () => (await admin.stock(saleId)).available === ORDERS);
+    const [expirySeconds, sellingSeconds] = [(Date.now() - firstMs) / 1000, ORDERS / selling.perSecond];
+    report.atMost('100,000 expired orders back on sale', expirySeconds / sellingSeconds, 1, '× time to sell');
+    report.note(
+      `expiry: sold in ${formatNumber(sellingSeconds, 1)} s, with deadlines ${formatNumber(lastMs - firstMs)} ms ` +
+        `from first to last, and all back ${formatNumber(expirySeconds, 1)} s after the first.`,
+    );
+
+    if ((await countKeys(bench, saleId)) === 0) throw new Error('Found no key of the open sale to watch');
+    await admin.call('POST', `/sales/${saleId}/end`);
+    await within(CLOSE_TIMEOUT_MS, async () => (await countKeys(bench, saleId)) === 0, 250);
+    report.atMost('Redis keys left of a closed sale', await countKeys(bench, saleId), 0);
+  },
+} satisfies Measure;
+
+/** Shortens the payment window by a second each second, so that orders made meanwhile all fall due together. */
+async function aimDeadlinesAt(deadlineMs: number, admin: Admin, saleId: string): Promise<() => Promise<void>> {
+  const setWindow = (paymentWindowSeconds: number): Promise<unknown> =>
+    admin.call('PATCH', `/sales/${saleId}`, { paymentWindowSeconds });
+  const first = Math.ceil((deadlineMs - Date.now()) / 1000);
+  await setWindow(first);
+
+  const stop = new AbortController();
+  const later = Array.from({ length: first - 1 }, (_, index) => index + 1).map((seconds) =>
+    sleep(deadlineMs - seconds * 1000 - Date.now(), true, { signal: stop.signal }).then(
+      () => setWindow(seconds),
+      () => {},
+    ),
+  );
+  // A change that fails shows as a wider spread of deadlines, which counts against the product.
+  const settled = Promise.allSettled(later);
+  return async () => {
+    stop.abort();
+    await settled;
+  };
+}
+
+async function countKeys({ stores }: Bench, saleId: string): Promise<number> {
+  return (await Promise.all(stores.redisMasters.map((master) => master.keys(`*{${saleId}}*`)))).flat().length;
+}

@@ -1,0 +1,94 @@
+import { formatNumber, formatTable, median } from '../support/figures.js';
+
+/** One run of wrk. The figures that a run does not have are NaN, and null in JSON. */
+export interface Sample {
+  perSecond: number;
+  p50Ms: number;
+  p99Ms: number;
+  /** Orders divided by the time until MySQL held them all. */
+  storedPerSecond: number;
+  /** From the last reply until then. */
+  backlogSeconds: number;
+  /** CPU for each request, that of storing it included. */
+  serverCpuUs: number;
+  redisCpuUs: number;
+  mysqlCpuUs: number;
+  wrkCpuUs: number;
+}
+
+interface Verdict {
+  measure: string;
+  seen: number;
+  comparison: '≥' | '≤';
+  target: number;
+  unit: string;
+  passes: boolean;
+}
+
+const COLUMNS: Record<keyof Sample, [heading: string, decimals: number]> = {
+  perSecond: ['a second', 0],
+  p50Ms: ['p50 ms', 1],
+  p99Ms: ['p99 ms', 1],
+  storedPerSecond: ['stored/s', 0],
+  backlogSeconds: ['backlog s', 2],
+  serverCpuUs: ['server µs', 1],
+  redisCpuUs: ['Redis µs', 1],
+  mysqlCpuUs: ['MySQL µs', 1],
+  wrkCpuUs: ['wrk µs', 1],
+};
+const FIGURES = Object.keys(COLUMNS) as (keyof Sample)[];
+
+export class Report {
+  private readonly series: { name: string; median: Sample; samples: Sample[] }[] = [];
+  private readonly verdicts: Verdict[] = [];
+  private readonly notes: string[] = [];
+
+  /** Gives the median of each figure. */
+  addSeries(name: string, samples: Sample[]): Sample {
+    const middle = { ...samples[0] } as Sample;
+    for (const figure of FIGURES) middle[figure] = median(samples.map((sample) => sample[figure]));
+    this.series.push({ name, median: middle, samples });
+    return middle;
+  }
+
+  atLeast(measure: string, seen: number, target: number, unit = ''): void {
+    this.verdicts.push({ measure, seen, comparison: '≥', target, unit, passes: seen >= target });
+  }
+
+  atMost(measure: string, seen: number, target: number, unit = ''): void {
+    this.verdicts.push({ measure, seen, comparison: '≤', target, unit, passes: seen <= target });
+  }
+
+  note(line: string): void {
+    this.notes.push(line);
+  }
+
+  get misses(): number {
+    return this.verdicts.filter(({ passes }) => !passes).length;
+  }
+
+  toJSON(): object {
+    return { series: this.series, targets: this.verdicts, notes: this.notes };
+  }
+
+  format(): string {
+    const brief = (value: number): string => formatNumber(value, Number.isInteger(value) || value >= 100 ? 0 : 2);
+    const series = this.series.map(({ name, median: sample }) => [
+      name,
+      ...FIGURES.map((figure) => formatNumber(sample[figure], COLUMNS[figure][1])),
+    ]);
+    const verdicts = this.verdicts.map(({ measure, seen, comparison, target, unit, passes }) => [
+      measure,
+      brief(seen),
+      `${comparison} ${target.toLocaleString('en-US')} ${unit}`.trim(),
+      passes ? 'pass' : 'MISS',
+    ]);
+    return [
+      series.length > 0 && formatTable([['Medians', ...FIGURES.map((figure) => COLUMNS[figure][0])], ...series]),
+      formatTable([['Measure', 'seen', 'target', 'result'], ...verdicts]),
+      this.notes.join('\n'),
+    ]
+      .filter(Boolean)
+      .join('\n\n');
+  }
+}

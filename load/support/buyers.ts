@@ -1,0 +1,41 @@
+import { randomInt } from 'node:crypto';
+import { createSigner } from 'fast-jwt';
+
+export interface Buyer {
+  id: string;
+  token: string;
+}
+
+export interface TokenKey {
+  secret: string;
+  buyerClaim?: string;
+  issuer?: string;
+  audience?: string;
+}
+
+const TOKEN_LIFE_MS = 6 * 3_600_000;
+
+/** Makes buyers with distinct random nine-digit ids. */
+export class Buyers {
+  private readonly sign: (claims: Record<string, string>) => string;
+  // One bit for each possible id: a benchmark draws millions, and untouched pages cost nothing.
+  private readonly drawn = new Uint8Array(1e9 / 8);
+
+  constructor(private readonly key: TokenKey) {
+    this.sign = createSigner({ key: key.secret, expiresIn: TOKEN_LIFE_MS, iss: key.issuer, aud: key.audience });
+  }
+
+  next(): Buyer {
+    for (;;) {
+      const id = randomInt(1e8, 1e9);
+      const [byte, bit] = [this.drawn[id >> 3] ?? 0, 1 << (id & 7)];
+      if (byte & bit) continue;
+      this.drawn[id >> 3] = byte | bit;
+      return { id: String(id), token: this.sign({ [this.key.buyerClaim ?? 'sub']: String(id) }) };
+    }
+  }
+
+  take(count: number): Buyer[] {
+    return Array.from({ length: count }, () => this.next());
+  }
+}
