@@ -1,5 +1,6 @@
 # docker compose up                                       the demo, on http://127.0.0.1:3000
 # docker compose exec flashsale flashsale token alice     a buyer's token
+# docker compose exec flashsale grep ADMIN_TOKEN .env     the admin token
 # docker compose run --rm k6 [scenario]                   9,000 buyers for 1,000 units, or another scenario
 #
 # For a real shop, remove `--demo`, which lets buyers mark their own orders as paid.

@@ -47,7 +47,6 @@ export function post(step: string, path: string, body: object, token = currentBu
       'Content-Type': 'application/json',
       'Idempotency-Key': `${step}-${buyerId}`,
     },
-    tags: { name: step },
   });
   const isJson = reply.headers['Content-Type']?.includes('json');
   const parsed = (isJson ? reply.json() : {}) as Body;

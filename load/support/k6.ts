@@ -1,6 +1,7 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { mkdtempSync, readFileSync, writeFileSync } from 'node:fs';
+import { totalmem } from 'node:os';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { findPrograms } from '../../src/embedded/index.js';
@@ -31,6 +32,8 @@ export interface Crowd {
 }
 
 const SHOWN_ERROR_CHARS = 2000;
+// k6 shares the cores with the service, and by default spends about a quarter of its time collecting garbage.
+const SPARE_GARBAGE_COLLECTION = { GOGC: 'off', GOMEMLIMIT: String(Math.min(3 * 2 ** 30, Math.floor(totalmem() / 2))) };
 
 export async function runK6(target: Target, { script, saleId, buyers, env }: Crowd): Promise<Reply[]> {
   const { k6 } = await findPrograms(['k6'], say);
@@ -40,16 +43,29 @@ export async function runK6(target: Target, { script, saleId, buyers, env }: Cro
   const plan = { urls: target.urls, saleId, sku: SKU, adminToken: target.admin.token };
 
   say(`Sending ${buyers.length.toLocaleString('en-US')} buyers`);
-  const quiet = ['--quiet', '--no-usage-report', '--no-summary', '--address=', '--log-format=raw'];
+  const quiet = [
+    '--quiet',
+    '--no-usage-report',
+    '--no-summary',
+    '--address=',
+    '--log-format=raw',
+    '--system-tags=status',
+  ];
   const child = spawn(k6, ['run', ...quiet, `--console-output=${repliesFile}`, join(PROJECT_DIR, 'load/k6', script)], {
     // Every virtual user gets a copy of the environment, so it is kept small.
-    env: { ...env, HOME: dir, PLAN: JSON.stringify(plan), BUYERS_FILE: buyersFile },
+    env: { ...env, ...SPARE_GARBAGE_COLLECTION, HOME: dir, PLAN: JSON.stringify(plan), BUYERS_FILE: buyersFile },
     stdio: ['ignore', 'ignore', 'pipe'],
   });
   target.workspace.defer(() => child.kill('SIGKILL'));
   const [errors, [code, signal]] = await Promise.all([text(child.stderr), once(child, 'close')]);
   if (code !== 0) throw new Error(`k6 failed (${signal ?? code}):\n${errors.slice(-SHOWN_ERROR_CHARS)}`);
-  if (errors) say(errors.slice(0, SHOWN_ERROR_CHARS));
+  if (errors)
+    say(
+      [...new Set(errors.trim().split('\n'))]
+        .map((line) => `k6: ${line}`)
+        .join('\n')
+        .slice(0, SHOWN_ERROR_CHARS),
+    );
 
   const lines = readFileSync(repliesFile, 'utf8').split('\n').filter(Boolean);
   return lines.map((line) => JSON.parse(line) as Reply);
