@@ -97,6 +97,15 @@ export class Shop extends Deployment {
     return bodyOf(this.admin.get(`/v1/admin/sales/${sale.id}/audit`));
   }
 
+  /** Moves the deadline close and waits for it. It must be in the future on arrival, so each try leaves more room. */
+  async expire(order: Resource): Promise<void> {
+    let seconds = 0.025;
+    await until(() =>
+      bodyOf(this.admin.patch(`/v1/admin/orders/${order.id}`, { expiresAt: inSeconds((seconds *= 2)) })),
+    );
+    await this.untilOrderIs(order, 'expired');
+  }
+
   async untilOrderIs(order: Resource, status: string): Promise<void> {
     await until(async () => assert.equal((await this.readOrder(order)).status, status));
   }

@@ -1,0 +1,61 @@
+import mysql from 'mysql2/promise';
+import { bodyOf, inSeconds, type Resource, tally, times, until, untilTime, useShop } from '../support/index.js';
+
+const shop = useShop({ instances: [{ env: { ORDER_ACK: 'mysql' } }, { role: 'api' }] });
+
+const storedStatus = async ({ id }: Resource) =>
+  (await shop.sql('SELECT status FROM orders WHERE id = ?', [id]))[0]?.status;
+
+describe('ORDER_ACK=mysql', () => {
+  it('answers each purchase and cancel of a crowd only once MySQL has it', async () => {
+    const sale = await shop.openSale({ stock: 60 });
+
+    await times(60, async () => {
+      const order = await shop.buy(sale);
+      expect(await storedStatus(order)).toBe('pending_payment');
+      await bodyOf(shop.cancel(order));
+      expect(await storedStatus(order)).toBe('cancelled');
+    });
+
+    await shop.expectBalanced(sale);
+  });
+
+  it('acknowledges neither a request nor its repeat while MySQL cannot commit, unlike the default', async () => {
+    const sale = await shop.openSale();
+    const [toCancel, cancelled] = (await times(2, () => shop.buy(sale))) as [Resource, Resource];
+    const blocker = await mysql.createConnection(shop.env.DATABASE_URL!);
+    await blocker.query('LOCK TABLES orders READ');
+    const onlyInRedis = await shop.buy(sale, 'alice', { key: 'k', on: shop.instance(1) });
+    await bodyOf(shop.cancel(cancelled, { on: shop.instance(1) }));
+    const requests = [
+      () => shop.tryBuy(sale, 'alice', { key: 'k' }),
+      () => shop.tryBuy(sale, 'bob', { key: 'k' }),
+      () => shop.cancel(toCancel),
+      () => shop.cancel(cancelled),
+    ];
+
+    const earlyStatuses: number[] = [];
+    const pending = requests.map((request) => request().then(({ status }) => earlyStatuses.push(status)));
+    await untilTime(inSeconds(1));
+    const acknowledgedEarly = earlyStatuses.filter((status) => status !== 503);
+    await blocker.end();
+    await Promise.all(pending);
+
+    expect(acknowledgedEarly).toEqual([]);
+    await until(async () =>
+      expect(tally(await Promise.all(requests.map((request) => request())))).toEqual({ 200: 2, 201: 2 }),
+    );
+    expect(await storedStatus(onlyInRedis)).toBe('pending_payment');
+    expect(await shop.stock(sale)).toMatchObject({ reserved: 2 });
+  });
+
+  it("loses no acknowledged order with Redis's data", async () => {
+    const sale = await shop.openSale({ stock: 30 });
+    const orders = await times(30, (n) => shop.buy(sale, `buyer-${n}`, { key: 'k' }));
+
+    await shop.deleteKeys(await shop.keys(sale));
+
+    expect(await times(30, (n) => until(() => shop.buy(sale, `buyer-${n}`, { key: 'k' })))).toEqual(orders);
+    await shop.expectBalanced(sale);
+  });
+});
