@@ -1,0 +1,53 @@
+import { Controller, Delete, Get, Put } from '@nestjs/common';
+import { ApiTags } from '@nestjs/swagger';
+import { AdminRoutes } from '../auth/admin.guard.js';
+import { TextField } from '../http/fields.js';
+import { MAX_BUYER_ID_LENGTH } from '../http/formats.js';
+import { Operation } from '../http/operation.js';
+import { type Page, PageQuery } from '../http/paging.js';
+import { JsonBody, NameParam, QueryOf } from '../http/request.js';
+import * as schema from '../http/schemas.js';
+import { Bans, type BanView, MAX_BANS } from './bans.js';
+
+const BAN_SCHEMA = schema.named(
+  'Ban',
+  schema.object({ buyerId: schema.text, reason: schema.nullable(schema.text), createdAt: schema.time }),
+);
+
+const BannedBuyer = (): ParameterDecorator => NameParam('buyerId', 'buyer', MAX_BUYER_ID_LENGTH);
+
+class NewBan {
+  @TextField(500, { optional: true, description: 'A note for other operators. The buyer never sees it.' })
+  reason?: string;
+}
+
+@ApiTags('Admin: bans')
+@AdminRoutes()
+@Controller('v1/admin/bans')
+export class AdminBansController {
+  constructor(private readonly bans: Bans) {}
+
+  @Put(':buyerId')
+  @Operation({
+    id: 'banBuyer',
+    summary: "Stops a buyer's new purchases and entries, on every instance",
+    description: `Repeats, reads, cancels and payments go on. There can be ${MAX_BANS} bans.`,
+    reply: BAN_SCHEMA,
+    refusals: ['invalid_state'],
+  })
+  add(@BannedBuyer() buyerId: string, @JsonBody(NewBan, { required: false }) { reason }: NewBan): Promise<BanView> {
+    return this.bans.add(buyerId, reason);
+  }
+
+  @Delete(':buyerId')
+  @Operation({ id: 'liftBan', summary: 'Lifts a ban. Safe to repeat', status: 204 })
+  lift(@BannedBuyer() buyerId: string): Promise<void> {
+    return this.bans.lift(buyerId);
+  }
+
+  @Get()
+  @Operation({ id: 'listBans', summary: 'Bans, last changed first', reply: schema.pageSchema(BAN_SCHEMA) })
+  list(@QueryOf(PageQuery) query: PageQuery): Promise<Page<BanView>> {
+    return this.bans.list(query);
+  }
+}

@@ -1,0 +1,75 @@
+import { Controller, Delete, Get, Put, Req, Res } from '@nestjs/common';
+import { ApiBody, ApiTags } from '@nestjs/swagger';
+import type { FastifyReply, FastifyRequest } from 'fastify';
+import { AdminRoutes } from '../auth/admin.guard.js';
+import { JSON_TYPE } from '../http/json-reply.js';
+import { Operation } from '../http/operation.js';
+import { type Page, PageQuery } from '../http/paging.js';
+import { BodyBytes, jsonOf, QueryOf, SlugParam } from '../http/request.js';
+import * as schema from '../http/schemas.js';
+import { MAX_REGION_POSITIONS } from './geojson.js';
+import { MAX_POSITIONS, Regions, type RegionSummary } from './regions.js';
+
+const TYPE = schema.choice(['Polygon', 'MultiPolygon', 'Feature', 'FeatureCollection']);
+const GEOJSON_SCHEMA = schema.named('GeoJson', { ...schema.object({ type: TYPE }), additionalProperties: true });
+const REGION_SCHEMA = schema.named('Region', {
+  ...schema.object({ id: schema.text, type: TYPE }),
+  additionalProperties: true,
+  description: "The GeoJSON that was sent, with the region's `id`.",
+});
+const SUMMARY_SCHEMA = schema.named(
+  'RegionSummary',
+  schema.object({ id: schema.text, polygons: schema.integer, positions: schema.integer, updatedAt: schema.time }),
+);
+
+const RegionId = (): ParameterDecorator => SlugParam('id', 'region');
+
+@ApiTags('Admin: regions')
+@AdminRoutes()
+@Controller('v1/admin/regions')
+export class AdminRegionsController {
+  constructor(private readonly regions: Regions) {}
+
+  @Put(':id')
+  @ApiBody({ schema: GEOJSON_SCHEMA })
+  @Operation({
+    id: 'putRegion',
+    summary: 'Adds or replaces a region, on every instance',
+    description: `Positions are \`[longitude, latitude]\`. A region may have ${MAX_REGION_POSITIONS}, and all together ${MAX_POSITIONS}.`,
+    reply: REGION_SCHEMA,
+    refusals: ['invalid_state'],
+  })
+  async put(
+    @RegionId() id: string,
+    @BodyBytes() _body: Buffer,
+    @Req() request: FastifyRequest,
+    @Res() reply: FastifyReply,
+  ): Promise<void> {
+    const geojson = await this.regions.put(id, jsonOf(request));
+    void reply.type(JSON_TYPE).send(geojson);
+  }
+
+  @Get(':id')
+  @Operation({ id: 'getRegion', summary: 'A region, as GeoJSON', reply: REGION_SCHEMA })
+  async one(@RegionId() id: string, @Res() reply: FastifyReply): Promise<void> {
+    const geojson = await this.regions.geojsonOf(id);
+    void reply.type(JSON_TYPE).send(geojson);
+  }
+
+  @Delete(':id')
+  @Operation({
+    id: 'deleteRegion',
+    summary: 'Deletes a region that no open sale uses',
+    status: 204,
+    refusals: ['invalid_state'],
+  })
+  remove(@RegionId() id: string): Promise<void> {
+    return this.regions.remove(id);
+  }
+
+  @Get()
+  @Operation({ id: 'listRegions', summary: 'Regions, last changed first', reply: schema.pageSchema(SUMMARY_SCHEMA) })
+  list(@QueryOf(PageQuery) query: PageQuery): Promise<Page<RegionSummary>> {
+    return this.regions.list(query);
+  }
+}

@@ -1,0 +1,153 @@
+import { Injectable, type OnApplicationShutdown, type OnModuleInit } from '@nestjs/common';
+import { TableMirror } from '../bans/table-mirror.js';
+import { Conditions } from '../database/conditions.js';
+import { Database } from '../database/database.js';
+import { idCursorOf, limitOf, type Page, pageOf, type PageQuery } from '../http/paging.js';
+import { Problem } from '../http/problem.js';
+import { RedisClock } from '../redis/redis-clock.js';
+import { isoTime } from '../runtime/iso-time.js';
+import { Log } from '../runtime/log.js';
+import { shapeOf } from './geojson.js';
+import { boxed, type BoxedPolygon, type Location, type Polygon, RegionIndex } from './region-index.js';
+
+export const MAX_POSITIONS = 1_000_000;
+
+const MAX_GEOJSON_BYTES = 5 * 1024 * 1024;
+const NO_REGION = Problem.notFound('region');
+
+export interface RegionSummary {
+  id: string;
+  polygons: number;
+  positions: number;
+  updatedAt: string;
+}
+
+/** The areas that sales can be limited to. MySQL is the record, and every process holds an index of them. */
+@Injectable()
+export class Regions implements OnModuleInit, OnApplicationShutdown {
+  private index = RegionIndex.EMPTY;
+  private readonly mirror: TableMirror<BoxedPolygon[]>;
+
+  constructor(
+    private readonly database: Database,
+    private readonly clock: RedisClock,
+    log: Log,
+  ) {
+    this.mirror = new TableMirror(
+      {
+        name: 'regions',
+        column: 'polygons',
+        maxSize: MAX_POSITIONS,
+        parse: (stored) => (JSON.parse(stored) as Polygon[]).map(boxed),
+        onChange: async (regions) => {
+          this.index = await RegionIndex.build(regions);
+        },
+      },
+      database,
+      log,
+    );
+  }
+
+  onModuleInit(): Promise<void> {
+    return this.mirror.start();
+  }
+
+  onApplicationShutdown(): Promise<void> {
+    return this.mirror.stop();
+  }
+
+  containsAny(regionIds: string[], location: Location): boolean {
+    return this.index.containsAny(regionIds, location);
+  }
+
+  at(location: Location): string[] {
+    return this.index.regionsAt(location);
+  }
+
+  /** Those of the ids that name no region. */
+  async missing(regionIds: string[]): Promise<string[]> {
+    if (regionIds.length === 0) return [];
+    const rows = await this.database.query<{ id: string }>('SELECT id FROM regions WHERE id IN (?) AND size > 0', [
+      regionIds,
+    ]);
+    const known = new Set(rows.map(({ id }) => id));
+    return regionIds.filter((id) => !known.has(id));
+  }
+
+  /** Resolves to the region as `geojsonOf` gives it. */
+  async put(id: string, body: unknown): Promise<string> {
+    const { polygons, positions } = shapeOf(body);
+    const geojson = serialized({ ...(body as object), id });
+    const columns = {
+      polygon_count: polygons.length,
+      polygons: JSON.stringify(polygons),
+      geojson,
+      updated_at: this.clock.nowMs(),
+    };
+    if (await this.mirror.change(id, () => Promise.resolve({ size: positions, columns }))) return geojson;
+    throw new Problem(
+      'invalid_state',
+      `All regions together may have ${MAX_POSITIONS} positions. Delete or simplify some first.`,
+    );
+  }
+
+  /** The GeoJSON that was sent, with the region's `id`. */
+  async geojsonOf(id: string): Promise<string> {
+    const [row] = await this.database.query<{ geojson: string }>(
+      'SELECT geojson FROM regions WHERE id = ? AND size > 0',
+      [id],
+    );
+    if (!row) throw NO_REGION;
+    return row.geojson;
+  }
+
+  async remove(id: string): Promise<void> {
+    await this.mirror.change(id, async (sql, exists) => {
+      if (!exists) throw NO_REGION;
+      const [user] = await sql.query<{ sale_id: string }>(
+        `SELECT sale_id FROM ledgers JOIN sales USING (sale_id)
+         WHERE in_redis = TRUE AND state = 'open' AND INSTR(region_ids, ?) LIMIT 1`,
+        [JSON.stringify(id)],
+      );
+      if (user) throw new Problem('invalid_state', `The sale ${user.sale_id} uses this region, and has not closed.`);
+      return { size: 0, columns: {} };
+    });
+  }
+
+  async list(query: PageQuery): Promise<Page<RegionSummary>> {
+    const where = new Conditions().and('size > 0').and('version < ?', idCursorOf(query));
+    const rows = await this.database.query<{
+      id: string;
+      version: string;
+      size: number;
+      polygon_count: number;
+      updated_at: string;
+    }>(
+      `SELECT id, version, size, polygon_count, updated_at FROM regions WHERE ${where.sql} ORDER BY version DESC LIMIT ?`,
+      [...where.values, limitOf(query) + 1],
+    );
+    return pageOf(
+      rows,
+      query,
+      ({ version }) => [version],
+      ({ id, size, polygon_count, updated_at }) => ({
+        id,
+        polygons: polygon_count,
+        positions: size,
+        updatedAt: isoTime(Number(updated_at)),
+      }),
+    );
+  }
+}
+
+/** GeoJSON may carry any properties, so nothing else has bounded their depth, or their size once written out. */
+function serialized(geojson: object): string {
+  let text: string;
+  try {
+    text = JSON.stringify(geojson);
+  } catch {
+    throw Problem.invalidField('body', 'is nested too deeply');
+  }
+  if (Buffer.byteLength(text) > MAX_GEOJSON_BYTES) throw new Problem('too_large', 'A region may take 5 MiB.');
+  return text;
+}
