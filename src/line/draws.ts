@@ -1,0 +1,67 @@
+import { Injectable } from '@nestjs/common';
+import { Conditions } from '../database/conditions.js';
+import { Database } from '../database/database.js';
+import { isName, MAX_SKU_LENGTH } from '../http/formats.js';
+import { cursorOf, limitOf, type Page, pageOf, type PageQuery } from '../http/paging.js';
+import { Problem } from '../http/problem.js';
+import * as schema from '../http/schemas.js';
+import { Ledger } from '../ledger/ledger.js';
+import { RedisClock } from '../redis/redis-clock.js';
+import { hasStarted } from '../sales/sale-status.js';
+import { NO_SALE, Sales } from '../sales/sales.js';
+import { seedHashOf } from './draw-rank.js';
+
+export interface Rank {
+  sku: string;
+  rank: string;
+}
+
+export type DrawView = { saleId: string; seedHash: string; seed?: string; nextCursor: string | null } & Partial<Page<Rank>>;
+
+export const DRAW_SCHEMA = schema.named(
+  'Draw',
+  schema.object(
+    {
+      saleId: schema.text,
+      seedHash: { ...schema.text, description: "The SHA-256 of the seed's bytes, in hex." },
+      seed: { ...schema.text, description: 'In hex, from `startsAt` on.' },
+      data: schema.listOf(schema.object({ sku: schema.text, rank: schema.text })),
+      nextCursor: schema.nullable(schema.text),
+    },
+    ['seed', 'data'],
+  ),
+);
+
+const isRank = (part: unknown): boolean => typeof part === 'string' && /^[0-9a-f]{64}$/.test(part);
+
+@Injectable()
+export class Draws {
+  constructor(
+    private readonly sales: Sales,
+    private readonly ledger: Ledger,
+    private readonly database: Database,
+    private readonly clock: RedisClock,
+  ) {}
+
+  /** The ranks come by SKU, and the lowest first. */
+  async of(saleId: string, query: PageQuery): Promise<DrawView> {
+    const [sku, rank] = cursorOf(query, (part) => isName(part, MAX_SKU_LENGTH), isRank);
+    const { sale, reading } = await this.sales.get(saleId);
+    if (sale.visibility === 'hidden') throw NO_SALE;
+    if (sale.line !== 'draw') throw Problem.notFound('draw');
+    const commitment = { saleId, seedHash: seedHashOf(sale.seed) };
+    if (!hasStarted(sale, reading?.nowMs ?? this.clock.nowMs())) return { ...commitment, nextCursor: null };
+
+    // The last entries before the start may not have reached MySQL yet.
+    if (reading) await this.ledger.untilStored(reading);
+    const where = new Conditions()
+      .and('sale_id = ? AND draw_sku IS NOT NULL', saleId)
+      .and('draw_sku > ? OR (draw_sku = ? AND draw_rank > ?)', sku, sku, rank);
+    const ranks = await this.database.query<Rank>(
+      `SELECT draw_sku AS sku, draw_rank AS \`rank\` FROM line_entries FORCE INDEX (draw) WHERE ${where.sql}
+       ORDER BY draw_sku, draw_rank LIMIT ${limitOf(query) + 1}`,
+      where.values,
+    );
+    return { ...commitment, seed: sale.seed, ...pageOf(ranks, query, (row) => [row.sku, row.rank], (row) => row) };
+  }
+}

@@ -1,0 +1,109 @@
+import { Injectable } from '@nestjs/common';
+import { Settings } from '../config/settings.js';
+import { Conditions } from '../database/conditions.js';
+import { Database } from '../database/database.js';
+import { isName, MAX_BUYER_ID_LENGTH } from '../http/formats.js';
+import { cursorOf, limitOf, type Page, pageOf } from '../http/paging.js';
+import { Problem } from '../http/problem.js';
+import { Ledger } from '../ledger/ledger.js';
+import type { RecordKind } from '../ledger/record-kind.js';
+import { ENTRY } from '../ledger/records.js';
+import { saleScript } from '../ledger/sale-script.js';
+import { selectLines } from '../ledger/stored-records.js';
+import { Acknowledgement } from '../orders/acknowledgement.js';
+import { Gate } from '../orders/gate.js';
+import { refusalOf } from '../orders/purchase.js';
+import { problemOf } from '../orders/refusals.js';
+import { Screening } from '../orders/screening.js';
+import { RedisClock } from '../redis/redis-clock.js';
+import { NO_SALE, Sales } from '../sales/sales.js';
+import { rankOf } from './draw-rank.js';
+import { type EntryView, entryView } from './entry-view.js';
+import type { EntriesQuery, NewEntry } from './entry.dto.js';
+
+const MAX_WAITING = 2_000_000;
+
+const ENTER = saleScript(import.meta.url, 'enter');
+const WITHDRAW = saleScript(import.meta.url, 'withdraw');
+const READ = saleScript(import.meta.url, 'read-entries');
+
+const NO_ENTRY = Problem.notFound('entry');
+const REFUSALS: Record<string, Problem | undefined> = {
+  no_line: new Problem('invalid_state', 'This sale keeps no line.'),
+  other_entry: new Problem('invalid_state', 'The buyer has another entry in this sale.'),
+  on_sale: new Problem('invalid_state', 'This item is on sale: buy it.'),
+  line_full: new Problem('invalid_state', `The line is full: ${MAX_WAITING} are waiting.`),
+};
+
+/** Each buyer's one entry in a sale. What cannot be done is thrown as a `Problem`. */
+@Injectable()
+export class Entries {
+  constructor(
+    private readonly ledger: Ledger,
+    private readonly sales: Sales,
+    private readonly gate: Gate,
+    private readonly screening: Screening,
+    private readonly acknowledgement: Acknowledgement,
+    private readonly database: Database,
+    private readonly clock: RedisClock,
+    private readonly settings: Settings,
+  ) {}
+
+  async enter(saleId: string, buyerId: string, { sku, quantity = 1, location }: NewEntry): Promise<{ entry: EntryView; isReplay: boolean }> {
+    const { definition, status } = this.gate.current(saleId) ?? (await this.gate.renew(saleId));
+    if (!definition) throw NO_SALE;
+    const { sale } = definition;
+    const objection = this.screening.objectionTo(buyerId, sale, location) ?? '';
+    const args = [buyerId, sku, quantity, rankOf(sale.seed, sku, buyerId), objection, this.settings.maxBacklog, MAX_WAITING];
+    const answer = status === 'closed' ? undefined : await this.ledger.run(saleId, ENTER, args);
+    if (!answer) throw problemOf({ kind: sale.visibility === 'hidden' ? 'no_sale' : 'ended' }, this.clock);
+
+    const [outcome = '', detail = '', position] = answer.values;
+    if (outcome !== 'created' && outcome !== 'replayed') throw REFUSALS[outcome] ?? problemOf(refusalOf(outcome, detail), this.clock);
+    await this.acknowledgement.due(answer);
+    return { entry: entryView(saleId, detail, position), isReplay: outcome === 'replayed' };
+  }
+
+  async of(saleId: string, buyerId: string): Promise<EntryView> {
+    const answer = await this.ledger.run(saleId, READ, [buyerId]);
+    const [line, position] = answer?.values ?? (await this.stored(saleId, buyerId));
+    if (!line) throw NO_ENTRY;
+    return entryView(saleId, line, position);
+  }
+
+  async withdraw(saleId: string, buyerId: string): Promise<EntryView> {
+    const answer = await this.ledger.run(saleId, WITHDRAW, [buyerId]);
+    const [line] = answer?.values ?? (await this.stored(saleId, buyerId));
+    if (!line) throw NO_ENTRY;
+    const entry = entryView(saleId, line);
+    if (entry.state === 'ordered') throw new Problem('invalid_state', 'The entry has become an order. Cancel that instead.');
+    if (answer) await this.acknowledgement.due(answer);
+    return entry;
+  }
+
+  /** Newest first. MySQL picks the page, and Redis says how each entry stands now. */
+  async list(saleId: string, query: EntriesQuery): Promise<Page<EntryView>> {
+    const [createdAt, buyerId] = cursorOf(query, Number.isSafeInteger, (part) => isName(part, MAX_BUYER_ID_LENGTH));
+    await this.sales.get(saleId);
+    const where = new Conditions()
+      .and('sale_id = ?', saleId)
+      .and('sku = ?', query.sku)
+      .and('state = ?', query.state)
+      .and('created_at <= ? AND (created_at < ? OR buyer_id < ?)', createdAt, createdAt, buyerId);
+    const clause = `${where.sql} ORDER BY created_at DESC, buyer_id DESC LIMIT ${limitOf(query) + 1}`;
+    const rows = await selectLines(this.database, ENTRY as RecordKind, clause, where.values, 'FORCE INDEX (newest)');
+    const lines = rows.map(({ record }) => record);
+    const now = (await this.ledger.run(saleId, READ, [lines.map((line) => ENTRY.keyOf(line)).join('\n')]))?.values ?? [];
+    return pageOf(
+      [...lines.entries()],
+      query,
+      ([, line]) => [ENTRY.decode(line).createdAt, ENTRY.keyOf(line)],
+      ([at, line]) => entryView(saleId, now[2 * at] || line, now[2 * at + 1]),
+    );
+  }
+
+  private async stored(saleId: string, buyerId: string): Promise<string[]> {
+    const rows = await selectLines(this.database, ENTRY as RecordKind, 'sale_id = ? AND buyer_id = ?', [saleId, buyerId]);
+    return rows.map(({ record }) => record);
+  }
+}

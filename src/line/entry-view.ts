@@ -1,0 +1,41 @@
+import * as schema from '../http/schemas.js';
+import { ENTRY, ENTRY_STATES, type EntryRecord } from '../ledger/records.js';
+import { isoTime } from '../runtime/iso-time.js';
+
+export interface EntryView extends Pick<EntryRecord, 'buyerId' | 'sku' | 'quantity' | 'state' | 'orderId'> {
+  saleId: string;
+  position: number | null;
+  createdAt: string;
+  updatedAt: string;
+}
+
+export const ENTRY_SCHEMA = schema.named(
+  'Entry',
+  schema.object({
+    saleId: schema.text,
+    buyerId: schema.text,
+    sku: schema.text,
+    quantity: schema.integer,
+    state: schema.choice(ENTRY_STATES),
+    position: { ...schema.nullable(schema.integer), description: 'From 1. Null unless waiting, and before a draw.' },
+    orderId: schema.nullable(schema.text),
+    createdAt: schema.time,
+    updatedAt: schema.time,
+  }),
+);
+
+/** The entry's place stays out: before a draw it would give away the rank. */
+export function entryView(saleId: string, line: string, position = ''): EntryView {
+  const { buyerId, sku, quantity, state, orderId, createdAt, updatedAt } = ENTRY.decode(line);
+  return {
+    saleId,
+    buyerId,
+    sku,
+    quantity,
+    state,
+    position: position === '' ? null : Number(position),
+    orderId,
+    createdAt: isoTime(createdAt),
+    updatedAt: isoTime(updatedAt),
+  };
+}

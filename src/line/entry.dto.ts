@@ -1,0 +1,15 @@
+import { ChoiceField, NameField } from '../http/fields.js';
+import { MAX_SKU_LENGTH } from '../http/formats.js';
+import { PageQuery } from '../http/paging.js';
+import { ENTRY_STATES, type EntryRecord } from '../ledger/records.js';
+import { Wish } from '../orders/order.dto.js';
+
+export class NewEntry extends Wish {}
+
+export class EntriesQuery extends PageQuery {
+  @NameField(MAX_SKU_LENGTH, { optional: true })
+  sku?: string;
+
+  @ChoiceField(ENTRY_STATES, { optional: true })
+  state?: EntryRecord['state'];
+}

@@ -1,0 +1,77 @@
+import { Controller, Delete, Get, Post, Res } from '@nestjs/common';
+import { ApiTags } from '@nestjs/swagger';
+import type { FastifyReply } from 'fastify';
+import { AdminRoutes } from '../auth/admin.guard.js';
+import { BuyerId, BuyerRoutes } from '../auth/buyer.guard.js';
+import { markReplayed } from '../http/json-reply.js';
+import { Operation } from '../http/operation.js';
+import { type Page, PageQuery } from '../http/paging.js';
+import { JsonBody, QueryOf, SaleId } from '../http/request.js';
+import { pageSchema } from '../http/schemas.js';
+import { DRAW_SCHEMA, Draws, type DrawView } from './draws.js';
+import { Entries } from './entries.js';
+import { ENTRY_SCHEMA, type EntryView } from './entry-view.js';
+import { EntriesQuery, NewEntry } from './entry.dto.js';
+
+@ApiTags('Line')
+@BuyerRoutes()
+@Controller('v1/sales/:saleId/entry')
+export class EntryController {
+  constructor(private readonly entries: Entries) {}
+
+  @Post()
+  @Operation({
+    id: 'enterLine',
+    summary: 'Joins the waitlist or the draw. The same again is a replay',
+    status: 201,
+    reply: ENTRY_SCHEMA,
+    refusals: ['invalid_state', 'banned', 'outside_region', 'not_started', 'paused', 'ended', 'limit_reached'],
+  })
+  async enter(
+    @BuyerId() buyerId: string,
+    @SaleId() saleId: string,
+    @JsonBody(NewEntry) body: NewEntry,
+    @Res({ passthrough: true }) reply: FastifyReply,
+  ): Promise<EntryView> {
+    const { entry, isReplay } = await this.entries.enter(saleId, buyerId, body);
+    markReplayed(reply, isReplay);
+    return entry;
+  }
+
+  @Get()
+  @Operation({ id: 'getEntry', summary: "The buyer's entry, and its place in the line", reply: ENTRY_SCHEMA })
+  one(@BuyerId() buyerId: string, @SaleId() saleId: string): Promise<EntryView> {
+    return this.entries.of(saleId, buyerId);
+  }
+
+  @Delete()
+  @Operation({ id: 'withdrawEntry', summary: 'Leaves the line. Safe to repeat', reply: ENTRY_SCHEMA, refusals: ['invalid_state'] })
+  withdraw(@BuyerId() buyerId: string, @SaleId() saleId: string): Promise<EntryView> {
+    return this.entries.withdraw(saleId, buyerId);
+  }
+}
+
+@ApiTags('Line')
+@Controller('v1/sales/:saleId/draw')
+export class DrawController {
+  constructor(private readonly draws: Draws) {}
+
+  @Get()
+  @Operation({ id: 'getDraw', summary: "A draw's seed hash, and from the start on its seed and its ranks", reply: DRAW_SCHEMA })
+  one(@SaleId() saleId: string, @QueryOf(PageQuery, { only: ['limit', 'cursor'] }) query: PageQuery): Promise<DrawView> {
+    return this.draws.of(saleId, query);
+  }
+}
+
+@ApiTags('Admin: line')
+@AdminRoutes()
+@Controller('v1/admin/sales/:saleId/entries')
+export class AdminEntriesController {
+  constructor(private readonly entries: Entries) {}
+
+  @Get()
+  @Operation({ id: 'listEntries', summary: "A sale's entries, newest first", reply: pageSchema(ENTRY_SCHEMA) })
+  list(@SaleId() saleId: string, @QueryOf(EntriesQuery) query: EntriesQuery): Promise<Page<EntryView>> {
+    return this.entries.list(saleId, query);
+  }
+}

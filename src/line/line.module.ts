@@ -1,0 +1,17 @@
+import { Module } from '@nestjs/common';
+import { BansModule } from '../bans/bans.module.js';
+import { IdsModule } from '../ids/ids.module.js';
+import { LedgerModule } from '../ledger/ledger.module.js';
+import { OrdersModule } from '../orders/orders.module.js';
+import { SalesModule } from '../sales/sales.module.js';
+import { Draws } from './draws.js';
+import { Entries } from './entries.js';
+import { LineServer } from './line-server.js';
+import { AdminEntriesController, DrawController, EntryController } from './line.controller.js';
+
+@Module({
+  imports: [LedgerModule, IdsModule, BansModule, SalesModule, OrdersModule],
+  controllers: [EntryController, DrawController, AdminEntriesController],
+  providers: [Entries, Draws, LineServer],
+})
+export class LineModule {}

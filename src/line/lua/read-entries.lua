@@ -1,0 +1,13 @@
+#!lua flags=no-writes
+--[[
+  ARGV     buyer ids, one on each line
+  Returns  for each the entry's line and its position, either of which may be ''
+]]
+--- @include entries
+local reply = answer()
+for at, buyerId in ipairs(split(ARGV[2], '\n')) do
+  local entry = entryOf(buyerId)
+  reply[2 * at], reply[2 * at + 1] = '', ''
+  if entry then reply[2 * at], reply[2 * at + 1] = shownEntry(entry) end
+end
+return reply
