@@ -11,8 +11,8 @@ import { StrictRequests } from './strict-requests.js';
 
 const BUYER_BODY_BYTES = 64 * 1024;
 const OTHER_BODY_BYTES = 5 * 1024 * 1024;
-const HEADERS_TIMEOUT_MS = 10_000;
-const REQUEST_TIMEOUT_MS = 30_000;
+const HEADERS_TIMEOUT_MS = 30_000;
+const REQUEST_TIMEOUT_MS = 45_000;
 // Longer than the 60 s after which common load balancers drop an idle connection, so that they close it first.
 const IDLE_TIMEOUT_MS = 65_000;
 

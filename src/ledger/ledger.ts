@@ -64,7 +64,7 @@ export class Ledger {
   ): Promise<Answer | 'unverified' | 'closed'> {
     const answer = await this.store.ask(saleId, script, args);
     if (typeof answer === 'string') return answer;
-    this.openSales.note(saleId);
+    this.openSales.note(saleId, answer.changeCount > 0);
     if (answer.changeCount > 0) this.jobs.noteChanges(saleId, answer.changeCount);
     return answer;
   }

@@ -35,6 +35,8 @@ interface Inspection extends Position {
 export class Verifier {
   private readonly flights = new SingleFlight<boolean>();
   private readonly slots = new Slots(SALES_AT_ONCE);
+  /** Anyone can ask for a made-up sale, and must not take the pool from flushes and payments. */
+  private readonly lookUps = new Slots(2);
 
   constructor(
     private readonly store: SaleStore,
@@ -47,7 +49,7 @@ export class Verifier {
   /** True once the sale passes the fence. False if it is closed, or there is none. */
   verify(saleId: string): Promise<boolean> {
     return this.flights.run(saleId, async () => {
-      if ((await readLedger(this.database, saleId))?.state !== 'open') return false;
+      if ((await this.lookUps.run(() => readLedger(this.database, saleId)))?.state !== 'open') return false;
       return this.slots.run(() =>
         this.database.withLock(`sale ${saleId}`, LOCK_WAIT_SECONDS, (sql) => this.verifyAlone(sql, saleId)),
       );

@@ -68,8 +68,8 @@ export class OrderFinder {
   }
 
   async locateWithMysql(orderId: string): Promise<OrderPlace | undefined> {
-    const stored = await this.inMysql(orderId);
-    if (stored) return stored;
+    const likely = (await this.inMysql(orderId)) ?? (await this.search(this.openSales.busiest, orderId));
+    if (likely) return likely;
     const open = (await this.openSales.list()).filter(({ state }) => state === 'open').map(({ saleId }) => saleId);
     // The order may have been flushed, and its sale closed, during the search.
     return (await this.search(open, orderId)) ?? this.inMysql(orderId);

@@ -75,10 +75,12 @@ export class PurchaseBatches {
 
   private async send(saleId: string, queue: SaleQueue, batch: Waiting[]): Promise<void> {
     let answer: Answer | undefined;
+    let gone: PurchaseOutcome = { kind: 'ended' };
     queue.running++;
     try {
       const lines = batch.map(({ line }) => line).join('\n');
       answer = await this.ledger.run(saleId, RESERVE, [this.settings.maxBacklog, lines]);
+      if (!answer && !(await this.gate.renew(saleId)).definition) gone = { kind: 'no_sale' };
     } catch (error) {
       // Those behind would meet the same fault, and have waited as long already.
       return this.fail([...batch, ...queue.waiting.splice(0)], error);
@@ -87,7 +89,7 @@ export class PurchaseBatches {
       this.schedule(saleId, queue);
     }
     if (answer) await this.settle(batch, answer);
-    else for (const waiting of batch) this.resolve(waiting, { kind: 'ended' });
+    else for (const waiting of batch) this.resolve(waiting, gone);
   }
 
   private async settle(batch: Waiting[], answer: Answer): Promise<void> {

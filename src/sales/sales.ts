@@ -4,6 +4,7 @@ import { linesOf } from '../ledger/changes.js';
 import { Ledger } from '../ledger/ledger.js';
 import { ITEM, SALE, STOCK } from '../ledger/records.js';
 import { saleScript } from '../ledger/sale-script.js';
+import { Slots } from '../runtime/slots.js';
 import { joinItems, type SaleState } from './sale-state.js';
 import { statusOf } from './sale-status.js';
 import { StoredSales } from './stored-sales.js';
@@ -15,6 +16,9 @@ export const NO_SALE = Problem.notFound('sale');
 /** Reads a sale as it is now, from Redis while it is open and from MySQL afterwards. */
 @Injectable()
 export class Sales {
+  /** Anyone can ask for a made-up sale, and must not take the pool from flushes and payments. */
+  private readonly lookUps = new Slots(2);
+
   constructor(
     private readonly ledger: Ledger,
     private readonly stored: StoredSales,
@@ -41,7 +45,7 @@ export class Sales {
 
   /** For a sale that the ledger did not find open. One that is open now was created since, and does not count. */
   async closed(id: string): Promise<SaleState | undefined> {
-    const state = await this.stored.one(id);
+    const state = await this.lookUps.run(() => this.stored.one(id));
     return state?.status === 'closed' ? state : undefined;
   }
 }

@@ -78,16 +78,29 @@ local function orderLinesOf(tally, count, beforeId)
   elseif tally.firstId and (not before or buyerOrdersMember(buyerId, tally.firstId) < before) then
     ids[1] = tally.firstId
   end
-  return #ids > 0 and redis.call('HMGET', KEY.orders, unpack(ids)) or {}
+  local lines = {}
+  for _, line in ipairs(#ids > 0 and redis.call('HMGET', KEY.orders, unpack(ids)) or {}) do
+    if line then lines[#lines + 1] = line end
+  end
+  return lines
 end
 
--- The orders that count against a limit, among the buyer's latest hundred.
+-- The orders that count against a limit: at most a hundred, from among the buyer's latest thousand.
 local function idsAgainst(limit, tally, sku)
-  local ids = {}
-  for _, line in ipairs(orderLinesOf(tally, 100)) do
-    local order = decode(FIELDS.order, line or '')
-    local holdsUnits = line and ORDER_STATUSES[order.status].counter and (limit == 'sale' or order.sku == sku)
-    if (limit == 'lapsed' and order.lapsed == '1') or (limit ~= 'lapsed' and holdsUnits) then ids[#ids + 1] = order.id end
+  local ids, beforeId = {}, nil
+  local missing = limit == 'lapsed' and tally.lapsed or limit == 'sale' and tally.units or tally.bySku[sku] or 0
+  for _ = 1, 10 do
+    local lines = missing > 0 and #ids < 100 and orderLinesOf(tally, 100, beforeId) or {}
+    for _, line in ipairs(lines) do
+      local order = decode(FIELDS.order, line)
+      local holdsUnits = ORDER_STATUSES[order.status].counter and (limit == 'sale' or order.sku == sku)
+      if #ids < 100 and ((limit == 'lapsed' and order.lapsed == '1') or (limit ~= 'lapsed' and holdsUnits)) then
+        ids[#ids + 1] = order.id
+        missing = missing - (limit == 'lapsed' and 1 or order.quantity)
+      end
+      beforeId = order.id
+    end
+    if #lines < 100 then break end
   end
   return table.concat(ids, ',')
 end
