@@ -7,6 +7,7 @@ import { Database } from './database/database.js';
 import { ExpiryModule } from './expiry/expiry.module.js';
 import { HealthModule } from './health/health.module.js';
 import { ProblemFilter } from './http/problem-filter.js';
+import { LineModule } from './line/line.module.js';
 import { OrdersModule } from './orders/orders.module.js';
 import { PaymentsModule, SandboxModule } from './payments/payments.module.js';
 import { Queues } from './redis/queues.js';
@@ -44,6 +45,7 @@ export function appModule(settings: Settings, log: Log, connections: Connections
       AuthModule,
       SalesModule,
       OrdersModule,
+      LineModule,
       ExpiryModule,
       PaymentsModule,
       HealthModule,

@@ -75,6 +75,16 @@ program
     finish(await (await import('./audit.js')).audit(saleId, options)),
   );
 
+program
+  .command('verify-draw')
+  .description("check a published draw, and find a buyer's place in it; exit 1 if it does not hold")
+  .argument('<url>', "the sale's URL, such as https://sale.example/v1/sales/double-11", argument(parse.httpUrl))
+  .argument('<buyer-id>', 'the buyer', buyerId)
+  .option('--seed-hash <hex>', 'the seed hash as noted before the start')
+  .action(async (url: string, buyer: string, options: { seedHash?: string }) =>
+    finish(await (await import('./verify-draw.js')).verifyDraw(url, buyer, options)),
+  );
+
 try {
   await program.parseAsync();
 } catch (error) {

@@ -16,7 +16,9 @@ export interface Rank {
   rank: string;
 }
 
-export type DrawView = { saleId: string; seedHash: string; seed?: string; nextCursor: string | null } & Partial<Page<Rank>>;
+export type DrawView = { saleId: string; seedHash: string; seed?: string; nextCursor: string | null } & Partial<
+  Page<Rank>
+>;
 
 export const DRAW_SCHEMA = schema.named(
   'Draw',
@@ -62,6 +64,15 @@ export class Draws {
        ORDER BY draw_sku, draw_rank LIMIT ${limitOf(query) + 1}`,
       where.values,
     );
-    return { ...commitment, seed: sale.seed, ...pageOf(ranks, query, (row) => [row.sku, row.rank], (row) => row) };
+    return {
+      ...commitment,
+      seed: sale.seed,
+      ...pageOf(
+        ranks,
+        query,
+        (row) => [row.sku, row.rank],
+        (row) => row,
+      ),
+    };
   }
 }

@@ -49,17 +49,30 @@ export class Entries {
     private readonly settings: Settings,
   ) {}
 
-  async enter(saleId: string, buyerId: string, { sku, quantity = 1, location }: NewEntry): Promise<{ entry: EntryView; isReplay: boolean }> {
+  async enter(
+    saleId: string,
+    buyerId: string,
+    { sku, quantity = 1, location }: NewEntry,
+  ): Promise<{ entry: EntryView; isReplay: boolean }> {
     const { definition, status } = this.gate.current(saleId) ?? (await this.gate.renew(saleId));
     if (!definition) throw NO_SALE;
     const { sale } = definition;
     const objection = this.screening.objectionTo(buyerId, sale, location) ?? '';
-    const args = [buyerId, sku, quantity, rankOf(sale.seed, sku, buyerId), objection, this.settings.maxBacklog, MAX_WAITING];
+    const args = [
+      buyerId,
+      sku,
+      quantity,
+      rankOf(sale.seed, sku, buyerId),
+      objection,
+      this.settings.maxBacklog,
+      MAX_WAITING,
+    ];
     const answer = status === 'closed' ? undefined : await this.ledger.run(saleId, ENTER, args);
     if (!answer) throw problemOf({ kind: sale.visibility === 'hidden' ? 'no_sale' : 'ended' }, this.clock);
 
     const [outcome = '', detail = '', position] = answer.values;
-    if (outcome !== 'created' && outcome !== 'replayed') throw REFUSALS[outcome] ?? problemOf(refusalOf(outcome, detail), this.clock);
+    if (outcome !== 'created' && outcome !== 'replayed')
+      throw REFUSALS[outcome] ?? problemOf(refusalOf(outcome, detail), this.clock);
     await this.acknowledgement.due(answer);
     return { entry: entryView(saleId, detail, position), isReplay: outcome === 'replayed' };
   }
@@ -76,7 +89,8 @@ export class Entries {
     const [line] = answer?.values ?? (await this.stored(saleId, buyerId));
     if (!line) throw NO_ENTRY;
     const entry = entryView(saleId, line);
-    if (entry.state === 'ordered') throw new Problem('invalid_state', 'The entry has become an order. Cancel that instead.');
+    if (entry.state === 'ordered')
+      throw new Problem('invalid_state', 'The entry has become an order. Cancel that instead.');
     if (answer) await this.acknowledgement.due(answer);
     return entry;
   }
@@ -93,7 +107,8 @@ export class Entries {
     const clause = `${where.sql} ORDER BY created_at DESC, buyer_id DESC LIMIT ${limitOf(query) + 1}`;
     const rows = await selectLines(this.database, ENTRY as RecordKind, clause, where.values, 'FORCE INDEX (newest)');
     const lines = rows.map(({ record }) => record);
-    const now = (await this.ledger.run(saleId, READ, [lines.map((line) => ENTRY.keyOf(line)).join('\n')]))?.values ?? [];
+    const now =
+      (await this.ledger.run(saleId, READ, [lines.map((line) => ENTRY.keyOf(line)).join('\n')]))?.values ?? [];
     return pageOf(
       [...lines.entries()],
       query,
@@ -103,7 +118,10 @@ export class Entries {
   }
 
   private async stored(saleId: string, buyerId: string): Promise<string[]> {
-    const rows = await selectLines(this.database, ENTRY as RecordKind, 'sale_id = ? AND buyer_id = ?', [saleId, buyerId]);
+    const rows = await selectLines(this.database, ENTRY as RecordKind, 'sale_id = ? AND buyer_id = ?', [
+      saleId,
+      buyerId,
+    ]);
     return rows.map(({ record }) => record);
   }
 }

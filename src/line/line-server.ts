@@ -51,7 +51,9 @@ export class LineServer implements OnApplicationShutdown {
   }
 
   private serveChanged(saleId: string, changes: Change[]): void {
-    const latest = new Map(changes.filter(({ tag }) => tag === STOCK.name).map(({ line }) => [STOCK.keyOf(line), line]));
+    const latest = new Map(
+      changes.filter(({ tag }) => tag === STOCK.name).map(({ line }) => [STOCK.keyOf(line), line]),
+    );
     for (const [sku, line] of latest) {
       if (canServe(STOCK.decode(line))) this.start(`${saleId} ${sku}`, () => this.serve(saleId, sku));
     }
@@ -59,7 +61,8 @@ export class LineServer implements OnApplicationShutdown {
 
   private async tend(saleId: string): Promise<void> {
     const state = await this.sales.find(saleId);
-    if (state?.status === 'ended' || state?.sale.line === 'off') return this.repeat(() => this.ledger.releaseLine(saleId));
+    if (state?.status === 'ended' || state?.sale.line === 'off')
+      return this.repeat(() => this.ledger.releaseLine(saleId));
     if (state?.status !== 'live') return;
     for (const { sku } of state.items.filter(canServe)) this.start(`${saleId} ${sku}`, () => this.serve(saleId, sku));
   }

@@ -45,7 +45,12 @@ export class EntryController {
   }
 
   @Delete()
-  @Operation({ id: 'withdrawEntry', summary: 'Leaves the line. Safe to repeat', reply: ENTRY_SCHEMA, refusals: ['invalid_state'] })
+  @Operation({
+    id: 'withdrawEntry',
+    summary: 'Leaves the line. Safe to repeat',
+    reply: ENTRY_SCHEMA,
+    refusals: ['invalid_state'],
+  })
   withdraw(@BuyerId() buyerId: string, @SaleId() saleId: string): Promise<EntryView> {
     return this.entries.withdraw(saleId, buyerId);
   }
@@ -57,8 +62,15 @@ export class DrawController {
   constructor(private readonly draws: Draws) {}
 
   @Get()
-  @Operation({ id: 'getDraw', summary: "A draw's seed hash, and from the start on its seed and its ranks", reply: DRAW_SCHEMA })
-  one(@SaleId() saleId: string, @QueryOf(PageQuery, { only: ['limit', 'cursor'] }) query: PageQuery): Promise<DrawView> {
+  @Operation({
+    id: 'getDraw',
+    summary: "A draw's seed hash, and from the start on its seed and its ranks",
+    reply: DRAW_SCHEMA,
+  })
+  one(
+    @SaleId() saleId: string,
+    @QueryOf(PageQuery, { only: ['limit', 'cursor'] }) query: PageQuery,
+  ): Promise<DrawView> {
     return this.draws.of(saleId, query);
   }
 }

@@ -1,6 +1,8 @@
 import { Module } from '@nestjs/common';
+import { BansModule } from '../bans/bans.module.js';
 import { IdsModule } from '../ids/ids.module.js';
 import { LedgerModule } from '../ledger/ledger.module.js';
+import { RegionsModule } from '../regions/regions.module.js';
 import { SalesModule } from '../sales/sales.module.js';
 import { Acknowledgement } from './acknowledgement.js';
 import { AdminOrdersController } from './admin-orders.controller.js';
@@ -13,9 +15,10 @@ import { PurchaseBatches } from './purchase-batches.js';
 import { PurchaseReplies } from './purchase-replies.js';
 import { PurchaseController } from './purchase.controller.js';
 import { Purchases } from './purchases.js';
+import { Screening } from './screening.js';
 
 @Module({
-  imports: [LedgerModule, IdsModule, SalesModule],
+  imports: [LedgerModule, IdsModule, BansModule, RegionsModule, SalesModule],
   controllers: [PurchaseController, OrdersController, AdminOrdersController],
   providers: [
     Gate,
@@ -27,6 +30,6 @@ import { Purchases } from './purchases.js';
     OrderLists,
     OrderChanges,
   ],
-  exports: [Gate, Acknowledgement, Purchases, PurchaseReplies, OrderFinder, OrderChanges],
+  exports: [Gate, Screening, Acknowledgement, Purchases, PurchaseReplies, OrderFinder, OrderChanges],
 })
 export class OrdersModule {}

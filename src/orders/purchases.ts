@@ -5,6 +5,7 @@ import { Gate } from './gate.js';
 import { type Lease, refusalUnder } from './lease.js';
 import { PurchaseBatches } from './purchase-batches.js';
 import type { Purchase, PurchaseOutcome } from './purchase.js';
+import { Screening } from './screening.js';
 
 const MYSQL_DOWN = new Unavailable('MySQL is down, and ORDER_ACK needs it');
 
@@ -12,6 +13,7 @@ const MYSQL_DOWN = new Unavailable('MySQL is down, and ORDER_ACK needs it');
 export class Purchases {
   constructor(
     private readonly gate: Gate,
+    private readonly screening: Screening,
     private readonly batches: PurchaseBatches,
     private readonly acknowledgement: Acknowledgement,
   ) {}
@@ -26,9 +28,11 @@ export class Purchases {
   }
 
   private buyUnder(lease: Lease, isRunning: boolean, purchase: Purchase): PurchaseOutcome | Promise<PurchaseOutcome> {
-    const refusal = isRunning ? refusalUnder(lease, purchase) : undefined;
+    const sale = lease.definition?.sale;
+    const objection = sale && this.screening.objectionTo(purchase.buyerId, sale, purchase.location);
+    const refusal = isRunning ? refusalUnder(lease, purchase, objection) : undefined;
     if (refusal) return refusal;
     if (!this.acknowledgement.isPossible) throw MYSQL_DOWN;
-    return this.batches.reserve(purchase);
+    return this.batches.reserve(purchase, objection);
   }
 }

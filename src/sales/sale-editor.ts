@@ -7,6 +7,7 @@ import { ITEM, SALE, type SaleRecord, STOCK } from '../ledger/records.js';
 import { LEASE_MS, saleScript } from '../ledger/sale-script.js';
 import type { Answer } from '../ledger/sale-store.js';
 import { RedisClock } from '../redis/redis-clock.js';
+import { Regions } from '../regions/regions.js';
 import { Unavailable } from '../runtime/unavailable.js';
 import {
   changedItems,
@@ -48,11 +49,13 @@ export class SaleEditor {
     private readonly sales: Sales,
     private readonly ids: Ids,
     private readonly clock: RedisClock,
+    private readonly regions: Regions,
   ) {}
 
   async create(request: NewSale): Promise<SaleState> {
     const sale = newSale(request, this.clock.nowMs());
     const items = changedItems(sale, [], request.items, (index, field) => `items[${index}].${field}`);
+    await this.requireRegions(request);
     const id = request.id ?? `sale-${BigInt(this.ids.next()).toString(36)}`;
     const isNew = await this.ledger.open(id, [
       { tag: SALE.name, line: SALE.encode(sale) },
@@ -64,6 +67,7 @@ export class SaleEditor {
   }
 
   async change(id: string, request: SaleEdit): Promise<SaleState> {
+    await this.requireRegions(request);
     await this.edit(id, ({ sale, items }, nowMs) => ({ sale: editedSale(sale, items, request, nowMs) }));
     return this.sales.get(id);
   }
@@ -134,6 +138,13 @@ export class SaleEditor {
       Promise.resolve({ result: undefined, changes: [{ tag: 'sale.deleted', line: '' }] }),
     );
     await sleep(LEASE_MS + 5);
+  }
+
+  private async requireRegions({ regionIds }: SaleEdit): Promise<void> {
+    if (!regionIds?.length) return;
+    const [missing] = await this.regions.missing(regionIds);
+    if (missing !== undefined)
+      throw Problem.invalidField('regionIds', `names a region that does not exist: ${missing}`);
   }
 
   /** Decides on a reading of the sale, and again if the sale has moved on before the script could apply it. */

@@ -1,6 +1,7 @@
 import { Module } from '@nestjs/common';
 import { IdsModule } from '../ids/ids.module.js';
 import { LedgerModule } from '../ledger/ledger.module.js';
+import { RegionsModule } from '../regions/regions.module.js';
 import { AdminSalesController } from './admin-sales.controller.js';
 import { AdminStockController } from './admin-stock.controller.js';
 import { PublicSalesController } from './public-sales.controller.js';
@@ -10,7 +11,7 @@ import { StockAdjustments } from './stock-adjustments.js';
 import { StoredSales } from './stored-sales.js';
 
 @Module({
-  imports: [LedgerModule, IdsModule],
+  imports: [LedgerModule, IdsModule, RegionsModule],
   controllers: [PublicSalesController, AdminSalesController, AdminStockController],
   providers: [Sales, StoredSales, SaleEditor, StockAdjustments],
   exports: [Sales, StoredSales, SaleEditor],
