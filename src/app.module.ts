@@ -1,5 +1,6 @@
 import { type DynamicModule, Module } from '@nestjs/common';
 import { AuthModule } from './auth/auth.module.js';
+import { BansModule } from './bans/bans.module.js';
 import { Settings } from './config/settings.js';
 import type { Connections } from './connections.js';
 import { DatabaseMonitor } from './database/database-monitor.js';
@@ -13,6 +14,7 @@ import { PaymentsModule, SandboxModule } from './payments/payments.module.js';
 import { Queues } from './redis/queues.js';
 import { RedisClock } from './redis/redis-clock.js';
 import { RedisConnection } from './redis/redis-connection.js';
+import { RegionsModule } from './regions/regions.module.js';
 import { Log } from './runtime/log.js';
 import { SalesModule } from './sales/sales.module.js';
 
@@ -43,6 +45,8 @@ export function appModule(settings: Settings, log: Log, connections: Connections
     imports: [
       sharedModule(settings, log, connections),
       AuthModule,
+      BansModule,
+      RegionsModule,
       SalesModule,
       OrdersModule,
       LineModule,
