@@ -22,6 +22,7 @@ import { Screening } from './screening.js';
   controllers: [PurchaseController, OrdersController, AdminOrdersController],
   providers: [
     Gate,
+    Screening,
     Acknowledgement,
     PurchaseBatches,
     Purchases,
