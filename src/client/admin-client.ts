@@ -1,0 +1,204 @@
+import type * as api from './resources.js';
+import type { Refusal, Result } from './results.js';
+import {
+  backOffMs,
+  type CallOptions,
+  type ClientOptions,
+  isPassing,
+  type KeyedOptions,
+  newKey,
+  path,
+  pause,
+  Transport,
+} from './transport.js';
+
+const FEED_POLL_MS = 500;
+
+type Filters<T, Names extends keyof T> = api.PageQuery & { [Name in Names]?: NonNullable<T[Name]> };
+
+/** What a shop's server does, with `ADMIN_TOKEN` or an admin key. Neither belongs in a storefront. */
+export class AdminClient {
+  private readonly transport: Transport;
+
+  constructor(options: ClientOptions) {
+    this.transport = new Transport(options);
+  }
+
+  /** Retried only if it has an `id`. A retry whose first attempt got through is told `already_exists`. */
+  createSale(body: api.NewSale, options?: CallOptions): Promise<Result<api.Sale>> {
+    return this.transport.call('POST', '/v1/admin/sales', { ...options, body, once: body.id === undefined });
+  }
+
+  listSales(query?: Filters<api.Sale, 'status'>, options?: CallOptions): Promise<Result<api.Page<api.Sale>>> {
+    return this.transport.call('GET', '/v1/admin/sales', { ...options, query });
+  }
+
+  getSale(saleId: string, options?: CallOptions): Promise<Result<api.Sale>> {
+    return this.transport.call('GET', path`/v1/admin/sales/${saleId}`, options);
+  }
+
+  updateSale(saleId: string, body: api.SaleEdit, options?: CallOptions): Promise<Result<api.Sale>> {
+    return this.transport.call('PATCH', path`/v1/admin/sales/${saleId}`, { ...options, body });
+  }
+
+  deleteSale(saleId: string, options?: CallOptions): Promise<Result<void>> {
+    return this.transport.call('DELETE', path`/v1/admin/sales/${saleId}`, options);
+  }
+
+  controlSale(saleId: string, action: 'pause' | 'resume' | 'end', options?: CallOptions): Promise<Result<api.Sale>> {
+    return this.transport.call('POST', path`/v1/admin/sales/${saleId}/${action}`, options);
+  }
+
+  putItem(saleId: string, sku: string, body: Partial<api.NewItem>, options?: CallOptions): Promise<Result<api.Sale>> {
+    return this.transport.call('PUT', path`/v1/admin/sales/${saleId}/items/${sku}`, { ...options, body });
+  }
+
+  deleteItem(saleId: string, sku: string, options?: CallOptions): Promise<Result<void>> {
+    return this.transport.call('DELETE', path`/v1/admin/sales/${saleId}/items/${sku}`, options);
+  }
+
+  getStock(saleId: string, options?: CallOptions): Promise<Result<api.StockReading>> {
+    return this.transport.call('GET', path`/v1/admin/sales/${saleId}/stock`, options);
+  }
+
+  adjustStock(
+    saleId: string,
+    body: api.NewStockAdjustment,
+    options?: KeyedOptions,
+  ): Promise<Result<api.StockAdjustment>> {
+    const key = options?.key ?? newKey();
+    return this.transport.call('POST', path`/v1/admin/sales/${saleId}/stock-adjustments`, { ...options, body, key });
+  }
+
+  auditSale(saleId: string, options?: CallOptions): Promise<Result<api.AuditReport>> {
+    return this.transport.call('GET', path`/v1/admin/sales/${saleId}/audit`, options);
+  }
+
+  announce(saleId: string, text: string, options?: CallOptions): Promise<Result<unknown>> {
+    const call = { ...options, body: { text }, once: true };
+    return this.transport.call('POST', path`/v1/admin/sales/${saleId}/announcements`, call);
+  }
+
+  listEntries(saleId: string, query?: api.PageQuery, options?: CallOptions): Promise<Result<api.Page<api.Entry>>> {
+    return this.transport.call('GET', path`/v1/admin/sales/${saleId}/entries`, { ...options, query });
+  }
+
+  /** All attempts carry one key, so they buy once. */
+  buy(saleId: string, body: api.NewOrder & { buyerId: string }, options?: KeyedOptions): Promise<Result<api.Order>> {
+    const key = options?.key ?? newKey();
+    return this.transport.call('POST', path`/v1/admin/sales/${saleId}/orders`, { ...options, body, key });
+  }
+
+  listOrders(
+    query?: Filters<api.Order, 'saleId' | 'buyerId' | 'sku' | 'status'> & api.Period,
+    options?: CallOptions,
+  ): Promise<Result<api.Page<api.Order>>> {
+    return this.transport.call('GET', '/v1/admin/orders', { ...options, query });
+  }
+
+  getOrder(orderId: string, options?: CallOptions): Promise<Result<api.OrderDetails>> {
+    return this.transport.call('GET', path`/v1/admin/orders/${orderId}`, options);
+  }
+
+  updateOrder(
+    orderId: string,
+    body: Partial<Pick<api.Order, 'expiresAt' | 'metadata'>>,
+    options?: CallOptions,
+  ): Promise<Result<api.Order>> {
+    return this.transport.call('PATCH', path`/v1/admin/orders/${orderId}`, { ...options, body });
+  }
+
+  cancelOrder(orderId: string, options?: CallOptions): Promise<Result<api.Order>> {
+    return this.transport.call('POST', path`/v1/admin/orders/${orderId}/cancel`, options);
+  }
+
+  /** A success may still be a refund due: look at its `status`. */
+  recordPayment(orderId: string, body: api.NewPayment, options?: CallOptions): Promise<Result<api.PaymentWithOrder>> {
+    return this.transport.call('POST', path`/v1/admin/orders/${orderId}/payments`, { ...options, body });
+  }
+
+  /** Records a full refund that the shop has made. It moves no money. */
+  recordRefund(
+    paymentId: string,
+    body: { restock?: boolean } = {},
+    options?: CallOptions,
+  ): Promise<Result<api.PaymentWithOrder>> {
+    return this.transport.call('POST', path`/v1/admin/payments/${paymentId}/refund`, { ...options, body });
+  }
+
+  listPayments(
+    query?: Filters<api.Payment, 'saleId' | 'status' | 'reference'> & api.Period,
+    options?: CallOptions,
+  ): Promise<Result<api.Page<api.Payment>>> {
+    return this.transport.call('GET', '/v1/admin/payments', { ...options, query });
+  }
+
+  listEvents(
+    query?: api.FeedQuery,
+    options?: CallOptions,
+  ): Promise<Result<{ data: api.FeedEvent[]; nextCursor: string }>> {
+    return this.transport.call('GET', '/v1/admin/events', { ...options, query });
+  }
+
+  /**
+   * Hands over each event once, in order, through outages, until the signal aborts or the service refuses for good.
+   * To go on after a restart, give the id of the last event handled as `cursor`.
+   */
+  async watchEvents(
+    onEvent: (event: api.FeedEvent) => unknown,
+    { signal, ...query }: api.FeedQuery & CallOptions = {},
+  ): Promise<Refusal | undefined> {
+    while (!signal?.aborted) {
+      const page = await this.listEvents(query, { signal }).catch((error: unknown) => {
+        if (!signal?.aborted) throw error;
+      });
+      if (!page) break;
+      if (!page.ok) {
+        if (!isPassing(page)) return page;
+        await pause(backOffMs(0, page), signal);
+        continue;
+      }
+      for (const event of page.data.data) if (!signal?.aborted) await onEvent(event);
+      query.cursor = page.data.nextCursor;
+      if (page.data.data.length === 0) await pause(FEED_POLL_MS, signal);
+    }
+    return undefined;
+  }
+
+  /** The secret is in this reply only. */
+  createWebhook(
+    body: { url: string; types?: api.FeedEvent['type'][] },
+    options?: CallOptions,
+  ): Promise<Result<api.Webhook & { secret: string }>> {
+    return this.transport.call('POST', '/v1/admin/webhooks', { ...options, body, once: true });
+  }
+
+  listWebhooks(query?: api.PageQuery, options?: CallOptions): Promise<Result<api.Page<api.Webhook>>> {
+    return this.transport.call('GET', '/v1/admin/webhooks', { ...options, query });
+  }
+
+  deleteWebhook(webhookId: string, options?: CallOptions): Promise<Result<void>> {
+    return this.transport.call('DELETE', path`/v1/admin/webhooks/${webhookId}`, options);
+  }
+
+  listDeliveries(
+    webhookId: string,
+    query?: Filters<api.Delivery, 'status'>,
+    options?: CallOptions,
+  ): Promise<Result<api.Page<api.Delivery>>> {
+    return this.transport.call('GET', path`/v1/admin/webhooks/${webhookId}/deliveries`, { ...options, query });
+  }
+
+  retryDelivery(webhookId: string, deliveryId: string, options?: CallOptions): Promise<Result<api.Delivery>> {
+    return this.transport.call('POST', path`/v1/admin/webhooks/${webhookId}/deliveries/${deliveryId}/retry`, options);
+  }
+
+  /** Any other JSON route. Only a POST is not retried. */
+  request<T>(
+    method: 'GET' | 'POST' | 'PUT' | 'PATCH' | 'DELETE',
+    route: `/${string}`,
+    options?: CallOptions & { query?: object; body?: unknown },
+  ): Promise<Result<T>> {
+    return this.transport.call(method, route, { ...options, once: method === 'POST' });
+  }
+}

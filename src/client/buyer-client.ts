@@ -1,0 +1,96 @@
+import { readStream, type StreamOptions } from './event-stream.js';
+import type * as api from './resources.js';
+import type { Refusal, Result } from './results.js';
+import { type CallOptions, type ClientOptions, type KeyedOptions, newKey, path, Transport } from './transport.js';
+
+/** What a storefront does, with the buyer's token. The public calls need none. */
+export class BuyerClient {
+  private readonly transport: Transport;
+
+  constructor(options: ClientOptions) {
+    this.transport = new Transport(options);
+  }
+
+  /** The clock that sales follow, for countdowns. */
+  getTime(options?: CallOptions): Promise<Result<{ now: string }>> {
+    return this.transport.call('GET', '/v1/time', { ...options, isPublic: true });
+  }
+
+  listSales(query?: api.PageQuery, options?: CallOptions): Promise<Result<api.Page<api.Sale>>> {
+    return this.transport.call('GET', '/v1/sales', { ...options, query, isPublic: true });
+  }
+
+  getSale(saleId: string, options?: CallOptions): Promise<Result<api.Sale>> {
+    return this.transport.call('GET', path`/v1/sales/${saleId}`, { ...options, isPublic: true });
+  }
+
+  getDraw(saleId: string, query?: api.PageQuery, options?: CallOptions): Promise<Result<api.Draw>> {
+    return this.transport.call('GET', path`/v1/sales/${saleId}/draw`, { ...options, query, isPublic: true });
+  }
+
+  /** The regions that hold this place. */
+  findRegions(location: api.Location, options?: CallOptions): Promise<Result<api.Page<{ id: string }>>> {
+    return this.transport.call('GET', '/v1/regions', { ...options, query: location, isPublic: true });
+  }
+
+  /** All attempts carry one key, so they buy once. */
+  buy(saleId: string, body: api.NewOrder, options?: KeyedOptions): Promise<Result<api.Order>> {
+    const key = options?.key ?? newKey();
+    return this.transport.call('POST', path`/v1/sales/${saleId}/orders`, { ...options, body, key });
+  }
+
+  getOrder(orderId: string, options?: CallOptions): Promise<Result<api.Order>> {
+    return this.transport.call('GET', path`/v1/orders/${orderId}`, options);
+  }
+
+  listOrders(
+    query?: api.PageQuery & Partial<Pick<api.Order, 'saleId' | 'status'>>,
+    options?: CallOptions,
+  ): Promise<Result<api.Page<api.Order>>> {
+    return this.transport.call('GET', '/v1/orders', { ...options, query });
+  }
+
+  cancelOrder(orderId: string, options?: CallOptions): Promise<Result<api.Order>> {
+    return this.transport.call('POST', path`/v1/orders/${orderId}/cancel`, options);
+  }
+
+  /** Pays with no money, under `--demo` only. */
+  payInSandbox(orderId: string, options?: CallOptions): Promise<Result<api.PaymentWithOrder>> {
+    return this.transport.call('POST', path`/v1/orders/${orderId}/sandbox-payment`, options);
+  }
+
+  /** Joins the sale's waitlist or draw. */
+  enterLine(saleId: string, body: api.NewEntry, options?: CallOptions): Promise<Result<api.Entry>> {
+    return this.transport.call('POST', path`/v1/sales/${saleId}/entry`, { ...options, body });
+  }
+
+  getEntry(saleId: string, options?: CallOptions): Promise<Result<api.Entry>> {
+    return this.transport.call('GET', path`/v1/sales/${saleId}/entry`, options);
+  }
+
+  leaveLine(saleId: string, options?: CallOptions): Promise<Result<api.Entry>> {
+    return this.transport.call('DELETE', path`/v1/sales/${saleId}/entry`, options);
+  }
+
+  /** Brings the sale's start and its announcements to the buyer's inbox. */
+  followSale(saleId: string, options?: CallOptions): Promise<Result<unknown>> {
+    return this.transport.call('PUT', path`/v1/sales/${saleId}/follow`, options);
+  }
+
+  unfollowSale(saleId: string, options?: CallOptions): Promise<Result<void>> {
+    return this.transport.call('DELETE', path`/v1/sales/${saleId}/follow`, options);
+  }
+
+  listInbox(query?: api.PageQuery, options?: CallOptions): Promise<Result<api.Page<api.InboxMessage>>> {
+    return this.transport.call('GET', '/v1/inbox', { ...options, query });
+  }
+
+  /** Hands over messages as they come, across lost connections, until the signal aborts or the service refuses for good. */
+  watchInbox(
+    onMessage: (message: api.InboxMessage) => unknown,
+    options: StreamOptions = {},
+  ): Promise<Refusal | undefined> {
+    const onData = (data: string): unknown => onMessage(JSON.parse(data) as api.InboxMessage);
+    return readStream(this.transport, '/v1/inbox/stream', onData, options);
+  }
+}

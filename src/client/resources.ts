@@ -1,0 +1,221 @@
+// Ids are strings, times are RFC 3339, and money is an integer count of the currency's minor unit.
+
+export type Metadata = Record<string, string>;
+
+export interface Page<T> {
+  data: T[];
+  nextCursor: string | null;
+}
+
+export interface PageQuery {
+  limit?: number;
+  cursor?: string;
+}
+
+export interface Period {
+  from?: string;
+  to?: string;
+}
+
+interface ItemOptions {
+  title: string;
+  limitPerBuyer: number | null;
+  active: boolean;
+  metadata: Metadata;
+}
+
+export interface Item extends ItemOptions {
+  sku: string;
+  price: number;
+  /** Like `available`, null for buyers if the sale hides its stock. */
+  stock: number | null;
+  available: number | null;
+  availability: 'available' | 'reserved' | 'sold_out';
+}
+
+export interface NewItem extends Partial<ItemOptions> {
+  sku: string;
+  price: number;
+  stock: number;
+}
+
+interface SaleBasics {
+  title: string;
+  startsAt: string;
+  endsAt: string;
+}
+
+interface SaleOptions {
+  paymentWindowSeconds: number;
+  latePaymentSeconds: number;
+  limitPerBuyer: number | null;
+  maxLapsedOrders: number | null;
+  visibility: 'public' | 'unlisted' | 'hidden';
+  showStock: boolean;
+  line: 'off' | 'waitlist' | 'draw';
+  regionIds: string[];
+  metadata: Metadata;
+}
+
+export interface Sale extends SaleBasics, SaleOptions {
+  id: string;
+  currency: string;
+  items: Item[];
+  status: 'scheduled' | 'live' | 'paused' | 'ended' | 'closed';
+}
+
+export interface NewSale extends SaleBasics, Partial<SaleOptions> {
+  id?: string;
+  currency: string;
+  items: NewItem[];
+}
+
+export type SaleEdit = Partial<SaleBasics & SaleOptions>;
+
+export interface StockReading {
+  saleId: string;
+  items: { sku: string; total: number; available: number; reserved: number; sold: number; waiting: number }[];
+  unpersisted: number;
+}
+
+export interface NewStockAdjustment {
+  sku: string;
+  delta: number;
+  reason: string;
+}
+
+export interface StockAdjustment extends NewStockAdjustment {
+  id: string;
+  createdAt: string;
+}
+
+export interface AuditReport {
+  saleId: string;
+  ok: boolean;
+  findings: { code: string; detail: string }[];
+}
+
+export interface Location {
+  lat: number;
+  lng: number;
+}
+
+export interface NewEntry {
+  sku: string;
+  quantity?: number;
+  location?: Location;
+}
+
+export interface NewOrder extends NewEntry {
+  metadata?: Metadata;
+}
+
+export interface Order {
+  id: string;
+  saleId: string;
+  buyerId: string;
+  sku: string;
+  quantity: number;
+  unitPrice: number;
+  amount: number;
+  currency: string;
+  status: 'pending_payment' | 'paid' | 'cancelled' | 'expired' | 'refunded';
+  version: number;
+  metadata: Metadata;
+  createdAt: string;
+  expiresAt: string;
+  updatedAt: string;
+}
+
+export interface OrderDetails extends Order {
+  paidAt: string | null;
+  expiredAt: string | null;
+  cancelledAt: string | null;
+  refundedAt: string | null;
+  payments: Payment[];
+}
+
+export interface NewPayment {
+  provider: string;
+  reference: string;
+  amount: number;
+  /** What the checkout added or took off. `amount - adjustment` must be the order's amount. */
+  adjustment?: number;
+  currency: string;
+}
+
+export interface Payment extends Required<NewPayment> {
+  id: string;
+  orderId: string;
+  saleId: string | null;
+  status: 'applied' | 'refund_due' | 'refunded';
+  reason: 'amount_mismatch' | 'late' | 'cancelled' | 'duplicate' | 'unknown_order' | null;
+  createdAt: string;
+  refundedAt: string | null;
+}
+
+export interface PaymentWithOrder extends Payment {
+  order: Order | null;
+}
+
+export interface Entry {
+  saleId: string;
+  buyerId: string;
+  sku: string;
+  quantity: number;
+  state: 'waiting' | 'ordered' | 'withdrawn' | 'lost';
+  /** From 1. Null unless waiting, and before a draw. */
+  position: number | null;
+  orderId: string | null;
+  createdAt: string;
+  updatedAt: string;
+}
+
+export interface Draw {
+  saleId: string;
+  seedHash: string;
+  /** Like `data`, there only from the sale's start. */
+  seed?: string;
+  data?: { sku: string; rank: string }[];
+  nextCursor: string | null;
+}
+
+export type InboxMessage = { id: string; saleId: string; createdAt: string } & (
+  | { type: 'order.created' | 'order.paid' | 'order.expired'; data: Order }
+  | { type: 'sale.started'; data: { title: string } }
+  | { type: 'sale.announcement'; data: { text: string } }
+);
+
+/** An entry of the feed, and the body of a webhook. */
+export type FeedEvent = { id: string; createdAt: string } & (
+  | { type: `order.${'created' | 'paid' | 'updated' | 'cancelled' | 'expired' | 'refunded'}`; data: Order }
+  | { type: 'payment.refund_due' | 'payment.refunded'; data: Payment }
+  | { type: 'sale.closed'; data: StockReading }
+);
+
+export interface FeedQuery extends PageQuery {
+  saleId?: string;
+  type?: FeedEvent['type'];
+}
+
+export interface Webhook {
+  id: string;
+  url: string;
+  /** Null for every type. */
+  types: FeedEvent['type'][] | null;
+  active: boolean;
+  createdAt: string;
+}
+
+export interface Delivery {
+  id: string;
+  eventId: string;
+  type: FeedEvent['type'];
+  status: 'pending' | 'delivered' | 'failed';
+  attempts: number;
+  responseStatus: number | null;
+  error: string | null;
+  createdAt: string;
+  lastAttemptAt: string | null;
+  nextAttemptAt: string | null;
+}

@@ -1,0 +1,46 @@
+type ProblemFields =
+  | { code: 'invalid_request'; errors: { field: string; message: string }[] }
+  | { code: 'not_started'; startsAt: string }
+  | { code: 'limit_reached'; orderIds: string[] }
+  | { code: 'sold_out'; mayReturn: boolean }
+  | { code: 'insufficient_stock'; available: number | null }
+  | {
+      code:
+        | 'unauthorized'
+        | 'forbidden'
+        | 'banned'
+        | 'outside_region'
+        | 'not_found'
+        | 'already_exists'
+        | 'paused'
+        | 'ended'
+        | 'invalid_state'
+        | 'too_large'
+        | 'idempotency_conflict'
+        | 'rate_limited'
+        | 'internal'
+        | 'unavailable';
+    };
+
+/** Narrow it by `code`. `unavailable` also stands for no reply, or one that is not the service's: the outcome is unknown. */
+export type Problem = { type: string; title: string; status: number; detail: string } & ProblemFields;
+
+export interface Success<T> {
+  ok: true;
+  status: number;
+  data: T;
+  /** True if an earlier request had done this already. */
+  replayed: boolean;
+}
+
+export interface Refusal {
+  ok: false;
+  /** 0 if no reply came. */
+  status: number;
+  problem: Problem;
+  retryAfterSeconds?: number;
+  /** The `Idempotency-Key` that was sent. After `unavailable`, call again with it. */
+  key?: string;
+}
+
+export type Result<T> = Success<T> | Refusal;
