@@ -1,0 +1,64 @@
+import { Controller, Get } from '@nestjs/common';
+import { ApiTags } from '@nestjs/swagger';
+import { AdminRoutes } from '../auth/admin.guard.js';
+import { Database } from '../database/database.js';
+import { ChoiceField, SlugField } from '../http/fields.js';
+import { Operation } from '../http/operation.js';
+import { limitOf, PageQuery } from '../http/paging.js';
+import { Problem } from '../http/problem.js';
+import { QueryOf } from '../http/request.js';
+import * as schema from '../http/schemas.js';
+import { EVENT_TYPES, type EventType } from '../ledger/changes.js';
+import { type EventView, eventView, lastEventId, readEvents } from '../ledger/event-log.js';
+import { ORDER_SCHEMA, PAYMENT_SCHEMA, STOCK_READING_SCHEMA } from '../ledger/views.js';
+
+function eventSchema(name: string, prefix: string, data: schema.Schema): schema.Schema {
+  const type = schema.choice(EVENT_TYPES.filter((candidate) => candidate.startsWith(prefix)));
+  return schema.named(name, schema.object({ id: schema.text, type, createdAt: schema.time, data }));
+}
+
+const EVENT_SCHEMA = schema.named('FeedEvent', {
+  oneOf: [
+    eventSchema('OrderEvent', 'order.', ORDER_SCHEMA),
+    eventSchema('PaymentEvent', 'payment.', PAYMENT_SCHEMA),
+    eventSchema('SaleEvent', 'sale.', STOCK_READING_SCHEMA),
+  ],
+});
+
+class FeedQuery extends PageQuery {
+  @SlugField({ optional: true })
+  saleId?: string;
+
+  @ChoiceField(EVENT_TYPES, { optional: true })
+  type?: EventType;
+}
+
+@ApiTags('Admin: events')
+@AdminRoutes()
+@Controller('v1/admin/events')
+export class FeedController {
+  constructor(private readonly database: Database) {}
+
+  @Get()
+  @Operation({
+    id: 'listEvents',
+    summary: 'Events, oldest first',
+    description:
+      "`nextCursor` is never null, and a reader that follows it sees every event once. An event's `id` is a cursor too.",
+    reply: schema.object({ data: schema.listOf(EVENT_SCHEMA), nextCursor: schema.text }),
+  })
+  async list(@QueryOf(FeedQuery) query: FeedQuery): Promise<{ data: EventView[]; nextCursor: string }> {
+    const { cursor = '0', saleId, type } = query;
+    // Read first: every event up to this id has committed, so the search below cannot miss one of them.
+    const newestId = await lastEventId(this.database);
+    if (!/^\d{1,15}$/.test(cursor) || Number(cursor) > newestId) {
+      throw Problem.invalidField('cursor', 'is not a cursor of this feed');
+    }
+    const limit = limitOf(query);
+    const events = await readEvents(this.database, Number(cursor), limit, { saleId, types: type && [type] });
+    const lastId = events.at(-1)?.id ?? 0;
+    // A short page moves on past what the filters left out, so that the next poll does not search it again.
+    const nextId = events.length < limit ? Math.max(lastId, newestId) : lastId;
+    return { data: events.map(eventView), nextCursor: String(nextId) };
+  }
+}
