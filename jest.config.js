@@ -1,7 +1,18 @@
 import { availableParallelism } from 'node:os';
 
 // Tests run as CommonJS, so swc also converts these ESM-only packages.
-const ESM_ONLY = ['@nestjs', 'path-to-regexp', 'content-disposition', 'cookie', 'jose', 'file-type'];
+const ESM_ONLY = [
+  '@nestjs',
+  'path-to-regexp',
+  'content-disposition',
+  'cookie',
+  'jose',
+  'file-type',
+  'flatbush',
+  'flatqueue',
+  'point-in-polygon-hao',
+  'robust-predicates',
+];
 
 const typescript = {
   jsc: {
