@@ -1,0 +1,94 @@
+import { useQuery, type UseQueryResult } from '@tanstack/react-query';
+import { setToken, storedToken } from './session.js';
+
+// A reading that hangs must show as failed, not as a sale that stands still.
+const POLL_TIMEOUT_MS = 10_000;
+
+export interface FieldError {
+  field: string;
+  message: string;
+}
+
+/** The service's refusal, or `unreachable` when no answer of the service's came. */
+export class Refusal extends Error {
+  constructor(
+    readonly code: string,
+    detail = '',
+    readonly errors: FieldError[] = [],
+  ) {
+    super(detail);
+  }
+}
+
+interface Options {
+  /** A file is sent as it is, and anything else as JSON. */
+  body?: unknown;
+  retryKey?: string;
+  token?: string;
+  signal?: AbortSignal;
+}
+
+/** A path whose values stay one segment each: path`/sales/${id}`. */
+export function path(parts: TemplateStringsArray, ...values: string[]): string {
+  return String.raw({ raw: parts }, ...values.map(encodeURIComponent));
+}
+
+/** Empty values are left out. */
+export function withQuery(url: string, query: Record<string, string | null | undefined>): string {
+  const given = Object.entries(query).filter((entry): entry is [string, string] => Boolean(entry[1]));
+  return given.length === 0 ? url : `${url}${url.includes('?') ? '&' : '?'}${new URLSearchParams(given).toString()}`;
+}
+
+async function respond(method: string, url: string, { body, retryKey, token, signal }: Options): Promise<Response> {
+  const sentToken = token ?? storedToken();
+  const response = await fetch(url, {
+    method,
+    signal,
+    headers: {
+      authorization: `Bearer ${sentToken}`,
+      ...(body !== undefined && {
+        'content-type': body instanceof Blob ? 'application/octet-stream' : 'application/json',
+      }),
+      ...(retryKey && { 'idempotency-key': retryKey }),
+    },
+    body: body instanceof Blob ? body : JSON.stringify(body),
+  }).catch(() => {
+    throw new Refusal('unreachable');
+  });
+  if (response.ok) return response;
+  if (response.status === 401 && sentToken === storedToken()) setToken(null);
+  const problem = (await response.json().catch(() => ({}))) as {
+    code?: string;
+    detail?: string;
+    errors?: FieldError[];
+  };
+  throw new Refusal(problem.code ?? 'unreachable', problem.detail, problem.errors);
+}
+
+/** `url` is below /v1/admin. */
+export async function request<T = unknown>(method: string, url: string, options: Options = {}): Promise<T> {
+  const response = await respond(method, `/v1/admin${url}`, options);
+  return (response.status === 204 ? undefined : await response.json()) as T;
+}
+
+/** `url` is below /v1. */
+export async function readPublic<T>(url: string): Promise<T> {
+  return (await (await respond('GET', `/v1${url}`, {})).json()) as T;
+}
+
+/** A plain link cannot carry the token, so the file is fetched and then saved. */
+export async function download(url: string, fileName: string): Promise<void> {
+  const href = URL.createObjectURL(await (await respond('GET', `/v1/admin${url}`, {})).blob());
+  Object.assign(document.createElement('a'), { href, download: fileName }).click();
+  setTimeout(() => URL.revokeObjectURL(href), 60_000);
+}
+
+/** Reads again every `everyMs` if that is given, but never in a hidden tab. */
+export function useRead<T>(url: string, everyMs?: number): UseQueryResult<T> {
+  return useQuery({
+    queryKey: [url],
+    queryFn: () => request<T>('GET', url, { signal: everyMs ? AbortSignal.timeout(POLL_TIMEOUT_MS) : undefined }),
+    refetchInterval: everyMs,
+    staleTime: 1000,
+  });
+}

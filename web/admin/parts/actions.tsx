@@ -1,0 +1,112 @@
+import { Button, type ButtonProps, Group, Stack, Text } from '@mantine/core';
+import { notifications } from '@mantine/notifications';
+import type { Icon } from '@tabler/icons-react';
+import { useMutation, type UseMutationResult } from '@tanstack/react-query';
+import type { FormEvent, ReactNode } from 'react';
+import { queries } from '../../shared/mount.js';
+import { t } from '../../shared/text.js';
+import { type Role, useMay } from '../api/session.js';
+import { closeDialog, openDialog } from './dialog.js';
+import { Failure } from './states.js';
+
+interface Action<Result> {
+  run: () => Promise<Result>;
+  /** Tells the operator that it worked. */
+  done?: string;
+  onDone?: (result: Result) => void;
+}
+
+/** Whatever is on the page is read again afterwards. After a failure too, since its outcome may be unknown. */
+function useAction<Result>(
+  { run, done, onDone }: Action<Result>,
+  onError?: (error: Error) => void,
+): UseMutationResult<Result, Error, void> {
+  return useMutation({
+    mutationFn: run,
+    onError,
+    onSuccess(result) {
+      if (done) notifications.show({ color: 'green', message: done, withCloseButton: false });
+      onDone?.(result);
+    },
+    // A turn later, when a page that the action has left is no longer there to ask for what it deleted.
+    onSettled: () => void setTimeout(() => void queries.invalidateQueries()),
+  });
+}
+
+export interface RoleButtonProps extends ButtonProps {
+  /** The button is left out for a role below this one. */
+  needs?: Role;
+  icon?: Icon;
+  onClick: () => void;
+}
+
+export function RoleButton({ needs = 'viewer', icon: Symbol, ...button }: RoleButtonProps) {
+  return useMay(needs) && <Button variant="default" leftSection={Symbol && <Symbol size={16} />} {...button} />;
+}
+
+/** The look of a button in a table's row. */
+export const IN_ROW = { variant: 'subtle', size: 'compact-sm' } satisfies ButtonProps;
+
+/** Acts at once, with no question. */
+export function ActionButton<Result>({
+  run,
+  done,
+  onDone,
+  ...button
+}: Action<Result> & Omit<RoleButtonProps, 'onClick'>) {
+  const action = useAction({ run, done, onDone }, (error) =>
+    openDialog(t('That did not work'), <Failure error={error} />),
+  );
+  return <RoleButton {...button} loading={action.isPending} onClick={() => action.mutate()} />;
+}
+
+interface ActionFormProps<Result> extends Action<Result> {
+  submit: string;
+  /** Checked before anything is sent. */
+  form?: { validate(): { hasErrors: boolean } };
+  isDangerous?: boolean;
+  isDisabled?: boolean;
+  onCancel?: () => void;
+  children: ReactNode;
+}
+
+/** A form, in a dialog or on a page, that sends one request and shows a refusal beside what was typed. */
+export function ActionForm<Result>(props: ActionFormProps<Result>) {
+  const { run, done, onDone = closeDialog, submit, form, isDangerous, isDisabled, onCancel = closeDialog } = props;
+  const action = useAction({ run, done, onDone });
+  const onSubmit = (event: FormEvent<HTMLFormElement>) => {
+    event.preventDefault();
+    const element = event.currentTarget;
+    if (form?.validate().hasErrors)
+      setTimeout(() => element.querySelector<HTMLElement>('[aria-invalid=true]')?.focus());
+    else if (!action.isPending) action.mutate();
+  };
+  return (
+    <Stack renderRoot={(root) => <form {...root} noValidate onSubmit={onSubmit} />}>
+      {props.children}
+      {action.error && <Failure error={action.error} />}
+      <Group justify="end" gap="xs">
+        <Button variant="default" onClick={onCancel}>
+          {t('Back')}
+        </Button>
+        <Button type="submit" color={isDangerous ? 'red' : undefined} loading={action.isPending} disabled={isDisabled}>
+          {submit}
+        </Button>
+      </Group>
+    </Stack>
+  );
+}
+
+/** Asks before an action that cannot be undone. */
+export function confirm<Result>(
+  question: string,
+  consequence: string,
+  action: Action<Result> & { submit: string },
+): void {
+  openDialog(
+    question,
+    <ActionForm isDangerous {...action}>
+      <Text size="sm">{consequence}</Text>
+    </ActionForm>,
+  );
+}

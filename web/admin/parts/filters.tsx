@@ -1,0 +1,55 @@
+import { Button, Group, NativeSelect, TextInput } from '@mantine/core';
+import { IconSearch } from '@tabler/icons-react';
+import type { FormEvent } from 'react';
+import { useSearchParams } from 'wouter';
+import { t } from '../../shared/text.js';
+
+export interface Filter {
+  name: string;
+  label: string;
+  /** Makes it a choice, which applies at once. */
+  options?: { value: string; label: string }[];
+}
+
+/** Filters live in the address, so that a search can be bookmarked, and is still there after going back. */
+export function useFilters(): Partial<Record<string, string>> {
+  return Object.fromEntries(useSearchParams()[0]);
+}
+
+export function FilterBar({ filters }: { filters: Filter[] }) {
+  const [search, setSearch] = useSearchParams();
+  const apply = (event: FormEvent<HTMLFormElement>) => {
+    event.preventDefault();
+    const typed = [...new FormData(event.currentTarget)] as [string, string][];
+    setSearch(
+      typed.filter(([, value]) => value !== ''),
+      { replace: true },
+    );
+  };
+  return (
+    <form role="search" onSubmit={apply}>
+      <Group p="md" gap="xs" align="end">
+        {filters.map(({ name, label, options }) => {
+          const value = search.get(name) ?? '';
+          const input = { name, label, flex: '1 1 140px', maw: 240 };
+          return options ? (
+            <NativeSelect
+              key={name}
+              {...input}
+              value={value}
+              data={[{ value: '', label: t('All') }, ...options]}
+              onChange={(event) => event.target.form?.requestSubmit()}
+            />
+          ) : (
+            <TextInput key={name} type="search" autoComplete="off" defaultValue={value} {...input} />
+          );
+        })}
+        {filters.some(({ options }) => !options) && (
+          <Button type="submit" variant="light" leftSection={<IconSearch size={16} />}>
+            {t('Search')}
+          </Button>
+        )}
+      </Group>
+    </form>
+  );
+}

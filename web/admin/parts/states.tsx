@@ -1,0 +1,94 @@
+import { Alert, Button, Skeleton, Stack, Text, ThemeIcon } from '@mantine/core';
+import { type Icon, IconAlertTriangle } from '@tabler/icons-react';
+import type { UseQueryResult } from '@tanstack/react-query';
+import type { ReactNode } from 'react';
+import { formatTime } from '../../shared/format.js';
+import { nameOf, t, type Text as Phrase } from '../../shared/text.js';
+import { Refusal } from '../api/requests.js';
+
+const FAILURES: Record<string, Phrase> = {
+  unreachable: 'The service did not answer',
+  unavailable: 'The service cannot reach its storage, or is too busy',
+  internal: 'The service failed',
+  invalid_request: 'Something needs correcting',
+  unauthorized: 'This token is not valid',
+  forbidden: 'Your role does not allow this',
+  not_found: 'This was not found',
+  already_exists: 'This ID is already in use',
+  invalid_state: 'This is not possible in the present state',
+  insufficient_stock: 'Not that many units are free',
+  too_large: 'This is too large',
+  idempotency_conflict: 'An earlier try went through with other values',
+};
+
+const IMPORT_COLUMNS: Record<string, Phrase> = {
+  sku: 'SKU',
+  title: 'Title',
+  price: 'Price',
+  stock: 'Stock',
+  limit: 'Limit',
+};
+
+function fieldName(field: string): string {
+  const [, row, column] = /^row (\d+), column (.+)$/.exec(field) ?? [];
+  if (!row || !column) return field;
+  return t('Row {row}, column {column}', { row, column: nameOf(column, IMPORT_COLUMNS) });
+}
+
+export function Failure({ error, children }: { error: Error; children?: ReactNode }) {
+  const { code, message, errors } = error instanceof Refusal ? error : new Refusal('unreachable');
+  return (
+    <Alert color="red" icon={<IconAlertTriangle />} title={nameOf(code, FAILURES)}>
+      <Stack gap={4} align="start" mah={240} style={{ overflowY: 'auto' }}>
+        {errors.length === 0 && message}
+        {errors.map(({ field, message }, index) => (
+          <span key={index}>
+            <b>{fieldName(field)}</b>: {message}
+          </span>
+        ))}
+        {children}
+      </Stack>
+    </Alert>
+  );
+}
+
+/** The loading and failed states of a reading. One that fails to refresh stays, under a warning that dates it. */
+export function Loaded<T>({ query, children }: { query: UseQueryResult<T>; children: (data: T) => ReactNode }) {
+  if (query.isPending) {
+    return (
+      <Stack p="md" role="status" aria-label={t('Loading')}>
+        <Skeleton h={16} w="40%" />
+        <Skeleton h={16} />
+        <Skeleton h={16} w="75%" />
+      </Stack>
+    );
+  }
+  const readAt = formatTime(new Date(query.dataUpdatedAt).toISOString(), 'HH:mm:ss');
+  return (
+    <>
+      {query.error && (
+        <Failure error={query.error}>
+          {query.data !== undefined && <span>{t('What you see is from {time}.', { time: readAt })}</span>}
+          <Button size="compact-sm" variant="default" onClick={() => void query.refetch()}>
+            {t('Try again')}
+          </Button>
+        </Failure>
+      )}
+      {query.data !== undefined && children(query.data)}
+    </>
+  );
+}
+
+export function Empty({ icon: Symbol, title, children }: { icon: Icon; title: string; children?: ReactNode }) {
+  return (
+    <Stack align="center" ta="center" gap={6} py={48} px="md">
+      <ThemeIcon variant="light" color="gray" size={48} radius="xl">
+        <Symbol stroke={1.5} />
+      </ThemeIcon>
+      <Text fw={600}>{title}</Text>
+      <Text c="dimmed" size="sm" maw={440}>
+        {children}
+      </Text>
+    </Stack>
+  );
+}

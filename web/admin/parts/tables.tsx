@@ -1,0 +1,125 @@
+import { Button, Group, Pagination, Table, VisuallyHidden } from '@mantine/core';
+import { type ReactNode, useState } from 'react';
+import { formatTime } from '../../shared/format.js';
+import { t } from '../../shared/text.js';
+import { useRead, withQuery } from '../api/requests.js';
+import type { Page } from '../api/types.js';
+import { Loaded } from './states.js';
+
+const PAGE_ROWS = 25;
+
+export interface Column<Row> {
+  /** Left out for a column of buttons. */
+  title?: string;
+  cell: (row: Row) => ReactNode;
+  isNumber?: boolean;
+  /** Whether long text may break. The rest keeps to one line, and the table scrolls sideways. */
+  wraps?: boolean;
+}
+
+export function timeColumn<Row>(title: string, timeOf: (row: Row) => string | null): Column<Row> {
+  const cell = (row: Row) => {
+    const time = timeOf(row);
+    return time ? formatTime(time) : '–';
+  };
+  return { title, cell };
+}
+
+interface RowsProps<Row> {
+  columns: Column<Row>[];
+  keyOf: (row: Row) => string;
+}
+
+function Rows<Row>({ rows, columns, keyOf }: RowsProps<Row> & { rows: Row[] }) {
+  const alignOf = ({ isNumber, title }: Column<Row>) => (isNumber || !title ? 'right' : 'left');
+  return (
+    <Table.ScrollContainer minWidth={0} type="native" pos="relative">
+      <Table highlightOnHover horizontalSpacing="md" verticalSpacing="xs">
+        <Table.Thead>
+          <Table.Tr>
+            {columns.map((column, index) => (
+              <Table.Th key={index} ta={alignOf(column)} c="dimmed" fw={500} style={{ whiteSpace: 'nowrap' }}>
+                {column.title ?? <VisuallyHidden>{t('Actions')}</VisuallyHidden>}
+              </Table.Th>
+            ))}
+          </Table.Tr>
+        </Table.Thead>
+        <Table.Tbody>
+          {rows.map((row) => (
+            <Table.Tr key={keyOf(row)}>
+              {columns.map((column, index) => (
+                <Table.Td key={index} ta={alignOf(column)} className={column.wraps ? 'wrapping-cell' : 'one-line-cell'}>
+                  {column.cell(row)}
+                </Table.Td>
+              ))}
+            </Table.Tr>
+          ))}
+        </Table.Tbody>
+      </Table>
+    </Table.ScrollContainer>
+  );
+}
+
+/** One page of a list that is all here, such as a sale's thousand items. */
+export function useSlice<Row>(rows: Row[]) {
+  const [wanted, setPage] = useState(1);
+  const pages = Math.max(1, Math.ceil(rows.length / PAGE_ROWS));
+  const page = Math.min(wanted, pages);
+  const first = (page - 1) * PAGE_ROWS;
+  const controlProps = (control: string) => ({ 'aria-label': control === 'next' ? t('Next') : t('Previous') });
+  return {
+    first,
+    shown: rows.slice(first, first + PAGE_ROWS),
+    showRow: (index: number) => setPage(Math.floor(index / PAGE_ROWS) + 1),
+    pager: pages > 1 && (
+      <Pagination total={pages} value={page} onChange={setPage} getControlProps={controlProps} size="sm" p="sm" />
+    ),
+  };
+}
+
+export function ListTable<Row>({ rows, ...table }: RowsProps<Row> & { rows: Row[] }) {
+  const { shown, pager } = useSlice(rows);
+  return (
+    <>
+      <Rows rows={shown} {...table} />
+      {pager}
+    </>
+  );
+}
+
+interface PagedTableProps<Row> extends RowsProps<Row> {
+  url: string;
+  empty: ReactNode;
+  everyMs?: number;
+}
+
+/** One of the API's lists. Another `url` starts again from the first page. */
+export function PagedTable<Row>(props: PagedTableProps<Row>) {
+  return <CursorPages key={props.url} {...props} />;
+}
+
+function CursorPages<Row>({ url, empty, everyMs, ...table }: PagedTableProps<Row>) {
+  const [cursors, setCursors] = useState<string[]>([]);
+  const query = useRead<Page<Row>>(withQuery(url, { limit: String(PAGE_ROWS), cursor: cursors.at(-1) }), everyMs);
+  const next = query.data?.nextCursor;
+  return (
+    <>
+      <Loaded query={query}>{({ data }) => (data.length === 0 ? empty : <Rows rows={data} {...table} />)}</Loaded>
+      {(next || cursors.length > 0) && (
+        <Group justify="end" gap="xs" p="sm">
+          <Button
+            variant="default"
+            size="xs"
+            disabled={cursors.length === 0}
+            onClick={() => setCursors(cursors.slice(0, -1))}
+          >
+            {t('Previous')}
+          </Button>
+          <Button variant="default" size="xs" disabled={!next} onClick={() => setCursors([...cursors, next!])}>
+            {t('Next')}
+          </Button>
+        </Group>
+      )}
+    </>
+  );
+}

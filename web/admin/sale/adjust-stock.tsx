@@ -1,0 +1,68 @@
+import { SegmentedControl, Text, TextInput } from '@mantine/core';
+import { useForm } from '@mantine/form';
+import { useState } from 'react';
+import { randomId } from '../../shared/random-id.js';
+import { t } from '../../shared/text.js';
+import { path, request } from '../api/requests.js';
+import type { Sale } from '../api/types.js';
+import { ActionForm, IN_ROW, RoleButton } from '../parts/actions.js';
+import { openDialog } from '../parts/dialog.js';
+import { type Count, CountField, countFrom, required } from '../parts/fields.js';
+
+interface Props {
+  sale: Sale;
+  sku: string;
+}
+
+function AdjustmentForm({ sale, sku }: Props) {
+  // One key for the life of the form: sending it again after a lost reply cannot add the units twice.
+  const [retryKey] = useState(() => randomId());
+  const form = useForm({
+    initialValues: { direction: 'add', units: '' as Count, reason: '' },
+    validate: { units: countFrom(1), reason: required },
+  });
+  const { direction, units, reason } = form.values;
+  const isAdding = direction === 'add';
+  const body = { sku, delta: isAdding ? Number(units) : -Number(units), reason };
+  return (
+    <ActionForm
+      form={form}
+      submit={isAdding ? t('Add units') : t('Remove units')}
+      isDangerous={!isAdding}
+      run={() => request('POST', path`/sales/${sale.id}/stock-adjustments`, { body, retryKey })}
+      done={t('The stock is adjusted.')}
+    >
+      <SegmentedControl
+        aria-label={t('Adjust stock')}
+        data={[
+          { value: 'add', label: t('Add units') },
+          { value: 'remove', label: t('Remove units') },
+        ]}
+        {...form.getInputProps('direction')}
+      />
+      <CountField data-autofocus label={t('Units')} {...form.getInputProps('units')} />
+      <TextInput label={t('Reason')} maxLength={500} {...form.getInputProps('reason')} />
+      <Text size="sm" c="dimmed">
+        {isAdding
+          ? t('Added units go on sale at once, and cannot be taken back once they are bought.')
+          : t('Only free units can be removed. Orders keep theirs.')}
+      </Text>
+    </ActionForm>
+  );
+}
+
+export function AdjustStockButton({ sale, sku }: Props) {
+  const title = `${t('Adjust stock')}: ${sku}`;
+  return (
+    sale.status !== 'closed' && (
+      <RoleButton
+        needs="operator"
+        {...IN_ROW}
+        aria-label={title}
+        onClick={() => openDialog(title, <AdjustmentForm sale={sale} sku={sku} />)}
+      >
+        {t('Adjust stock')}
+      </RoleButton>
+    )
+  );
+}

@@ -1,0 +1,118 @@
+import { Center, SimpleGrid, Stack, Text } from '@mantine/core';
+import { formatCount, formatTime } from '../../shared/format.js';
+import { nameOf, t, type Text as Phrase } from '../../shared/text.js';
+import { path, useRead } from '../api/requests.js';
+import type { Sale, StockReading } from '../api/types.js';
+import { Figure, Panel } from '../parts/layout.js';
+import { Loaded } from '../parts/states.js';
+import { sum } from '../parts/sum.js';
+import { StockBars } from './stock-bars.js';
+import { orderSeries, TimeChart } from './time-chart.js';
+
+const STOCK_EVERY_MS = 1000;
+const CHARTS_EVERY_MS = 2000;
+const CHART_SECONDS = 120;
+// A reading costs the service in proportion to the items, so a larger sale is read less often.
+const ITEMS_PER_SECOND = 200;
+
+interface Second {
+  start: string;
+  created: number;
+  paid: number;
+  expired: number;
+  refusals: Record<string, number>;
+}
+
+const REFUSALS: [code: string, name: Phrase, color: string][] = [
+  ['sold_out', 'Sold out', 'orange.6'],
+  ['limit_reached', 'Over the limit', 'violet.5'],
+  ['insufficient_stock', 'Too few left', 'yellow.6'],
+  ['not_started', 'Too early', 'blue.5'],
+  ['paused', 'Paused', 'cyan.6'],
+  ['ended', 'Ended', 'gray.6'],
+  ['banned', 'Banned', 'pink.6'],
+  ['outside_region', 'Outside the regions', 'lime.7'],
+  ['rate_limited', 'Too many tries', 'grape.6'],
+  ['unauthorized', 'Not signed in', 'teal.7'],
+  ['invalid_request', 'Faulty request', 'dark.3'],
+  ['not_found', 'Unknown item', 'indigo.3'],
+  ['unavailable', 'Service unavailable', 'red.7'],
+];
+const REFUSAL_NAMES = Object.fromEntries(REFUSALS.map(([code, name]) => [code, name]));
+const REFUSAL_COLORS = Object.fromEntries(REFUSALS.map(([code, , color]) => [code, color]));
+
+function Charts({ seconds }: { seconds: Second[] }) {
+  const codes = [...new Set(seconds.flatMap(({ refusals }) => Object.keys(refusals)))].sort();
+  const points = seconds.map(({ start, refusals, ...counts }) => ({
+    time: formatTime(start, 'HH:mm:ss'),
+    ...counts,
+    ...Object.fromEntries(codes.map((code) => [code, refusals[code] ?? 0])),
+  }));
+  const refusalSeries = codes.map((name) => ({
+    name,
+    label: nameOf(name, REFUSAL_NAMES),
+    color: REFUSAL_COLORS[name] ?? 'red.4',
+  }));
+  return (
+    <SimpleGrid cols={{ base: 1, md: 2 }}>
+      <Panel title={t('Orders and payments per second')}>
+        <TimeChart points={points} series={orderSeries()} />
+      </Panel>
+      <Panel title={t('Refusals per second')}>
+        {codes.length > 0 ? (
+          <TimeChart points={points} series={refusalSeries} isStacked />
+        ) : (
+          <Center h={220}>
+            <Text size="sm" c="dimmed">
+              {t('Nobody was turned away in the last two minutes.')}
+            </Text>
+          </Center>
+        )}
+      </Panel>
+    </SimpleGrid>
+  );
+}
+
+function Totals({ reading: { items, unpersisted } }: { reading: StockReading }) {
+  const total = sum(items, (item) => item.total);
+  const sold = sum(items, (item) => item.sold);
+  return (
+    <SimpleGrid cols={{ base: 2, sm: 4 }}>
+      <Figure
+        label={t('Sold')}
+        value={formatCount(sold)}
+        note={t('{percent}% of {total} units', { percent: Math.floor((100 * sold) / (total || 1)), total })}
+      />
+      <Figure
+        label={t('Reserved')}
+        value={formatCount(sum(items, (item) => item.reserved))}
+        note={t('Held by unpaid orders')}
+      />
+      <Figure
+        label={t('Available')}
+        value={formatCount(sum(items, (item) => item.available))}
+        note={t('Free to buy')}
+      />
+      <Figure
+        label={t('Changes to be saved')}
+        value={formatCount(unpersisted)}
+        note={t('Not yet in lists and reports')}
+      />
+    </SimpleGrid>
+  );
+}
+
+export function LiveTab({ sale }: { sale: Sale }) {
+  const isClosed = sale.status === 'closed';
+  const stockEveryMs = STOCK_EVERY_MS * Math.ceil(sale.items.length / ITEMS_PER_SECOND);
+  const stock = useRead<StockReading>(path`/sales/${sale.id}/stock`, isClosed ? undefined : stockEveryMs);
+  const activityUrl = `${path`/sales/${sale.id}/activity`}?seconds=${CHART_SECONDS}`;
+  const activity = useRead<{ data: Second[] }>(activityUrl, isClosed ? undefined : CHARTS_EVERY_MS);
+  return (
+    <Stack>
+      <Loaded query={stock}>{(reading) => <Totals reading={reading} />}</Loaded>
+      {!isClosed && <Loaded query={activity}>{({ data }) => <Charts seconds={data} />}</Loaded>}
+      {stock.data && <StockBars sale={sale} reading={stock.data} />}
+    </Stack>
+  );
+}

@@ -1,0 +1,144 @@
+import { MultiSelect, NativeSelect, Radio, Select, SimpleGrid, Stack, Switch, TextInput } from '@mantine/core';
+import type { UseFormReturnType } from '@mantine/form';
+import { CURRENCIES } from '../../shared/money.js';
+import { t } from '../../shared/text.js';
+import { useRead } from '../api/requests.js';
+import type { Page, Sale } from '../api/types.js';
+import { CountField, DurationField, TimeField, TimeZoneSelect } from '../parts/fields.js';
+import { Panel } from '../parts/layout.js';
+import type { SaleValues } from './sale-values.js';
+
+export interface SaleFormProps {
+  form: UseFormReturnType<SaleValues>;
+  /** The sale that is being edited, if it exists already. */
+  sale?: Sale;
+}
+
+const THREE_COLUMNS = { base: 1, sm: 3 };
+const TWO_COLUMNS = { base: 1, sm: 2 };
+
+export function BasicFields({ form, sale }: SaleFormProps) {
+  return (
+    <Panel title={t('Name and time')}>
+      <SimpleGrid cols={THREE_COLUMNS}>
+        <TextInput label={t('Title')} withAsterisk maxLength={200} {...form.getInputProps('title')} />
+        <TextInput
+          label={t('Sale ID')}
+          placeholder="double-11"
+          description={t('Your storefront uses it. Made for you if left empty.')}
+          disabled={Boolean(sale)}
+          {...form.getInputProps('id')}
+        />
+        <Select
+          label={t('Currency')}
+          searchable
+          data={CURRENCIES}
+          disabled={Boolean(sale)}
+          {...form.getInputProps('currency')}
+        />
+        <TimeZoneSelect label={t('Time zone')} description={t('Choose it before you enter the times.')} />
+        <TimeField
+          label={t('Starts')}
+          withAsterisk
+          disabled={sale && Date.parse(sale.startsAt) <= Date.now()}
+          {...form.getInputProps('startsAt')}
+        />
+        <TimeField
+          label={t('Ends')}
+          withAsterisk
+          disabled={sale?.status === 'ended'}
+          {...form.getInputProps('endsAt')}
+        />
+      </SimpleGrid>
+    </Panel>
+  );
+}
+
+export function FairnessFields({ form }: SaleFormProps) {
+  const regions = useRead<Page<{ id: string }>>('/regions?limit=1000');
+  const regionIds = [...new Set([...form.values.regionIds, ...(regions.data?.data.map(({ id }) => id) ?? [])])];
+  return (
+    <Panel title={t('Who gets a unit')}>
+      <Radio.Group aria-label={t('Who gets a unit')} {...form.getInputProps('line')}>
+        <Stack gap="sm">
+          <Radio
+            value="off"
+            label={t('First come, first served')}
+            description={t('A unit that comes back goes to whoever asks next.')}
+          />
+          <Radio
+            value="waitlist"
+            label={t('Waiting list')}
+            description={t(
+              'Once an item sells out, buyers join a line. Units that come back go to the line, in order.',
+            )}
+          />
+          <Radio
+            value="draw"
+            label={t('Draw')}
+            description={t(
+              'Buyers enter before the start, and a draw that they can verify sets their order. Speed does not help.',
+            )}
+          />
+        </Stack>
+      </Radio.Group>
+      <SimpleGrid cols={THREE_COLUMNS}>
+        <CountField
+          label={t('Limit per buyer')}
+          placeholder={t('No limit')}
+          description={t('Units of all items together.')}
+          {...form.getInputProps('limitPerBuyer')}
+        />
+        <CountField
+          label={t('Abandoned orders allowed')}
+          placeholder={t('No limit')}
+          description={t('After this many expired or cancelled orders, a buyer can order no more.')}
+          {...form.getInputProps('maxLapsedOrders')}
+        />
+        <MultiSelect
+          label={t('Regions')}
+          searchable
+          limit={50}
+          data={regionIds}
+          placeholder={form.values.regionIds.length === 0 ? t('Everywhere') : undefined}
+          nothingFoundMessage={t('Add regions on the Regions page')}
+          description={t('Only buyers in these regions can buy.')}
+          {...form.getInputProps('regionIds')}
+        />
+      </SimpleGrid>
+    </Panel>
+  );
+}
+
+export function PaymentFields({ form }: SaleFormProps) {
+  return (
+    <Panel title={t('Payment and display')}>
+      <SimpleGrid cols={TWO_COLUMNS}>
+        <DurationField
+          label={t('Time to pay')}
+          description={t('An unpaid order holds its units this long.')}
+          {...form.getInputProps('paymentWindowSeconds')}
+        />
+        <DurationField
+          label={t('Late payments')}
+          description={t('For this long after the sale, late money can still buy a free unit.')}
+          {...form.getInputProps('latePaymentSeconds')}
+        />
+        <NativeSelect
+          label={t('Visibility')}
+          data={[
+            { value: 'public', label: t('Public') },
+            { value: 'unlisted', label: t('Only by its link') },
+            { value: 'hidden', label: t('Hidden from buyers') },
+          ]}
+          {...form.getInputProps('visibility')}
+        />
+        <Switch
+          mt={{ sm: 32 }}
+          label={t('Show buyers how many units are left')}
+          {...form.getInputProps('showStock', { type: 'checkbox' })}
+        />
+      </SimpleGrid>
+    </Panel>
+  );
+}

@@ -1,0 +1,111 @@
+import { Badge } from '@mantine/core';
+import { IconHistory } from '@tabler/icons-react';
+import { formatCount } from '../../shared/format.js';
+import { nameOf, t, type Text } from '../../shared/text.js';
+import { path, withQuery } from '../api/requests.js';
+import { ROLE_NAMES } from '../api/session.js';
+import { FilterBar, useFilters } from '../parts/filters.js';
+import { Page, Panel, TextLink, TwoLines } from '../parts/layout.js';
+import { Empty } from '../parts/states.js';
+import { PagedTable, timeColumn } from '../parts/tables.js';
+
+interface Activity {
+  id: string;
+  createdAt: string;
+  name: string;
+  role: string;
+  action: string;
+  path: string;
+  status: number;
+  saleId: string | null;
+  count: number;
+  details: Record<string, unknown>;
+}
+
+/** By operation id. */
+const ACTIONS: Record<string, Text> = {
+  createSale: 'Create sale',
+  updateSale: 'Edit sale',
+  deleteSale: 'Delete sale',
+  pauseSale: 'Pause',
+  resumeSale: 'Resume',
+  endSale: 'End sale',
+  putItem: 'Edit item',
+  deleteItem: 'Delete item',
+  importItems: 'Import items',
+  adjustStock: 'Adjust stock',
+  announce: 'Send an announcement',
+  buyForBuyer: 'Order for a buyer',
+  updateOrder: 'Edit order',
+  cancelAnyOrder: 'Cancel order',
+  recordPayment: 'Record payment',
+  recordRefund: 'Record refund',
+  banBuyer: 'Ban buyer',
+  liftBan: 'Lift ban',
+  putRegion: 'Add region',
+  deleteRegion: 'Delete region',
+  createKey: 'Create key',
+  revokeKey: 'Revoke key',
+  createWebhook: 'Add webhook',
+  retryDelivery: 'Send again',
+  deleteWebhook: 'Delete webhook',
+};
+
+function Action({ entry: { action, count, status } }: { entry: Activity }) {
+  return (
+    <>
+      {nameOf(action, ACTIONS)} {count > 1 && `× ${formatCount(count)}`}
+      {status >= 500 && <Badge color="orange">{t('Outcome unknown')}</Badge>}
+    </>
+  );
+}
+
+/** The order, item, buyer or the like that the path names, and the values that were sent. */
+function Details({ entry }: { entry: Activity }) {
+  const [, kind, id] = /\/(orders|payments|items|bans|regions|webhooks)\/(?!import$)([^/]+)/.exec(entry.path) ?? [];
+  const fields = Object.entries(entry.details).map(
+    ([name, value]) => `${name}: ${typeof value === 'string' ? value : JSON.stringify(value)}`,
+  );
+  return (
+    <TwoLines below={fields.join(' · ')}>
+      {id && (kind === 'orders' ? <TextLink href={`/orders/${id}`}>{id}</TextLink> : decodeURIComponent(id))}
+    </TwoLines>
+  );
+}
+
+export function ActivityPage() {
+  const { saleId, action } = useFilters();
+  const actions = Object.entries(ACTIONS).map(([value, name]) => ({ value, label: t(name) }));
+  return (
+    <Page title={t('Activity log')} about={t('Who changed what, newest first.')}>
+      <Panel flush>
+        <FilterBar
+          filters={[
+            { name: 'action', label: t('Action'), options: actions },
+            { name: 'saleId', label: t('Sale ID') },
+          ]}
+        />
+        <PagedTable<Activity>
+          url={withQuery('/activity', { saleId: saleId?.trim(), action })}
+          keyOf={({ id }) => id}
+          columns={[
+            timeColumn(t('Time'), (entry) => entry.createdAt),
+            { title: t('Who'), cell: ({ name, role }) => <TwoLines below={nameOf(role, ROLE_NAMES)}>{name}</TwoLines> },
+            {
+              title: t('Action'),
+              cell: (entry) => (
+                <TwoLines
+                  below={entry.saleId && <TextLink href={path`/sales/${entry.saleId}`}>{entry.saleId}</TextLink>}
+                >
+                  <Action entry={entry} />
+                </TwoLines>
+              ),
+            },
+            { title: t('Details'), wraps: true, cell: (entry) => <Details entry={entry} /> },
+          ]}
+          empty={<Empty icon={IconHistory} title={t('No changes found')} />}
+        />
+      </Panel>
+    </Page>
+  );
+}

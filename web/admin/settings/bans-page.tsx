@@ -1,0 +1,86 @@
+import { Text, TextInput } from '@mantine/core';
+import { useForm } from '@mantine/form';
+import { IconBan } from '@tabler/icons-react';
+import { t } from '../../shared/text.js';
+import { path, request, withQuery } from '../api/requests.js';
+import { ActionButton, ActionForm, IN_ROW, RoleButton } from '../parts/actions.js';
+import { openDialog } from '../parts/dialog.js';
+import { required } from '../parts/fields.js';
+import { Page, Panel, TextLink } from '../parts/layout.js';
+import { Empty } from '../parts/states.js';
+import { PagedTable, timeColumn } from '../parts/tables.js';
+
+interface Ban {
+  buyerId: string;
+  reason: string | null;
+  createdAt: string;
+}
+
+function BanForm({ buyerId = '' }: { buyerId?: string }) {
+  const form = useForm({ initialValues: { buyerId, reason: '' }, validate: { buyerId: required } });
+  const ban = () =>
+    request('PUT', path`/bans/${form.values.buyerId}`, { body: { reason: form.values.reason || undefined } });
+  return (
+    <ActionForm form={form} isDangerous submit={t('Ban buyer')} run={ban} done={t('The buyer is banned.')}>
+      <Text size="sm">{t('A banned buyer cannot order or join a line in any sale. Their existing orders go on.')}</Text>
+      <TextInput data-autofocus label={t('Buyer ID')} {...form.getInputProps('buyerId')} />
+      <TextInput
+        label={t('Reason')}
+        description={t('The buyer never sees it.')}
+        maxLength={500}
+        {...form.getInputProps('reason')}
+      />
+    </ActionForm>
+  );
+}
+
+export function BanButton({ buyerId }: { buyerId?: string }) {
+  return (
+    <RoleButton
+      needs="operator"
+      icon={IconBan}
+      onClick={() => openDialog(t('Ban buyer'), <BanForm buyerId={buyerId} />)}
+    >
+      {t('Ban buyer')}
+    </RoleButton>
+  );
+}
+
+export function BansPage() {
+  return (
+    <Page
+      title={t('Banned buyers')}
+      about={t('A banned buyer cannot order or join a line in any sale. Their existing orders go on.')}
+      actions={<BanButton />}
+    >
+      <Panel flush>
+        <PagedTable<Ban>
+          url="/bans"
+          keyOf={({ buyerId }) => buyerId}
+          columns={[
+            {
+              title: t('Buyer'),
+              wraps: true,
+              cell: ({ buyerId }) => <TextLink href={withQuery('/orders', { buyerId })}>{buyerId}</TextLink>,
+            },
+            { title: t('Reason'), wraps: true, cell: ({ reason }) => reason ?? '–' },
+            timeColumn(t('Since'), (ban) => ban.createdAt),
+            {
+              cell: ({ buyerId }) => (
+                <ActionButton
+                  needs="operator"
+                  {...IN_ROW}
+                  run={() => request('DELETE', path`/bans/${buyerId}`)}
+                  done={t('The ban is lifted.')}
+                >
+                  {t('Lift ban')}
+                </ActionButton>
+              ),
+            },
+          ]}
+          empty={<Empty icon={IconBan} title={t('Nobody is banned')} />}
+        />
+      </Panel>
+    </Page>
+  );
+}
