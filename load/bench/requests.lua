@@ -7,11 +7,13 @@
              file         records of equal size, each a token and a retry key
              offset, size where the unused records start, and the bytes of each; 0 for a request that takes none
              seconds, count, rate   the limits; a rate of 0 sends as fast as replies come
+             settle_ms    the wait between connecting and the first request
 ]]
 local ffi = require('ffi')
 ffi.cdef([[
   typedef struct { long seconds; long nanoseconds; } moment;
   int clock_gettime(int clock, moment *result);
+  int usleep(unsigned microseconds);
   int getpid(void);
   int kill(int pid, int signal);
 ]])
@@ -23,12 +25,19 @@ local function now()
   return tonumber(moment.seconds) + tonumber(moment.nanoseconds) / 1e9
 end
 
-local head, tail, records, size, seconds, count, rate, main_thread
+local head, tail, records, size, seconds, count, rate, settle_ms, main_thread
 local is_trial = true
 local scheduled = 0
 
 -- Globals, which `done` can read from its own Lua state.
 sent, answered, started_at, ended_at, bare_503s, statuses = 0, 0, nil, nil, 0, {}
+
+-- Node accepts one connection for each turn of its event loop. Started at once, a short run would mostly time that.
+local function start_once()
+  if started_at then return end
+  ffi.C.usleep(settle_ms * 1000)
+  started_at = now()
+end
 
 local function has_finished(at)
   return sent >= count or at - started_at >= seconds
@@ -45,13 +54,13 @@ end
 
 function init(args)
   head, tail, size = args[1], args[2], tonumber(args[5])
-  seconds, count, rate = tonumber(args[6]), tonumber(args[7]), tonumber(args[8])
+  seconds, count, rate, settle_ms = tonumber(args[6]), tonumber(args[7]), tonumber(args[8]), tonumber(args[9])
   records = assert(io.open(args[3], 'rb'))
   records:seek('set', tonumber(args[4]))
   if rate > 0 then
     -- One timetable for all connections, so that a slow reply does not lower the rate.
     function delay()
-      started_at = started_at or now()
+      start_once()
       scheduled = scheduled + 1
       return math.max(0, (started_at + scheduled / rate - now()) * 1000)
     end
@@ -64,9 +73,8 @@ function request()
     is_trial = false
     return 'GET / HTTP/1.1\r\n\r\n'
   end
-  local at = now()
-  started_at = started_at or at
-  if has_finished(at) then
+  start_once()
+  if has_finished(now()) then
     stop_if_all_answered()
     return ''
   end

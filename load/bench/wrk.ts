@@ -90,7 +90,7 @@ export class Wrk {
       '--',
       ...requestAroundRecord(load),
       this.file,
-      ...[this.used * recordBytes, recordBytes, seconds, countOf(load), rate].map(String),
+      ...[this.used * recordBytes, recordBytes, seconds, countOf(load), rate, settleMs(connections)].map(String),
     ]);
     this.workspace.defer(() => running.child.kill('SIGKILL'));
     const lastLine = (await running).stdout.trim().split('\n').at(-1) ?? '';
@@ -98,6 +98,11 @@ export class Wrk {
     if (recordBytes > 0) this.used += result.sent;
     return { ...result, lastReplyAtMs: performance.now() - secondsAgo * 1000 };
   }
+}
+
+/** How long wrk leaves its connections idle, for the server to accept them all. */
+export function settleMs(connections: number): number {
+  return Math.ceil(100 + connections / 3);
 }
 
 function countOf({ count, seconds = 1, rate = TOKENS_PER_SECOND }: Load): number {

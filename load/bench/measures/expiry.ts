@@ -33,10 +33,13 @@ export default {
     await sleep(lastMs - Date.now());
     await until('every unit is back', async () => (await admin.stock(saleId)).available === ORDERS);
     const [expirySeconds, sellingSeconds] = [(Date.now() - firstMs) / 1000, ORDERS / selling.perSecond];
+    await until('MySQL has every expiry', async () => (await admin.stock(saleId)).unpersisted === 0);
+    const storedSeconds = (Date.now() - firstMs) / 1000;
     report.atMost('100,000 expired orders back on sale', expirySeconds / sellingSeconds, 1, '× time to sell');
     report.note(
       `expiry: sold in ${formatNumber(sellingSeconds, 1)} s, with deadlines ${formatNumber(lastMs - firstMs)} ms ` +
-        `from first to last, and all back ${formatNumber(expirySeconds, 1)} s after the first.`,
+        `from first to last, and all back ${formatNumber(expirySeconds, 1)} s after the first ` +
+        `(${formatNumber(storedSeconds, 1)} s until MySQL had it all).`,
     );
 
     if ((await countKeys(bench, saleId)) === 0) throw new Error('Found no key of the open sale to watch');
@@ -47,25 +50,17 @@ export default {
 } satisfies Measure;
 
 /** Shortens the payment window by a second each second, so that orders made meanwhile all fall due together. */
-async function aimDeadlinesAt(deadlineMs: number, admin: Admin, saleId: string): Promise<() => Promise<void>> {
+async function aimDeadlinesAt(deadlineMs: number, admin: Admin, saleId: string): Promise<() => void> {
   const setWindow = (paymentWindowSeconds: number): Promise<unknown> =>
     admin.call('PATCH', `/sales/${saleId}`, { paymentWindowSeconds });
   const first = Math.ceil((deadlineMs - Date.now()) / 1000);
   await setWindow(first);
 
-  const stop = new AbortController();
-  const later = Array.from({ length: first - 1 }, (_, index) => index + 1).map((seconds) =>
-    sleep(deadlineMs - seconds * 1000 - Date.now(), true, { signal: stop.signal }).then(
-      () => setWindow(seconds),
-      () => {},
-    ),
-  );
   // A change that fails shows as a wider spread of deadlines, which counts against the product.
-  const settled = Promise.allSettled(later);
-  return async () => {
-    stop.abort();
-    await settled;
-  };
+  const timers = Array.from({ length: first - 1 }, (_, index) => index + 1).map((seconds) =>
+    setTimeout(() => void setWindow(seconds).catch(() => {}), deadlineMs - seconds * 1000 - Date.now()),
+  );
+  return () => timers.forEach((timer) => clearTimeout(timer));
 }
 
 async function countKeys({ stores }: Bench, saleId: string): Promise<number> {

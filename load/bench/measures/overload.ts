@@ -3,6 +3,7 @@ import { CURRENCY, PRICE } from '../../support/admin.js';
 import { formatNumber, percentile } from '../../support/figures.js';
 import type { Measure } from '../bench.js';
 import { RawConnection, type TimedReply } from '../raw-connection.js';
+import { settleMs } from '../wrk.js';
 
 // A connection sends one request at a time, so it takes this many to offer more than the service can take.
 const CONNECTIONS = 8192;
@@ -42,7 +43,7 @@ export default {
     const probers = await Promise.all(probes.map((probe) => prober(url, unpaid.length, probe)));
     const [crowd, [purchases = [], readiness = [], payments = []]] = await Promise.all([
       session.wrk.run(load),
-      Promise.all(probers.map((start) => start())),
+      sleep(settleMs(CONNECTIONS)).then(() => Promise.all(probers.map((start) => start()))),
     ]);
 
     const [accepted = 0, shed = 0] = [crowd.statuses[201], crowd.statuses[503]];
