@@ -1,0 +1,83 @@
+import { Injectable } from '@nestjs/common';
+import { Database } from '../../database/database.js';
+import { timeMs } from '../../http/formats.js';
+import { cursorOf, encodeCursor, type Page } from '../../http/paging.js';
+import { Problem } from '../../http/problem.js';
+import { RedisClock } from '../../redis/redis-clock.js';
+import { NO_SALE } from '../../sales/sales.js';
+import { canonicalZone, periodStarts } from './periods.js';
+import { MAX_PERIODS, type TrendQuery } from './trend.dto.js';
+
+export interface TrendPeriod {
+  start: string;
+  created: number;
+  paid: number;
+  expired: number;
+  revenue: number;
+}
+
+type Totals = Record<'period' | 'created' | 'paid' | 'expired' | 'revenue', string>;
+
+/** Sums the totals that the flush keeps for each second, so the cost follows the time covered and not the orders. */
+@Injectable()
+export class Trends {
+  constructor(
+    private readonly database: Database,
+    private readonly clock: RedisClock,
+  ) {}
+
+  async of(saleId: string, query: TrendQuery): Promise<Page<TrendPeriod>> {
+    const { interval = 'minute', timeZone = 'UTC' } = query;
+    const [fromMs, toMs] = [timeMs(query.from), timeMs(query.to)];
+    const [resumeAt = -Infinity] = cursorOf(query, Number.isSafeInteger) as number[];
+    if (fromMs !== undefined && toMs !== undefined && toMs < fromMs) {
+      throw Problem.invalidField('to', 'must not be before from');
+    }
+    const startsAtMs = await this.startOf(saleId);
+    const from = Math.floor((fromMs ?? startsAtMs) / 1000);
+    const to = Math.ceil((toMs ?? this.clock.nowMs() + 1) / 1000);
+
+    const all = await periodStarts(interval, canonicalZone(timeZone)!, from, to, MAX_PERIODS);
+    if (!all) {
+      const advice = 'take a longer one, or narrow `from` and `to`';
+      throw Problem.invalidField('interval', `gives more than ${MAX_PERIODS} periods: ${advice}`);
+    }
+    const left = all.filter((start) => start >= resumeAt);
+    const starts = left.slice(0, Number(query.limit ?? MAX_PERIODS));
+    const next = left[starts.length];
+    return {
+      data: starts.length === 0 ? [] : await this.sum(saleId, starts, Math.max(from, starts[0]!), next ?? to),
+      nextCursor: next === undefined ? null : encodeCursor(next),
+    };
+  }
+
+  private async startOf(saleId: string): Promise<number> {
+    const [sale] = await this.database.query<{ startsAt: string }>(
+      'SELECT starts_at AS startsAt FROM sales WHERE sale_id = ?',
+      [saleId],
+    );
+    if (!sale) throw NO_SALE;
+    return Number(sale.startsAt);
+  }
+
+  /** INTERVAL() finds a second's period among the starts by bisection, so MySQL needs no time zone tables. */
+  private async sum(saleId: string, starts: number[], from: number, to: number): Promise<TrendPeriod[]> {
+    const rows = await this.database.query<Totals>(
+      `SELECT INTERVAL(second, ${starts.join()}) - 1 AS period,
+         SUM(created) AS created, SUM(paid) AS paid, SUM(expired) AS expired, SUM(revenue) AS revenue
+       FROM sale_seconds WHERE sale_id = ? AND second >= ? AND second < ? GROUP BY period`,
+      [saleId, from, to],
+    );
+    const byPeriod = new Map(rows.map((row) => [Number(row.period), row]));
+    return starts.map((start, period) => {
+      const totals = byPeriod.get(period);
+      return {
+        start: new Date(start * 1000).toISOString(),
+        created: Number(totals?.created ?? 0),
+        paid: Number(totals?.paid ?? 0),
+        expired: Number(totals?.expired ?? 0),
+        revenue: Number(totals?.revenue ?? 0),
+      };
+    });
+  }
+}
