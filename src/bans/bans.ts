@@ -1,12 +1,12 @@
 import { Injectable, type OnApplicationShutdown, type OnModuleInit } from '@nestjs/common';
 import { Conditions } from '../database/conditions.js';
 import { Database } from '../database/database.js';
+import { TableMirror } from '../database/table-mirror.js';
 import { idCursorOf, limitOf, type Page, pageOf, type PageQuery } from '../http/paging.js';
 import { Problem } from '../http/problem.js';
 import { RedisClock } from '../redis/redis-clock.js';
 import { isoTime } from '../runtime/iso-time.js';
 import { Log } from '../runtime/log.js';
-import { TableMirror } from './table-mirror.js';
 
 export const MAX_BANS = 200_000;
 

@@ -1,7 +1,7 @@
 import { Injectable, type OnApplicationShutdown, type OnModuleInit } from '@nestjs/common';
-import { TableMirror } from '../bans/table-mirror.js';
 import { Conditions } from '../database/conditions.js';
 import { Database } from '../database/database.js';
+import { TableMirror } from '../database/table-mirror.js';
 import { idCursorOf, limitOf, type Page, pageOf, type PageQuery } from '../http/paging.js';
 import { Problem } from '../http/problem.js';
 import { RedisClock } from '../redis/redis-clock.js';

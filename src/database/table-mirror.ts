@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Database } from '../database/database.js';
-import type { Sql } from '../database/session.js';
+import type { Database } from './database.js';
+import type { Sql } from './session.js';
 import type { Log } from '../runtime/log.js';
 import { Repeater } from '../runtime/repeater.js';
 import { SingleFlight } from '../runtime/single-flight.js';
