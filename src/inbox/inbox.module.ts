@@ -1,0 +1,14 @@
+import { Module } from '@nestjs/common';
+import { AdminAnnouncementsController } from './admin-announcements.controller.js';
+import { Follows } from './follows.js';
+import { InboxJobs } from './inbox-jobs.js';
+import { InboxController } from './inbox.controller.js';
+import { OrderMessages } from './order-messages.js';
+import { SaleMessages } from './sale-messages.js';
+import { Streams } from './streams.js';
+
+@Module({
+  controllers: [InboxController, AdminAnnouncementsController],
+  providers: [Follows, OrderMessages, SaleMessages, Streams, InboxJobs],
+})
+export class InboxModule {}

@@ -1,0 +1,81 @@
+import type { Sql } from '../database/session.js';
+import * as schema from '../http/schemas.js';
+import { ORDER } from '../ledger/records.js';
+import { ORDER_SCHEMA, orderView } from '../ledger/views.js';
+import { isoTime } from '../runtime/iso-time.js';
+
+export const ORDER_MESSAGE_TYPES = ['order.created', 'order.paid', 'order.expired'] as const;
+const MESSAGE_TYPES = [...ORDER_MESSAGE_TYPES, 'sale.started', 'sale.announcement'] as const;
+
+export type MessageType = (typeof MESSAGE_TYPES)[number];
+
+/** A row of `buyer_messages`, whose body is an order's line, or of `sale_messages`, whose body is JSON. */
+export interface MessageRow {
+  id: string;
+  type: MessageType;
+  sale_id: string;
+  created_at: string;
+  body: string;
+}
+
+export const MESSAGE_COLUMNS = 'm.id, m.type, m.sale_id, m.created_at, m.body';
+
+export interface MessageView {
+  id: string;
+  type: MessageType;
+  saleId: string;
+  createdAt: string;
+  data: object;
+}
+
+export const MESSAGE_SCHEMA = schema.named(
+  'InboxMessage',
+  schema.object({
+    id: schema.text,
+    type: schema.choice(MESSAGE_TYPES),
+    saleId: schema.text,
+    createdAt: schema.time,
+    data: {
+      description: 'The order as it was then, the sale that started, or the announcement.',
+      anyOf: [
+        ORDER_SCHEMA,
+        schema.object({ title: schema.text, startsAt: schema.time }),
+        schema.object({ text: schema.text }),
+      ],
+    },
+  }),
+);
+
+export function messageView({ id, type, sale_id, created_at, body }: MessageRow): MessageView {
+  const data = type.startsWith('order.') ? orderView(sale_id, ORDER.decode(body)) : (JSON.parse(body) as object);
+  return { id, type, saleId: sale_id, createdAt: isoTime(Number(created_at)), data };
+}
+
+export async function lastMessageId(sql: Sql): Promise<number> {
+  const [row] = await sql.query<{ last_id: string }>('SELECT last_id FROM inbox_counter');
+  return Number(row?.last_id);
+}
+
+/** A buyer's own messages merged with those of the sales that they follow, as of one instant. */
+export function readInbox(
+  sql: Sql,
+  buyerId: string,
+  range: { afterId: number } | { beforeId: bigint | undefined },
+  limit: number,
+): Promise<MessageRow[]> {
+  const [bound, direction] =
+    'afterId' in range
+      ? [`m.id > ${range.afterId}`, 'ASC']
+      : [range.beforeId === undefined ? 'TRUE' : `m.id < ${range.beforeId}`, 'DESC'];
+  const page = `ORDER BY id ${direction} LIMIT ${limit}`;
+  return sql.query<MessageRow>(
+    `(SELECT ${MESSAGE_COLUMNS} FROM buyer_messages m FORCE INDEX (by_buyer) WHERE buyer_id = ? AND ${bound} ${page})
+     UNION ALL
+     (SELECT STRAIGHT_JOIN ${MESSAGE_COLUMNS} FROM follows f
+      JOIN sales s ON s.sale_id = f.sale_id AND s.created_at = f.sale_created_at
+      JOIN sale_messages m ON m.sale_id = f.sale_id AND m.sale_created_at = f.sale_created_at
+      WHERE f.buyer_id = ? AND (f.awaits_start OR m.type <> 'sale.started') AND ${bound} ${page})
+     ${page}`,
+    [buyerId, buyerId],
+  );
+}

@@ -1,0 +1,96 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { Injectable } from '@nestjs/common';
+import { Database } from '../database/database.js';
+import { EVENT_TYPES, type EventType, parseChanges } from '../ledger/changes.js';
+import { ORDER } from '../ledger/records.js';
+import { ORDER_MESSAGE_TYPES } from './messages.js';
+
+const SCAN_EVENTS = 200_000;
+const BATCH_ROWS = 500;
+const BATCH_BYTES = 256 * 1024;
+// How far the stored place may trail while no event makes a message. A restart reads that much again.
+const SAVE_EVERY_EVENTS = 100_000;
+// Behind a flood of events the feed works a quarter of the time, and leaves MySQL to the flushes.
+const REST_PER_WORK = 3;
+const MAX_REST_MS = 500;
+
+const bitOf = (type: EventType): number => 1 << EVENT_TYPES.indexOf(type);
+
+// Only a sale with entries can have an order from its line, so the purchases of all others are never even read.
+const MAY_HOLD_MESSAGES = `(b.types & ${bitOf('order.paid') | bitOf('order.expired')} OR (b.types & ${bitOf('order.created')}
+  AND (SELECT 1 FROM line_entries e WHERE e.sale_id = b.sale_id LIMIT 1)))`;
+
+type NewMessage = [buyerId: string, saleId: string, type: string, createdAt: number, body: string];
+
+/**
+ * Copies the events that concern a buyer into their inbox. Messages and the place in the event log are one commit, which
+ * is made only from the place that was read, so each is copied once whichever workers race or die.
+ */
+@Injectable()
+export class OrderMessages {
+  private scannedId = 0;
+
+  constructor(private readonly database: Database) {}
+
+  /** Copies one batch, and says whether more are waiting. */
+  async feed(): Promise<boolean> {
+    const startedMs = performance.now();
+    const [places] = await this.database.query<{ stored_id: string; last_id: string }>(
+      'SELECT i.last_event_id AS stored_id, e.last_id FROM inbox_counter i, event_counter e',
+    );
+    const [storedId, lastId] = [Number(places?.stored_id), Number(places?.last_id)];
+    // The log is shorter than what was scanned only after MySQL was restored from a backup.
+    if (this.scannedId > lastId) this.scannedId = 0;
+    const afterId = Math.max(storedId, this.scannedId);
+    if (afterId >= lastId) return false;
+
+    const { messages, untilId } = await this.read(afterId, Math.min(lastId, afterId + SCAN_EVENTS));
+    const isWorthSaving = messages.length > 0 || untilId - storedId >= SAVE_EVERY_EVENTS;
+    if (!isWorthSaving || (await this.save(messages, storedId, untilId))) this.scannedId = untilId;
+    if (untilId === lastId) return false;
+    await sleep(Math.min((performance.now() - startedMs) * REST_PER_WORK, MAX_REST_MS));
+    return true;
+  }
+
+  private async read(afterId: number, maxId: number): Promise<{ messages: NewMessage[]; untilId: number }> {
+    const batches = `FROM event_batches b WHERE b.last_id > ? AND b.last_id <= ? AND ${MAY_HOLD_MESSAGES} ORDER BY b.last_id`;
+    const sizes = await this.database.query<{ last_id: string; bytes: string }>(
+      `SELECT b.last_id, LENGTH(b.changes) AS bytes ${batches} LIMIT ${BATCH_ROWS}`,
+      [afterId, maxId],
+    );
+    if (sizes.length === 0) return { messages: [], untilId: maxId };
+    let bytes = 0;
+    const last = sizes.find((size, at) => (bytes += Number(size.bytes)) >= BATCH_BYTES || at === BATCH_ROWS - 1);
+    const untilId = last ? Number(last.last_id) : maxId;
+    const rows = await this.database.query<{ sale_id: string; changes: string }>(
+      `SELECT b.sale_id, b.changes ${batches}`,
+      [afterId, untilId],
+    );
+    return { messages: rows.flatMap(({ sale_id, changes }) => messagesOf(sale_id, changes)), untilId };
+  }
+
+  /** False if another worker came first. */
+  private save(messages: NewMessage[], storedId: number, untilId: number): Promise<boolean> {
+    return this.database.transaction(async (sql) => {
+      const { affectedRows, insertId } = await sql.execute(
+        'UPDATE inbox_counter SET last_id = LAST_INSERT_ID(last_id + ?), last_event_id = ? WHERE last_event_id = ?',
+        [messages.length, untilId, storedId],
+      );
+      if (affectedRows === 0) return false;
+      if (messages.length === 0) return true;
+      const firstId = Number(insertId) - messages.length + 1;
+      await sql.execute('INSERT INTO buyer_messages (id, buyer_id, sale_id, type, created_at, body) VALUES ?', [
+        messages.map((message, at) => [firstId + at, ...message]),
+      ]);
+      return true;
+    });
+  }
+}
+
+function messagesOf(saleId: string, changes: string): NewMessage[] {
+  return parseChanges(changes).flatMap(({ tag, line }): NewMessage[] => {
+    if (!(ORDER_MESSAGE_TYPES as readonly string[]).includes(tag)) return [];
+    const { buyerId, fromLine, updatedAt } = ORDER.decode(line);
+    return tag === 'order.created' && !fromLine ? [] : [[buyerId, saleId, tag, updatedAt, line]];
+  });
+}

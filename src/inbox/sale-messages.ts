@@ -1,0 +1,97 @@
+import { Injectable } from '@nestjs/common';
+import { Database } from '../database/database.js';
+import type { Sql } from '../database/session.js';
+import { Problem } from '../http/problem.js';
+import { RedisClock } from '../redis/redis-clock.js';
+import { isoTime } from '../runtime/iso-time.js';
+import { statusSql } from '../sales/sale-status.js';
+import { NO_SALE } from '../sales/sales.js';
+import { MESSAGE_COLUMNS, type MessageRow, type MessageType, type MessageView, messageView } from './messages.js';
+
+const STARTS_PER_RUN = 100;
+
+interface SaleRow {
+  sale_id: string;
+  created_at: string;
+}
+
+/** What a sale tells its followers. Each message is one row, however many they are. */
+@Injectable()
+export class SaleMessages {
+  constructor(
+    private readonly database: Database,
+    private readonly clock: RedisClock,
+  ) {}
+
+  announce(saleId: string, text: string, retryKey?: string): Promise<{ message: MessageView; isReplay: boolean }> {
+    const body = JSON.stringify({ text });
+    return this.withNextId(async (sql, id) => {
+      const [sale] = await sql.query<SaleRow>('SELECT sale_id, created_at FROM sales WHERE sale_id = ?', [saleId]);
+      if (!sale) throw NO_SALE;
+      const earlier = retryKey === undefined ? undefined : await find(sql, sale, 'retry_key', retryKey);
+      if (earlier && earlier.body !== body) {
+        throw new Problem('idempotency_conflict', 'This key was used for another announcement.');
+      }
+      const row = earlier ?? (await this.insert(sql, id, sale, 'sale.announcement', body, retryKey));
+      return { message: messageView(row), isReplay: earlier !== undefined };
+    });
+  }
+
+  /** A sale that is paused or hidden at its start is announced when buyers can first buy. */
+  async announceStarts(): Promise<void> {
+    const sales = await this.database.query<SaleRow & { title: string; starts_at: string }>(
+      `SELECT s.sale_id, s.created_at, title, starts_at FROM ledgers JOIN sales s USING (sale_id)
+       WHERE in_redis = TRUE AND ${statusSql(this.clock.nowMs())} = 'live' AND visibility <> 'hidden' AND NOT EXISTS (
+         SELECT 1 FROM sale_messages m
+         WHERE m.sale_id = s.sale_id AND m.sale_created_at = s.created_at AND m.type = 'sale.started')
+       LIMIT ${STARTS_PER_RUN}`,
+    );
+    if (sales.length === 0) return;
+    await this.withNextId(async (sql, firstId) => {
+      let id = firstId;
+      for (const sale of sales) {
+        if (await find(sql, sale, 'type', 'sale.started')) continue;
+        const data = { title: JSON.parse(sale.title) as string, startsAt: isoTime(Number(sale.starts_at)) };
+        await this.insert(sql, id++, sale, 'sale.started', JSON.stringify(data));
+      }
+    });
+  }
+
+  /** The counter's row stays locked until the commit, so ids become visible in order. */
+  private withNextId<T>(work: (sql: Sql, id: number) => Promise<T>): Promise<T> {
+    return this.database.transaction(async (sql) => {
+      const [counter] = await sql.query<{ last_id: string }>('SELECT last_id FROM inbox_counter FOR UPDATE');
+      return work(sql, Number(counter?.last_id) + 1);
+    });
+  }
+
+  private async insert(
+    sql: Sql,
+    id: number,
+    sale: SaleRow,
+    type: MessageType,
+    body: string,
+    retryKey?: string,
+  ): Promise<MessageRow> {
+    const nowMs = this.clock.nowMs();
+    await sql.execute(
+      'INSERT INTO sale_messages (id, sale_id, sale_created_at, type, created_at, body, retry_key) VALUES (?)',
+      [[id, sale.sale_id, Number(sale.created_at), type, nowMs, body, retryKey ?? null]],
+    );
+    await sql.execute('UPDATE inbox_counter SET last_id = ?', [id]);
+    return { id: String(id), type, sale_id: sale.sale_id, created_at: String(nowMs), body };
+  }
+}
+
+async function find(
+  sql: Sql,
+  sale: SaleRow,
+  column: 'type' | 'retry_key',
+  value: string,
+): Promise<MessageRow | undefined> {
+  const [row] = await sql.query<MessageRow>(
+    `SELECT ${MESSAGE_COLUMNS} FROM sale_messages m WHERE sale_id = ? AND sale_created_at = ? AND ${column} = ?`,
+    [sale.sale_id, Number(sale.created_at), value],
+  );
+  return row;
+}
