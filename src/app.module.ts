@@ -8,6 +8,7 @@ import { Database } from './database/database.js';
 import { ExpiryModule } from './expiry/expiry.module.js';
 import { HealthModule } from './health/health.module.js';
 import { ProblemFilter } from './http/problem-filter.js';
+import { InboxModule } from './inbox/inbox.module.js';
 import { LineModule } from './line/line.module.js';
 import { OrdersModule } from './orders/orders.module.js';
 import { PaymentsModule, SandboxModule } from './payments/payments.module.js';
@@ -53,6 +54,7 @@ export function appModule(settings: Settings, log: Log, connections: Connections
       ExpiryModule,
       PaymentsModule,
       HealthModule,
+      InboxModule,
       ...(settings.mode.demo ? [SandboxModule] : []),
     ],
   };
