@@ -10,12 +10,14 @@ import { HealthModule } from './health/health.module.js';
 import { ProblemFilter } from './http/problem-filter.js';
 import { InboxModule } from './inbox/inbox.module.js';
 import { LineModule } from './line/line.module.js';
+import { KeysModule } from './keys/keys.module.js';
 import { OrdersModule } from './orders/orders.module.js';
 import { PaymentsModule, SandboxModule } from './payments/payments.module.js';
 import { Queues } from './redis/queues.js';
 import { RedisClock } from './redis/redis-clock.js';
 import { RedisConnection } from './redis/redis-connection.js';
 import { RegionsModule } from './regions/regions.module.js';
+import { ReportsModule } from './reports/reports.module.js';
 import { Log } from './runtime/log.js';
 import { SalesModule } from './sales/sales.module.js';
 
@@ -46,6 +48,7 @@ export function appModule(settings: Settings, log: Log, connections: Connections
     imports: [
       sharedModule(settings, log, connections),
       AuthModule,
+      KeysModule,
       BansModule,
       RegionsModule,
       SalesModule,
@@ -55,6 +58,7 @@ export function appModule(settings: Settings, log: Log, connections: Connections
       PaymentsModule,
       HealthModule,
       InboxModule,
+      ReportsModule,
       ...(settings.mode.demo ? [SandboxModule] : []),
     ],
   };

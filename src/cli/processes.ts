@@ -1,6 +1,7 @@
 import cluster, { type Worker } from 'node:cluster';
 import { once } from 'node:events';
 import type { Environment } from '../config/environment.js';
+import { relayMetrics } from '../reports/metrics/process-relay.js';
 import type { Log } from '../runtime/log.js';
 import type { Started } from './announce.js';
 
@@ -18,12 +19,13 @@ export async function runProcesses(
 ): Promise<Started & { stop(): Promise<void> }> {
   const workers = new Set<Worker>();
   let isServing = false;
+  relayMetrics();
 
   const fork = (): Promise<Started> => {
     const worker = cluster.fork(variables);
     workers.add(worker);
     return new Promise((resolve, reject) => {
-      worker.once('message', resolve);
+      worker.on('message', (message: Started) => 'url' in message && resolve(message));
       worker.once('exit', (code, signal) => {
         workers.delete(worker);
         reject(new Error('a process ended before it could listen'));
