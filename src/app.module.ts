@@ -3,8 +3,10 @@ import { AuthModule } from './auth/auth.module.js';
 import { BansModule } from './bans/bans.module.js';
 import { Settings } from './config/settings.js';
 import type { Connections } from './connections.js';
+import { DashboardModule } from './dashboard/dashboard.module.js';
 import { DatabaseMonitor } from './database/database-monitor.js';
 import { Database } from './database/database.js';
+import { DemoModule } from './demo/demo.module.js';
 import { ExpiryModule } from './expiry/expiry.module.js';
 import { HealthModule } from './health/health.module.js';
 import { ProblemFilter } from './http/problem-filter.js';
@@ -60,6 +62,8 @@ export function appModule(settings: Settings, log: Log, connections: Connections
       InboxModule,
       ReportsModule,
       ...(settings.mode.demo ? [SandboxModule] : []),
+      DashboardModule,
+      ...(settings.mode.demo ? [SandboxModule, DemoModule] : []),
     ],
   };
 }

@@ -13,5 +13,6 @@ import { AdminEntriesController, DrawController, EntryController } from './line.
   imports: [LedgerModule, IdsModule, BansModule, SalesModule, OrdersModule],
   controllers: [EntryController, DrawController, AdminEntriesController],
   providers: [Entries, Draws, LineServer],
+  exports: [Entries],
 })
 export class LineModule {}
