@@ -85,6 +85,12 @@ program
     finish(await (await import('./verify-draw.js')).verifyDraw(url, buyer, options)),
   );
 
+program
+  .command('doctor')
+  .description('check the set-up before a sale; exit 1 on anything that can lose orders')
+  .option('--json', 'print JSON', false)
+  .action(async (options: { json: boolean }) => finish(await (await import('./doctor.js')).doctor(options)));
+
 try {
   await program.parseAsync();
 } catch (error) {

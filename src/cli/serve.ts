@@ -47,6 +47,9 @@ export async function serve({ role, processes, demo }: ServeOptions): Promise<nu
     const running = await (count > 1 ? runProcesses(count, embedded.environment, log) : runHere(settings, log));
     log.info('listening', { url: running.url, role, processes: count });
     announce(running, settings, { isTokenGenerated: given.adminToken === undefined });
+    import('../doctor/examine.js')
+      .then(({ warnOfSetUp }) => warnOfSetUp(settings, log))
+      .catch((error: unknown) => log.fault('checking the set-up', error));
 
     const failure = await Promise.race([told, embedded.failed]);
     log.info('stopping');

@@ -2,7 +2,7 @@ import type { TypeCast } from 'mysql2';
 import { DataSource } from 'typeorm';
 import { migrations } from '../../migrations/index.js';
 
-const POOL_SIZE = 16;
+export const POOL_SIZE = 16;
 const MAX_WAITING_QUERIES = 5000;
 
 // Buyer ids, SKUs and keys are VARBINARY so that they compare byte for byte, but they hold UTF-8.

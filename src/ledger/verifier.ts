@@ -2,7 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { Injectable } from '@nestjs/common';
 import { Database, inTransaction } from '../database/database.js';
 import type { Sql } from '../database/session.js';
-import { REDIS_TIMEOUT_MS, RedisConnection, type ScriptArgument } from '../redis/redis-connection.js';
+import { RedisConnection, type ScriptArgument } from '../redis/redis-connection.js';
 import type { Script } from '../redis/script.js';
 import { Log } from '../runtime/log.js';
 import { SingleFlight } from '../runtime/single-flight.js';
@@ -16,6 +16,8 @@ import { LEASE_MS, saleScript } from './sale-script.js';
 import { type Position, SaleStore } from './sale-store.js';
 
 const LOCK_WAIT_SECONDS = 5;
+// Time to pass over a Sentinel or a node that does not answer.
+const FRESH_CONNECTION_MS = 5000;
 // Each holds a connection of the pool.
 const SALES_AT_ONCE = 6;
 
@@ -67,7 +69,8 @@ export class Verifier {
       if (isCurrent && seen.flushedSeq <= ((await readLedger(sql, saleId))?.seq ?? 0)) return true;
       await this.flusher.fenceOff(saleId, seen.epoch);
     }
-    await this.confirmPrimary(saleId, seen.server);
+    // No server can take back a sale that has never changed, and on a Cluster this costs a connection to each node.
+    if (stored.seq > 0 || seen.epoch > 0 || seen.server === '') await this.confirmPrimary(saleId, seen.server);
 
     const ledger = await raiseEpoch(sql, saleId, seen.epoch);
     if (!ledger) return false;
@@ -108,7 +111,7 @@ export class Verifier {
     if (server !== '') {
       const fresh = new RedisConnection(this.redis.target);
       try {
-        await fresh.open(REDIS_TIMEOUT_MS);
+        await fresh.open(FRESH_CONNECTION_MS);
         if ((await this.inspect(saleId, fresh)).server === server) return;
       } finally {
         fresh.close();

@@ -46,6 +46,8 @@ export function createRedis(target: RedisTarget, { patient = false } = {}): Redi
         failoverDetector: true,
         retryStrategy: retryDelayMs,
         sentinelRetryStrategy: retryDelayMs,
+        // By default a lost subscription is renewed after a minute, and a failover in that time goes unheard.
+        sentinelReconnectStrategy: retryDelayMs,
       });
     case 'cluster':
       return new Cluster(target.nodes, {

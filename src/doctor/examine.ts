@@ -1,0 +1,59 @@
+import { required, type Settings } from '../config/settings.js';
+import { Database } from '../database/database.js';
+import { RedisConnection } from '../redis/redis-connection.js';
+import type { Log } from '../runtime/log.js';
+import { within } from '../runtime/within.js';
+import { about, type Check, danger } from './check.js';
+import { checkMachine, readMachineFacts } from './machine-checks.js';
+import { checkMysql, readMysqlFacts } from './mysql-checks.js';
+import { checkFailover, checkRedis } from './redis-checks.js';
+import { primariesOf, readRedisFacts } from './redis-facts.js';
+
+const PATIENCE_MS = 3000;
+
+/** Looks at the servers and at this machine, on connections of its own, and changes nothing. */
+export async function examine(settings: Settings): Promise<Check[]> {
+  const [redis, mysql, machine] = await Promise.all([
+    examineRedis(settings).catch(unreachable('redis_server', 'Redis', 'REDIS_URL')),
+    examineMysql(settings).catch(unreachable('mysql_server', 'MySQL', 'DATABASE_URL')),
+    readMachineFacts(),
+  ]);
+  return [...redis, ...mysql, ...about('This machine', checkMachine(machine))];
+}
+
+/** For the boot: one log line for each check that is not in order. */
+export async function warnOfSetUp(settings: Settings, log: Log): Promise<void> {
+  for (const { code, subject, severity, detail, remedy } of await examine(settings)) {
+    if (severity !== 'ok') log.warn(`${subject}: ${detail} ${remedy}`, { check: code, severity });
+  }
+}
+
+async function examineRedis(settings: Settings): Promise<Check[]> {
+  const redis = new RedisConnection(required(settings.redis, 'REDIS_URL'));
+  try {
+    await redis.open(PATIENCE_MS);
+    const primaries = primariesOf(redis).map(([name, server]) =>
+      within(PATIENCE_MS, name, readRedisFacts(server)).then(
+        (facts) => about(name, checkRedis(facts, settings.orderAck)),
+        unreachable('redis_server', name, 'REDIS_URL'),
+      ),
+    );
+    const checks = (await Promise.all(primaries)).flat();
+    return redis.target.kind === 'single' ? checks : [...checks, ...about('Redis', [checkFailover(settings.orderAck)])];
+  } finally {
+    redis.close();
+  }
+}
+
+async function examineMysql(settings: Settings): Promise<Check[]> {
+  const database = await Database.open(required(settings.databaseUrl, 'DATABASE_URL'), PATIENCE_MS);
+  try {
+    return about('MySQL', checkMysql(await readMysqlFacts(database), settings.processes));
+  } finally {
+    await database.close();
+  }
+}
+
+function unreachable(code: string, subject: string, variable: string): (error: Error) => Check[] {
+  return ({ message }) => about(subject, [danger(code, `${message}.`, `Check that it runs, and check ${variable}.`)]);
+}

@@ -1,0 +1,51 @@
+import { execFile } from 'node:child_process';
+import { readFile } from 'node:fs/promises';
+import { promisify } from 'node:util';
+import { type Finding, ok, warning } from './check.js';
+
+const MIN_OPEN_FILES = 16_384;
+const MIN_LISTEN_BACKLOG = 4096;
+
+/** A limit is missing where this system does not show it. */
+export interface MachineFacts {
+  openFiles?: number;
+  listenBacklog?: number;
+}
+
+export async function readMachineFacts(): Promise<MachineFacts> {
+  const [openFiles, listenBacklog] = await Promise.all([
+    // Node raises its own limit as far as it may, and a child inherits that.
+    numberFrom(outputOf('/bin/sh', '-c', 'ulimit -n')),
+    numberFrom(
+      process.platform === 'linux'
+        ? readFile('/proc/sys/net/core/somaxconn', 'utf8')
+        : outputOf('sysctl', '-n', 'kern.ipc.somaxconn'),
+    ),
+  ]);
+  return { openFiles, listenBacklog };
+}
+
+export function checkMachine({ openFiles, listenBacklog }: MachineFacts): Finding[] {
+  const findings: Finding[] = [];
+  if (openFiles !== undefined) {
+    const detail = `A process may open ${openFiles} files, and each buyer's connection is one.`;
+    const remedy = 'Raise it to 65536: ulimit -n, LimitNOFILE in systemd, or ulimits.nofile in Compose.';
+    findings.push(openFiles >= MIN_OPEN_FILES ? ok('open_files', detail) : warning('open_files', detail, remedy));
+  }
+  if (listenBacklog !== undefined) {
+    const detail = `somaxconn lets ${listenBacklog} new connections wait, and drops those beyond.`;
+    const remedy = 'Raise it: sysctl -w net.core.somaxconn=65535 (kern.ipc.somaxconn on macOS).';
+    const isEnough = listenBacklog >= MIN_LISTEN_BACKLOG;
+    findings.push(isEnough ? ok('listen_backlog', detail) : warning('listen_backlog', detail, remedy));
+  }
+  return findings;
+}
+
+async function outputOf(program: string, ...args: string[]): Promise<string> {
+  return (await promisify(execFile)(program, args)).stdout;
+}
+
+async function numberFrom(reading: Promise<string>): Promise<number | undefined> {
+  const text = (await reading.catch(() => '')).trim();
+  return /^\d+$/.test(text) ? Number(text) : undefined;
+}
