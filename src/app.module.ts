@@ -61,7 +61,6 @@ export function appModule(settings: Settings, log: Log, connections: Connections
       HealthModule,
       InboxModule,
       ReportsModule,
-      ...(settings.mode.demo ? [SandboxModule] : []),
       DashboardModule,
       ...(settings.mode.demo ? [SandboxModule, DemoModule] : []),
     ],
