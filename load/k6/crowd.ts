@@ -42,6 +42,8 @@ export function currentBuyer(): Buyer {
 export function post(step: string, path: string, body: object, token = currentBuyer().token): Body | undefined {
   const buyerId = currentBuyer().id;
   const reply = http.post(`${plan.urls[__VU % plan.urls.length]}${path}`, JSON.stringify(body), {
+    // The scenarios judge the books, and a small machine that also runs k6 can pass the default 60 s.
+    timeout: '180s',
     headers: {
       Authorization: `Bearer ${token}`,
       'Content-Type': 'application/json',
