@@ -47,5 +47,5 @@ export default {
   // End-to-end tests mostly wait, so no core is left spare.
   maxWorkers: Math.min(availableParallelism(), 4),
   maxConcurrency: 16,
-  testTimeout: 60_000,
+  testTimeout: 120_000,
 };

@@ -205,6 +205,15 @@ describe('a purchase', () => {
     expect((await shop.tryBuy(sale, 'alice')).body.orderIds.sort()).toEqual([paid.id, unpaid.id].sort());
   });
 
+  it.concurrent('names the order that counts behind a hundred cancelled ones', async () => {
+    const sale = await shop.openSale({ limitPerBuyer: 101, stock: 200 });
+    const kept = await shop.buy(sale, 'alice');
+    await untilTime(kept.createdAt, 2);
+    await times(100, async () => bodyOf(shop.cancel(await shop.buy(sale, 'alice'))));
+
+    expect((await shop.tryBuy(sale, 'alice', { quantity: 101 })).body.orderIds).toEqual([kept.id]);
+  });
+
   it.concurrent("holds a buyer to an item's own limit as well", async () => {
     const [a, b] = items(9, 9);
     const sale = await shop.openSale({ limitPerBuyer: 4, items: [{ ...a, limitPerBuyer: 1 }, b] });

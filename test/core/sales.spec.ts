@@ -361,6 +361,7 @@ describe('changing a sale', () => {
   it.concurrent('sets stock directly only until the item has had an order', async () => {
     const sale = await shop.openSale({ items: items(5, 5) });
     await shop.cancel(await shop.buy(sale));
+    await bodyOf(shop.adjustStock(sale, 2, { sku: 'B' }));
 
     const refusal = await shop.admin.put(itemPath(sale, 'A'), { stock: 9, price: 1 });
     const untouched = await bodyOf(shop.admin.put(itemPath(sale, 'B'), { stock: 9 }));
@@ -389,6 +390,16 @@ describe('changing a sale', () => {
     expect(outcomeOf(await shop.admin.delete(itemPath(sale, 'B')))).toBe('not_found');
     expect(outcomeOf(await shop.tryBuy(sale, 'bob', { sku: 'B' }))).toBe('not_found');
     await shop.expectBalanced(sale);
+  });
+
+  it.concurrent('bears the loss of its last item, and sells again once it has one', async () => {
+    const sale = await shop.openSale();
+
+    await bodyOf(shop.admin.delete(itemPath(sale, SKU)));
+
+    expect((await shop.anonymous.get(`/v1/sales/${sale.id}`)).body.items).toEqual([]);
+    await bodyOf(shop.admin.put(itemPath(sale, SKU), { price: 1, stock: 1 }));
+    expect(await shop.buy(sale)).toMatchObject({ amount: 1 });
   });
 
   it.concurrent('deletes a sale only if it never had an order', async () => {
@@ -427,7 +438,6 @@ describe('changing a sale', () => {
 
       expect([
         [204, 'not_found'],
-        [204, 'ended'],
         ['invalid_state', 201],
       ]).toContainEqual(replies.map(outcomeOf));
     });
