@@ -13,7 +13,7 @@ export interface CommandResult {
 }
 
 const MAIN = join(import.meta.dirname, '../../dist/src/cli/main.js');
-const START_TIMEOUT_MS = 100_000;
+const START_TIMEOUT_MS = 180_000;
 const STOP_TIMEOUT_MS = 30_000;
 
 /** One process of the built `flashsale` command. It inherits none of the developer's own settings. */

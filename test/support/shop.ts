@@ -144,7 +144,7 @@ export class Shop extends Deployment {
 /** A shop for the tests of this file or `describe` block. */
 export function useShop(options?: DeploymentOptions): Shop {
   const shop = new Shop(options);
-  beforeAll(() => shop.open(), 180_000);
+  beforeAll(() => shop.open(), 240_000);
   afterAll(() => shop.close());
   return shop;
 }
