@@ -9,6 +9,7 @@ import { Database } from './database/database.js';
 import { DemoModule } from './demo/demo.module.js';
 import { ExpiryModule } from './expiry/expiry.module.js';
 import { HealthModule } from './health/health.module.js';
+import { Admission } from './http/admission.js';
 import { ProblemFilter } from './http/problem-filter.js';
 import { InboxModule } from './inbox/inbox.module.js';
 import { LineModule } from './line/line.module.js';
@@ -40,6 +41,7 @@ function sharedModule(settings: Settings, log: Log, { redis, database }: Connect
     Queues,
     DatabaseMonitor,
     ProblemFilter,
+    Admission,
   ];
   return { module: SharedModule, global: true, providers, exports: providers };
 }

@@ -1,5 +1,7 @@
 import { Injectable, type OnApplicationShutdown } from '@nestjs/common';
+import { Settings } from '../config/settings.js';
 import { DatabaseMonitor } from '../database/database-monitor.js';
+import { Flusher } from '../ledger/flusher.js';
 import { Ledger } from '../ledger/ledger.js';
 import { saleScript } from '../ledger/sale-script.js';
 import { Sweep } from '../ledger/sweep.js';
@@ -28,6 +30,8 @@ export class Expiry implements OnApplicationShutdown {
 
   constructor(
     private readonly ledger: Ledger,
+    private readonly flusher: Flusher,
+    private readonly settings: Settings,
     private readonly sweep: Sweep,
     private readonly monitor: DatabaseMonitor,
     private readonly log: Log,
@@ -64,6 +68,8 @@ export class Expiry implements OnApplicationShutdown {
       if (!answer) return;
       const [next, lagMs] = answer.values;
       if (answer.changeCount > 0) this.expired.send(answer.changeCount, Number(lagMs));
+      // A backlog at its bound would refuse the purchases of the very units that came back.
+      if (answer.seq - answer.flushedSeq > this.settings.maxBacklog * 0.9) await this.flusher.drain(saleId);
       if (!next || Number(next) > answer.nowMs)
         return this.wakeAt(saleId, next ? Number(next) : undefined, answer.nowMs);
     }

@@ -79,3 +79,5 @@ export class Problem {
     void reply.code(this.status).headers(this.headers).send(this.body);
   }
 }
+
+export const OVERLOADED = Problem.unavailable('This instance is overloaded.');

@@ -1,12 +1,14 @@
 import { Controller, Get, Req, Res } from '@nestjs/common';
 import { ApiTags } from '@nestjs/swagger';
 import type { FastifyReply, FastifyRequest } from 'fastify';
+import { Admission } from '../http/admission.js';
 import { Direct } from '../http/direct.js';
 import { SLUG } from '../http/formats.js';
 import { CacheableReply } from '../http/json-reply.js';
 import { Operation } from '../http/operation.js';
 import { limitOf, PageQuery } from '../http/paging.js';
 import { ProblemFilter } from '../http/problem-filter.js';
+import { OVERLOADED } from '../http/problem.js';
 import { QueryOf } from '../http/request.js';
 import * as schema from '../http/schemas.js';
 import { LEASE_MS } from '../ledger/sale-script.js';
@@ -38,6 +40,7 @@ export class PublicSalesController {
     private readonly stored: StoredSales,
     private readonly clock: RedisClock,
     private readonly problems: ProblemFilter,
+    private readonly admission: Admission,
   ) {}
 
   @Get('time')
@@ -74,10 +77,20 @@ export class PublicSalesController {
   one(@Req() request: FastifyRequest<{ Params: { saleId: string } }>, @Res() reply: FastifyReply): void {
     const { saleId } = request.params;
     if (!SLUG.test(saleId)) return NO_SALE.send(reply);
+    this.admission.enter({
+      arrivedMs: performance.now(),
+      serve: () => this.show(saleId, request, reply),
+      shed: () => OVERLOADED.send(reply),
+    });
+  }
+
+  /** Never dear: all who ask together share one reading. */
+  private show(saleId: string, request: FastifyRequest, reply: FastifyReply): false {
     const send = (shown: Shown): void => (shown.reply ? shown.reply.send(request, reply) : NO_SALE.send(reply));
     const shown = this.shown.get(saleId, (stale) => this.load(saleId, stale));
     if (shown instanceof Promise) shown.then(send, (error: unknown) => this.problems.answer(error, reply));
     else send(shown);
+    return false;
   }
 
   private async load(saleId: string, stale?: Shown): Promise<Shown> {

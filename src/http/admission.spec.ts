@@ -1,0 +1,59 @@
+import { setImmediate as nextTurn } from 'node:timers/promises';
+import { Admission } from './admission.js';
+
+function crowd({ isDear = true } = {}) {
+  const admission = new Admission();
+  const served: number[] = [];
+  const shed: number[] = [];
+  let count = 0;
+  const send = (howMany: number, arrivedMs = performance.now()) => {
+    for (let n = 0; n < howMany; n++) {
+      const id = count++;
+      admission.enter({ arrivedMs, serve: () => served.push(id) > 0 && isDear, shed: () => void shed.push(id) });
+    }
+  };
+  const drained = async () => {
+    while (served.length + shed.length < count) await nextTurn();
+  };
+  return { send, served, shed, drained };
+}
+
+describe('admission', () => {
+  it('serves a burst whole and in order, a part in each turn', async () => {
+    const { send, served, shed, drained } = crowd();
+    send(9000);
+    expect(served).toHaveLength(64);
+    await nextTurn();
+    await nextTurn();
+    expect(served).toHaveLength(128);
+    await drained();
+    expect(served).toEqual(Array.from({ length: 9000 }, (_, id) => id));
+    expect(shed).toEqual([]);
+  });
+
+  it('sheds at once what the queue has no room for', async () => {
+    const { send, shed, drained } = crowd();
+    send(64 + 20_000 + 5);
+    expect(shed).toHaveLength(5);
+    await drained();
+  });
+
+  it('sheds those who have waited too long', async () => {
+    const { send, served, shed, drained } = crowd();
+    send(100, performance.now() - 6000);
+    await drained();
+    expect([served.length, shed.length]).toEqual([64, 36]);
+  });
+
+  it.each([
+    ['one newcomer for every four orders', true, 16],
+    ['nobody whose refusal is as cheap as a 503', false, 0],
+  ])('sheds %s once a long queue has stood', async (_what, isDear, expected) => {
+    const { send, shed, drained } = crowd({ isDear });
+    send(5000);
+    await nextTurn();
+    send(100, performance.now() + 3000);
+    expect(shed).toHaveLength(expected);
+    await drained();
+  });
+});

@@ -1,0 +1,72 @@
+import { Injectable } from '@nestjs/common';
+
+// Node accepts one connection in each turn of the event loop, and a flush or a payment needs about ten turns.
+// So a turn must stay short, however many sockets are ready.
+const REQUESTS_PER_TURN = 64;
+const MAX_WAITING = 20_000;
+const MAX_WAIT_MS = 5000;
+// A burst is worth waiting out. Only a long queue that does not go away is an overload.
+const LONG_QUEUE = 1000;
+const OVERLOAD_AFTER_MS = 2000;
+// A 503 costs about a third of an order, and the loser sends it again. Shedding more would crowd out the orders.
+const ORDERS_PER_SHED = 4;
+
+export interface Visitor {
+  /** Handles the request. True if that started dear work, which shedding would have saved. */
+  serve(): boolean;
+  /** Answers 503. */
+  shed(): void;
+  readonly arrivedMs: number;
+}
+
+/** The queue of the routes that take the crowd. All other routes go past it. */
+@Injectable()
+export class Admission {
+  private waiting: Visitor[] = [];
+  private head = 0;
+  private allowance = REQUESTS_PER_TURN;
+  private isTurnScheduled = false;
+  private longSinceMs = Infinity;
+  private dearSinceShed = 0;
+
+  enter(visitor: Visitor): void {
+    this.scheduleTurn();
+    const length = this.waiting.length - this.head;
+    if (length === 0 && this.allowance > 0) return this.serve(visitor);
+    const isOverloaded = visitor.arrivedMs - this.longSinceMs > OVERLOAD_AFTER_MS;
+    if (length >= MAX_WAITING || (isOverloaded && this.dearSinceShed >= ORDERS_PER_SHED)) {
+      this.dearSinceShed = Math.max(0, this.dearSinceShed - ORDERS_PER_SHED);
+      return visitor.shed();
+    }
+    this.waiting.push(visitor);
+  }
+
+  private serve(visitor: Visitor): void {
+    this.allowance--;
+    if (visitor.serve() && this.dearSinceShed < REQUESTS_PER_TURN * ORDERS_PER_SHED) this.dearSinceShed++;
+  }
+
+  private scheduleTurn(): void {
+    if (this.isTurnScheduled) return;
+    this.isTurnScheduled = true;
+    setImmediate(() => this.endTurn());
+  }
+
+  private endTurn(): void {
+    const nowMs = performance.now();
+    while (this.allowance > 0 && this.head < this.waiting.length) {
+      const visitor = this.waiting[this.head++]!;
+      if (nowMs - visitor.arrivedMs > MAX_WAIT_MS) visitor.shed();
+      else this.serve(visitor);
+    }
+    if (this.head * 2 >= this.waiting.length) {
+      this.waiting = this.waiting.slice(this.head);
+      this.head = 0;
+    }
+    const length = this.waiting.length - this.head;
+    this.longSinceMs = length > LONG_QUEUE ? Math.min(this.longSinceMs, nowMs) : Infinity;
+    this.allowance = REQUESTS_PER_TURN;
+    this.isTurnScheduled = false;
+    if (length > 0) this.scheduleTurn();
+  }
+}
