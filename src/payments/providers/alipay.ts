@@ -1,0 +1,107 @@
+import { isUtf8 } from 'node:buffer';
+import { verify } from 'node:crypto';
+import { code as currencyOf } from 'currency-codes';
+import type { Environment } from '../../config/environment.js';
+import { matching } from '../../config/parsers.js';
+import {
+  checkedAmount,
+  checkedCurrency,
+  checkedId,
+  FORGED,
+  type Notice,
+  type NoticeReader,
+  orderIdIn,
+  OTHER,
+  readTogether,
+  rsaPublicKey,
+} from './provider.js';
+
+const MAX_FORM_BYTES = 64 * 1024;
+const TRUSTED_FIELDS = [
+  'app_id',
+  'out_trade_no',
+  'refund_fee',
+  'total_amount',
+  'trade_no',
+  'trade_status',
+  'trans_currency',
+];
+
+/** Each character of a value is one byte, since the form is in whichever charset the shop's request named. */
+type Form = Record<string, string | undefined>;
+
+export async function alipayReader(environment: Environment): Promise<NoticeReader | undefined> {
+  const settings = readTogether(environment, {
+    ALIPAY_APP_ID: matching(/^\S+$/, 'must hold no spaces'),
+    ALIPAY_PUBLIC_KEY: rsaPublicKey,
+  });
+  if (!settings) return undefined;
+  const { ALIPAY_APP_ID: appId, ALIPAY_PUBLIC_KEY: key } = settings;
+  const { AlipaySdk } = await import('alipay-sdk');
+  const alipayPublicKey = key.export({ type: 'spki', format: 'der' }).toString('base64');
+  // The SDK insists on a private key, which verifying never uses.
+  const sdk = new AlipaySdk({ appId, alipayPublicKey, privateKey: 'unused' });
+
+  return (body) => {
+    if (body.length > MAX_FORM_BYTES) throw FORGED;
+    const form = parseForm(body);
+    const { sign, sign_type: signType = 'RSA2', ...fields } = form;
+    const names = Object.keys(fields).sort();
+    const signedText = names.map((name) => `${name}=${fields[name]}`).join('&');
+    // The SDK would follow the message down to SHA-1.
+    if (!sign || signType !== 'RSA2' || isAmbiguous(signedText, fields)) throw FORGED;
+    const signed = Buffer.from(signedText, 'latin1');
+    // The SDK knows only UTF-8, and a GBK form is signed in GBK.
+    const isGenuine = isUtf8(signed)
+      ? sdk.checkNotifySignV2(asUtf8(form))
+      : verify('sha256', signed, key, Buffer.from(sign, 'base64'));
+    if (!isGenuine) throw FORGED;
+    return form.app_id === appId ? noticeOf(asUtf8(form)) : OTHER;
+  };
+}
+
+function parseForm(body: Buffer): Form {
+  const decode = (text: string): string =>
+    text.replaceAll('+', ' ').replace(/%([\da-f]{2})/gi, (_, hex: string) => String.fromCharCode(parseInt(hex, 16)));
+  const pairs = body.toString('latin1').matchAll(/([^&=]+)=?([^&]*)/g);
+  return Object.fromEntries(Array.from(pairs, ([, name, value]) => [decode(name!), decode(value!)]));
+}
+
+function asUtf8(form: Form): Form {
+  return Object.fromEntries(
+    Object.entries(form).map(([name, bytes]) => [name, Buffer.from(bytes!, 'latin1').toString()]),
+  );
+}
+
+/**
+ * The signed text escapes nothing. If a buyer's words reach `subject` and hold `&total_amount=`, the same signature
+ * also fits a form that is cut into fields elsewhere. So each field that counts may appear only as itself.
+ */
+function isAmbiguous(signedText: string, fields: Form): boolean {
+  return TRUSTED_FIELDS.some((name) => {
+    const appearances = `&${signedText}`.split(`&${name}=`).length - 1;
+    return appearances !== (name in fields ? 1 : 0) || fields[name]?.includes('&');
+  });
+}
+
+function noticeOf(form: Form): Notice {
+  const orderId = orderIdIn(form.out_trade_no);
+  const isPaid = orderId !== undefined && ['TRADE_SUCCESS', 'TRADE_FINISHED'].includes(form.trade_status ?? '');
+  if (!isPaid && !form.refund_fee) return OTHER;
+  const reference = checkedId(form.trade_no, 'trade_no');
+  const currency = checkedCurrency(form.trans_currency || 'CNY', 'trans_currency');
+  const total = checkedAmount(minorUnits(form.total_amount, currency), 'total_amount');
+  // `refund_fee` is the sum of all refunds so far. After a partial one the trade is still a paid one.
+  const refunded = checkedAmount(minorUnits(form.refund_fee || '0', currency), 'refund_fee');
+  if (refunded > 0 && refunded >= total) {
+    return { kind: 'refunded', refund: { reference, refundId: '', amount: refunded, total } };
+  }
+  return isPaid ? { kind: 'paid', money: { orderId, reference, amount: total, adjustment: 0, currency } } : OTHER;
+}
+
+/** Moves the decimal point in the text, since 19.90 × 100 is not 1990 in floating point. */
+function minorUnits(decimal: string | undefined, currency: string): number | undefined {
+  const digits = currencyOf(currency)?.digits ?? 2;
+  const match = new RegExp(`^(\\d+)(?:\\.(\\d{0,${digits}})0*)?$`).exec(decimal ?? '');
+  return match ? Number(match[1] + (match[2] ?? '').padEnd(digits, '0')) : undefined;
+}

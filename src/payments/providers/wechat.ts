@@ -1,0 +1,92 @@
+import { createDecipheriv, verify } from 'node:crypto';
+import type { Environment } from '../../config/environment.js';
+import { matching } from '../../config/parsers.js';
+import { Problem } from '../../http/problem.js';
+import {
+  checkedAmount,
+  checkedCurrency,
+  checkedId,
+  FORGED,
+  isFresh,
+  type Notice,
+  type NoticeReader,
+  orderIdIn,
+  OTHER,
+  parseJson,
+  readTogether,
+  rsaPublicKey,
+} from './provider.js';
+
+// WeChat Pay, API v3. Its makers publish no SDK for Node.js.
+
+const TAG_BYTES = 16;
+// Not acknowledged, so that WeChat Pay sends it again once the key is right.
+const UNREADABLE = new Problem('unauthorized', 'The resource cannot be decrypted with WECHAT_API_V3_KEY.');
+
+interface Envelope {
+  resource?: { ciphertext: string; nonce: string; associated_data?: string | null };
+}
+
+interface Resource {
+  mchid?: string;
+  out_trade_no?: string;
+  transaction_id?: string;
+  trade_state?: string;
+  refund_id?: string;
+  out_refund_no?: string;
+  refund_status?: string;
+  amount?: { total?: number; refund?: number; currency?: string };
+}
+
+export function wechatReader(environment: Environment): NoticeReader | undefined {
+  const settings = readTogether(environment, {
+    WECHAT_MCH_ID: matching(/^\S+$/, 'must hold no spaces'),
+    WECHAT_API_V3_KEY: matching(/^[\x21-\x7e]{32}$/, 'must be the 32 characters of the API v3 key'),
+    WECHAT_PUBLIC_KEY: rsaPublicKey,
+  });
+  if (!settings) return undefined;
+
+  return (body, headers) => {
+    const [timestamp, nonce, signature] = ['timestamp', 'nonce', 'signature'].map((name) =>
+      String(headers[`wechatpay-${name}`]),
+    );
+    const signed = Buffer.concat([Buffer.from(`${timestamp}\n${nonce}\n`), body, Buffer.from('\n')]);
+    if (
+      !isFresh(timestamp) ||
+      !verify('sha256', signed, settings.WECHAT_PUBLIC_KEY, Buffer.from(signature!, 'base64'))
+    ) {
+      throw FORGED;
+    }
+    const sealed = parseJson<Envelope>(body).resource;
+    if (!sealed) return OTHER;
+    const resource = parseJson<Resource>(decrypt(sealed, settings.WECHAT_API_V3_KEY));
+    return resource.mchid === settings.WECHAT_MCH_ID ? noticeOf(resource) : OTHER;
+  };
+}
+
+function decrypt({ ciphertext, nonce, associated_data }: NonNullable<Envelope['resource']>, key: string): Buffer {
+  try {
+    const bytes = Buffer.from(ciphertext, 'base64');
+    const decipher = createDecipheriv('aes-256-gcm', key, nonce, { authTagLength: TAG_BYTES });
+    decipher.setAuthTag(bytes.subarray(-TAG_BYTES)).setAAD(Buffer.from(associated_data ?? ''));
+    return Buffer.concat([decipher.update(bytes.subarray(0, -TAG_BYTES)), decipher.final()]);
+  } catch {
+    throw UNREADABLE;
+  }
+}
+
+function noticeOf(resource: Resource): Notice {
+  const orderId = orderIdIn(resource.out_trade_no);
+  const isRefund = resource.refund_status === 'SUCCESS';
+  if (!isRefund && !(orderId && resource.trade_state === 'SUCCESS')) return OTHER;
+  const reference = checkedId(resource.transaction_id, 'transaction_id');
+  // Not `payer_total`: a coupon from WeChat lowers what the buyer pays, and not the price.
+  const total = checkedAmount(resource.amount?.total, 'amount.total');
+  if (isRefund) {
+    const refundId = checkedId(resource.refund_id ?? resource.out_refund_no, 'refund_id');
+    const amount = checkedAmount(resource.amount?.refund, 'amount.refund');
+    return { kind: 'refunded', refund: { reference, refundId, amount, total } };
+  }
+  const currency = checkedCurrency(resource.amount?.currency ?? 'CNY', 'amount.currency');
+  return { kind: 'paid', money: { orderId: orderId!, reference, amount: total, adjustment: 0, currency } };
+}
