@@ -1,0 +1,123 @@
+import { Injectable, type OnApplicationShutdown, type OnModuleInit } from '@nestjs/common';
+import type { Queue } from 'bullmq';
+import { Settings } from '../config/settings.js';
+import { Queues, type RunningWorker } from '../redis/queues.js';
+import { Log } from '../runtime/log.js';
+import { Repeater } from '../runtime/repeater.js';
+import { Unavailable } from '../runtime/unavailable.js';
+import { within } from '../runtime/within.js';
+import { DeliveryLog } from './delivery-log.js';
+import { DeliveryQueue } from './delivery-queue.js';
+import { WebhookSender } from './webhook-sender.js';
+import { MAX_WEBHOOKS, Webhooks } from './webhooks.js';
+
+const QUEUE = 'webhooks';
+const LOOK_EVERY_MS = 200;
+const LOOK_FOR_ENDPOINTS_EVERY_MS = 1000;
+const TRIM_EVERY_MS = 60_000;
+const REQUESTS_AT_ONCE = 32;
+const FINISH_ROUND_MS = 2000;
+const GONE = 410;
+
+interface WebhookJob {
+  webhookId: string;
+}
+
+/**
+ * A job means "send this endpoint what is due". Each endpoint has at most one, and there is room for all at once, so a
+ * slow one delays no other. A timer adds the jobs from what MySQL holds, so one that Redis loses is only added again.
+ */
+@Injectable()
+export class WebhookJobs implements OnModuleInit, OnApplicationShutdown {
+  private readonly looking: Repeater;
+  private readonly trimming: Repeater;
+  private readonly serving = new Set<Promise<void>>();
+  /** Made when there is first something to send. */
+  private bull?: { queue: Queue<WebhookJob>; worker: RunningWorker };
+  private nextLookMs = 0;
+  private isStopping = false;
+  private isClosed = false;
+
+  constructor(
+    private readonly queues: Queues,
+    private readonly webhooks: Webhooks,
+    private readonly deliveries: DeliveryQueue,
+    private readonly deliveryLog: DeliveryLog,
+    private readonly sender: WebhookSender,
+    private readonly settings: Settings,
+    private readonly log: Log,
+  ) {
+    this.looking = new Repeater('looking for webhooks to send', LOOK_EVERY_MS, log, () => this.addJobs());
+    this.trimming = new Repeater('trimming the delivery log', TRIM_EVERY_MS, log, () => this.trim());
+  }
+
+  onModuleInit(): void {
+    if (!this.settings.runsJobs) return;
+    this.looking.start();
+    this.trimming.start();
+  }
+
+  async onApplicationShutdown(): Promise<void> {
+    this.isStopping = true;
+    await Promise.all([this.looking.stop(), this.trimming.stop()]);
+    // What is cut short stays pending, and is sent again.
+    await within(FINISH_ROUND_MS, 'sending webhooks', Promise.all(this.serving)).catch(() => undefined);
+    this.isClosed = true;
+    this.sender.close();
+    await this.bull?.worker.stop();
+  }
+
+  private async addJobs(): Promise<void> {
+    if (performance.now() < this.nextLookMs) return;
+    const endpoints = await this.deliveries.survey();
+    if (endpoints.length === 0) this.nextLookMs = performance.now() + LOOK_FOR_ENDPOINTS_EVERY_MS;
+    const jobs = endpoints
+      .filter(({ hasWork }) => hasWork)
+      .map(({ id }) => ({ name: QUEUE, data: { webhookId: id }, opts: { jobId: `webhook-${id}` } }));
+    if (jobs.length === 0) return;
+    this.bull ??= {
+      queue: this.queues.queue(QUEUE),
+      worker: this.queues.work<WebhookJob>(QUEUE, ({ data }) => this.run(data), { concurrency: MAX_WEBHOOKS }),
+    };
+    await within(FINISH_ROUND_MS, 'adding jobs', this.bull.queue.addBulk(jobs)).catch((error: Error) => {
+      throw new Unavailable(error.message);
+    });
+  }
+
+  private async run({ webhookId }: WebhookJob): Promise<void> {
+    const serving = this.serve(webhookId).catch((error) => this.log.fault('sending webhooks', error, { webhookId }));
+    this.serving.add(serving);
+    await serving;
+    this.serving.delete(serving);
+  }
+
+  private async serve(webhookId: string): Promise<void> {
+    while (!this.isStopping) {
+      const endpoint = await this.webhooks.find(webhookId);
+      if (!endpoint?.active) return;
+      let due = await this.deliveries.due(webhookId, REQUESTS_AT_ONCE);
+      // New events join the queue once the first attempts run out, and also behind retries, which must not shut them out.
+      if (due.length < REQUESTS_AT_ONCE || due.some(({ attempts }) => attempts > 0)) {
+        await this.deliveries.fill(webhookId);
+        due = await this.deliveries.due(webhookId, REQUESTS_AT_ONCE);
+      }
+      if (due.length === 0) return;
+
+      const tried = await Promise.all(
+        due.map(async (one) => ({ ...one, ...(await this.sender.send(endpoint, one.eventId, one.body)) })),
+      );
+      if (this.isClosed) return;
+      if (tried.some(({ responseStatus }) => responseStatus === GONE)) {
+        await this.webhooks.setActive(webhookId, false);
+        this.log.warn('a webhook answered 410, and is turned off', { webhookId });
+      }
+      await this.deliveries.record(webhookId, tried);
+      const cause = tried.find(({ error }) => error !== null)?.error;
+      if (cause) this.log.fault('a webhook', new Unavailable(cause), { webhookId });
+    }
+  }
+
+  private async trim(): Promise<void> {
+    for (const { id } of await this.deliveries.survey()) if (!this.isStopping) await this.deliveryLog.trim(id);
+  }
+}

@@ -1,0 +1,38 @@
+import { ChoiceField, Field } from '../http/fields.js';
+import { isName } from '../http/formats.js';
+import { PageQuery } from '../http/paging.js';
+import { EVENT_TYPES, type EventType } from '../ledger/changes.js';
+
+export const DELIVERY_STATUSES = ['pending', 'delivered', 'failed'] as const;
+
+export type DeliveryStatus = (typeof DELIVERY_STATUSES)[number];
+
+const MAX_URL_LENGTH = 2000;
+
+function isEndpointUrl(value: unknown): boolean {
+  const url = isName(value, MAX_URL_LENGTH) ? URL.parse(value) : null;
+  return url !== null && /^https?:$/.test(url.protocol) && url.username === '' && url.password === '';
+}
+
+export class NewWebhook {
+  @Field(
+    `must be an http:// or https:// URL of at most ${MAX_URL_LENGTH} characters, with no user name or password`,
+    isEndpointUrl,
+    { type: 'string', maxLength: MAX_URL_LENGTH },
+    { example: 'https://shop.example/flashsale-events' },
+  )
+  url!: string;
+
+  @Field(
+    `must be a list of one or more of ${EVENT_TYPES.join(', ')}`,
+    (types) => Array.isArray(types) && types.length > 0 && types.every((type) => EVENT_TYPES.includes(type)),
+    { type: 'array', minItems: 1, items: { type: 'string', enum: [...EVENT_TYPES] } },
+    { optional: true, nullable: true, description: 'By default, every type, also those added later.' },
+  )
+  types?: EventType[] | null;
+}
+
+export class DeliveriesQuery extends PageQuery {
+  @ChoiceField(DELIVERY_STATUSES, { optional: true })
+  status?: DeliveryStatus;
+}
