@@ -1,0 +1,62 @@
+import { createRequire } from 'node:module';
+import { type INestApplication, Injectable } from '@nestjs/common';
+import { DocumentBuilder, type OpenAPIObject, SwaggerModule } from '@nestjs/swagger';
+import { namedSchemas } from '../http/schemas.js';
+import { completeOperation, type DeclaredOperation } from './operations.js';
+import { problemSchemas } from './problem-schemas.js';
+
+const INTRODUCTION = `Decides who gets a unit, holds the unit until payment, and tells the shop.
+
+- Every id is a string. Money is an integer count of the currency's minor unit, beside an ISO 4217 \`currency\`.
+- A time in a request is RFC 3339 with \`Z\` or an offset. Replies use UTC with milliseconds.
+- A field or query parameter that a route does not know is a 400, except in the query of a public route.
+- Replies may gain fields, and statuses, reasons, codes and event types may gain values.
+- Errors are \`application/problem+json\` with a stable \`code\`. A 4xx reply changed nothing.`;
+
+/** The OpenAPI document, built from the routes' decorators when it is first asked for. */
+@Injectable()
+export class ApiDocument {
+  private app!: INestApplication;
+  private text?: string;
+
+  /** Nest cannot inject the application itself. */
+  describe(app: INestApplication): void {
+    this.app = app;
+  }
+
+  json(): string {
+    return (this.text ??= JSON.stringify(buildDocument(this.app)));
+  }
+}
+
+function buildDocument(app: INestApplication): OpenAPIObject {
+  const { version, license } = createRequire(import.meta.url)('flashsale/package.json') as Record<string, string>;
+  const base = new DocumentBuilder()
+    .setTitle('flashsale')
+    .setDescription(INTRODUCTION)
+    .setVersion(version!)
+    .setLicense(license!, `https://opensource.org/license/${license}`)
+    .addServer('/')
+    .addBearerAuth({ type: 'http', description: "The shop's JWT for a buyer." }, 'buyer')
+    .addBearerAuth({ type: 'http', bearerFormat: 'opaque', description: '`ADMIN_TOKEN`, or an admin key.' }, 'admin')
+    .build();
+  const document = SwaggerModule.createDocument(app, base, { autoTagControllers: false });
+
+  const tags = new Set<string>();
+  for (const [path, methods] of Object.entries(document.paths)) {
+    const operations = methods as Record<string, DeclaredOperation>;
+    for (const [method, declared] of Object.entries(operations)) {
+      Object.assign(operations, { [method]: completeOperation(method, path, declared) });
+      for (const tag of declared.tags ?? []) tags.add(tag);
+    }
+  }
+  const isAdmin = (tag: string): number => Number(tag.startsWith('Admin'));
+  document.tags = [...tags].sort((a, b) => isAdmin(a) - isAdmin(b)).map((name) => ({ name }));
+
+  const schemas = (document.components!.schemas ??= {});
+  for (const [name, schema] of Object.entries({ ...namedSchemas, ...problemSchemas() })) {
+    if (name in schemas) throw new Error(`a request and a reply share the schema name ${name}`);
+    schemas[name] = schema;
+  }
+  return document;
+}
