@@ -7,6 +7,7 @@ import { DashboardModule } from './dashboard/dashboard.module.js';
 import { DatabaseMonitor } from './database/database-monitor.js';
 import { Database } from './database/database.js';
 import { DemoModule } from './demo/demo.module.js';
+import { EventsModule } from './events/events.module.js';
 import { ExpiryModule } from './expiry/expiry.module.js';
 import { HealthModule } from './health/health.module.js';
 import { Admission } from './http/admission.js';
@@ -14,8 +15,10 @@ import { ProblemFilter } from './http/problem-filter.js';
 import { InboxModule } from './inbox/inbox.module.js';
 import { LineModule } from './line/line.module.js';
 import { KeysModule } from './keys/keys.module.js';
+import { OpenApiModule } from './openapi/openapi.module.js';
 import { OrdersModule } from './orders/orders.module.js';
 import { PaymentsModule, SandboxModule } from './payments/payments.module.js';
+import { ProvidersModule } from './payments/providers/providers.module.js';
 import { Queues } from './redis/queues.js';
 import { RedisClock } from './redis/redis-clock.js';
 import { RedisConnection } from './redis/redis-connection.js';
@@ -60,9 +63,12 @@ export function appModule(settings: Settings, log: Log, connections: Connections
       LineModule,
       ExpiryModule,
       PaymentsModule,
+      ProvidersModule,
+      EventsModule,
       HealthModule,
       InboxModule,
       ReportsModule,
+      OpenApiModule,
       DashboardModule,
       ...(settings.mode.demo ? [SandboxModule, DemoModule] : []),
     ],

@@ -6,6 +6,7 @@ import type { Settings } from './config/settings.js';
 import { connect } from './connections.js';
 import { Readiness } from './health/readiness.js';
 import { createServer } from './http/server.js';
+import { ApiDocument } from './openapi/api-document.js';
 import type { Log } from './runtime/log.js';
 
 const BOOT_PATIENCE_MS = 15_000;
@@ -25,6 +26,7 @@ export async function startService(settings: Settings, log: Log): Promise<Servic
   const connections = await connect(settings, log, BOOT_PATIENCE_MS);
   await connections.database.migrate();
   const app = await createServer(appModule(settings, log, connections), settings);
+  app.get(ApiDocument).describe(app);
   await app.init();
   const fastify = app.getHttpAdapter().getInstance();
   await fastify.listen({ host: settings.host, port: settings.port, backlog: LISTEN_BACKLOG });

@@ -7,7 +7,7 @@ import {
   UseGuards,
 } from '@nestjs/common';
 import { Reflector } from '@nestjs/core';
-import { ApiBearerAuth } from '@nestjs/swagger';
+import { ApiBearerAuth, ApiExtension } from '@nestjs/swagger';
 import { ADMIN_ROLES, type AdminRole } from '../http/caller.js';
 import { Problem } from '../http/problem.js';
 import { requestOf } from '../http/request.js';
@@ -46,5 +46,5 @@ export function AdminRoutes(): ClassDecorator {
 }
 
 export function NeedsRole(role: AdminRole): ClassDecorator & MethodDecorator {
-  return SetMetadata(NEEDED_ROLE, role);
+  return applyDecorators(SetMetadata(NEEDED_ROLE, role), ApiExtension('x-role', role));
 }

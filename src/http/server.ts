@@ -4,6 +4,7 @@ import { NestFactory } from '@nestjs/core';
 import { FastifyAdapter, type NestFastifyApplication } from '@nestjs/platform-fastify';
 import { fastify, type FastifyInstance, type FastifyReply, type FastifyRequest, type RouteOptions } from 'fastify';
 import type { Settings } from '../config/settings.js';
+import { allowOrigins } from './cors.js';
 import type { DirectTarget } from './direct.js';
 import { Problem } from './problem.js';
 import { ProblemFilter } from './problem-filter.js';
@@ -29,6 +30,7 @@ export async function createServer(module: Module, settings: Settings): Promise<
   app.useGlobalFilters(app.get(ProblemFilter));
   app.useGlobalInterceptors(new StrictRequests());
   instance.addHook('onRoute', (route) => fitRoute(route, settings, (controller) => app.get(controller)));
+  allowOrigins(instance, settings.corsOrigins);
   return app;
 }
 
