@@ -24,7 +24,7 @@ export class Purchases {
     if (lease) return this.buyUnder(lease, true, purchase);
     return this.gate
       .renew(purchase.saleId)
-      .then((fresh) => this.buyUnder(fresh, fresh.status === 'closed' || performance.now() < fresh.untilMs, purchase));
+      .then((fresh) => this.buyUnder(fresh, isFinal(fresh) || performance.now() < fresh.untilMs, purchase));
   }
 
   private buyUnder(lease: Lease, isRunning: boolean, purchase: Purchase): PurchaseOutcome | Promise<PurchaseOutcome> {
@@ -35,4 +35,9 @@ export class Purchases {
     if (!this.acknowledgement.isPossible) throw MYSQL_DOWN;
     return this.batches.reserve(purchase, objection);
   }
+}
+
+/** A closed sale stays closed however late its lease came. One that was missing may have been created since. */
+function isFinal({ status, definition }: Lease): boolean {
+  return status === 'closed' && definition !== undefined;
 }
