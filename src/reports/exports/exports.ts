@@ -1,0 +1,71 @@
+import { Readable } from 'node:stream';
+import { Injectable } from '@nestjs/common';
+import type { FastifyReply } from 'fastify';
+import { Database } from '../../database/database.js';
+import { Problem } from '../../http/problem.js';
+import { Flusher } from '../../ledger/flusher.js';
+import { readLedger } from '../../ledger/ledger-rows.js';
+import { Log } from '../../runtime/log.js';
+import { within } from '../../runtime/within.js';
+import { NO_SALE } from '../../sales/sales.js';
+import { TABLES } from './tables.js';
+
+const MAX_RUNNING = 8;
+const FLUSH_PATIENCE_MS = 2000;
+const STALLED_DOWNLOAD_MS = 60_000;
+
+export const FORMATS = {
+  csv: { mediaType: 'text/csv', suffix: '; charset=utf-8', load: () => import('./csv-writer.js') },
+  xlsx: {
+    mediaType: 'application/vnd.openxmlformats-officedocument.spreadsheetml.sheet',
+    suffix: '',
+    load: () => import('./xlsx-writer.js'),
+  },
+};
+
+const BUSY = Problem.unavailable(`This process is already sending ${MAX_RUNNING} exports.`);
+
+/** Sends a sale's rows as a file, reading each page only when the client has taken the one before. */
+@Injectable()
+export class Exports {
+  private running = 0;
+
+  constructor(
+    private readonly database: Database,
+    private readonly flusher: Flusher,
+    private readonly log: Log,
+  ) {}
+
+  async send(
+    saleId: string,
+    table: keyof typeof TABLES,
+    format: keyof typeof FORMATS,
+    reply: FastifyReply,
+  ): Promise<void> {
+    const ledger = await readLedger(this.database, saleId);
+    if (!ledger || ledger.state === 'deleted') throw NO_SALE;
+    if (ledger.state === 'open') await this.catchUp(saleId);
+    const { mediaType, suffix, load } = FORMATS[format];
+    const { writeFile } = await load();
+    if (this.running >= MAX_RUNNING) throw BUSY;
+
+    const chunks = reply.request.method === 'HEAD' ? [] : writeFile(TABLES[table](this.database, saleId));
+    const file = Readable.from(chunks, { objectMode: false });
+    this.running++;
+    file.once('close', () => this.running--);
+    // Fastify then breaks the connection, so that half a file never looks whole.
+    file.once('error', (error) => this.log.fault('an export', error, { saleId }));
+    reply.raw.setTimeout(STALLED_DOWNLOAD_MS, () => reply.raw.destroy());
+    await reply
+      .header('content-type', mediaType + suffix)
+      .header('content-disposition', `attachment; filename="${saleId}-${table}.${format}"`)
+      .send(file);
+  }
+
+  /** So that the file holds the order that was just made. Without Redis, what MySQL has is still worth having. */
+  private async catchUp(saleId: string): Promise<void> {
+    await within(FLUSH_PATIENCE_MS, 'the flush', this.flusher.drain(saleId)).catch((error: unknown) =>
+      this.log.fault('a flush', error, { saleId }),
+    );
+  }
+}

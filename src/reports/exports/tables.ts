@@ -1,0 +1,87 @@
+import type { Sql } from '../../database/session.js';
+import type { RecordKind } from '../../ledger/record-kind.js';
+import { ORDER, PAYMENT } from '../../ledger/records.js';
+import { storedLines } from '../../ledger/stored-records.js';
+import { type OrderView, orderView, type PaymentView, paymentView } from '../../ledger/views.js';
+import { decimalsOf, majorUnits } from '../currency.js';
+
+export interface Money {
+  major: string;
+  decimals: number;
+}
+
+/** A string is always text, whatever it looks like. */
+export type Cell = string | number | Money | null;
+
+export interface Table {
+  name: string;
+  columns: { name: string; width: number }[];
+  /** Rows, a bounded page at a time. */
+  pages: AsyncIterable<Cell[][]> | Iterable<Cell[][]>;
+}
+
+/** Every field of the resource, with the width of its column in characters. */
+type Widths<View> = Record<keyof View, number>;
+
+const ORDER_COLUMNS: Widths<OrderView> = {
+  id: 22,
+  saleId: 20,
+  buyerId: 22,
+  sku: 18,
+  quantity: 10,
+  unitPrice: 14,
+  amount: 14,
+  currency: 10,
+  status: 18,
+  version: 9,
+  metadata: 24,
+  createdAt: 26,
+  expiresAt: 26,
+  updatedAt: 26,
+};
+
+const PAYMENT_COLUMNS: Widths<PaymentView> = {
+  id: 22,
+  orderId: 22,
+  saleId: 20,
+  provider: 12,
+  reference: 32,
+  amount: 14,
+  adjustment: 14,
+  currency: 10,
+  status: 12,
+  reason: 18,
+  createdAt: 26,
+  refundedAt: 26,
+};
+
+const MONEY_FIELDS = new Set(['unitPrice', 'amount', 'adjustment']);
+
+export const TABLES = {
+  orders: (sql: Sql, saleId: string): Table => tableOf(sql, saleId, ORDER, orderView, ORDER_COLUMNS),
+  payments: (sql: Sql, saleId: string): Table => tableOf(sql, saleId, PAYMENT, paymentView, PAYMENT_COLUMNS),
+};
+
+/** Each page is a query of its own, so a slow download holds no connection and no snapshot. */
+function tableOf<Stored extends object, View extends { currency: string }>(
+  sql: Sql,
+  saleId: string,
+  kind: RecordKind<Stored>,
+  viewOf: (saleId: string, record: Stored) => View,
+  widths: Widths<View>,
+): Table {
+  const fields = Object.keys(widths) as (keyof View & string)[];
+  const rowOf = (view: View): Cell[] =>
+    fields.map((field) => {
+      const value = view[field];
+      if (!MONEY_FIELDS.has(field)) return value instanceof Object ? JSON.stringify(value) : (value as Cell);
+      const decimals = decimalsOf(view.currency);
+      return { major: majorUnits(value as number, decimals), decimals };
+    });
+  async function* pages(): AsyncGenerator<Cell[][]> {
+    for await (const lines of storedLines(sql, kind as RecordKind, saleId)) {
+      yield lines.map((line) => rowOf(viewOf(saleId, kind.decode(line))));
+    }
+  }
+  return { name: kind.table, columns: fields.map((name) => ({ name, width: widths[name] })), pages: pages() };
+}
