@@ -3,6 +3,8 @@ import { DataSource } from 'typeorm';
 import { migrations } from '../../migrations/index.js';
 
 export const POOL_SIZE = 16;
+/** A machine that dies or freezes leaves its connections open. MySQL drops them, and their locks, after this long. */
+export const SILENCE_SECONDS = 10;
 const MAX_WAITING_QUERIES = 5000;
 
 // Buyer ids, SKUs and keys are VARBINARY so that they compare byte for byte, but they hold UTF-8.
@@ -21,6 +23,9 @@ export function createDataSource(databaseUrl: string): DataSource {
     migrations,
     extra: {
       connectionLimit: POOL_SIZE,
+      // The pool closes an idle connection before MySQL does, but only if `maxIdle` is below its size.
+      maxIdle: POOL_SIZE - 1,
+      idleTimeout: (SILENCE_SECONDS * 1000) / 2,
       queueLimit: MAX_WAITING_QUERIES,
       connectTimeout: 3000,
       enableKeepAlive: true,

@@ -2,7 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { ResultSetHeader } from 'mysql2';
 import type { DataSource } from 'typeorm';
 import { Unavailable } from '../runtime/unavailable.js';
-import { createDataSource } from './data-source.js';
+import { createDataSource, SILENCE_SECONDS } from './data-source.js';
 import { isLockConflict } from './mysql-errors.js';
 import { Session, type Sql } from './session.js';
 
@@ -31,8 +31,11 @@ export class Database implements Sql {
 
   /** Instances that start together take turns, so each migration runs once. */
   async migrate(): Promise<void> {
-    await this.withLock('migrations', MIGRATION_LOCK_SECONDS, () =>
-      this.dataSource.runMigrations({ transaction: 'none' }),
+    // They run on other connections, so the one that holds the lock is silent meanwhile.
+    await this.withPatientSession((session) =>
+      underLock(session, 'migrations', MIGRATION_LOCK_SECONDS, () =>
+        this.dataSource.runMigrations({ transaction: 'none' }),
+      ),
     );
   }
 
@@ -58,7 +61,7 @@ export class Database implements Sql {
 
   /** Every query of `work` sees the same instant. */
   snapshot<T>(work: (sql: Sql) => Promise<T>): Promise<T> {
-    return this.withSession(async (session) => {
+    return this.withPatientSession(async (session) => {
       await session.execute('SET TRANSACTION ISOLATION LEVEL REPEATABLE READ');
       return inTransaction(session, 'START TRANSACTION WITH CONSISTENT SNAPSHOT', work);
     });
@@ -66,25 +69,23 @@ export class Database implements Sql {
 
   /** Runs `work` under a lock that all processes share and that dies with its connection. */
   withLock<T>(name: string, waitSeconds: number, work: (sql: Sql) => Promise<T>): Promise<T> {
-    // Lock names are short, and common to all databases of a server.
-    const lockName = "MD5(CONCAT(DATABASE(), ':', ?))";
-    return this.withSession(async (session) => {
-      const [row] = await session.query<{ taken: unknown }>(
-        `SELECT GET_LOCK(${lockName}, ?) AS taken`,
-        [name, waitSeconds],
-        (waitSeconds + 3) * 1000,
-      );
-      if (Number(row?.taken) !== 1) throw new Unavailable(`another process holds the lock on ${name}`);
-      try {
-        return await work(session);
-      } finally {
-        await session.execute(`DO RELEASE_LOCK(${lockName})`, [name]).catch(() => session.destroy());
-      }
-    });
+    return this.withSession((session) => underLock(session, name, waitSeconds, work));
   }
 
   close(): Promise<void> {
     return this.dataSource.destroy();
+  }
+
+  /** For work that may leave its connection silent for long, which MySQL would otherwise drop. */
+  private withPatientSession<T>(work: (session: Session) => Promise<T>): Promise<T> {
+    return this.withSession(async (session) => {
+      await session.execute('SET wait_timeout = 3600');
+      try {
+        return await work(session);
+      } finally {
+        await session.execute(`SET wait_timeout = ${SILENCE_SECONDS}`).catch(() => session.destroy());
+      }
+    });
   }
 
   private async withSession<T>(work: (session: Session) => Promise<T>): Promise<T> {
@@ -94,6 +95,27 @@ export class Database implements Sql {
     } finally {
       await session.release();
     }
+  }
+}
+
+async function underLock<T>(
+  session: Session,
+  name: string,
+  waitSeconds: number,
+  work: (sql: Sql) => Promise<T>,
+): Promise<T> {
+  // Lock names are short, and common to all databases of a server.
+  const lockName = "MD5(CONCAT(DATABASE(), ':', ?))";
+  const [row] = await session.query<{ taken: unknown }>(
+    `SELECT GET_LOCK(${lockName}, ?) AS taken`,
+    [name, waitSeconds],
+    (waitSeconds + 3) * 1000,
+  );
+  if (Number(row?.taken) !== 1) throw new Unavailable(`another process holds the lock on ${name}`);
+  try {
+    return await work(session);
+  } finally {
+    await session.execute(`DO RELEASE_LOCK(${lockName})`, [name]).catch(() => session.destroy());
   }
 }
 

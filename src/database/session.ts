@@ -2,6 +2,7 @@ import type { PoolConnection, ResultSetHeader } from 'mysql2';
 import type { DataSource, QueryRunner } from 'typeorm';
 import { Unavailable } from '../runtime/unavailable.js';
 import { within } from '../runtime/within.js';
+import { SILENCE_SECONDS } from './data-source.js';
 import { isOutage } from './mysql-errors.js';
 
 const CONNECT_TIMEOUT_MS = 3000;
@@ -69,7 +70,8 @@ export class Session implements Sql {
   private async prepare(): Promise<void> {
     try {
       await this.execute(
-        "SET sql_mode = 'STRICT_ALL_TABLES,NO_ENGINE_SUBSTITUTION', time_zone = '+00:00', autocommit = 1, innodb_lock_wait_timeout = 3",
+        `SET sql_mode = 'STRICT_ALL_TABLES,NO_ENGINE_SUBSTITUTION', time_zone = '+00:00', autocommit = 1,
+           innodb_lock_wait_timeout = 3, wait_timeout = ${SILENCE_SECONDS}`,
         [],
         CONNECT_TIMEOUT_MS,
       );
