@@ -74,8 +74,8 @@ export class AdminClient {
     return this.transport.call('GET', path`/v1/admin/sales/${saleId}/audit`, options);
   }
 
-  announce(saleId: string, text: string, options?: CallOptions): Promise<Result<unknown>> {
-    const call = { ...options, body: { text }, once: true };
+  announce(saleId: string, text: string, options?: KeyedOptions): Promise<Result<api.InboxMessage>> {
+    const call = { ...options, body: { text }, key: options?.key ?? newKey() };
     return this.transport.call('POST', path`/v1/admin/sales/${saleId}/announcements`, call);
   }
 

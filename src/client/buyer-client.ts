@@ -73,7 +73,7 @@ export class BuyerClient {
   }
 
   /** Brings the sale's start and its announcements to the buyer's inbox. */
-  followSale(saleId: string, options?: CallOptions): Promise<Result<unknown>> {
+  followSale(saleId: string, options?: CallOptions): Promise<Result<{ saleId: string; following: true }>> {
     return this.transport.call('PUT', path`/v1/sales/${saleId}/follow`, options);
   }
 

@@ -182,7 +182,7 @@ export interface Draw {
 
 export type InboxMessage = { id: string; saleId: string; createdAt: string } & (
   | { type: 'order.created' | 'order.paid' | 'order.expired'; data: Order }
-  | { type: 'sale.started'; data: { title: string } }
+  | { type: 'sale.started'; data: { title: string; startsAt: string } }
   | { type: 'sale.announcement'; data: { text: string } }
 );
 
