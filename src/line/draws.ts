@@ -6,7 +6,9 @@ import { cursorOf, limitOf, type Page, pageOf, type PageQuery } from '../http/pa
 import { Problem } from '../http/problem.js';
 import * as schema from '../http/schemas.js';
 import { Ledger } from '../ledger/ledger.js';
+import { LEASE_MS } from '../ledger/sale-script.js';
 import { RedisClock } from '../redis/redis-clock.js';
+import { FreshCache } from '../runtime/fresh-cache.js';
 import { hasStarted } from '../sales/sale-status.js';
 import { NO_SALE, Sales } from '../sales/sales.js';
 import { seedHashOf } from './draw-rank.js';
@@ -34,10 +36,16 @@ export const DRAW_SCHEMA = schema.named(
   ),
 );
 
+const CACHED_PAGES = 200;
+const NO_DRAW = Problem.notFound('draw');
+
 const isRank = (part: unknown): boolean => typeof part === 'string' && /^[0-9a-f]{64}$/.test(part);
 
 @Injectable()
 export class Draws {
+  /** Every entrant looks at the start, and needs no token for it. */
+  private readonly pages = new FreshCache<{ startsAt: number; view: DrawView }>(LEASE_MS, CACHED_PAGES);
+
   constructor(
     private readonly sales: Sales,
     private readonly ledger: Ledger,
@@ -47,12 +55,22 @@ export class Draws {
 
   /** The ranks come by SKU, and the lowest first. */
   async of(saleId: string, query: PageQuery): Promise<DrawView> {
+    const key = `${saleId} ${limitOf(query)} ${query.cursor ?? ''}`;
+    const { startsAt, view } = await this.pages.get(key, () => this.read(saleId, query));
+    if (view.seed !== undefined || this.clock.nowMs() < startsAt) return view;
+    return (await this.pages.get(`started: ${key}`, () => this.read(saleId, query))).view;
+  }
+
+  private async read(saleId: string, query: PageQuery): Promise<{ startsAt: number; view: DrawView }> {
     const [sku, rank] = cursorOf(query, (part) => isName(part, MAX_SKU_LENGTH), isRank);
     const { sale, reading } = await this.sales.get(saleId);
     if (sale.visibility === 'hidden') throw NO_SALE;
-    if (sale.line !== 'draw') throw Problem.notFound('draw');
+    const { startsAt } = sale;
     const commitment = { saleId, seedHash: seedHashOf(sale.seed) };
-    if (!hasStarted(sale, reading?.nowMs ?? this.clock.nowMs())) return { ...commitment, nextCursor: null };
+    if (!hasStarted(sale, reading?.nowMs ?? this.clock.nowMs())) {
+      if (sale.line !== 'draw') throw NO_DRAW;
+      return { startsAt, view: { ...commitment, nextCursor: null } };
+    }
 
     // The last entries before the start may not have reached MySQL yet.
     if (reading) await this.ledger.untilStored(reading);
@@ -64,15 +82,14 @@ export class Draws {
        ORDER BY draw_sku, draw_rank LIMIT ${limitOf(query) + 1}`,
       where.values,
     );
-    return {
-      ...commitment,
-      seed: sale.seed,
-      ...pageOf(
-        ranks,
-        query,
-        (row) => [row.sku, row.rank],
-        (row) => row,
-      ),
-    };
+    // A draw that has been made stays public, even if the operator changes the sale's line afterwards.
+    if (sale.line !== 'draw' && ranks.length === 0) throw NO_DRAW;
+    const page = pageOf(
+      ranks,
+      query,
+      (row) => [row.sku, row.rank],
+      (row) => row,
+    );
+    return { startsAt, view: { ...commitment, seed: sale.seed, ...page } };
   }
 }
