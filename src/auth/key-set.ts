@@ -12,6 +12,7 @@ const MAX_AGE_MS = 5 * 60_000;
 const FETCH_TIMEOUT_MS = 1500;
 const MAX_SET_BYTES = 1024 * 1024;
 const MAX_KEYS = 100;
+const RSA_ALGORITHMS: Algorithm[] = ['RS256', 'RS384', 'RS512', 'PS256', 'PS384', 'PS512'];
 
 type Claims = ReturnType<TokenVerifier>;
 
@@ -90,7 +91,8 @@ export class KeySet {
       if (jwk.use !== undefined && jwk.use !== 'sig') return [];
       const key = createPublicKey({ key: jwk, format: 'jwk' });
       const fitting = algorithmOf(key);
-      const algorithm = fitting === 'RS256' && jwk.alg !== undefined ? (jwk.alg as Algorithm) : fitting;
+      // An RSA key may name its own algorithm, but never an HMAC, which would make its public half the secret.
+      const algorithm = fitting === 'RS256' ? RSA_ALGORITHMS.find((name) => name === (jwk.alg ?? fitting)) : fitting;
       return algorithm ? [{ id: jwk.kid, verify: tokenVerifier(key, algorithm, this.rules) }] : [];
     } catch {
       return [];
