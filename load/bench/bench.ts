@@ -49,12 +49,13 @@ const BASELINE_POLL_MS = 100;
 /** What a measure works with. Each gets a new Redis and MySQL, so that none pays for another's data. */
 export class Bench {
   private started = 0;
+  private readonly settingsByDatabase = new Map<string, Variables>();
 
   private constructor(
     readonly session: Session,
     readonly stores: Stores,
     private readonly name: string,
-    private readonly workspace: Workspace,
+    readonly workspace: Workspace,
     private readonly redis: Server,
     private readonly mysql: Server,
   ) {}
@@ -74,13 +75,19 @@ export class Bench {
   /** The built product, on its defaults but for the settings given. Its Redis prefix is the name of its database. */
   async startProduct(settings: Variables = {}): Promise<Contender> {
     const { database, env } = await this.newDatabase();
-    const { profileDir, secrets } = this.session;
+    const { profileDir } = this.session;
     const profileName = [this.name, ...Object.entries(settings).flat()].join('-');
     const nodeArgs = profileDir
       ? ['--cpu-prof', `--cpu-prof-dir=${profileDir}`, `--cpu-prof-name=${profileName}.cpuprofile`]
       : [];
-    const server = await startService(this.workspace, { ...env, REDIS_PREFIX: database, ...settings }, nodeArgs);
-    const admin = new Admin(server.url, secrets.ADMIN_TOKEN);
+    this.settingsByDatabase.set(database, { ...env, REDIS_PREFIX: database, ...settings });
+    return this.startInstance(database, nodeArgs);
+  }
+
+  /** An instance of the product that `startProduct` set up on this database. */
+  async startInstance(database: string, nodeArgs: string[] = []): Promise<Contender> {
+    const server = await startService(this.workspace, this.settingsByDatabase.get(database) ?? {}, nodeArgs);
+    const admin = new Admin(server.url, this.session.secrets.ADMIN_TOKEN);
     return { ...server, admin, database, hasStored: async (saleId) => (await admin.stock(saleId)).unpersisted === 0 };
   }
 
