@@ -53,8 +53,7 @@ export class Database implements Sql {
       try {
         return await this.withSession((session) => inTransaction(session, 'START TRANSACTION', work));
       } catch (error) {
-        if (!isLockConflict(error)) throw error;
-        if (attempt === TRANSACTION_ATTEMPTS) throw new Unavailable(`MySQL: ${(error as Error).message}`);
+        if (!isLockConflict(error) || attempt === TRANSACTION_ATTEMPTS) throw error;
       }
     }
   }

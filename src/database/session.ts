@@ -3,7 +3,7 @@ import type { DataSource, QueryRunner } from 'typeorm';
 import { Unavailable } from '../runtime/unavailable.js';
 import { within } from '../runtime/within.js';
 import { SILENCE_SECONDS } from './data-source.js';
-import { isOutage } from './mysql-errors.js';
+import { isLockConflict, isOutage } from './mysql-errors.js';
 
 const CONNECT_TIMEOUT_MS = 3000;
 const QUERY_TIMEOUT_MS = 10_000;
@@ -16,7 +16,7 @@ export interface Sql {
 
 const prepared = new WeakSet<PoolConnection>();
 
-/** One connection of the pool, until it is released. An outage is thrown as `Unavailable`. */
+/** One connection of the pool, until it is released. An outage or a lock conflict is thrown as `Unavailable`. */
 export class Session implements Sql {
   private isBroken = false;
 
@@ -60,6 +60,9 @@ export class Session implements Sql {
     try {
       return await within(timeoutMs, 'a query', this.runner.query(statement, values) as Promise<T>);
     } catch (error) {
+      // Its number stays on it, so that a transaction can try again.
+      if (isLockConflict(error))
+        throw Object.assign(unavailable(error as Error), { errno: (error as { errno: number }).errno });
       if (!isOutage(error)) throw error;
       this.destroy();
       throw unavailable(error as Error);
