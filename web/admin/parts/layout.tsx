@@ -85,11 +85,11 @@ export function Panel({ title, about, actions, flush, children }: PanelProps) {
 
 export function Figure({ label, value, note }: { label: string; value: string; note?: string }) {
   return (
-    <Paper p="md" role="group" aria-label={label}>
+    <Paper p="md" role="group" aria-label={label} flex="1 1 140px" miw="min-content">
       <Text size="sm" c="dimmed">
         {label}
       </Text>
-      <Text fz={{ base: 20, sm: 26 }} fw={650} lh={1.3}>
+      <Text fz={{ base: 20, sm: 26 }} fw={650} lh={1.3} textWrap="nowrap">
         {value}
       </Text>
       <Text size="xs" c="dimmed">

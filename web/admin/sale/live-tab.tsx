@@ -1,4 +1,4 @@
-import { Center, SimpleGrid, Stack, Text } from '@mantine/core';
+import { Center, Group, SimpleGrid, Stack, Text } from '@mantine/core';
 import { formatCount, formatTime } from '../../shared/format.js';
 import { nameOf, t, type Text as Phrase } from '../../shared/text.js';
 import { path, useRead } from '../api/requests.js';
@@ -77,7 +77,7 @@ function Totals({ reading: { items, unpersisted } }: { reading: StockReading }) 
   const total = sum(items, (item) => item.total);
   const sold = sum(items, (item) => item.sold);
   return (
-    <SimpleGrid cols={{ base: 2, sm: 4 }}>
+    <Group align="stretch">
       <Figure
         label={t('Sold')}
         value={formatCount(sold)}
@@ -98,7 +98,7 @@ function Totals({ reading: { items, unpersisted } }: { reading: StockReading }) 
         value={formatCount(unpersisted)}
         note={t('Not yet in lists and reports')}
       />
-    </SimpleGrid>
+    </Group>
   );
 }
 

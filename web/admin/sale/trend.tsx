@@ -42,7 +42,7 @@ export function SaleTotals({ sale }: { sale: Sale }) {
       {({ data }) => {
         const total = (name: Exclude<keyof Period, 'start'>) => sum(data, (period) => period[name]);
         return (
-          <SimpleGrid cols={{ base: 2, sm: 4 }}>
+          <Group align="stretch">
             <Figure
               label={t('Revenue')}
               value={formatMoney(total('revenue'), sale.currency)}
@@ -51,7 +51,7 @@ export function SaleTotals({ sale }: { sale: Sale }) {
             <Figure label={t('Orders')} value={formatCount(total('created'))} />
             <Figure label={t('Paid')} value={formatCount(total('paid'))} />
             <Figure label={t('Expired')} value={formatCount(total('expired'))} />
-          </SimpleGrid>
+          </Group>
         );
       }}
     </Loaded>
@@ -68,7 +68,7 @@ function TrendCharts({ sale, interval, from }: { sale: Sale; interval: Interval;
       {({ data }) => {
         const points = data.map(({ start, ...counts }) => ({ time: formatTime(start, pattern), ...counts }));
         return (
-          <SimpleGrid cols={{ base: 1, md: 2 }}>
+          <SimpleGrid cols={{ base: 1, md: 2 }} spacing="xl">
             <TimeChart points={points} series={orderSeries()} />
             <TimeChart
               points={points}

@@ -1,6 +1,6 @@
 import { Badge } from '@mantine/core';
 import { IconHistory } from '@tabler/icons-react';
-import { formatCount } from '../../shared/format.js';
+import { formatCount, formatMoney, formatTime } from '../../shared/format.js';
 import { nameOf, t, type Text } from '../../shared/text.js';
 import { path, withQuery } from '../api/requests.js';
 import { ROLE_NAMES } from '../api/session.js';
@@ -51,6 +51,52 @@ const ACTIONS: Record<string, Text> = {
   deleteWebhook: 'Delete webhook',
 };
 
+const FIELDS: Record<string, Text> = {
+  id: 'ID',
+  title: 'Title',
+  name: 'Name',
+  role: 'Role',
+  currency: 'Currency',
+  startsAt: 'Starts',
+  endsAt: 'Ends',
+  expiresAt: 'Pay by',
+  paymentWindowSeconds: 'Seconds to pay',
+  latePaymentSeconds: 'Seconds for late payments',
+  limitPerBuyer: 'Limit per buyer',
+  maxLapsedOrders: 'Abandoned orders allowed',
+  visibility: 'Visibility',
+  showStock: 'Stock shown',
+  line: 'Line',
+  regionIds: 'Regions',
+  items: 'Items',
+  sku: 'SKU',
+  // An item's change does not carry its currency.
+  price: 'Price in the smallest unit',
+  stock: 'Stock',
+  delta: 'Change',
+  reason: 'Reason',
+  provider: 'Paid through',
+  reference: 'Reference',
+  amount: 'Amount',
+  adjustment: 'Of which shipping or tax',
+  restock: 'Restock',
+  text: 'Message',
+  url: 'Address',
+  types: 'Events',
+};
+
+function valueText(name: string, value: unknown, currency: unknown): string {
+  if (typeof value === 'string') return name.endsWith('At') ? formatTime(value) : value;
+  if (typeof value === 'boolean') return value ? t('Yes') : t('No');
+  if (typeof value === 'number') {
+    const isMoney = (name === 'amount' || name === 'adjustment') && typeof currency === 'string';
+    return isMoney ? formatMoney(value, currency) : formatCount(value);
+  }
+  if (Array.isArray(value)) return value.join(', ') || '–';
+  // Of a long list the log keeps only the length.
+  return value ? formatCount((value as { count: number }).count) : '–';
+}
+
 function Action({ entry: { action, count, status } }: { entry: Activity }) {
   return (
     <>
@@ -63,8 +109,9 @@ function Action({ entry: { action, count, status } }: { entry: Activity }) {
 /** The order, item, buyer or the like that the path names, and the values that were sent. */
 function Details({ entry }: { entry: Activity }) {
   const [, kind, id] = /\/(orders|payments|items|bans|regions|webhooks)\/(?!import$)([^/]+)/.exec(entry.path) ?? [];
+  const { currency } = entry.details;
   const fields = Object.entries(entry.details).map(
-    ([name, value]) => `${name}: ${typeof value === 'string' ? value : JSON.stringify(value)}`,
+    ([name, value]) => `${nameOf(name, FIELDS)}: ${valueText(name, value, currency)}`,
   );
   return (
     <TwoLines below={fields.join(' · ')}>
