@@ -1,0 +1,222 @@
+import { generateKeyPairSync, type KeyObject } from 'node:crypto';
+import { SignJWT, UnsecuredJWT } from 'jose';
+import { BuyerTokens } from '../../src/auth/buyer-tokens.js';
+import { Settings } from '../../src/config/settings.js';
+import { Log } from '../../src/runtime/log.js';
+import { Unavailable } from '../../src/runtime/unavailable.js';
+import { JWT_SECRET, outcomeOf, Shop, SKU, times, until } from '../support/index.js';
+import { answering, down, LocalServer, silent } from './local-server.js';
+
+const RULES = { JWT_ISSUER: 'https://login.shop.example', JWT_AUDIENCE: 'flash.sale' };
+const encoder = new TextEncoder();
+
+/** One of the shop's keys. `jose` signs, and the service verifies with another library. */
+class Key {
+  constructor(
+    readonly alg: string,
+    readonly pair: { publicKey: KeyObject; privateKey: KeyObject },
+    readonly kid = alg,
+  ) {}
+
+  get pem() {
+    return this.pair.publicKey.export({ type: 'spki', format: 'pem' }).toString();
+  }
+
+  get jwk() {
+    return { ...this.pair.publicKey.export({ format: 'jwk' }), kid: this.kid, use: 'sig' };
+  }
+
+  sign(claims: object = {}, header: object = {}, key: KeyObject | Uint8Array = this.pair.privateKey) {
+    return new SignJWT(claimsWith(claims)).setProtectedHeader({ alg: this.alg, kid: this.kid, ...header }).sign(key);
+  }
+}
+
+function claimsWith(claims: object = {}) {
+  return {
+    sub: 'alice',
+    iss: RULES.JWT_ISSUER,
+    aud: RULES.JWT_AUDIENCE,
+    exp: Math.floor(Date.now() / 1000) + 600,
+    ...claims,
+  };
+}
+
+const newEcKey = (kid?: string) => new Key('ES256', generateKeyPairSync('ec', { namedCurve: 'P-256' }), kid);
+const rsa = new Key('RS256', generateKeyPairSync('rsa', { modulusLength: 2048 }));
+const ec = newEcKey();
+const ed = new Key('EdDSA', generateKeyPairSync('ed25519'));
+const KEYS = [rsa, ec, ed];
+
+const serving =
+  (keys: unknown[]): typeof silent =>
+  (response) =>
+    response.end(JSON.stringify({ keys }));
+const tokensFor = (env: Record<string, string>) =>
+  new BuyerTokens(new Settings({ ...RULES, ...env }), new Log('silent'));
+
+async function withKeySet(keys: unknown[]) {
+  const server = await LocalServer.start(serving(keys));
+  const tokens = tokensFor({ JWT_JWKS_URL: server.url });
+  return { server, buyerOf: async (token: Promise<string>) => tokens.buyerOf(await token) };
+}
+
+let skippedMs = 0;
+beforeAll(() => {
+  const now = performance.now.bind(performance);
+  jest.spyOn(performance, 'now').mockImplementation(() => now() + skippedMs);
+});
+afterAll(() => jest.restoreAllMocks());
+
+describe.each(['a PEM key', 'a key set'])('with %s', (source) => {
+  describe.each(KEYS)('for $alg', (key) => {
+    let tokens: BuyerTokens;
+    beforeAll(async () => {
+      const keySet = async () => ({ JWT_JWKS_URL: (await LocalServer.start(serving(KEYS.map(({ jwk }) => jwk)))).url });
+      tokens = tokensFor(source === 'a PEM key' ? { JWT_PUBLIC_KEY: key.pem } : await keySet());
+    });
+
+    it('knows the buyer', async () => {
+      expect(await tokens.buyerOf(await key.sign())).toBe('alice');
+      expect(await tokens.buyerOf(await key.sign({ sub: 123, aud: ['x', RULES.JWT_AUDIENCE] }))).toBe('123');
+      expect(await tokens.buyerOf(await key.sign({}, { kid: undefined }))).toBe('alice');
+    });
+
+    it('refuses wrong and missing claims', async () => {
+      const wrong = {
+        exp: [undefined, null, 1, '9999999999'],
+        nbf: [9_999_999_999],
+        iss: [undefined, null, [], `${RULES.JWT_ISSUER}.other.example`],
+        aud: [undefined, null, '', [], ['x'], 'flashXsale', 'flash.sales'],
+        sub: [undefined, '', 1.5, 2 ** 53, {}, 'a\n', 'a'.repeat(129)],
+      };
+      const accepted = [];
+      for (const [claim, values] of Object.entries(wrong)) {
+        for (const value of values)
+          if (await tokens.buyerOf(await key.sign({ [claim]: value }))) accepted.push([claim, value]);
+      }
+      expect(accepted).toEqual([]);
+    });
+
+    it('lets no token choose its algorithm or bring its key', async () => {
+      const stranger = newEcKey(key.kid);
+      const [header, , signature] = (await key.sign()).split('.');
+      const forged = [
+        new UnsecuredJWT(claimsWith()).encode(),
+        await key.sign({}, { alg: 'HS256' }, encoder.encode(key.pem)),
+        await stranger.sign({}, { jwk: stranger.jwk }),
+        await rsa.sign({}, { alg: 'PS256', kid: key.kid }),
+        await rsa.sign({}, { alg: 'RS512', kid: key.kid }),
+        [header, (await key.sign({ sub: 'bob' })).split('.')[1], signature].join('.'),
+        ...['', '.', '..', 'bnVsbA.e30.', 'MQ.e30.', `${header}.`],
+      ];
+      for (const token of forged) expect(await tokens.buyerOf(token)).toBeUndefined();
+    });
+  });
+});
+
+describe('settings', () => {
+  it('take a key on one line, or as bare base64', async () => {
+    for (const text of [ec.pem.replaceAll('\n', '\\n'), ec.pem.replace(/-.*-|\n/g, '')]) {
+      expect(tokensFor({ JWT_PUBLIC_KEY: text }).buyerOf(await ec.sign())).toBe('alice');
+    }
+  });
+
+  it('refuse a weak key, and what is no key', () => {
+    for (const text of [new Key('RS256', generateKeyPairSync('rsa', { modulusLength: 1024 })).pem, 'secret']) {
+      expect(() => tokensFor({ JWT_PUBLIC_KEY: text })).toThrow('JWT_PUBLIC_KEY must be');
+    }
+  });
+
+  it('name the claim that holds the buyer, and a secret takes only HS256', async () => {
+    const tokens = tokensFor({ JWT_SECRET, JWT_BUYER_CLAIM: 'https://shop.example/id' });
+    const sign = (alg: string, claims: object) => ec.sign(claims, { alg }, encoder.encode(JWT_SECRET));
+    expect(tokens.buyerOf(await sign('HS256', { 'https://shop.example/id': 7 }))).toBe('7');
+    expect(tokens.buyerOf(await sign('HS256', {}))).toBeUndefined();
+    expect(tokens.buyerOf(await sign('HS512', { 'https://shop.example/id': 7 }))).toBeUndefined();
+  });
+});
+
+describe('a key set', () => {
+  it('is fetched once for a crowd, and once in five seconds for any number of unknown ids', async () => {
+    const { server, buyerOf } = await withKeySet([ec.jwk]);
+    expect(new Set(await times(50, () => buyerOf(ec.sign())))).toEqual(new Set(['alice']));
+    expect(server.received).toHaveLength(1);
+
+    skippedMs += 5000;
+    for (let n = 0; n < 50; n++) expect(await buyerOf(ec.sign({}, { kid: `unknown-${n}` }))).toBeUndefined();
+    expect(server.received).toHaveLength(2);
+  });
+
+  it('takes up a new key at its first token, and drops a withdrawn one after five minutes', async () => {
+    const { server, buyerOf } = await withKeySet([ec.jwk]);
+    await buyerOf(ec.sign());
+
+    server.handle = serving([ec.jwk, ed.jwk]);
+    skippedMs += 5000;
+    expect(await buyerOf(ed.sign())).toBe('alice');
+
+    server.handle = serving([ed.jwk]);
+    skippedMs += 300_001;
+    await until(async () => (await buyerOf(ec.sign())) === undefined);
+    expect(await buyerOf(ed.sign())).toBe('alice');
+  });
+
+  it.each<[string, typeof silent]>([
+    ['is down', down],
+    ['hangs', silent],
+    ['fails', answering(500)],
+    ['answers with a page', (response) => response.end('<html>')],
+    ['answers with no keys', (response) => response.end('{}')],
+    ['answers with too much', serving([{ padding: 'x'.repeat(2 ** 21) }])],
+  ])('keeps its known keys while the server %s', async (_fault, handle) => {
+    const { server, buyerOf } = await withKeySet([ec.jwk]);
+    await buyerOf(ec.sign());
+    server.handle = handle;
+    skippedMs += 86_400_000;
+
+    expect(await buyerOf(ec.sign())).toBe('alice');
+    expect(await buyerOf(ed.sign())).toBeUndefined();
+    expect(await buyerOf(ec.sign())).toBe('alice');
+    expect(server.received).toHaveLength(2);
+  });
+
+  it('logs nobody out if it has never been fetched, and recovers', async () => {
+    const { server, buyerOf } = await withKeySet([]);
+    server.handle = down;
+    await expect(buyerOf(ec.sign())).rejects.toBeInstanceOf(Unavailable);
+
+    server.handle = serving([ec.jwk]);
+    skippedMs += 5000;
+    expect(await buyerOf(ec.sign())).toBe('alice');
+  });
+
+  it('skips the keys that are not for signatures, and follows the algorithm that an RSA key names', async () => {
+    const { buyerOf } = await withKeySet([
+      null,
+      { kty: 'oct', kid: 'shared', k: Buffer.from(JWT_SECRET).toString('base64url') },
+      { ...ed.jwk, use: 'enc' },
+      { ...rsa.jwk, kid: 'confused', alg: 'HS256' },
+      { ...rsa.jwk, kid: 'pss', alg: 'PS256' },
+    ]);
+
+    expect(await buyerOf(rsa.sign({}, { kid: 'pss', alg: 'PS256' }))).toBe('alice');
+    expect(await buyerOf(rsa.sign({}, { kid: 'pss' }))).toBeUndefined();
+    expect(await buyerOf(ed.sign())).toBeUndefined();
+    expect(await buyerOf(rsa.sign({}, { kid: 'shared', alg: 'HS256' }, encoder.encode(JWT_SECRET)))).toBeUndefined();
+    expect(await buyerOf(rsa.sign({}, { kid: 'confused', alg: 'HS256' }, encoder.encode(rsa.pem)))).toBeUndefined();
+  });
+
+  it("lets the shop's buyers buy from a running service", async () => {
+    const server = await LocalServer.start(serving(KEYS.map(({ jwk }) => jwk)));
+    const shop = await new Shop({ env: { ...RULES, JWT_SECRET: undefined, JWT_JWKS_URL: server.url } }).open();
+    const sale = await shop.openSale();
+
+    for (const key of KEYS) {
+      const buyer = shop.withToken(await key.sign({ sub: key.alg }));
+      const { body: order } = await buyer.post(`/v1/sales/${sale.id}/orders`, { sku: SKU });
+      expect((await buyer.get(`/v1/orders/${order.id}`)).body).toMatchObject({ buyerId: key.alg });
+    }
+    expect(outcomeOf(await shop.tryBuy(sale))).toBe('unauthorized');
+    await shop.close();
+  });
+});

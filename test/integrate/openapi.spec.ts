@@ -1,0 +1,101 @@
+import { execFile } from 'node:child_process';
+import { readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { promisify } from 'node:util';
+import { PROBLEMS } from '../../src/http/problem.js';
+import { bodyOf, signToken, SKU, useShop } from '../support/index.js';
+import checkReply from '../support/reply-checks/openapi.js';
+
+const BIN = join(import.meta.dirname, '../../node_modules/.bin');
+
+const shop = useShop({ instances: [{ args: ['--demo'] }] });
+let document: any;
+
+async function run(program: string, ...args: string[]): Promise<string> {
+  const env = { ...process.env, REDOCLY_TELEMETRY: 'off', REDOCLY_SUPPRESS_UPDATE_NOTICE: 'true' };
+  const running = promisify(execFile)(program, args, { cwd: shop.dir, env });
+  return (await running.catch((error) => Promise.reject(new Error(error.stdout + error.stderr)))).stdout;
+}
+
+beforeAll(async () => {
+  document = await bodyOf(shop.anonymous.get('/openapi.json'));
+  writeFileSync(join(shop.dir, 'openapi.json'), JSON.stringify(document, null, 1));
+});
+
+it("has no error by Redocly's recommended rules", async () => {
+  const report = await run(join(BIN, 'redocly'), 'lint', 'openapi.json', '--extends=recommended', '--format=json');
+  const { totals, problems } = JSON.parse(report);
+  expect(problems.filter(({ severity }: any) => severity === 'error')).toEqual([]);
+  expect(totals.errors).toBe(0);
+}, 180_000);
+
+it('yields a generated client that compiles and buys', async () => {
+  const sale = await shop.openSale();
+  await run(join(BIN, 'swagger-typescript-api'), 'generate', '--path=openapi.json', '--output=.', '--name=api.ts');
+  const generated = join(shop.dir, 'api.ts');
+  // The generator turns checking off for its own file.
+  writeFileSync(generated, readFileSync(generated, 'utf8').replace('// @ts-nocheck', ''));
+  writeFileSync(
+    join(shop.dir, 'buy.ts'),
+    `import { Api, type Order } from './api.js';
+     const api = new Api({
+       baseUrl: '${shop.url}',
+       securityWorker: () => ({ headers: { Authorization: 'Bearer ${signToken({ sub: 'alice' })}' } }),
+     });
+     // @ts-expect-error A purchase needs a SKU.
+     export const untyped = () => api.v1.buy('${sale.id}', { quantity: 1 });
+     void api.v1.buy('${sale.id}', { sku: '${SKU}' }).then(({ data }: { data: Order }) => console.log(data.id));`,
+  );
+  await run(join(BIN, 'tsc'), '--strict', '--skipLibCheck', '--module', 'nodenext', '--lib', 'es2022,dom', 'buy.ts');
+
+  const id = (await run(process.execPath, 'buy.js')).trim();
+
+  expect(await shop.readOrder({ id })).toMatchObject({ buyerId: 'alice', saleId: sale.id });
+}, 180_000);
+
+it('gives every operation an id, a summary, a tag and one reply for success', () => {
+  const lacking = Object.entries<any>(document.paths).flatMap(([path, methods]) =>
+    Object.entries<any>(methods)
+      .filter(([, { operationId, summary, tags, responses }]) => {
+        const successes = Object.keys(responses).filter((status) => status.startsWith('2'));
+        return !/^[a-z][A-Za-z]+$/.test(operationId) || !summary || !tags?.length || successes.length !== 1;
+      })
+      .map(([method]) => `${method} ${path}`),
+  );
+  expect(lacking).toEqual([]);
+});
+
+it('describes every error code', () => {
+  const { schemas } = document.components;
+  const codes = schemas.Problem.oneOf.map(({ $ref }: any) => schemas[$ref.split('/').at(-1)].properties.code.enum[0]);
+  expect(codes).toEqual(Object.keys(PROBLEMS));
+});
+
+it('tells the role that a route needs', () => {
+  const noteOf = (method: string, path: string) => document.paths[`/v1/admin/${path}`][method].description;
+  expect(noteOf('get', 'orders')).toContain('`viewer`');
+  expect(noteOf('post', 'orders/{orderId}/payments')).toContain('`shop`');
+  expect(noteOf('post', 'sales')).toContain('`operator`');
+  expect(noteOf('get', 'webhooks')).toContain('`ADMIN_TOKEN`');
+});
+
+it('serves a reference page that needs no other host', async () => {
+  const page = await shop.anonymous.get('/docs');
+  expect(page.headers['content-security-policy']).toContain("default-src 'self'");
+  const files = [...page.body.matchAll(/(?:src|href)="(?!data:)([^"]+)"/g)].map(([, address]) => address);
+  expect(files).toHaveLength(3);
+  for (const file of files) expect(await shop.anonymous.get(`/${file}`)).toMatchObject({ status: 200 });
+  expect((await shop.anonymous.get('/docs/package.json')).status).toBe(404);
+});
+
+it.each<[string, (reply: any) => object, RegExp]>([
+  ['a missing field', ({ body }) => ({ body: { ...body, sku: undefined } }), /required property 'sku'/],
+  ['an undocumented field', ({ body }) => ({ body: { ...body, secret: 1 } }), /additional properties/],
+  ['a wrong type', ({ body }) => ({ body: { ...body, id: 1 } }), /must be string/],
+  ['an undocumented status', () => ({ status: 202 }), /no status 202/],
+  ['an undocumented route', () => ({ path: '/v1/nothing' }), /no such route/],
+  ['an undocumented header', ({ headers }) => ({ headers: { ...headers, 'retry-after': '1' } }), /Retry-After/],
+])('fails a test whose reply has %s', async (_fault, change, message) => {
+  const reply = await shop.tryBuy(await shop.openSale());
+  await expect(checkReply({ ...reply, ...change(reply) })).rejects.toThrow(message);
+});
