@@ -1,0 +1,118 @@
+import {
+  bodyOf,
+  inSeconds,
+  invalidFields,
+  outcomeOf,
+  type Resource,
+  tally,
+  times,
+  unique,
+  until,
+  untilTime,
+  useShop,
+} from '../support/index.js';
+
+const shop = useShop({ instances: 2 });
+
+const report = (sale: { id: string }, path: string) => shop.admin.get(`/v1/admin/sales/${sale.id}/${path}`);
+const trend = async (sale: Resource, query: string) => (await bodyOf(report(sale, `trend?${query}`))).data;
+const sum = (rows: any[], count: (row: any) => number | undefined) =>
+  rows.reduce((total, row) => total + (count(row) ?? 0), 0);
+
+/** A sale that made one order at each of these times. */
+async function saleWithOrdersAt(...moments: string[]): Promise<Resource> {
+  const sale = await shop.openSale();
+  await shop.sql('INSERT INTO sale_seconds (sale_id, second, created, paid, expired, revenue) VALUES ?', [
+    moments.map((time) => [sale.id, Date.parse(time) / 1000, 1, 0, 0, 0]),
+  ]);
+  return sale;
+}
+
+const createdByStart = (rows: any[]) => rows.map(({ start, created }) => [start, created]);
+
+describe('watching a sale', () => {
+  it.concurrent('counts orders, payments, expiries and revenue in the trend, with zeros between', async () => {
+    const sale = await shop.openSale({ price: 1990, limitPerBuyer: null, startsAt: inSeconds(-180) });
+    const [paid, lapsing] = await Promise.all([shop.buy(sale, 'alice', { quantity: 2 }), shop.buy(sale, 'bob')]);
+    await bodyOf(shop.refund(await bodyOf(shop.pay(paid))));
+    await until(() => bodyOf(shop.admin.patch(`/v1/admin/orders/${lapsing.id}`, { expiresAt: inSeconds(1) })));
+    await shop.untilOrderIs(lapsing, 'expired');
+    await shop.untilPersisted(sale);
+
+    for (const query of ['', 'interval=second', 'interval=day&timeZone=America/New_York']) {
+      const rows = await trend(sale, query);
+      const totals = ['created', 'paid', 'expired', 'revenue'].map((field) => sum(rows, (row) => row[field]));
+      expect(totals).toEqual([2, 1, 1, 3980]);
+    }
+    const firstMinute = `${sale.startsAt.slice(0, 16)}:00.000Z`;
+    expect((await trend(sale, ''))[0]).toEqual({ start: firstMinute, created: 0, paid: 0, expired: 0, revenue: 0 });
+  });
+
+  it.concurrent('cuts days at midnight in Shanghai', async () => {
+    const sale = await saleWithOrdersAt('2025-11-10T15:59:59Z', '2025-11-10T16:00:00Z', '2025-11-12T16:00:00Z');
+    const query = 'interval=day&timeZone=Asia/Shanghai&from=2025-11-10T00:00:00Z&to=2025-11-13T16:00:00Z';
+
+    const rows = await trend(sale, query);
+
+    expect(createdByStart(rows)).toEqual([
+      ['2025-11-09T16:00:00.000Z', 1],
+      ['2025-11-10T16:00:00.000Z', 1],
+      ['2025-11-11T16:00:00.000Z', 0],
+      ['2025-11-12T16:00:00.000Z', 1],
+    ]);
+    expect(await shop.admin.list(`/v1/admin/sales/${sale.id}/trend?${query}&limit=3`)).toEqual(rows);
+  });
+
+  it.concurrent('follows the change to summer time, and counts only between from and to', async () => {
+    const sale = await saleWithOrdersAt(
+      '2025-03-29T11:59:59Z',
+      '2025-03-29T12:00:00Z',
+      '2025-03-30T21:59:59Z',
+      '2025-03-30T22:00:00Z',
+      '2025-03-31T12:00:00Z',
+    );
+    const rows = await trend(
+      sale,
+      'interval=day&timeZone=Europe/Berlin&from=2025-03-29T12:00:00Z&to=2025-03-31T12:00:00Z',
+    );
+    expect(createdByStart(rows)).toEqual([
+      ['2025-03-28T23:00:00.000Z', 1],
+      ['2025-03-29T23:00:00.000Z', 1],
+      ['2025-03-30T22:00:00.000Z', 1],
+    ]);
+  });
+
+  it.concurrent('gives 10,000 periods and no more, and names what is wrong with a query', async () => {
+    const sale = await shop.openSale({ startsAt: inSeconds(600) });
+    const seconds = 'interval=second&from=2025-01-01T00:00:00Z&to=2025-01-01T02:46:';
+
+    expect(await trend(sale, '')).toEqual([]);
+    expect(await trend(sale, `${seconds}40Z`)).toHaveLength(10_000);
+    expect(await invalidFields(report(sale, `trend?${seconds}41Z`))).toEqual(['interval']);
+    expect(await invalidFields(report(sale, 'trend?timeZone=Mars/Olympus'))).toEqual(['timeZone']);
+    expect(await invalidFields(report(sale, 'activity?seconds=901'))).toEqual(['seconds']);
+    for (const path of ['trend', 'activity']) expect(outcomeOf(await report({ id: 'none' }, path))).toBe('not_found');
+  });
+
+  it.concurrent('sums the refusals of all instances by second, also among requests for made-up sales', async () => {
+    const sale = await shop.openSale({ stock: 3 });
+    const replies = await times(40, (n) => shop.tryBuy(sale, `buyer-${n}`, { on: shop.instance(n) }));
+    expect(tally(replies)).toEqual({ 201: 3, sold_out: 37 });
+    await untilTime(inSeconds(1.1));
+    await times(120, () => shop.anonymous.post(`/v1/sales/${unique('made-up')}/orders`));
+    await shop.tryBuy(sale, replies.find(({ status }) => status === 201)!.body.buyerId);
+
+    const rows = await until(async () => {
+      const { data } = await bodyOf(report(sale, 'activity?seconds=60'));
+      const counts = ['sold_out', 'limit_reached'].map((code) => sum(data, ({ refusals }) => refusals[code]));
+      expect([sum(data, ({ created }) => created), ...counts]).toEqual([3, 37, 1]);
+      return data;
+    });
+
+    const firstMs = Date.parse(rows[0].start);
+    expect(rows.map(({ start }: any) => Date.parse(start) - firstMs)).toEqual(
+      Array.from({ length: 60 }, (_, at) => at * 1000),
+    );
+    expect(await shop.sql("SELECT * FROM sale_refusals WHERE sale_id LIKE 'made-up%'")).toEqual([]);
+  });
+});
