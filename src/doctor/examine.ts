@@ -10,12 +10,14 @@ import { checkFailover, checkRedis } from './redis-checks.js';
 import { primariesOf, readRedisFacts } from './redis-facts.js';
 
 const PATIENCE_MS = 3000;
+// Nobody waits for these checks, and a process that has just started is often busy.
+const BOOT_PATIENCE_MS = 30_000;
 
 /** Looks at the servers and at this machine, on connections of its own, and changes nothing. */
-export async function examine(settings: Settings): Promise<Check[]> {
+export async function examine(settings: Settings, patienceMs = PATIENCE_MS): Promise<Check[]> {
   const [redis, mysql, machine] = await Promise.all([
-    examineRedis(settings).catch(unreachable('redis_server', 'Redis', 'REDIS_URL')),
-    examineMysql(settings).catch(unreachable('mysql_server', 'MySQL', 'DATABASE_URL')),
+    examineRedis(settings, patienceMs).catch(unreachable('redis_server', 'Redis', 'REDIS_URL')),
+    examineMysql(settings, patienceMs).catch(unreachable('mysql_server', 'MySQL', 'DATABASE_URL')),
     readMachineFacts(),
   ]);
   return [...redis, ...mysql, ...about('This machine', checkMachine(machine))];
@@ -23,17 +25,17 @@ export async function examine(settings: Settings): Promise<Check[]> {
 
 /** For the boot: one log line for each check that is not in order. */
 export async function warnOfSetUp(settings: Settings, log: Log): Promise<void> {
-  for (const { code, subject, severity, detail, remedy } of await examine(settings)) {
+  for (const { code, subject, severity, detail, remedy } of await examine(settings, BOOT_PATIENCE_MS)) {
     if (severity !== 'ok') log.warn(`${subject}: ${detail} ${remedy}`, { check: code, severity });
   }
 }
 
-async function examineRedis(settings: Settings): Promise<Check[]> {
+async function examineRedis(settings: Settings, patienceMs: number): Promise<Check[]> {
   const redis = new RedisConnection(required(settings.redis, 'REDIS_URL'));
   try {
-    await redis.open(PATIENCE_MS);
+    await redis.open(patienceMs);
     const primaries = primariesOf(redis).map(([name, server]) =>
-      within(PATIENCE_MS, name, readRedisFacts(server)).then(
+      within(patienceMs, name, readRedisFacts(server)).then(
         (facts) => about(name, checkRedis(facts, settings.orderAck)),
         unreachable('redis_server', name, 'REDIS_URL'),
       ),
@@ -45,8 +47,8 @@ async function examineRedis(settings: Settings): Promise<Check[]> {
   }
 }
 
-async function examineMysql(settings: Settings): Promise<Check[]> {
-  const database = await Database.open(required(settings.databaseUrl, 'DATABASE_URL'), PATIENCE_MS);
+async function examineMysql(settings: Settings, patienceMs: number): Promise<Check[]> {
+  const database = await Database.open(required(settings.databaseUrl, 'DATABASE_URL'), patienceMs);
   try {
     return about('MySQL', checkMysql(await readMysqlFacts(database), settings.processes));
   } finally {

@@ -1,0 +1,25 @@
+import type { Books } from './history.js';
+
+type Query = (statement: string, values: unknown[]) => Promise<any[]>;
+
+/** Reads a sale's rows with plain SQL, so that the service is no witness in its own case. */
+export async function readBooks(query: Query, saleId: string): Promise<Books> {
+  const select = (columns: string, table: string) =>
+    query(`SELECT ${columns} FROM ${table} WHERE sale_id = ?`, [saleId]);
+  const orders = await select(
+    `CAST(id AS CHAR) AS id, buyer_id AS buyerId, sku, quantity, status, retry_key AS retryKey, created_at AS createdAt,
+     expires_at AS expiresAt, paid_at AS paidAt, expired_at AS expiredAt, cancelled_at AS cancelledAt,
+     refunded_at AS refundedAt`,
+    'orders',
+  );
+  const payments = await select(
+    'CAST(id AS CHAR) AS id, order_id AS orderId, reference, amount, status, reason, restocked',
+    'payments',
+  );
+  return {
+    stock: await select('sku, total, reserved, sold', 'stock'),
+    orders,
+    payments: payments.map((payment) => ({ ...payment, restocked: Boolean(payment.restocked) })),
+    entries: await select('buyer_id AS buyerId, state, CAST(order_id AS CHAR) AS orderId', 'line_entries'),
+  };
+}

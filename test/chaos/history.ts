@@ -1,0 +1,70 @@
+/** What the checker is given: all that the clients saw of one sale, and what MySQL holds once it has closed. */
+
+export type Action = 'purchase' | 'cancel' | 'pay' | 'refund' | 'enter' | 'withdraw';
+
+/** One request and its reply. Times are of the machine's clock, which Redis shares. */
+export interface Exchange {
+  action: Action;
+  /** The same for a request and all its repeats: the retry key, the reference, or the id that it acts on. */
+  intent: string;
+  buyerId: string;
+  request: Record<string, any>;
+  sentAtMs: number;
+  answeredAtMs: number;
+  /** `broken` if the connection failed, and `silent` if no reply came. */
+  status: number | 'broken' | 'silent';
+  body: any;
+}
+
+export interface History {
+  stock: Record<string, number>;
+  limitPerBuyer: number;
+  exchanges: Exchange[];
+}
+
+export interface StoredOrder {
+  id: string;
+  buyerId: string;
+  sku: string;
+  quantity: number;
+  status: string;
+  retryKey: string | null;
+  createdAt: number;
+  expiresAt: number;
+  paidAt: number | null;
+  expiredAt: number | null;
+  cancelledAt: number | null;
+  refundedAt: number | null;
+}
+
+export interface StoredPayment {
+  id: string;
+  orderId: string;
+  reference: string;
+  amount: number;
+  status: string;
+  /** Null if it paid for its order. */
+  reason: string | null;
+  restocked: boolean;
+}
+
+export interface StoredEntry {
+  buyerId: string;
+  state: string;
+  orderId: string | null;
+}
+
+export interface Books {
+  stock: { sku: string; total: number; reserved: number; sold: number }[];
+  orders: StoredOrder[];
+  payments: StoredPayment[];
+  entries: StoredEntry[];
+}
+
+/** The two exceptions that the promises make. */
+export interface Allowance {
+  /** `ORDER_ACK=redis`, and a fault that takes data from Redis. */
+  mayLoseUnflushed: boolean;
+  /** An old primary may refuse a winner's retry until it is fenced. */
+  hasTwoPrimaries: boolean;
+}

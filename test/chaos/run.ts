@@ -1,0 +1,104 @@
+import { randomInt } from 'node:crypto';
+import { join } from 'node:path';
+import { Command, InvalidArgumentError, Option } from 'commander';
+import { exitingTwoOnMisuse, runAndExit, wholeNumberUpTo } from '../../load/support/workspace.js';
+import { startMysql } from '../../src/embedded/index.js';
+import { OwnServer } from '../support/own-server.js';
+import { ClusterSet } from '../topology/cluster-set.js';
+import { RedisNode, type Topology } from '../topology/redis-node.js';
+import { SentinelSet } from '../topology/sentinel-set.js';
+import { type Campaign, runCampaign } from './campaign.js';
+import { CLUSTER_FAULTS, SENTINEL_FAULTS, SINGLE_FAULTS } from './faults.js';
+import { Scoreboard } from './scoreboard.js';
+import { type Cast, Stage } from './stage.js';
+
+const SENTINEL_DOWN_AFTER_MS = 1500;
+const CLUSTER_NODE_TIMEOUT_MS = 2000;
+const ALL_FAULTS = [...SINGLE_FAULTS, ...SENTINEL_FAULTS, ...CLUSTER_FAULTS].map(({ name }) => name);
+
+const options = exitingTwoOnMisuse(new Command('npm run chaos --'))
+  .description('Strikes real processes with one fault after another, and checks every reply against MySQL.')
+  .option('--seed <n>', 'the first seed (default: a random one)', wholeNumberUpTo(1e9))
+  .option('--seeds <count>', 'how many seeds to run, counting up', wholeNumberUpTo(1000), 3)
+  .option('--faults <names>', `some of ${ALL_FAULTS.join(', ')}, joined by commas`, faultNames)
+  .addOption(new Option('--short', 'one seed, as in CI').conflicts('seeds'))
+  .parse()
+  .opts<{ seed?: number; seeds: number; faults?: string[]; short?: boolean }>();
+
+const { seed: firstSeed = randomInt(1, 1e6), faults: chosen = ALL_FAULTS } = options;
+const seeds = Array.from({ length: options.short ? 1 : options.seeds }, (_, n) => firstSeed + n);
+
+await runAndExit(async (workspace) => {
+  console.error(seeds.length > 1 ? `Seeds ${firstSeed} to ${seeds.at(-1)}` : `Seed ${firstSeed}`);
+  const scoreboard = new Scoreboard();
+  const printScores = () => console.log(`\n${scoreboard.format(ALL_FAULTS.filter((name) => chosen.includes(name)))}\n`);
+  process.once('SIGINT', printScores);
+  const folder = (name: string) => join(workspace.dir, name);
+
+  const lazyMysql = (name: string) => {
+    const server = new OwnServer(startMysql, folder(name));
+    workspace.defer(() => server.kill());
+    let starting: Promise<OwnServer> | undefined;
+    return () => (starting ??= server.start());
+  };
+
+  async function campaign<Redis extends Topology>(
+    plan: Pick<Campaign<Redis>, 'faults' | 'redis' | 'place'>,
+    ensureMysql: () => Promise<OwnServer>,
+    castOf: (redis: Redis) => Cast,
+  ): Promise<boolean> {
+    const { redis } = plan;
+    const faults = plan.faults.filter(({ name }) => chosen.includes(name));
+    if (faults.length === 0) return true;
+    workspace.defer(() => redis.kill());
+    const [mysql] = await Promise.all([ensureMysql(), redis.start()]);
+    const stage = new Stage(castOf(redis), mysql.url);
+    workspace.defer(() => stage.close());
+    await stage.open();
+    const isSound = await runCampaign({ ...plan, faults, stage, mysql }, seeds, scoreboard);
+    // The other campaigns can use the cores.
+    await stage.close();
+    await redis.kill();
+    return isSound;
+  }
+
+  // The three run side by side. The first has a MySQL of its own, because it kills it.
+  const sharedMysql = lazyMysql('shared-mysql');
+  const sentinels = new SentinelSet(folder('sentinel'), SENTINEL_DOWN_AFTER_MS);
+  const cluster = new ClusterSet(folder('cluster'), CLUSTER_NODE_TIMEOUT_MS);
+  const results = await Promise.all([
+    campaign({ faults: SINGLE_FAULTS, redis: new RedisNode(folder('redis')) }, lazyMysql('mysql'), ({ url }) => ({
+      redisUrls: [url, url],
+      workers: 2,
+    })),
+    campaign({ faults: SENTINEL_FAULTS, redis: sentinels }, sharedMysql, ({ url, farSideUrl }) => ({
+      redisUrls: [url, farSideUrl],
+      workers: 0,
+    })),
+    campaign(
+      { faults: CLUSTER_FAULTS, redis: cluster, place: (names) => onOneShard(cluster, names) },
+      sharedMysql,
+      ({ url }) => ({ redisUrls: [url], workers: 0 }),
+    ),
+  ]);
+
+  const isSound = results.every(Boolean);
+  printScores();
+  console.log(isSound ? 'Every promise held.' : 'FAILED: see the seeds above.');
+  return isSound;
+});
+
+async function onOneShard(cluster: ClusterSet, [first = '', ...others]: string[]): Promise<string[]> {
+  const shard = await cluster.shardOf(first);
+  const moved = others.map(async (name) => {
+    for (let n = 0; ; n++) if ((await cluster.shardOf(`${name}-${n}`)) === shard) return `${name}-${n}`;
+  });
+  return [first, ...(await Promise.all(moved))];
+}
+
+function faultNames(text: string): string[] {
+  const names = text.split(',');
+  const unknown = names.find((name) => !ALL_FAULTS.includes(name));
+  if (unknown !== undefined) throw new InvalidArgumentError(`There is no fault "${unknown}".`);
+  return names;
+}

@@ -1,0 +1,133 @@
+import { bodyOf, outcomeOf, type Resource, tally, times, until, untilTime, useShop } from '../support/index.js';
+import { retried, sortedIds, storedIds, untilStoredAs } from './support.js';
+
+const MAX_BACKLOG = 12;
+const GRACE_SECONDS = 4;
+
+const shop = useShop({
+  ownMysql: true,
+  env: { MAX_BACKLOG: String(MAX_BACKLOG), EXPIRY_GRACE_SECONDS: String(GRACE_SECONDS) },
+});
+
+const statusOf = async (order: Resource) =>
+  (await bodyOf(shop.buyer(order.buyerId).get(`/v1/orders/${order.id}`))).status;
+
+const forget = async (sale: Resource) => shop.deleteKeys(await shop.keys(sale));
+
+/** Makes MySQL reject one buyer's orders, until the result is called. */
+async function rejectOrdersOf(buyerId: string): Promise<() => Promise<unknown>> {
+  await shop.sql('ALTER TABLE orders ADD CONSTRAINT picky CHECK (buyer_id <> ?)', [buyerId]);
+  return () => shop.sql('ALTER TABLE orders DROP CONSTRAINT picky');
+}
+
+/** Copies every table. The result puts the copy back, as loading a dump does. */
+async function takeDump(): Promise<() => Promise<void>> {
+  const tables: string[] = (await shop.sql('SHOW TABLES')).flatMap(Object.values);
+  const dump = `${shop.database}_dump`;
+  await shop.sql(`DROP DATABASE IF EXISTS ${dump}`);
+  await shop.sql(`CREATE DATABASE ${dump}`);
+  for (const table of tables) {
+    await shop.sql(`CREATE TABLE ${dump}.${table} LIKE ${table}`);
+    await shop.sql(`INSERT INTO ${dump}.${table} SELECT * FROM ${table}`);
+  }
+  const swaps = tables.map((table) => `${table} TO ${dump}.newer_${table}, ${dump}.${table} TO ${table}`);
+  return () => shop.sql(`RENAME TABLE ${swaps.join(', ')}`);
+}
+
+describe('one row that MySQL rejects', () => {
+  it('F5: holds up no other, is reported and retried, and keeps its unit through a rebuild', async () => {
+    const sale = await shop.openSale({ stock: 5 });
+    const accept = await rejectOrdersOf('buyer-2');
+    const orders = await times(5, (n) => shop.buy(sale, `buyer-${n}`, { key: 'k' }));
+    const rejected = orders[2]!;
+
+    await shop.untilPersisted(sale);
+    expect(await storedIds(shop, sale)).toEqual(sortedIds(orders.filter((order) => order !== rejected)));
+    const { ok, findings } = await shop.audit(sale);
+    expect(ok).toBe(false);
+    expect(findings).toContainEqual({ code: 'parked_change', detail: expect.stringContaining(rejected.id) });
+
+    await forget(sale);
+    expect((await retried(() => shop.tryBuy(sale, 'buyer-2', { key: 'k' }))).body).toEqual(rejected);
+    expect(outcomeOf(await shop.tryBuy(sale))).toBe('sold_out');
+
+    await accept();
+    await untilStoredAs(shop, rejected, 'pending_payment');
+    await shop.expectBalanced(sale);
+  });
+});
+
+describe('a MySQL that is restored from an older dump', () => {
+  it('gets back from Redis the orders and payments of an open sale', async () => {
+    const sale = await shop.openSale({ stock: 6 });
+    const before = await times(2, () => shop.buy(sale));
+    await shop.untilPersisted(sale);
+    const restore = await takeDump();
+    const after = await times(3, () => shop.buy(sale));
+    const payment = await bodyOf(shop.pay(before[0]!));
+    await shop.untilPersisted(sale);
+
+    await restore();
+
+    const last = await bodyOf(retried(() => shop.tryBuy(sale, 'alice', { key: 'k' })));
+    await until(async () => expect(await storedIds(shop, sale)).toEqual(sortedIds([...before, ...after, last])));
+    expect(await shop.admin.list(`/v1/admin/payments?saleId=${sale.id}`)).toMatchObject([{ id: payment.id }]);
+    expect(outcomeOf(await retried(() => shop.tryBuy(sale)))).toBe('sold_out');
+    await until(() => shop.expectBalanced(sale));
+  });
+});
+
+describe('while MySQL is down', () => {
+  let crowded: Resource;
+  let hurried: Resource;
+  let overdue: Resource;
+  let abandoned: Resource;
+  const orders: Resource[] = [];
+
+  beforeAll(async () => {
+    [crowded, hurried] = await Promise.all([shop.openSale({ stock: 100 }), shop.openSale({ paymentWindowSeconds: 3 })]);
+    [overdue, abandoned] = await Promise.all([shop.buy(hurried), shop.buy(hurried)]);
+    await shop.mysqlServer.kill();
+  });
+
+  it('purchases go on up to MAX_BACKLOG, and a cancel or a repeat beyond it', async () => {
+    const replies = await times(20, (n) => shop.tryBuy(crowded, `buyer-${n}`, { key: 'k' }));
+    orders.push(...replies.filter(({ status }) => status === 201).map(({ body }) => body));
+
+    expect(tally(replies)).toEqual({ 201: MAX_BACKLOG, unavailable: 20 - MAX_BACKLOG });
+    expect((await shop.cancel(orders[0]!)).body).toMatchObject({ status: 'cancelled' });
+    expect(await shop.buy(crowded, orders[1]!.buyerId, { key: 'k' })).toEqual(orders[1]);
+    expect(outcomeOf(await shop.anonymous.get('/readyz'))).toBe(200);
+  });
+
+  it('P12: a payment is not acknowledged, and its order waits past its deadline', async () => {
+    expect(outcomeOf(await shop.pay(overdue, { reference: 'r' }))).toBe('unavailable');
+    await untilTime(overdue.expiresAt, 1500);
+    expect(await statusOf(overdue)).toBe('pending_payment');
+  });
+
+  describe('and once it is back', () => {
+    beforeAll(() => shop.mysqlServer.start());
+
+    it('P12: the payment is sent again and pays, and orders that nobody pays expire after the grace', async () => {
+      expect((await retried(() => shop.pay(overdue, { reference: 'r' }))).body).toMatchObject({
+        status: 'applied',
+        // Version 3 would mean that it had expired first.
+        order: { status: 'paid', version: 2 },
+      });
+
+      await untilStoredAs(shop, abandoned, 'expired');
+      const backAtMs = shop.instance(0).logs.findLast(({ msg }) => msg === 'MySQL is back').time;
+      const expiredAtMs = Date.parse((await shop.readOrder(abandoned)).updatedAt);
+      // The line is logged a moment after the grace begins.
+      expect(expiredAtMs - backAtMs).toBeGreaterThan(GRACE_SECONDS * 1000 - 500);
+      await shop.expectBalanced(hurried);
+    });
+
+    it('the backlog drains by itself, and purchases resume', async () => {
+      await until(async () => expect(await storedIds(shop, crowded)).toEqual(sortedIds(orders)));
+      expect(outcomeOf(await retried(() => shop.tryBuy(crowded)))).toBe(201);
+      await shop.expectBalanced(crowded);
+    });
+  });
+});

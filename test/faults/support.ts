@@ -1,0 +1,50 @@
+import mysql from 'mysql2/promise';
+import { type Reply, type Resource, type Shop, unique, until } from '../support/index.js';
+
+/** What a client does with a 503 or a broken connection. */
+export function retried(request: () => Promise<Reply>): Promise<Reply> {
+  return until(async () => request().then((reply) => (reply.status === 503 ? null : reply)), 40_000);
+}
+
+export async function storedIds(shop: Shop, sale: Resource): Promise<string[]> {
+  const rows = await shop.sql('SELECT id FROM orders WHERE sale_id = ?', [sale.id]);
+  return rows.map(({ id }: Resource) => id).sort();
+}
+
+export function sortedIds(orders: Resource[]): string[] {
+  return orders.map(({ id }) => id).sort();
+}
+
+/** Asks MySQL, since a request could make an instance do what a worker should. */
+export async function untilStoredAs(shop: Shop, order: Resource, status: string): Promise<void> {
+  const query = 'SELECT status FROM orders WHERE id = ?';
+  await until(async () => expect(await shop.sql(query, [BigInt(order.id)])).toEqual([{ status }]), 40_000);
+}
+
+/** Stops every flush at its last step, with its rows written and not committed. */
+export async function holdFlushes(shop: Shop) {
+  const connection = await mysql.createConnection(shop.env.DATABASE_URL!);
+  await connection.query('START TRANSACTION');
+  await connection.query('SELECT * FROM event_counter FOR UPDATE');
+  const waiting = `SELECT 1 FROM information_schema.processlist
+    WHERE db = DATABASE() AND id <> CONNECTION_ID() AND info LIKE '%event_counter%'`;
+  return {
+    untilOneWaits: () => until(async () => (await shop.sql(waiting)).length > 0),
+    release: () => connection.end(),
+  };
+}
+
+/** Buyers who keep coming until they are told that the sale is sold out. Gives every order that was acknowledged. */
+export async function buyUntilSoldOut(shop: Shop, sale: Resource, crowd = 4): Promise<Resource[]> {
+  const orders: Resource[] = [];
+  const keepBuying = async (n: number) => {
+    for (;;) {
+      const buyerId = unique('buyer');
+      const reply = await retried(() => shop.tryBuy(sale, buyerId, { key: 'k', on: shop.instance(n) }));
+      if (reply.status !== 201) return expect(reply.body.code).toBe('sold_out');
+      orders.push(reply.body);
+    }
+  };
+  await Promise.all(Array.from({ length: crowd }, (_, n) => keepBuying(n)));
+  return orders;
+}
