@@ -68,7 +68,7 @@ it('agrees with Turf on edges and corners, those of holes included', async () =>
 it('lets other work run during a large build, and finds each of its polygons', async () => {
   const cells = Array.from({ length: 10_000 }, (_, at) => ({ lng: at % 100, lat: Math.floor(at / 100) - 50 }));
   const interruption = jest.fn();
-  setImmediate(interruption);
+  setImmediate(() => interruption());
   const index = await indexOf(cells.map(({ lng, lat }, at) => [`cell-${at}`, [[square(lng, lat, 0.5)]]]));
 
   expect(interruption).toHaveBeenCalled();

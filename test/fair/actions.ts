@@ -18,7 +18,7 @@ export function actionsOf(shop: Shop) {
     enter,
     entryOf,
     inboxOf,
-    async enterInTurn(sale: Resource, buyerIds: string[]) {
+    enterInTurn: async (sale: Resource, buyerIds: string[]) => {
       for (const buyerId of buyerIds) await enter(sale, buyerId);
     },
     withdraw: (sale: Resource, buyerId: string) => shop.buyer(buyerId).delete(entryPath(sale)),
@@ -32,7 +32,7 @@ export function actionsOf(shop: Shop) {
     standings: (sale: Resource, buyerIds: string[]) =>
       Promise.all(buyerIds.map((buyerId) => entryOf(sale, buyerId).then(({ position, state }) => position ?? state))),
     /** The buyers to whom the line gave an order, in the order of the event feed. */
-    async served(sale: Resource): Promise<string[]> {
+    served: async (sale: Resource): Promise<string[]> => {
       await shop.untilPersisted(sale);
       const rows = await shop.sql('SELECT buyer_id FROM orders WHERE sale_id = ? AND from_line', [sale.id]);
       const fromLine = new Set(rows.map((row: any) => row.buyer_id));
