@@ -1,0 +1,22 @@
+import { outcomeOf, tally, times, until, untilTime, useShop } from '../support/index.js';
+import { notify, PROVIDER_SETTINGS, PROVIDERS, tradeFor } from './providers.js';
+
+const shop = useShop({ ownMysql: true, env: PROVIDER_SETTINGS });
+
+it('acknowledges nothing while MySQL is down, and the orders wait past their deadline for the repeat', async () => {
+  const sale = await shop.openSale({ stock: PROVIDERS.length, paymentWindowSeconds: 3 });
+  const orders = await times(PROVIDERS.length, () => shop.buy(sale));
+  const messages = PROVIDERS.map((provider, n) => provider.paid(tradeFor(orders[n]!)));
+  await shop.mysqlServer.kill();
+
+  const replies = await Promise.all(messages.map((message) => notify(shop, message)));
+  expect(tally(replies)).toEqual({ unavailable: PROVIDERS.length });
+  await untilTime(orders.at(-1)!.expiresAt, 1000);
+  expect(outcomeOf(await shop.tryBuy(sale))).toBe('sold_out');
+
+  await shop.mysqlServer.start();
+  for (const message of messages) await until(async () => (await notify(shop, message)).status < 300);
+
+  for (const order of orders) expect(await shop.readOrder(order)).toMatchObject({ status: 'paid', expiredAt: null });
+  await shop.expectBalanced(sale);
+});
