@@ -8,18 +8,22 @@ import { readLedger } from '../../ledger/ledger-rows.js';
 import { Log } from '../../runtime/log.js';
 import { within } from '../../runtime/within.js';
 import { NO_SALE } from '../../sales/sales.js';
-import { TABLES } from './tables.js';
+import { type Table, TABLES } from './tables.js';
 
 const MAX_RUNNING = 8;
 const FLUSH_PATIENCE_MS = 2000;
 const STALLED_DOWNLOAD_MS = 60_000;
 
+interface Writer {
+  writeFile: (table: Table) => AsyncGenerator<Uint8Array>;
+}
+
 export const FORMATS = {
-  csv: { mediaType: 'text/csv', suffix: '; charset=utf-8', load: () => import('./csv-writer.js') },
+  csv: { mediaType: 'text/csv', suffix: '; charset=utf-8', load: (): Promise<Writer> => import('./csv-writer.js') },
   xlsx: {
     mediaType: 'application/vnd.openxmlformats-officedocument.spreadsheetml.sheet',
     suffix: '',
-    load: () => import('./xlsx-writer.js'),
+    load: (): Promise<Writer> => import('./xlsx-writer.js'),
   },
 };
 
