@@ -1,8 +1,27 @@
-import { bodyOf, invalidFields, outcomeOf, type Resource, times, useShop } from '../support/index.js';
+import {
+  bodyOf,
+  inSeconds,
+  invalidFields,
+  outcomeOf,
+  type Reply,
+  type Resource,
+  times,
+  untilTime,
+  useShop,
+} from '../support/index.js';
 
 const shop = useShop({ instances: [{ role: 'api' }, { role: 'worker' }, { role: 'worker' }] });
 
-const readFeed = (query: string) => bodyOf(shop.admin.get(`/v1/admin/events?${query}`));
+/** On a busy machine a flush can outlast its timeout. The 503 then asks for the same request again. */
+async function resending(send: () => Promise<Reply>) {
+  for (let attempt = 1; ; attempt++) {
+    const reply = await send();
+    if (reply.status !== 503 || attempt === 10) return bodyOf(reply);
+    await untilTime(inSeconds(Number(reply.headers['retry-after'])));
+  }
+}
+
+const readFeed = (query: string) => resending(() => shop.admin.get(`/v1/admin/events?${query}`));
 
 /** Reads on until a page that was asked for after `writing` had ended is empty. */
 async function follow(filters: string, writing: Promise<unknown>) {
@@ -26,10 +45,10 @@ it('shows a reader every event of a 9,000-buyer sale once, while several process
   const expected: string[] = [];
   const paid: string[] = [];
   async function buy(from: Resource, buyerId: string, pays: boolean) {
-    const order = await shop.buy(from, buyerId);
+    const order = await resending(() => shop.tryBuy(from, buyerId, { key: 'only' }));
     expected.push(`order.created ${order.id}`);
     if (!pays) return;
-    await bodyOf(shop.pay(order));
+    await resending(() => shop.pay(order, { reference: order.id }));
     expected.push(`order.paid ${order.id}`);
     if (from === sale) paid.push(order.id);
   }

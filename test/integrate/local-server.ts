@@ -39,7 +39,7 @@ export class LocalServer {
     return local;
   }
 
-  private close(): void {
+  close(): void {
     this.server.close();
     this.server.closeAllConnections();
   }

@@ -107,7 +107,12 @@ describe.each(['a PEM key', 'a key set'])('with %s', (source) => {
         await rsa.sign({}, { alg: 'PS256', kid: key.kid }),
         await rsa.sign({}, { alg: 'RS512', kid: key.kid }),
         [header, (await key.sign({ sub: 'bob' })).split('.')[1], signature].join('.'),
-        ...['', '.', '..', 'bnVsbA.e30.', 'MQ.e30.', `${header}.`],
+        '',
+        '.',
+        '..',
+        'bnVsbA.e30.',
+        'MQ.e30.',
+        `${header}.`,
       ];
       for (const token of forged) expect(await tokens.buyerOf(token)).toBeUndefined();
     });
