@@ -13,6 +13,7 @@ export class Ledger1798156800000 extends CreateTables {
       seq BIGINT NOT NULL,
       parked INT NOT NULL DEFAULT 0,
       in_redis BOOLEAN NOT NULL,
+      id_skew_ms BIGINT NOT NULL DEFAULT 0,
       KEY in_redis (in_redis)`,
     sales: `
       sale_id VARBINARY(64) NOT NULL PRIMARY KEY,

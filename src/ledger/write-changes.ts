@@ -1,6 +1,7 @@
 import type { Sql } from '../database/session.js';
 import { type Change, kindOf } from './changes.js';
 import { appendEvents } from './event-log.js';
+import { noteIdSkew } from './id-skew.js';
 import type { Parking } from './parked-changes.js';
 import type { RecordKind } from './record-kind.js';
 import { ITEM, RECORD_KINDS, STOCK } from './records.js';
@@ -33,6 +34,7 @@ export async function writeChanges(
   if (saleId === null) return appendEvents(sql, null, changes);
 
   await countSeconds(sql, saleId, changes);
+  await noteIdSkew(sql, saleId, changes);
   const last = changes.at(-1);
   if (last?.tag === 'sale.deleted') await deleteSale(sql, saleId);
   await parking?.recount();

@@ -3,6 +3,7 @@ import { Conditions } from '../database/conditions.js';
 import { Database } from '../database/database.js';
 import { timeMs } from '../http/formats.js';
 import { idCursorOf, limitOf, type Page, pageOf } from '../http/paging.js';
+import { idsCreatedBetween } from '../ledger/id-skew.js';
 import { Ledger } from '../ledger/ledger.js';
 import { ORDER, type OrderRecord } from '../ledger/records.js';
 import { saleScript } from '../ledger/sale-script.js';
@@ -22,14 +23,16 @@ export class OrderLists {
   ) {}
 
   async stored(query: OrdersQuery): Promise<Page<OrderView>> {
+    const [fromMs, toMs] = [timeMs(query.from), timeMs(query.to)];
+    const [fromId, toId] = await idsCreatedBetween(this.database, query.saleId, fromMs, toMs);
     const where = new Conditions()
       .and('id < ?', idCursorOf(query))
       .and('sale_id = ?', query.saleId)
       .and('buyer_id = ?', query.buyerId)
       .and('sku = ?', query.sku)
       .and('status = ?', query.status)
-      .and('created_at >= ?', timeMs(query.from))
-      .and('created_at < ?', timeMs(query.to));
+      .and('id >= ? AND created_at >= ?', fromId, fromMs)
+      .and('id < ? AND created_at < ?', toId, toMs);
     const clause = `${where.sql} ORDER BY id DESC LIMIT ${limitOf(query) + 1}`;
     const rows = await selectRecords(this.database, ORDER, clause, where.values, indexFor(query));
     return pageOf(
