@@ -14,7 +14,7 @@ const IMPORT = /(?:from|import)\s*\(?'(\.[^']*)'/g;
 const folderOf = (path) => (path.includes(sep) ? path.split(sep)[0] : '.');
 
 const faults = [];
-for (const file of readdirSync('src', { recursive: true })) {
+for (const file of readdirSync('src', { recursive: true, encoding: 'utf8' })) {
   if (!file.endsWith('.ts') || file.endsWith('.spec.ts')) continue;
   const source = readFileSync(join('src', file), 'utf8');
   const level = TOP_TO_BOTTOM.indexOf(folderOf(file));
