@@ -26,7 +26,7 @@ function Banner(props: Props) {
   const { sale } = props;
   const [isFollowing, setFollowing] = useRemembered('follows', props);
   const follow = useBuyerAction(async () => {
-    await dataOf(isFollowing ? shop.unfollowSale(sale.id) : shop.followSale(sale.id));
+    await dataOf<unknown>(isFollowing ? shop.unfollowSale(sale.id) : shop.followSale(sale.id));
     setFollowing(!isFollowing);
   });
   const isAhead = sale.status === 'scheduled';
