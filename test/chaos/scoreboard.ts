@@ -28,12 +28,12 @@ export class Scoreboard {
           ...COUNTED.map((counted) => findings.filter(({ kind }) => kind === counted).length),
         ];
         const times = [median(seconds), seconds.length > 0 ? Math.max(...seconds) : NaN];
-        const isSound = scores.length > 0 && scores.every(({ violations }) => violations.length === 0);
+        const isSound = scores.every(({ violations }) => violations.length === 0);
         return [
           ...[fault, ack],
           ...counts.map((count) => formatNumber(count)),
           ...times.map((time) => formatNumber(time, 1)),
-          isSound ? 'ok' : 'FAILED',
+          scores.length === 0 ? 'not run' : isSound ? 'ok' : 'FAILED',
         ];
       }),
     );
