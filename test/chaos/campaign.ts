@@ -16,7 +16,7 @@ export interface Campaign<Redis> {
   redis: Redis;
   mysql: OwnServer;
   /** Gives the round's sale ids, if these names would put its sales out of the fault's reach. */
-  place?(names: string[]): Promise<string[]>;
+  place?: (names: string[]) => Promise<string[]>;
 }
 
 /** Each seed strikes every fault once, in an order of its own, on servers that live through all seeds. */

@@ -19,8 +19,19 @@ function purchase(buyerId: string, orderId: string, rest: Partial<Exchange> = {}
 function order(id: string, buyerId: string, createdAt: number, rest: Partial<StoredOrder> = {}): StoredOrder {
   const expiresAt = createdAt + 100;
   return {
-    ...{ id, buyerId, sku: 'A', quantity: 1, status: 'expired', retryKey: `key-of-${buyerId}` },
-    ...{ createdAt, expiresAt, paidAt: null, expiredAt: expiresAt, cancelledAt: null, refundedAt: null, ...rest },
+    id,
+    buyerId,
+    sku: 'A',
+    quantity: 1,
+    status: 'expired',
+    retryKey: `key-of-${buyerId}`,
+    createdAt,
+    expiresAt,
+    paidAt: null,
+    expiredAt: expiresAt,
+    cancelledAt: null,
+    refundedAt: null,
+    ...rest,
   };
 }
 

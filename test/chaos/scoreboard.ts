@@ -30,7 +30,8 @@ export class Scoreboard {
         const times = [median(seconds), seconds.length > 0 ? Math.max(...seconds) : NaN];
         const isSound = scores.every(({ violations }) => violations.length === 0);
         return [
-          ...[fault, ack],
+          fault,
+          ack,
           ...counts.map((count) => formatNumber(count)),
           ...times.map((time) => formatNumber(time, 1)),
           scores.length === 0 ? 'not run' : isSound ? 'ok' : 'FAILED',

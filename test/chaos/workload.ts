@@ -125,7 +125,11 @@ export class Workload {
     const reference = `${id}-${nth}`;
     const { status, body: payment } = await this.insist(
       {
-        ...{ action: 'pay', intent: reference, buyerId, method: 'POST', path: `/v1/admin/orders/${id}/payments` },
+        action: 'pay',
+        intent: reference,
+        buyerId,
+        method: 'POST',
+        path: `/v1/admin/orders/${id}/payments`,
         body: { provider: 'bank', reference, amount: dice.chance(0.05) ? amount - 1 : amount, currency },
         about: { orderId: id },
       },
@@ -173,8 +177,14 @@ export class Workload {
     const { action, intent, buyerId, method, path, body, about } = call;
     const sentAtMs = Date.now();
     const exchange: Exchange = {
-      ...{ action, intent, buyerId, request: { ...body, ...about } },
-      ...{ sentAtMs, answeredAtMs: sentAtMs, status: 'broken', body: undefined },
+      action,
+      intent,
+      buyerId,
+      request: { ...body, ...about },
+      sentAtMs,
+      answeredAtMs: sentAtMs,
+      status: 'broken',
+      body: undefined,
     };
     // The port of a dead instance may be another program's by now.
     if (!instance || !isUp(instance)) return exchange;

@@ -67,7 +67,7 @@ afterEach(untilReady);
 
 it.each([
   ['F3: away', () => shop.redisServer.kill(), () => shop.redisServer.start()],
-  ['frozen', () => shop.redisServer.signal('SIGSTOP'), () => shop.redisServer.signal('SIGCONT')],
+  ['frozen', async () => shop.redisServer.signal('SIGSTOP'), async () => shop.redisServer.signal('SIGCONT')],
 ])(
   '%s, Redis costs prompt 503s, and then purchases, flushes and expiry resume with no restart',
   async (_name, takeAway, bringBack) => {

@@ -13,9 +13,13 @@ export class ClusterSet implements Topology {
   constructor(dir: string, nodeTimeoutMs: number) {
     const args = [
       ...REPLICATION_ARGS,
-      ...['--cluster-enabled', 'yes', '--cluster-node-timeout', String(nodeTimeoutMs)],
+      '--cluster-enabled',
+      'yes',
+      '--cluster-node-timeout',
+      String(nodeTimeoutMs),
       // A replica may take over however far it lags.
-      ...['--cluster-replica-validity-factor', '0'],
+      '--cluster-replica-validity-factor',
+      '0',
     ];
     const node = (name: string) => new RedisNode(join(dir, name), args);
     this.shards = Array.from({ length: SHARDS }, (_, n) => [node(`shard-${n}-a`), node(`shard-${n}-b`)]);

@@ -11,7 +11,10 @@ const loginOf = (peer: Peer) => ['--user', peer, 'on', `>${REDIS_PASSWORD}`, '~*
 export const REPLICATION_ARGS = [
   ...loginOf('replica'),
   ...loginOf('sentinel'),
-  ...['--masteruser', 'replica', '--repl-diskless-sync-delay', '0'],
+  '--masteruser',
+  'replica',
+  '--repl-diskless-sync-delay',
+  '0',
 ];
 
 /** A real `redis-server` that keeps its port and its data across starts. */

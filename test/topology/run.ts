@@ -30,7 +30,12 @@ await runAndExit(async (workspace) => {
 
   const passes = async (title: string, args: string[], env: NodeJS.ProcessEnv): Promise<boolean> => {
     // In a group of its own, so that an interrupt also reaches the processes that it has started.
-    const child = spawn(process.execPath, args, { cwd: ROOT, detached: true, stdio: ['ignore', 1, 2], env: { ...process.env, ...env } });
+    const child = spawn(process.execPath, args, {
+      cwd: ROOT,
+      detached: true,
+      stdio: ['ignore', 1, 2],
+      env: { ...process.env, ...env },
+    });
     workspace.defer(() => (child.exitCode ?? child.signalCode) === null && process.kill(-child.pid!));
     const [code] = await once(child, 'exit');
     console.log(`${name}: ${title} ${code === 0 ? 'passed' : 'FAILED'}`);

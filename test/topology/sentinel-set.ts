@@ -38,8 +38,17 @@ export class SentinelSet implements Topology {
     await this.tellSentinels('SENTINEL', 'DEBUG', 'INFO-PERIOD', 1000, 'PUBLISH-PERIOD', 500, 'TILT-PERIOD', 1000);
     await this.tellSentinels('SENTINEL', 'MONITOR', NAME, '127.0.0.1', primary.port, QUORUM);
     await this.tellSentinels(
-      ...['SENTINEL', 'SET', NAME, 'auth-user', 'sentinel', 'auth-pass', REDIS_PASSWORD],
-      ...['down-after-milliseconds', this.downAfterMs, 'failover-timeout', 3 * this.downAfterMs],
+      'SENTINEL',
+      'SET',
+      NAME,
+      'auth-user',
+      'sentinel',
+      'auth-pass',
+      REDIS_PASSWORD,
+      'down-after-milliseconds',
+      this.downAfterMs,
+      'failover-timeout',
+      3 * this.downAfterMs,
     );
     await this.rejoinFarSide();
     await this.untilSettled();
