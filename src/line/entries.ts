@@ -98,7 +98,9 @@ export class Entries {
   /** Newest first. MySQL picks the page, and Redis says how each entry stands now. */
   async list(saleId: string, query: EntriesQuery): Promise<Page<EntryView>> {
     const [createdAt, buyerId] = cursorOf(query, Number.isSafeInteger, (part) => isName(part, MAX_BUYER_ID_LENGTH));
-    await this.sales.get(saleId);
+    const { reading } = await this.sales.get(saleId);
+    // The newest entries should show, but behind a long backlog an older list is better than none.
+    if (reading) await this.ledger.untilStored(reading).catch(() => undefined);
     const where = new Conditions()
       .and('sale_id = ?', saleId)
       .and('sku = ?', query.sku)
