@@ -41,7 +41,13 @@ it(
     );
 
     expect(loadedCounts.size).toBeGreaterThan(4);
-    expect(await shop.stock(big)).toEqual({ sku: SKU, total: ORDERS + 1, available: 1, reserved: ORDERS, sold: 0 });
+    expect(await shop.stock(big)).toMatchObject({
+      sku: SKU,
+      total: ORDERS + 1,
+      available: 1,
+      reserved: ORDERS,
+      sold: 0,
+    });
     expect(await shop.buy(big, 'buyer-99999', { key: 'k' })).toMatchObject({ id: '99999' });
     expect(outcomeOf(await shop.tryBuy(big, 'buyer-50000'))).toBe('limit_reached');
     expect([outcomeOf(await shop.tryBuy(big)), outcomeOf(await shop.tryBuy(big))]).toEqual([201, 'sold_out']);

@@ -12,7 +12,7 @@ export interface CommandResult {
   stderr: string;
 }
 
-const MAIN = join(import.meta.dirname, '../../dist/src/cli/main.js');
+const MAIN = process.env.TEST_SERVICE_BUNDLE ?? join(import.meta.dirname, '../../dist/src/cli/main.js');
 const START_TIMEOUT_MS = 180_000;
 const STOP_TIMEOUT_MS = 30_000;
 
