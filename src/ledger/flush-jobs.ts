@@ -59,6 +59,8 @@ export class FlushJobs implements OnModuleInit, OnApplicationShutdown {
   private addJob(saleId: string): void {
     clearTimeout(this.gathering.get(saleId)?.timer);
     this.gathering.delete(saleId);
+    // Purchases are flushing for themselves, and a job would only make their batches smaller.
+    if (this.settings.orderAck === 'mysql' && this.flusher.isFlushing(saleId)) return this.noteChanges(saleId, 0);
     this.queue
       .add(QUEUE, { saleId }, { deduplication: { id: `sale-${saleId}`, keepLastIfActive: true } })
       .catch((error: Error) => this.log.fault('adding a flush job', new Unavailable(error.message)));

@@ -6,7 +6,7 @@ import { Signal } from '../runtime/signal.js';
 import { Unavailable } from '../runtime/unavailable.js';
 import { within } from '../runtime/within.js';
 import { type Change, parseChanges } from './changes.js';
-import { type LedgerRow, lockLedger, readLedger } from './ledger-rows.js';
+import { advanceLedger, type LedgerRow, lockLedger, readLedger } from './ledger-rows.js';
 import { parkedChanges, Parking } from './parked-changes.js';
 import { RECORD_KINDS } from './records.js';
 import { saleScript } from './sale-script.js';
@@ -47,6 +47,10 @@ export class Flusher {
     private readonly database: Database,
     private readonly log: Log,
   ) {}
+
+  isFlushing(saleId: string): boolean {
+    return this.batches.has(saleId);
+  }
 
   /** Flushes at least what the outbox holds now. */
   async drain(saleId: string): Promise<void> {
@@ -148,16 +152,21 @@ export class Flusher {
     epoch: number,
     entries: OutboxEntry[],
   ): Promise<{ ledger: LedgerRow; changes: Change[] } | undefined> {
-    const ledger = await lockLedger(sql, saleId);
-    if (ledger?.epoch !== epoch) return undefined;
-    const fresh = entries.filter(({ lastSeq }) => lastSeq > ledger.seq);
-    if (fresh.length === 0) return { ledger, changes: [] };
-    if (fresh[0]!.afterSeq !== ledger.seq || ledger.state !== 'open') return undefined;
+    const seq = entries.at(-1)!.lastSeq;
+    let fresh = entries;
+    let ledger = await advanceLedger(sql, saleId, { epoch, seq: entries[0]!.afterSeq }, seq);
+    if (!ledger) {
+      // Another process may have flushed some of these entries already.
+      const stored = await lockLedger(sql, saleId);
+      if (stored?.epoch !== epoch) return undefined;
+      fresh = entries.filter(({ lastSeq }) => lastSeq > stored.seq);
+      if (fresh.length === 0) return { ledger: stored, changes: [] };
+      ledger = await advanceLedger(sql, saleId, { epoch, seq: fresh[0]!.afterSeq }, seq);
+      if (!ledger) return undefined;
+    }
 
-    const seq = fresh.at(-1)!.lastSeq;
     const changes = parseChanges(fresh.map((entry) => entry.changes).join('\n'));
     const parking = new Parking(sql, ledger);
-    await sql.execute('UPDATE ledgers SET seq = ?, flushed_epoch = epoch WHERE sale_id = ?', [seq, saleId]);
     await writeChanges(sql, saleId, changes, parking);
     if (parking.newlyParked > 0) {
       this.log.error('MySQL rejected changes, which are parked; the audit lists them', {
@@ -167,7 +176,7 @@ export class Flusher {
     }
     const lastTag = changes.at(-1)?.tag;
     const state = lastTag === 'sale.closed' ? 'closed' : lastTag === 'sale.deleted' ? 'deleted' : 'open';
-    return { ledger: { ...ledger, seq, state }, changes };
+    return { ledger: { ...ledger, state }, changes };
   }
 }
 

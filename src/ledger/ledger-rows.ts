@@ -43,6 +43,23 @@ export async function lockLedger(sql: Sql, saleId: string): Promise<LedgerRow | 
   return (await sql.query<Columns>(`${SELECT} WHERE sale_id = ? FOR UPDATE`, [saleId])).map(rowOf)[0];
 }
 
+/** Locks the row and moves it on in one round trip, if the sale is open and stands at `from`. */
+export async function advanceLedger(
+  sql: Sql,
+  saleId: string,
+  from: Position,
+  seq: number,
+): Promise<LedgerRow | undefined> {
+  // LAST_INSERT_ID is how an UPDATE hands back a value.
+  const { affectedRows, insertId } = await sql.execute(
+    `UPDATE ledgers SET seq = ?, flushed_epoch = epoch, parked = LAST_INSERT_ID(parked)
+     WHERE sale_id = ? AND state = 'open' AND epoch = ? AND seq = ?`,
+    [seq, saleId, from.epoch, from.seq],
+  );
+  if (affectedRows === 0) return undefined;
+  return { saleId, state: 'open', epoch: from.epoch, flushedEpoch: from.epoch, seq, parked: Number(insertId) };
+}
+
 /** The open sales, and the closed ones whose keys may still be in Redis. */
 export async function ledgersInRedis(sql: Sql): Promise<LedgerRow[]> {
   return (await sql.query<Columns>(`${SELECT} WHERE in_redis = TRUE`, [], READ_TIMEOUT_MS)).map(rowOf);
