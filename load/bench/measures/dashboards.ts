@@ -30,7 +30,7 @@ export default {
 /** Asks what the dashboard's live page asks, as often. `phase` spreads the dashboards evenly over each interval. */
 async function watch(admin: Admin, saleId: string, phase: number, closed: AbortSignal): Promise<void> {
   const everyMs = {
-    [`/sales/${saleId}/stock`]: 1000,
+    [`/sales/${saleId}/stock`]: 2000,
     [`/sales/${saleId}/activity?seconds=120`]: 2000,
     [`/sales/${saleId}`]: 5000,
     '/health': 5000,

@@ -5,7 +5,7 @@ import { promisify } from 'node:util';
 import { formatNumber } from '../../support/figures.js';
 import type { Bench, Contender, Measure, Trial } from '../bench.js';
 import { cpuSeconds } from '../process-usage.js';
-import { CONNECTIONS, type WrkResult } from '../wrk.js';
+import { CONNECTIONS, settleMs, type WrkResult } from '../wrk.js';
 
 // A grid of 100 × 100 polygons, with one region for each row.
 const SIDE = 100;
@@ -81,7 +81,7 @@ function lookUps({ workspace, session }: Bench, { url, pid }: Contender): Trial 
       'GET /v1/regions?',
       ` HTTP/1.1\r\nHost: ${new URL(url).host}\r\n\r\n`,
       file,
-      ...[0, points[0]?.length, seconds, count, 0].map(String),
+      ...[0, points[0]?.length, seconds, count, 0, settleMs(CONNECTIONS)].map(String),
     ]);
     workspace.defer(() => running.child.kill('SIGKILL'));
     const result = JSON.parse((await running).stdout.trim().split('\n').at(-1) ?? '') as WrkResult;

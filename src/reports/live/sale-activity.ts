@@ -4,7 +4,7 @@ import { RedisClock } from '../../redis/redis-clock.js';
 import { FreshCache } from '../../runtime/fresh-cache.js';
 import { NO_SALE } from '../../sales/sales.js';
 
-const MAX_AGE_MS = 500;
+const MAX_AGE_MS = 1000;
 const MAX_CACHED = 100;
 
 interface ActivitySecond {

@@ -9,11 +9,11 @@ import { sum } from '../parts/sum.js';
 import { StockBars } from './stock-bars.js';
 import { orderSeries, TimeChart } from './time-chart.js';
 
-const STOCK_EVERY_MS = 1000;
+const STOCK_EVERY_MS = 2000;
 const CHARTS_EVERY_MS = 2000;
 const CHART_SECONDS = 120;
 // A reading costs the service in proportion to the items, so a larger sale is read less often.
-const ITEMS_PER_SECOND = 200;
+const ITEMS_PER_INTERVAL = 200;
 
 interface Second {
   start: string;
@@ -104,7 +104,7 @@ function Totals({ reading: { items, unpersisted } }: { reading: StockReading }) 
 
 export function LiveTab({ sale }: { sale: Sale }) {
   const isClosed = sale.status === 'closed';
-  const stockEveryMs = STOCK_EVERY_MS * Math.ceil(sale.items.length / ITEMS_PER_SECOND);
+  const stockEveryMs = STOCK_EVERY_MS * Math.ceil(sale.items.length / ITEMS_PER_INTERVAL);
   const stock = useRead<StockReading>(path`/sales/${sale.id}/stock`, isClosed ? undefined : stockEveryMs);
   const activityUrl = `${path`/sales/${sale.id}/activity`}?seconds=${CHART_SECONDS}`;
   const activity = useRead<{ data: Second[] }>(activityUrl, isClosed ? undefined : CHARTS_EVERY_MS);
