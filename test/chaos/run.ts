@@ -16,16 +16,18 @@ const SENTINEL_DOWN_AFTER_MS = 1500;
 const CLUSTER_NODE_TIMEOUT_MS = 2000;
 const ALL_FAULTS = [...SINGLE_FAULTS, ...SENTINEL_FAULTS, ...CLUSTER_FAULTS].map(({ name }) => name);
 
+const SHORT_FAULTS = ['kill-worker', 'kill-redis', 'flushall', 'old-snapshot'];
+
 const options = exitingTwoOnMisuse(new Command('npm run chaos --'))
   .description('Strikes real processes with one fault after another, and checks every reply against MySQL.')
   .option('--seed <n>', 'the first seed (default: a random one)', wholeNumberUpTo(1e9))
   .option('--seeds <count>', 'how many seeds to run, counting up', wholeNumberUpTo(1000), 3)
   .option('--faults <names>', `some of ${ALL_FAULTS.join(', ')}, joined by commas`, faultNames)
-  .addOption(new Option('--short', 'one seed, as in CI').conflicts('seeds'))
+  .addOption(new Option('--short', 'one seed of a few faults that need only one Redis, as in CI').conflicts('seeds'))
   .parse()
   .opts<{ seed?: number; seeds: number; faults?: string[]; short?: boolean }>();
 
-const { seed: firstSeed = randomInt(1, 1e6), faults: chosen = ALL_FAULTS } = options;
+const { seed: firstSeed = randomInt(1, 1e6), faults: chosen = options.short ? SHORT_FAULTS : ALL_FAULTS } = options;
 const seeds = Array.from({ length: options.short ? 1 : options.seeds }, (_, n) => firstSeed + n);
 
 await runAndExit(async (workspace) => {
