@@ -48,7 +48,7 @@ function pathsOf({ saleId, startMs, idAt }: Shop): Record<string, string> {
     'Search by time': `/orders?${earlyHour}`,
     'Search by sale and time': `${sale}&${earlyHour}`,
     'Search by sale, SKU, status and time': `${sale}&sku=SKU-3&status=paid&from=${time(0)}&to=${time(6)}`,
-    'Search from a time that few follow': `${sale}&from=${time(23.998)}`,
+    'Search from a time that few follow': `${sale}&from=${time(23.99)}`,
     "A day's trend by the minute": trend,
     "A day's trend by the hour in Shanghai": `${trend}&interval=hour&timeZone=Asia/Shanghai`,
   };
