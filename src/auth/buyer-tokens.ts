@@ -1,6 +1,6 @@
-import { createPublicKey } from 'node:crypto';
 import { Injectable } from '@nestjs/common';
 import { readVariable } from '../config/environment.js';
+import { publicKeyOf } from '../config/public-key.js';
 import { required, Settings } from '../config/settings.js';
 import { isName, MAX_BUYER_ID_LENGTH } from '../http/formats.js';
 import { Log } from '../runtime/log.js';
@@ -48,10 +48,7 @@ function verifierFor({ jwt, environment }: Settings, log: Log): Verify {
 
 function publicKeyVerifier(text: string, rules: Settings['jwt']): TokenVerifier {
   try {
-    // A variable on one line often carries its line breaks as `\n`.
-    const key = text.includes('-----BEGIN')
-      ? createPublicKey(text.replaceAll('\\n', '\n'))
-      : createPublicKey({ key: Buffer.from(text, 'base64'), format: 'der', type: 'spki' });
+    const key = publicKeyOf(text);
     const algorithm = algorithmOf(key);
     if (algorithm) return tokenVerifier(key, algorithm, rules);
   } catch {

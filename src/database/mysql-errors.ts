@@ -1,6 +1,5 @@
 const DEADLOCK = 1213;
 const LOCK_WAIT_TIMEOUT = 1205;
-const DUPLICATE_KEY = 1062;
 
 // Too many connections, a full disk, a refused login, shutting down, read-only, or the connection was killed.
 const OUTAGES = new Set([1021, 1040, 1044, 1045, 1049, 1053, 1114, 1203, 1290, 1317, 1792, 1836, 1927, 3032, 4031]);
@@ -23,8 +22,4 @@ export function isLockConflict(error: unknown): boolean {
 
 export function isRejectedData(error: unknown): boolean {
   return REJECTED_DATA.has(errnoOf(error));
-}
-
-export function isDuplicateKey(error: unknown): boolean {
-  return errnoOf(error) === DUPLICATE_KEY;
 }

@@ -1,4 +1,5 @@
 import { Conditions } from '../database/conditions.js';
+import { escapeText } from '../database/escape.js';
 import type { Sql } from '../database/session.js';
 import { isoTime } from '../runtime/iso-time.js';
 import { type Change, EVENT_TYPES, type EventType, parseChanges } from './changes.js';
@@ -51,7 +52,6 @@ export async function appendEvents(sql: Sql, saleId: string | null, changes: Cha
     row.lines.push(`${tag}\t${line}`);
     row.length += line.length;
   }
-  // The driver would also escape every tab and newline, which MySQL does not need.
   const values = rows.map(
     ({ lastId, types, lines }) =>
       `(${lastId},${saleId === null ? 'NULL' : quoted(saleId)},${types},${quoted(lines.join('\n'))})`,
@@ -60,7 +60,7 @@ export async function appendEvents(sql: Sql, saleId: string | null, changes: Cha
 }
 
 function quoted(text: string): string {
-  return `'${text.replace(/['\\]/g, '\\$&')}'`;
+  return `'${escapeText(text)}'`;
 }
 
 export async function lastEventId(sql: Sql): Promise<number> {

@@ -1,3 +1,5 @@
+import { escapeText } from '../database/escape.js';
+
 /** How a field is written in a line. Null is the empty text, and no value holds a tab or a newline. */
 export interface Codec<T> {
   decode(text: string): T;
@@ -90,7 +92,7 @@ export class RecordKind<T extends object = object> {
 }
 
 function literals(line: string): string {
-  const escaped = line.replace(/['\\]/g, '\\$&');
+  const escaped = escapeText(line);
   let sql = '';
   for (const value of escaped.split('\t')) sql += value === '' ? ',NULL' : `,'${value}'`;
   return sql.slice(1);

@@ -1,7 +1,8 @@
-import { createPublicKey, type KeyObject } from 'node:crypto';
+import type { KeyObject } from 'node:crypto';
 import type { IncomingHttpHeaders } from 'node:http';
 import { type Environment, readVariable } from '../../config/environment.js';
 import type { Parser } from '../../config/parsers.js';
+import { publicKeyOf } from '../../config/public-key.js';
 import { required } from '../../config/settings.js';
 import { isName } from '../../http/formats.js';
 import { Problem } from '../../http/problem.js';
@@ -72,9 +73,7 @@ export function readTogether<Values extends Record<string, unknown>>(
 /** PEM, also of a certificate or with `\n` for its line breaks, or the bare base64 that the consoles show. */
 export const rsaPublicKey: Parser<KeyObject> = (text) => {
   try {
-    const key = text.includes('-----BEGIN')
-      ? createPublicKey(text.replaceAll('\\n', '\n'))
-      : createPublicKey({ key: Buffer.from(text, 'base64'), format: 'der', type: 'spki' });
+    const key = publicKeyOf(text);
     if (key.asymmetricKeyType === 'rsa' && !text.includes('PRIVATE KEY')) return key;
   } catch {
     // The rule below says more than OpenSSL's message does.

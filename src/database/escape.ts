@@ -1,0 +1,4 @@
+/** For the inside of a quoted SQL literal. Unlike the driver it leaves tabs and newlines alone, which MySQL allows. */
+export function escapeText(text: string): string {
+  return text.replace(/['\\]/g, '\\$&');
+}
