@@ -1,8 +1,8 @@
 import { isUtf8 } from 'node:buffer';
 import { verify } from 'node:crypto';
-import { code as currencyOf } from 'currency-codes';
 import type { Environment } from '../../config/environment.js';
 import { matching } from '../../config/parsers.js';
+import { decimalsOf } from '../currency.js';
 import {
   checkedAmount,
   checkedCurrency,
@@ -101,7 +101,7 @@ function noticeOf(form: Form): Notice {
 
 /** Moves the decimal point in the text, since 19.90 × 100 is not 1990 in floating point. */
 function minorUnits(decimal: string | undefined, currency: string): number | undefined {
-  const digits = currencyOf(currency)?.digits ?? 2;
+  const digits = decimalsOf(currency);
   const match = new RegExp(`^(\\d+)(?:\\.(\\d{0,${digits}})0*)?$`).exec(decimal ?? '');
   return match ? Number(match[1] + (match[2] ?? '').padEnd(digits, '0')) : undefined;
 }

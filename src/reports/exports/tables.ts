@@ -3,7 +3,7 @@ import type { RecordKind } from '../../ledger/record-kind.js';
 import { ORDER, PAYMENT } from '../../ledger/records.js';
 import { storedLines } from '../../ledger/stored-records.js';
 import { type OrderView, orderView, type PaymentView, paymentView } from '../../ledger/views.js';
-import { decimalsOf, majorUnits } from '../currency.js';
+import { decimalsOf, majorUnits } from '../../payments/currency.js';
 
 export interface Money {
   major: string;

@@ -1,5 +1,5 @@
+import { decimalsOf, majorUnits } from '../../payments/currency.js';
 import { MAX_PRICE, MAX_STOCK } from '../../sales/sale.dto.js';
-import { decimalsOf, majorUnits } from '../currency.js';
 import type { Cell } from './sheet.js';
 
 /** A value, or why the cell has none. */
