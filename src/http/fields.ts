@@ -1,7 +1,7 @@
 import { applyDecorators, type Type } from '@nestjs/common';
 import { ApiProperty, type ApiPropertyOptions } from '@nestjs/swagger';
 import { Allow, isISO4217CurrencyCode, ValidateBy, ValidateIf } from 'class-validator';
-import { isName, isPlainObject, isSnowflake, isText, parseTime, SLUG } from './formats.js';
+import { isName, isPlainObject, isSlug, isSnowflake, isText, parseTime, SLUG } from './formats.js';
 import { nestDto } from './validation.js';
 
 export type Metadata = Record<string, string>;
@@ -47,7 +47,6 @@ export function NameField(maxLength: number, options?: FieldOptions): PropertyDe
 
 export function SlugField(options?: FieldOptions): PropertyDecorator {
   const message = 'must be 1 to 64 lower-case letters, digits and hyphens, and not start with a hyphen';
-  const isSlug = (value: unknown): boolean => typeof value === 'string' && SLUG.test(value);
   return Field(message, isSlug, { type: 'string', pattern: SLUG.source }, options);
 }
 

@@ -23,6 +23,10 @@ export function isName(value: unknown, max: number): value is string {
   return typeof value === 'string' && hasLength(value, 1, max) && !CONTROL_OR_LONE_SURROGATE.test(value);
 }
 
+export function isSlug(value: unknown): value is string {
+  return typeof value === 'string' && SLUG.test(value);
+}
+
 export function isSnowflake(value: unknown): value is string {
   return typeof value === 'string' && /^[1-9]\d{0,18}$/.test(value) && BigInt(value) <= MAX_ID;
 }

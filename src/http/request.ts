@@ -2,7 +2,7 @@ import { isUtf8 } from 'node:buffer';
 import { createParamDecorator, type ExecutionContext, Param, type Type } from '@nestjs/common';
 import { ApiBody, ApiQuery } from '@nestjs/swagger';
 import type { FastifyRequest } from 'fastify';
-import { isName, isSnowflake, SLUG } from './formats.js';
+import { isName, isSlug, isSnowflake } from './formats.js';
 import { Problem } from './problem.js';
 import { validated } from './validation.js';
 
@@ -93,7 +93,7 @@ function pathParameter(name: string, what: string, isWellFormed: (text: string) 
 }
 
 export function SlugParam(name: string, what: string): ParameterDecorator {
-  return pathParameter(name, what, (text) => SLUG.test(text));
+  return pathParameter(name, what, isSlug);
 }
 
 export function IdParam(name: string, what: string): ParameterDecorator {

@@ -2,7 +2,7 @@ import { type CallHandler, type ExecutionContext, Injectable, type NestIntercept
 import type { FastifyReply, FastifyRequest } from 'fastify';
 import { catchError, mergeMap, type Observable, tap } from 'rxjs';
 import type { AdminCaller } from '../http/caller.js';
-import { isPlainObject, SLUG } from '../http/formats.js';
+import { isPlainObject, isSlug } from '../http/formats.js';
 import { Problem } from '../http/problem.js';
 import { requestOf } from '../http/request.js';
 import { Unavailable } from '../runtime/unavailable.js';
@@ -63,6 +63,6 @@ function actionOf(
   const fields = isPlainObject(result) ? result : {};
   const resourceId = typeof fields.id === 'string' ? fields.id : null;
   const named = (params as { saleId?: string }).saleId ?? (action === 'createSale' ? resourceId : fields.saleId);
-  const saleId = typeof named === 'string' && SLUG.test(named) ? named : null;
+  const saleId = isSlug(named) ? named : null;
   return { keyId, name, role, action, method, path, status, saleId, resourceId, details: {} };
 }

@@ -3,7 +3,7 @@ import { ApiTags } from '@nestjs/swagger';
 import type { FastifyReply, FastifyRequest } from 'fastify';
 import { Admission } from '../http/admission.js';
 import { Direct } from '../http/direct.js';
-import { SLUG } from '../http/formats.js';
+import { isSlug } from '../http/formats.js';
 import { CacheableReply } from '../http/json-reply.js';
 import { Operation } from '../http/operation.js';
 import { limitOf, PageQuery } from '../http/paging.js';
@@ -76,7 +76,7 @@ export class PublicSalesController {
   @Operation({ id: 'getSale', summary: 'A sale, up to a second old', reply: SALE_SCHEMA })
   one(@Req() request: FastifyRequest<{ Params: { saleId: string } }>, @Res() reply: FastifyReply): void {
     const { saleId } = request.params;
-    if (!SLUG.test(saleId)) return NO_SALE.send(reply);
+    if (!isSlug(saleId)) return NO_SALE.send(reply);
     this.admission.enter({
       arrivedMs: performance.now(),
       serve: () => this.show(saleId, request, reply),

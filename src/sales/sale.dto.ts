@@ -13,7 +13,7 @@ import {
   TextField,
   TimeField,
 } from '../http/fields.js';
-import { MAX_SKU_LENGTH, SLUG } from '../http/formats.js';
+import { isSlug, MAX_SKU_LENGTH } from '../http/formats.js';
 import { PageQuery } from '../http/paging.js';
 import { LINE_MODES, type SaleRecord, VISIBILITIES } from '../ledger/records.js';
 import { SALE_STATUSES, type SaleStatus } from './sale-status.js';
@@ -108,8 +108,7 @@ class SaleOptions {
 
   @Field(
     `must be a list of at most ${MAX_REGIONS} region ids`,
-    (ids) =>
-      Array.isArray(ids) && ids.length <= MAX_REGIONS && ids.every((id) => typeof id === 'string' && SLUG.test(id)),
+    (ids) => Array.isArray(ids) && ids.length <= MAX_REGIONS && ids.every(isSlug),
     { type: [String], maxItems: MAX_REGIONS },
     { optional: true, nullable: true, description: 'If any are given, a buyer must be in one of these regions.' },
   )

@@ -1,7 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { Conditions } from '../database/conditions.js';
 import { Database } from '../database/database.js';
-import { SLUG } from '../http/formats.js';
+import { isSlug } from '../http/formats.js';
 import { cursorOf, encodeCursor, limitOf, type Page, type PageQuery } from '../http/paging.js';
 import { ITEM, SALE, STOCK } from '../ledger/records.js';
 import { selectRecords, type Stored } from '../ledger/stored-records.js';
@@ -19,8 +19,6 @@ interface SaleRow {
   line: string;
   itemCount: string;
 }
-
-const isSlug = (part: unknown): boolean => typeof part === 'string' && SLUG.test(part);
 
 /** Sales as MySQL has them. For an open sale the counters follow Redis by a moment. */
 @Injectable()
