@@ -2,10 +2,12 @@ import { Ledger1798156800000 } from './1798156800000-ledger.js';
 import { Integrations1798156820000 } from './1798156820000-integrations.js';
 import { Operations1798156830000 } from './1798156830000-operations.js';
 import { Fairness1798156840000 } from './1798156840000-fairness.js';
+import { ProviderPayments1798156850000 } from './1798156850000-provider-payments.js';
 
 export const migrations = [
   Ledger1798156800000,
   Integrations1798156820000,
   Operations1798156830000,
   Fairness1798156840000,
+  ProviderPayments1798156850000,
 ];

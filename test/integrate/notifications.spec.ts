@@ -273,6 +273,44 @@ describe('Stripe alone', () => {
     expect(await paymentsWith(trade)).toMatchObject([{ status: 'applied', orderId: trade.orderId }]);
   });
 
+  it('makes one payment of simultaneous notices that name different orders, known or not', async () => {
+    const placed = await times(4, (n) => placeOrder({ price: 1000 + n }));
+    const { reference } = placed[0]!.trade;
+    const trades = [...placed.map(({ trade }) => trade), tradeFor({ id: '12345', amount: 500, currency: 'CNY' })];
+
+    await Promise.all(trades.map((trade) => deliver(stripe.paid({ ...trade, reference }))));
+
+    const payments = await paymentsWith({ reference });
+    expect(payments).toHaveLength(1);
+    expect(trades).toContainEqual(
+      expect.objectContaining({ orderId: payments[0].orderId, amount: payments[0].amount }),
+    );
+  });
+
+  it.concurrent('records the first notice, if it was cut short, when another names a second order', async () => {
+    const { sale, order, trade } = await placeOrder();
+    const second = await shop.buy(sale);
+    await shop.sql(
+      'INSERT INTO provider_payments (provider, reference, order_id, amount, adjustment, currency) VALUES (?)',
+      [['stripe', trade.reference, order.id, trade.amount + 800, 800, trade.currency]],
+    );
+
+    await deliver(stripe.intent({ ...trade, orderId: second.id }));
+
+    expect(await paymentsWith(trade)).toMatchObject([{ status: 'applied', orderId: order.id, adjustment: 800 }]);
+    expect(await shop.readOrder(second)).toMatchObject(UNPAID);
+  });
+
+  it.concurrent('knows money that was recorded without a notice', async () => {
+    const { sale, order, trade } = await placeOrder();
+    const second = await shop.buy(sale);
+    await bodyOf(shop.pay(order, { provider: 'stripe', reference: trade.reference }));
+
+    await deliver(stripe.paid({ ...trade, orderId: second.id }));
+
+    expect(await paymentsWith(trade)).toMatchObject([{ status: 'applied', orderId: order.id }]);
+  });
+
   it.concurrent('takes no mark from the fields that a buyer can set', async () => {
     const { order, trade } = await placeOrder();
     const fields = {

@@ -37,7 +37,26 @@ export class Notices {
     // Whatever was named, the money is listed, under as much of the name as can be stored.
     const printable = money.orderId.replace(/[\p{Cc}\p{Cs}]/gu, '\uFFFD');
     const orderId = Array.from(printable).slice(0, MAX_NAMED_ORDER_ID_LENGTH).join('');
-    return (await this.payments.recordEvenIfUnknown({ ...money, orderId })).payment;
+    return (await this.payments.recordEvenIfUnknown(await this.firstReported({ ...money, orderId }))).payment;
+  }
+
+  /**
+   * Recording is safe to repeat only for one order, and notices that arrive together may name several. So each of
+   * them records what the first one said, which also finishes the work of a first one that was cut short.
+   */
+  private async firstReported(money: Money): Promise<Money> {
+    const { provider, reference } = money;
+    await this.database.execute(
+      `INSERT INTO provider_payments (provider, reference, order_id, amount, adjustment, currency) VALUES (?)
+       ON DUPLICATE KEY UPDATE provider = provider`,
+      [[provider, reference, money.orderId, money.amount, money.adjustment, money.currency]],
+    );
+    const [first] = await this.database.query<Record<'orderId' | 'amount' | 'adjustment' | 'currency', string>>(
+      'SELECT order_id AS orderId, amount, adjustment, currency FROM provider_payments WHERE provider = ? AND reference = ?',
+      [provider, reference],
+    );
+    const { orderId, amount, adjustment, currency } = first!;
+    return { provider, reference, orderId, amount: Number(amount), adjustment: Number(adjustment), currency };
   }
 
   private async keepRefund(provider: string, { reference, refundId, amount, total }: ReportedRefund): Promise<void> {
