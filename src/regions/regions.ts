@@ -7,8 +7,10 @@ import { Problem } from '../http/problem.js';
 import { RedisClock } from '../redis/redis-clock.js';
 import { isoTime } from '../runtime/iso-time.js';
 import { Log } from '../runtime/log.js';
+import { Slots } from '../runtime/slots.js';
 import { shapeOf } from './geojson.js';
 import { boxed, type BoxedPolygon, type Location, type Polygon, RegionIndex } from './region-index.js';
+import { RegionUse } from './region-use.js';
 
 export const MAX_POSITIONS = 1_000_000;
 
@@ -27,10 +29,13 @@ export interface RegionSummary {
 export class Regions implements OnModuleInit, OnApplicationShutdown {
   private index = RegionIndex.EMPTY;
   private readonly mirror: TableMirror<BoxedPolygon[]>;
+  /** They may wait for a sale's change, and must leave it connections to finish with. */
+  private readonly changes = new Slots(4);
 
   constructor(
     private readonly database: Database,
     private readonly clock: RedisClock,
+    private readonly use: RegionUse,
     log: Log,
   ) {
     this.mirror = new TableMirror(
@@ -64,16 +69,6 @@ export class Regions implements OnModuleInit, OnApplicationShutdown {
     return this.index.regionsAt(location);
   }
 
-  /** Those of the ids that name no region. */
-  async missing(regionIds: string[]): Promise<string[]> {
-    if (regionIds.length === 0) return [];
-    const rows = await this.database.query<{ id: string }>('SELECT id FROM regions WHERE id IN (?) AND size > 0', [
-      regionIds,
-    ]);
-    const known = new Set(rows.map(({ id }) => id));
-    return regionIds.filter((id) => !known.has(id));
-  }
-
   /** Resolves to the region as `geojsonOf` gives it. */
   async put(id: string, body: unknown): Promise<string> {
     const { polygons, positions } = shapeOf(body);
@@ -84,7 +79,8 @@ export class Regions implements OnModuleInit, OnApplicationShutdown {
       geojson,
       updated_at: this.clock.nowMs(),
     };
-    if (await this.mirror.change(id, () => Promise.resolve({ size: positions, columns }))) return geojson;
+    const row = { size: positions, columns };
+    if (await this.changes.run(() => this.mirror.change(id, () => Promise.resolve(row)))) return geojson;
     throw new Problem(
       'invalid_state',
       `All regions together may have ${MAX_POSITIONS} positions. Delete or simplify some first.`,
@@ -102,16 +98,13 @@ export class Regions implements OnModuleInit, OnApplicationShutdown {
   }
 
   async remove(id: string): Promise<void> {
-    await this.mirror.change(id, async (sql, exists) => {
-      if (!exists) throw NO_REGION;
-      const [user] = await sql.query<{ sale_id: string }>(
-        `SELECT sale_id FROM ledgers JOIN sales USING (sale_id)
-         WHERE in_redis = TRUE AND state = 'open' AND INSTR(region_ids, ?) LIMIT 1`,
-        [JSON.stringify(id)],
-      );
-      if (user) throw new Problem('invalid_state', `The sale ${user.sale_id} uses this region, and has not closed.`);
-      return { size: 0, columns: {} };
-    });
+    await this.changes.run(() =>
+      this.mirror.change(id, async (sql, exists) => {
+        if (!exists) throw NO_REGION;
+        await this.use.requireUnused(sql, id);
+        return { size: 0, columns: {} };
+      }),
+    );
   }
 
   async list(query: PageQuery): Promise<Page<RegionSummary>> {

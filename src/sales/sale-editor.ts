@@ -7,7 +7,7 @@ import { ITEM, SALE, type SaleRecord, STOCK } from '../ledger/records.js';
 import { LEASE_MS, saleScript } from '../ledger/sale-script.js';
 import type { Answer } from '../ledger/sale-store.js';
 import { RedisClock } from '../redis/redis-clock.js';
-import { Regions } from '../regions/regions.js';
+import { RegionUse } from '../regions/region-use.js';
 import { Unavailable } from '../runtime/unavailable.js';
 import {
   changedItems,
@@ -49,26 +49,27 @@ export class SaleEditor {
     private readonly sales: Sales,
     private readonly ids: Ids,
     private readonly clock: RedisClock,
-    private readonly regions: Regions,
+    private readonly regions: RegionUse,
   ) {}
 
   async create(request: NewSale): Promise<SaleState> {
     const sale = newSale(request, this.clock.nowMs());
     const items = changedItems(sale, [], request.items, (index, field) => `items[${index}].${field}`);
-    await this.requireRegions(request);
     const id = request.id ?? `sale-${BigInt(this.ids.next()).toString(36)}`;
-    const isNew = await this.ledger.open(id, [
+    const rows = [
       { tag: SALE.name, line: SALE.encode(sale) },
       ...items.map((item) => ({ tag: ITEM.name, line: ITEM.encode(item) })),
       ...items.map((item) => ({ tag: STOCK.name, line: STOCK.encode({ ...item, stocked: item.total }) })),
-    ]);
+    ];
+    const isNew = await this.regions.whileHeld(request.regionIds, () => this.ledger.open(id, rows));
     if (!isNew) throw new Problem('already_exists', `A sale with the id ${id} exists.`);
     return this.sales.get(id);
   }
 
   async change(id: string, request: SaleEdit): Promise<SaleState> {
-    await this.requireRegions(request);
-    await this.edit(id, ({ sale, items }, nowMs) => ({ sale: editedSale(sale, items, request, nowMs) }));
+    await this.regions.whileHeld(request.regionIds, () =>
+      this.edit(id, ({ sale, items }, nowMs) => ({ sale: editedSale(sale, items, request, nowMs) })),
+    );
     return this.sales.get(id);
   }
 
@@ -138,13 +139,6 @@ export class SaleEditor {
       Promise.resolve({ result: undefined, changes: [{ tag: 'sale.deleted', line: '' }] }),
     );
     await sleep(LEASE_MS + 5);
-  }
-
-  private async requireRegions({ regionIds }: SaleEdit): Promise<void> {
-    if (!regionIds?.length) return;
-    const [missing] = await this.regions.missing(regionIds);
-    if (missing !== undefined)
-      throw Problem.invalidField('regionIds', `names a region that does not exist: ${missing}`);
   }
 
   /** Decides on a reading of the sale, and again if the sale has moved on before the script could apply it. */
