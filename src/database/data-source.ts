@@ -2,7 +2,10 @@ import type { TypeCast } from 'mysql2';
 import { DataSource } from 'typeorm';
 import { migrations } from '../../migrations/index.js';
 
-export const POOL_SIZE = 16;
+export const QUERY_POOL = { size: 12, multipleStatements: false };
+/** Apart from the rest, so that no ordinary query can ever be made to carry a second statement. */
+export const BATCH_POOL = { size: 4, multipleStatements: true };
+export const CONNECTIONS_PER_PROCESS = QUERY_POOL.size + BATCH_POOL.size;
 /** A machine that dies or freezes leaves its connections open. MySQL drops them, and their locks, after this long. */
 export const SILENCE_SECONDS = 10;
 const MAX_WAITING_QUERIES = 5000;
@@ -11,7 +14,7 @@ const MAX_WAITING_QUERIES = 5000;
 const binaryAsText: TypeCast = (field, next) =>
   field.type === 'VAR_STRING' || field.type.endsWith('BLOB') ? field.string('utf8') : next();
 
-export function createDataSource(databaseUrl: string): DataSource {
+export function createDataSource(databaseUrl: string, { size, multipleStatements } = QUERY_POOL): DataSource {
   const url = new URL(databaseUrl);
   return new DataSource({
     type: 'mysql',
@@ -22,14 +25,15 @@ export function createDataSource(databaseUrl: string): DataSource {
     database: decodeURIComponent(url.pathname.slice(1)),
     migrations,
     extra: {
-      connectionLimit: POOL_SIZE,
+      connectionLimit: size,
       // The pool closes an idle connection before MySQL does, but only if `maxIdle` is below its size.
-      maxIdle: POOL_SIZE - 1,
+      maxIdle: size - 1,
       idleTimeout: (SILENCE_SECONDS * 1000) / 2,
       queueLimit: MAX_WAITING_QUERIES,
       connectTimeout: 3000,
       enableKeepAlive: true,
       ...queryOptions(url),
+      multipleStatements,
       charset: 'utf8mb4',
       timezone: 'Z',
       supportBigNumbers: true,

@@ -2,24 +2,29 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { ResultSetHeader } from 'mysql2';
 import type { DataSource } from 'typeorm';
 import { Unavailable } from '../runtime/unavailable.js';
-import { createDataSource, SILENCE_SECONDS } from './data-source.js';
+import { BATCH_POOL, createDataSource, SILENCE_SECONDS } from './data-source.js';
 import { isLockConflict } from './mysql-errors.js';
 import { Session, type Sql } from './session.js';
 
 const TRANSACTION_ATTEMPTS = 3;
 const MIGRATION_LOCK_SECONDS = 600;
 
-/** The process's pool of MySQL connections. Transactions are READ COMMITTED. */
+/** The process's MySQL connections. Transactions are READ COMMITTED. */
 export class Database implements Sql {
-  private constructor(readonly dataSource: DataSource) {}
+  private constructor(
+    readonly dataSource: DataSource,
+    private readonly batches: DataSource,
+  ) {}
 
   /** Waits up to `patienceMs` for a server that is not there yet, but not for one that refuses the login. */
   static async open(databaseUrl: string, patienceMs: number): Promise<Database> {
     const giveUpMs = performance.now() + patienceMs;
     for (;;) {
+      const [queries, batches] = [createDataSource(databaseUrl), createDataSource(databaseUrl, BATCH_POOL)];
       try {
-        return new Database(await createDataSource(databaseUrl).initialize());
+        return new Database(await queries.initialize(), await batches.initialize());
       } catch (error) {
+        if (queries.isInitialized) await queries.destroy();
         const { message, code, errno = -1 } = error as NodeJS.ErrnoException;
         if (errno > 0 || performance.now() > giveUpMs) {
           throw new Unavailable(`MySQL at DATABASE_URL cannot be reached: ${message || code}`);
@@ -48,14 +53,19 @@ export class Database implements Sql {
   }
 
   /** `work` runs again after a deadlock, so it must change nothing but MySQL. */
-  async transaction<T>(work: (sql: Sql) => Promise<T>): Promise<T> {
-    for (let attempt = 1; ; attempt++) {
-      try {
-        return await this.withSession((session) => inTransaction(session, 'START TRANSACTION', work));
-      } catch (error) {
-        if (!isLockConflict(error) || attempt === TRANSACTION_ATTEMPTS) throw error;
-      }
-    }
+  transaction<T>(work: (sql: Sql) => Promise<T>): Promise<T> {
+    return againAfterLockConflict(() =>
+      this.withSession((session) => inTransaction(session, 'START TRANSACTION', work)),
+    );
+  }
+
+  /** A whole transaction in one round trip. MySQL stops at the first statement that fails, and nothing is committed. */
+  commitAtOnce(statements: string[]): Promise<void> {
+    const batch = `START TRANSACTION;${statements.join(';')};COMMIT`;
+    const commit = async (session: Session): Promise<void> => {
+      await session.execute(batch).catch((error: unknown) => rollBack(session, error));
+    };
+    return againAfterLockConflict(() => this.withSession(commit, this.batches));
   }
 
   /** Every query of `work` sees the same instant. */
@@ -71,8 +81,8 @@ export class Database implements Sql {
     return this.withSession((session) => underLock(session, name, waitSeconds, work));
   }
 
-  close(): Promise<void> {
-    return this.dataSource.destroy();
+  async close(): Promise<void> {
+    await Promise.all([this.dataSource.destroy(), this.batches.destroy()]);
   }
 
   /** For work that may leave its connection silent for long, which MySQL would otherwise drop. */
@@ -87,8 +97,8 @@ export class Database implements Sql {
     });
   }
 
-  private async withSession<T>(work: (session: Session) => Promise<T>): Promise<T> {
-    const session = await Session.open(this.dataSource);
+  private async withSession<T>(work: (session: Session) => Promise<T>, pool = this.dataSource): Promise<T> {
+    const session = await Session.open(pool);
     try {
       return await work(session);
     } finally {
@@ -125,8 +135,22 @@ export async function inTransaction<T>(sql: Sql, begin: string, work: (sql: Sql)
     await sql.execute('COMMIT');
     return result;
   } catch (error) {
-    // A rollback fails only on a lost connection, which rolls back too.
-    await sql.execute('ROLLBACK').catch(() => undefined);
-    throw error;
+    return rollBack(sql, error);
+  }
+}
+
+async function rollBack(sql: Sql, cause: unknown): Promise<never> {
+  // A rollback fails only on a lost connection, which rolls back too.
+  await sql.execute('ROLLBACK').catch(() => undefined);
+  throw cause;
+}
+
+async function againAfterLockConflict<T>(transact: () => Promise<T>): Promise<T> {
+  for (let attempt = 1; ; attempt++) {
+    try {
+      return await transact();
+    } catch (error) {
+      if (!isLockConflict(error) || attempt === TRANSACTION_ATTEMPTS) throw error;
+    }
   }
 }

@@ -2,3 +2,7 @@
 export function escapeText(text: string): string {
   return text.replace(/['\\]/g, '\\$&');
 }
+
+export function quoted(text: string): string {
+  return `'${escapeText(text)}'`;
+}

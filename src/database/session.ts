@@ -14,6 +14,10 @@ export interface Sql {
   execute(statement: string, values?: unknown[], timeoutMs?: number): Promise<ResultSetHeader>;
 }
 
+export async function executeAll(sql: Sql, statements: string[]): Promise<void> {
+  for (const statement of statements) await sql.execute(statement);
+}
+
 const prepared = new WeakSet<PoolConnection>();
 
 /** One connection of the pool, until it is released. An outage or a lock conflict is thrown as `Unavailable`. */

@@ -1,5 +1,5 @@
 import { migrations } from '../../migrations/index.js';
-import { POOL_SIZE } from '../database/data-source.js';
+import { CONNECTIONS_PER_PROCESS } from '../database/data-source.js';
 import type { Sql } from '../database/session.js';
 import { danger, type Finding, ok, warning } from './check.js';
 
@@ -67,10 +67,10 @@ function packet({ variables }: MysqlFacts): Finding {
 }
 
 function connections({ variables }: MysqlFacts, processes: number): Finding {
-  const needed = processes * POOL_SIZE;
+  const needed = processes * CONNECTIONS_PER_PROCESS;
   const detail = `max_connections is ${variables.max_connections}, and this instance opens up to ${needed}.`;
   if (Number(variables.max_connections) > needed) return ok('mysql_connections', detail);
-  return warning('mysql_connections', detail, `Allow ${POOL_SIZE} for each process of every instance.`);
+  return warning('mysql_connections', detail, `Allow ${CONNECTIONS_PER_PROCESS} for each process of every instance.`);
 }
 
 function schema(facts: MysqlFacts): Finding {

@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
 
-// Node accepts one connection in each turn of the event loop, and a flush or a payment needs about ten turns.
+// Node accepts one connection in each turn of the event loop, and a payment needs several turns.
 // So a turn must stay short, however many sockets are ready.
 const REQUESTS_PER_TURN = 64;
 const MAX_WAITING = 20_000;

@@ -1,5 +1,5 @@
 import { Conditions } from '../database/conditions.js';
-import { escapeText } from '../database/escape.js';
+import { quoted } from '../database/escape.js';
 import type { Sql } from '../database/session.js';
 import { isoTime } from '../runtime/iso-time.js';
 import { type Change, EVENT_TYPES, type EventType, parseChanges } from './changes.js';
@@ -33,34 +33,31 @@ export interface EventFilter {
   types?: readonly EventType[];
 }
 
-/** The counter's row stays locked until the commit, so ids become visible in order. Call this last in a transaction. */
-export async function appendEvents(sql: Sql, saleId: string | null, changes: Change[]): Promise<void> {
+/** The counter's row stays locked until the commit, so ids become visible in order. These go last in a transaction. */
+export function appendEventsSql(saleId: string | null, changes: Change[]): string[] {
   const events = changes.filter(({ tag }) => BITS.has(tag));
-  if (events.length === 0) return;
-  const { insertId } = await sql.execute('UPDATE event_counter SET last_id = LAST_INSERT_ID(last_id + ?)', [
-    events.length,
-  ]);
-  let id = Number(insertId) - events.length;
-  const rows: { lastId: number; types: number; lines: string[]; length: number }[] = [];
+  if (events.length === 0) return [];
+  let eventsAfter = events.length;
+  const rows: { eventsAfter: number; types: number; lines: string[]; length: number }[] = [];
   for (const { tag, line } of events) {
     let row = rows.at(-1);
     if (!row || row.lines.length === EVENTS_PER_ROW || row.length > BYTES_PER_ROW) {
-      rows.push((row = { lastId: 0, types: 0, lines: [], length: 0 }));
+      rows.push((row = { eventsAfter: 0, types: 0, lines: [], length: 0 }));
     }
-    row.lastId = ++id;
+    row.eventsAfter = --eventsAfter;
     row.types |= BITS.get(tag)!;
     row.lines.push(`${tag}\t${line}`);
     row.length += line.length;
   }
+  const sale = saleId === null ? 'NULL' : quoted(saleId);
   const values = rows.map(
-    ({ lastId, types, lines }) =>
-      `(${lastId},${saleId === null ? 'NULL' : quoted(saleId)},${types},${quoted(lines.join('\n'))})`,
+    (row) => `(LAST_INSERT_ID()-${row.eventsAfter},${sale},${row.types},${quoted(row.lines.join('\n'))})`,
   );
-  await sql.execute(`INSERT INTO event_batches (last_id, sale_id, types, changes) VALUES ${values.join()}`);
-}
-
-function quoted(text: string): string {
-  return `'${escapeText(text)}'`;
+  return [
+    // LAST_INSERT_ID carries the counter's new value to the next statement.
+    `UPDATE event_counter SET last_id = LAST_INSERT_ID(last_id + ${events.length})`,
+    `INSERT INTO event_batches (last_id, sale_id, types, changes) VALUES ${values.join()}`,
+  ];
 }
 
 export async function lastEventId(sql: Sql): Promise<number> {

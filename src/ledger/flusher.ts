@@ -1,17 +1,16 @@
 import { Injectable } from '@nestjs/common';
 import { Database } from '../database/database.js';
-import type { Sql } from '../database/session.js';
 import { Log } from '../runtime/log.js';
 import { Signal } from '../runtime/signal.js';
 import { Unavailable } from '../runtime/unavailable.js';
 import { within } from '../runtime/within.js';
-import { type Change, parseChanges } from './changes.js';
-import { advanceLedger, type LedgerRow, lockLedger, readLedger } from './ledger-rows.js';
+import type { Change } from './changes.js';
+import { commitEntries, type OutboxEntry } from './commit-entries.js';
+import { type LedgerRow, lockLedger, readLedger } from './ledger-rows.js';
 import { parkedChanges, Parking } from './parked-changes.js';
 import { RECORD_KINDS } from './records.js';
 import { saleScript } from './sale-script.js';
 import { type Answer, type Position, SaleStore } from './sale-store.js';
-import { writeChanges } from './write-changes.js';
 
 export const BATCH_CHANGES = 1000;
 // Well under MariaDB's default packet of 16 MiB, also when every byte is escaped.
@@ -23,12 +22,6 @@ const READ = saleScript(import.meta.url, 'read-outbox');
 const TRIM = saleScript(import.meta.url, 'trim-outbox');
 const FENCE_OFF = saleScript(import.meta.url, 'fence-off');
 const UNLINK = saleScript(import.meta.url, 'unlink');
-
-interface OutboxEntry {
-  afterSeq: number;
-  lastSeq: number;
-  changes: string;
-}
 
 /** How far MySQL has come, and whether the outbox held more than one batch. */
 interface Progress extends Position {
@@ -128,13 +121,16 @@ export class Flusher {
     const entries = entriesOf(outbox.values);
     if (entries.length === 0) return { epoch, seq: outbox.flushedSeq, hasMore: false };
 
-    const written = await this.database.transaction((sql) => this.write(sql, saleId, epoch, entries));
+    const written = await commitEntries(this.database, saleId, epoch, entries);
     if (!written) {
       // This Redis is an old primary, or MySQL has gone back in time. Only a verify can tell what to do.
       await this.fenceOff(saleId, epoch);
       throw new Unavailable('MySQL refused a flush from this Redis');
     }
-    const { ledger, changes } = written;
+    const { ledger, changes, newlyParked } = written;
+    if (newlyParked > 0) {
+      this.log.error('MySQL rejected changes, which are parked; the audit lists them', { saleId, count: newlyParked });
+    }
     if (ledger.state === 'open') {
       // Nobody waits for the trim: if it is lost, the next flush skips these entries.
       this.store.ask(saleId, TRIM, [epoch, ledger.seq]).catch((error: unknown) => this.log.fault('a trim', error));
@@ -143,40 +139,6 @@ export class Flusher {
     }
     this.flushed.send(saleId, changes);
     return { epoch, seq: ledger.seq, hasMore: ledger.seq < outbox.seq };
-  }
-
-  /** Commits only at the current epoch, and only from the stored sequence number on. */
-  private async write(
-    sql: Sql,
-    saleId: string,
-    epoch: number,
-    entries: OutboxEntry[],
-  ): Promise<{ ledger: LedgerRow; changes: Change[] } | undefined> {
-    const seq = entries.at(-1)!.lastSeq;
-    let fresh = entries;
-    let ledger = await advanceLedger(sql, saleId, { epoch, seq: entries[0]!.afterSeq }, seq);
-    if (!ledger) {
-      // Another process may have flushed some of these entries already.
-      const stored = await lockLedger(sql, saleId);
-      if (stored?.epoch !== epoch) return undefined;
-      fresh = entries.filter(({ lastSeq }) => lastSeq > stored.seq);
-      if (fresh.length === 0) return { ledger: stored, changes: [] };
-      ledger = await advanceLedger(sql, saleId, { epoch, seq: fresh[0]!.afterSeq }, seq);
-      if (!ledger) return undefined;
-    }
-
-    const changes = parseChanges(fresh.map((entry) => entry.changes).join('\n'));
-    const parking = new Parking(sql, ledger);
-    await writeChanges(sql, saleId, changes, parking);
-    if (parking.newlyParked > 0) {
-      this.log.error('MySQL rejected changes, which are parked; the audit lists them', {
-        saleId,
-        count: parking.newlyParked,
-      });
-    }
-    const lastTag = changes.at(-1)?.tag;
-    const state = lastTag === 'sale.closed' ? 'closed' : lastTag === 'sale.deleted' ? 'deleted' : 'open';
-    return { ledger: { ...ledger, state }, changes };
   }
 }
 

@@ -1,3 +1,4 @@
+import { quoted } from '../database/escape.js';
 import type { Sql } from '../database/session.js';
 import { DEFAULT_EPOCH_MS } from '../ids/snowflake.js';
 import type { Change } from './changes.js';
@@ -11,7 +12,7 @@ const IDS_PER_MS = 2 ** 22;
 const MAX_ID_MS = 2 ** 41 - 1;
 const CREATED_AT = ORDER.fields.indexOf('createdAt');
 
-export async function noteIdSkew(sql: Sql, saleId: string, changes: Change[]): Promise<void> {
+export function noteIdSkewSql(saleId: string, changes: Change[]): string[] {
   let skewMs = 0;
   for (const { tag, line } of changes) {
     if (tag !== 'order.created') continue;
@@ -20,11 +21,10 @@ export async function noteIdSkew(sql: Sql, saleId: string, changes: Change[]): P
     const idTimeMs = parseFloat(line) / IDS_PER_MS + DEFAULT_EPOCH_MS;
     skewMs = Math.max(skewMs, Math.abs(idTimeMs - parseFloat(line.slice(at))));
   }
-  if (skewMs <= USUAL_SKEW_MS) return;
-  await sql.execute('UPDATE ledgers SET id_skew_ms = GREATEST(id_skew_ms, ?) WHERE sale_id = ?', [
-    Math.ceil(skewMs),
-    saleId,
-  ]);
+  if (skewMs <= USUAL_SKEW_MS) return [];
+  return [
+    `UPDATE ledgers SET id_skew_ms = GREATEST(id_skew_ms, ${Math.ceil(skewMs)}) WHERE sale_id = ${quoted(saleId)}`,
+  ];
 }
 
 /** Bounds that hold the id of every order created in this time, in one sale or in any. */

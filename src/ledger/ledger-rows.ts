@@ -1,3 +1,4 @@
+import { quoted } from '../database/escape.js';
 import type { Sql } from '../database/session.js';
 import type { Position } from './sale-store.js';
 
@@ -43,21 +44,14 @@ export async function lockLedger(sql: Sql, saleId: string): Promise<LedgerRow | 
   return (await sql.query<Columns>(`${SELECT} WHERE sale_id = ? FOR UPDATE`, [saleId])).map(rowOf)[0];
 }
 
-/** Locks the row and moves it on in one round trip, if the sale is open and stands at `from`. */
-export async function advanceLedger(
-  sql: Sql,
-  saleId: string,
-  from: Position,
-  seq: number,
-): Promise<LedgerRow | undefined> {
-  // LAST_INSERT_ID is how an UPDATE hands back a value.
-  const { affectedRows, insertId } = await sql.execute(
-    `UPDATE ledgers SET seq = ?, flushed_epoch = epoch, parked = LAST_INSERT_ID(parked)
-     WHERE sale_id = ? AND state = 'open' AND epoch = ? AND seq = ?`,
-    [seq, saleId, from.epoch, from.seq],
-  );
-  if (affectedRows === 0) return undefined;
-  return { saleId, state: 'open', epoch: from.epoch, flushedEpoch: from.epoch, seq, parked: Number(insertId) };
+/** Locks the row and moves it on. Fails as rejected data unless the sale is open and its row stands just as in `from`. */
+export function advanceLedgerSql(from: Omit<LedgerRow, 'state' | 'flushedEpoch'>, seq: number): string[] {
+  return [
+    `UPDATE ledgers SET seq = ${seq}, flushed_epoch = epoch WHERE sale_id = ${quoted(from.saleId)}
+       AND state = 'open' AND epoch = ${from.epoch} AND seq = ${from.seq} AND parked = ${from.parked}`,
+    // SQL has no assertion outside a stored program, but an unsigned 0 less 1 is out of range.
+    'SELECT CAST(ROW_COUNT() AS UNSIGNED) - 1',
+  ];
 }
 
 /** The open sales, and the closed ones whose keys may still be in Redis. */

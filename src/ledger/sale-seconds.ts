@@ -1,4 +1,4 @@
-import type { Sql } from '../database/session.js';
+import { quoted } from '../database/escape.js';
 import type { Change } from './changes.js';
 import { ORDER } from './records.js';
 
@@ -13,7 +13,7 @@ const COUNTERS: Record<string, 'created' | 'paid' | 'expired' | undefined> = {
 };
 
 /** Adds the changes to the sale's totals for each second, so that a trend never reads the orders themselves. */
-export async function countSeconds(sql: Sql, saleId: string, changes: Change[]): Promise<void> {
+export function countSecondsSql(saleId: string, changes: Change[]): string[] {
   const seconds = new Map<number, { created: number; paid: number; expired: number; revenue: bigint }>();
   for (const { tag, line } of changes) {
     const counter = COUNTERS[tag];
@@ -25,20 +25,14 @@ export async function countSeconds(sql: Sql, saleId: string, changes: Change[]):
     totals[counter]++;
     if (counter === 'paid') totals.revenue += BigInt(Number(fields[QUANTITY]) * Number(fields[UNIT_PRICE]));
   }
-  if (seconds.size === 0) return;
-  await sql.execute(
-    `INSERT INTO sale_seconds (sale_id, second, created, paid, expired, revenue) VALUES ? ON DUPLICATE KEY UPDATE
+  if (seconds.size === 0) return [];
+  const rows = [...seconds].map(
+    ([second, { created, paid, expired, revenue }]) =>
+      `(${quoted(saleId)},${second},${created},${paid},${expired},${revenue})`,
+  );
+  return [
+    `INSERT INTO sale_seconds (sale_id, second, created, paid, expired, revenue) VALUES ${rows.join()} ON DUPLICATE KEY UPDATE
        created = created + VALUES(created), paid = paid + VALUES(paid),
        expired = expired + VALUES(expired), revenue = revenue + VALUES(revenue)`,
-    [
-      [...seconds].map(([second, { created, paid, expired, revenue }]) => [
-        saleId,
-        second,
-        created,
-        paid,
-        expired,
-        revenue,
-      ]),
-    ],
-  );
+  ];
 }

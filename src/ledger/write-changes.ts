@@ -1,11 +1,11 @@
-import type { Sql } from '../database/session.js';
+import { executeAll, type Sql } from '../database/session.js';
 import { type Change, kindOf } from './changes.js';
-import { appendEvents } from './event-log.js';
-import { noteIdSkew } from './id-skew.js';
+import { appendEventsSql } from './event-log.js';
+import { noteIdSkewSql } from './id-skew.js';
 import type { Parking } from './parked-changes.js';
 import type { RecordKind } from './record-kind.js';
 import { ITEM, RECORD_KINDS, STOCK } from './records.js';
-import { countSeconds } from './sale-seconds.js';
+import { countSecondsSql } from './sale-seconds.js';
 import { selectRecords } from './stored-records.js';
 import { stockReading } from './views.js';
 
@@ -31,18 +31,27 @@ export async function writeChanges(
     const lines = [...rows.values()];
     await (parking ? parking.upsert(kind, lines) : sql.execute(kind.upsertSql(saleId, lines)));
   }
-  if (saleId === null) return appendEvents(sql, null, changes);
+  if (saleId === null) return executeAll(sql, appendEventsSql(null, changes));
 
-  await countSeconds(sql, saleId, changes);
-  await noteIdSkew(sql, saleId, changes);
+  await executeAll(sql, totalsSql(saleId, changes));
   const last = changes.at(-1);
   if (last?.tag === 'sale.deleted') await deleteSale(sql, saleId);
   await parking?.recount();
-  await appendEvents(
-    sql,
-    saleId,
-    last?.tag === 'sale.closed' ? changes.with(-1, await closeSale(sql, saleId, last)) : changes,
-  );
+  const events = last?.tag === 'sale.closed' ? changes.with(-1, await closeSale(sql, saleId, last)) : changes;
+  await executeAll(sql, appendEventsSql(saleId, events));
+}
+
+/** What `writeChanges` would send, if each change is simply a row. Undefined if one removes an item or ends the sale. */
+export function plainChangesSql(saleId: string, changes: Change[]): string[] | undefined {
+  if (!changes.every(kindOf)) return undefined;
+  const upserts = [...latestRows(changes).latest]
+    .filter(([, rows]) => rows.size > 0)
+    .map(([kind, rows]) => kind.upsertSql(saleId, [...rows.values()]));
+  return [...upserts, ...totalsSql(saleId, changes), ...appendEventsSql(saleId, changes)];
+}
+
+function totalsSql(saleId: string, changes: Change[]): string[] {
+  return [...countSecondsSql(saleId, changes), ...noteIdSkewSql(saleId, changes)];
 }
 
 /** Each change carries its whole row, so only the last one for a row is written. */

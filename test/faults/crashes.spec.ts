@@ -3,7 +3,7 @@ import { request as httpRequest } from 'node:http';
 import { connect } from 'node:net';
 import { json } from 'node:stream/consumers';
 import { bodyOf, type Instance, type Resource, signToken, SKU, times, until, useShop } from '../support/index.js';
-import { holdFlushes, retried, sortedIds, storedIds, untilStoredAs } from './support.js';
+import { holdFlushes, rejectOrdersOf, retried, sortedIds, storedIds, untilStoredAs } from './support.js';
 
 // They start together on an empty database.
 const shop = useShop({ ownRedis: true, instances: [{ role: 'api' }, { role: 'worker' }, { role: 'worker' }] });
@@ -29,13 +29,15 @@ describe('F1: every 201 is in MySQL once, and another worker takes over', () => 
   it('when a worker is killed between the writes of a flush and its commit', async () => {
     const sale = await shop.openSale({ paymentWindowSeconds: 2 });
     const { worker, wake } = await withOneWorker();
+    const accept = await rejectOrdersOf(shop, 'killed');
     const flushes = await holdFlushes(shop);
-    const orders = await times(5, () => shop.buy(sale));
+    const orders = [await shop.buy(sale, 'killed'), ...(await times(4, () => shop.buy(sale)))];
     await flushes.untilOneWaits();
 
     await worker.kill();
     await flushes.release();
     expect(await storedIds(shop, sale)).toEqual([]);
+    await accept();
     wake();
 
     for (const order of orders) await untilStoredAs(shop, order, 'expired');
@@ -66,11 +68,33 @@ describe('F1: every 201 is in MySQL once, and another worker takes over', () => 
     expect(await createdCount(sale.id)).toBe(1);
   });
 
-  it('when a worker falls silent in the middle of a flush, as if its machine had died', async () => {
+  it('when a worker falls silent after sending a whole flush, which MySQL then commits by itself', async () => {
     const sale = await shop.openSale();
     const { worker, wake } = await withOneWorker();
     const flushes = await holdFlushes(shop);
     const order = await shop.buy(sale);
+    await flushes.untilOneWaits();
+
+    worker.signal('SIGSTOP');
+    try {
+      await flushes.release();
+      await untilStoredAs(shop, order, 'pending_payment');
+      expect((await shop.pay(order)).body).toMatchObject({ status: 'applied' });
+    } finally {
+      worker.signal('SIGCONT');
+      wake();
+    }
+
+    expect(await createdCount(sale.id)).toBe(1);
+    await shop.expectBalanced(sale);
+  });
+
+  it('when a worker falls silent between the steps of a flush, as if its machine had died', async () => {
+    const sale = await shop.openSale();
+    const { worker, wake } = await withOneWorker();
+    const accept = await rejectOrdersOf(shop, 'silent');
+    const flushes = await holdFlushes(shop);
+    const order = await shop.buy(sale, 'silent');
     await flushes.untilOneWaits();
 
     // Unlike a kill, this leaves its connections open, and MySQL holds its locks.
@@ -78,6 +102,7 @@ describe('F1: every 201 is in MySQL once, and another worker takes over', () => 
     try {
       await flushes.release();
       wake();
+      await accept();
       await untilStoredAs(shop, order, 'pending_payment');
     } finally {
       worker.signal('SIGCONT');

@@ -1,5 +1,5 @@
 import { bodyOf, outcomeOf, type Resource, tally, times, until, untilTime, useShop } from '../support/index.js';
-import { retried, sortedIds, storedIds, untilStoredAs } from './support.js';
+import { retried, sortedIds, storedIds, untilStoredAs, rejectOrdersOf } from './support.js';
 
 const MAX_BACKLOG = 12;
 const GRACE_SECONDS = 4;
@@ -13,12 +13,6 @@ const statusOf = async (order: Resource) =>
   (await bodyOf(shop.buyer(order.buyerId).get(`/v1/orders/${order.id}`))).status;
 
 const forget = async (sale: Resource) => shop.deleteKeys(await shop.keys(sale));
-
-/** Makes MySQL reject one buyer's orders, until the result is called. */
-async function rejectOrdersOf(buyerId: string): Promise<() => Promise<unknown>> {
-  await shop.sql('ALTER TABLE orders ADD CONSTRAINT picky CHECK (buyer_id <> ?)', [buyerId]);
-  return () => shop.sql('ALTER TABLE orders DROP CONSTRAINT picky');
-}
 
 /** Copies every table. The result puts the copy back, as loading a dump does. */
 async function takeDump(): Promise<() => Promise<void>> {
@@ -37,7 +31,7 @@ async function takeDump(): Promise<() => Promise<void>> {
 describe('one row that MySQL rejects', () => {
   it('F5: holds up no other, is reported and retried, and keeps its unit through a rebuild', async () => {
     const sale = await shop.openSale({ stock: 5 });
-    const accept = await rejectOrdersOf('buyer-2');
+    const accept = await rejectOrdersOf(shop, 'buyer-2');
     const orders = await times(5, (n) => shop.buy(sale, `buyer-${n}`, { key: 'k' }));
     const rejected = orders[2]!;
 

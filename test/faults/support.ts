@@ -34,6 +34,12 @@ export async function holdFlushes(shop: Shop) {
   };
 }
 
+/** Makes MySQL reject one buyer's orders, until the result is called. A flush of such an order goes step by step. */
+export async function rejectOrdersOf(shop: Shop, buyerId: string): Promise<() => Promise<unknown>> {
+  await shop.sql('ALTER TABLE orders ADD CONSTRAINT picky CHECK (buyer_id <> ?)', [buyerId]);
+  return () => shop.sql('ALTER TABLE orders DROP CONSTRAINT picky');
+}
+
 /** Buyers who keep coming until they are told that the sale is sold out. Gives every order that was acknowledged. */
 export async function buyUntilSoldOut(shop: Shop, sale: Resource, crowd = 4): Promise<Resource[]> {
   const orders: Resource[] = [];
