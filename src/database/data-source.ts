@@ -2,7 +2,7 @@ import type { TypeCast } from 'mysql2';
 import { DataSource } from 'typeorm';
 import { migrations } from '../../migrations/index.js';
 
-export const QUERY_POOL = { size: 12, multipleStatements: false };
+export const QUERY_POOL = { size: 16, multipleStatements: false };
 /** Apart from the rest, so that no ordinary query can ever be made to carry a second statement. */
 export const BATCH_POOL = { size: 4, multipleStatements: true };
 export const CONNECTIONS_PER_PROCESS = QUERY_POOL.size + BATCH_POOL.size;

@@ -6,7 +6,7 @@ import { bearerTokenOf } from '../auth/bearer.js';
 import { BuyerTokens } from '../auth/buyer-tokens.js';
 import { UNKNOWN_BUYER } from '../auth/buyer.guard.js';
 import { Direct } from '../http/direct.js';
-import { SLUG } from '../http/formats.js';
+import { isSlug } from '../http/formats.js';
 import { Operation } from '../http/operation.js';
 import { jsonOf, retryKeyOf } from '../http/request.js';
 import { refuseQuery } from '../http/strict-requests.js';
@@ -58,7 +58,7 @@ export class PurchaseController {
     const { sku, quantity = 1, metadata, location } = validated(NewOrder, jsonOf(request));
     const retryKey = retryKeyOf(request);
     const { saleId } = request.params;
-    if (!SLUG.test(saleId)) return { kind: 'no_sale' };
+    if (!isSlug(saleId)) return { kind: 'no_sale' };
     return this.purchases.buy({ saleId, buyerId, sku, quantity, metadata, location, retryKey, byShop: false });
   }
 }
