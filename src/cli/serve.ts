@@ -1,4 +1,5 @@
 import cluster from 'node:cluster';
+import { setFlagsFromString } from 'node:v8';
 import { type Environment, readEnvironment } from '../config/environment.js';
 import { type Role, Settings } from '../config/settings.js';
 import { startEmbedded } from '../embedded/index.js';
@@ -8,6 +9,8 @@ import { announce, type Started } from './announce.js';
 import { runProcesses, tellPrimary } from './processes.js';
 
 const STOP_TIMEOUT_MS = 25_000;
+// With memory to spare, V8 lets garbage grow to three times the live heap. A long export would double the process.
+const HEAP_GROWTH_PERCENT = 60;
 
 export interface ServeOptions {
   role: Role;
@@ -62,6 +65,7 @@ export async function serve({ role, processes, demo }: ServeOptions): Promise<nu
 }
 
 async function runHere(settings: Settings, log: Log): Promise<Running> {
+  setFlagsFromString(`--heap-growing-percent=${HEAP_GROWTH_PERCENT}`);
   const { startService } = await import('../service.js');
   const service = await startService(settings, log);
   const { openDemoSale } = await import('../demo/demo-sale.js');
