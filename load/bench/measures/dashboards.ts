@@ -1,31 +1,56 @@
 import { setMaxListeners } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Admin } from '../../support/admin.js';
-import type { Measure, Trial } from '../bench.js';
+import { formatNumber } from '../../support/figures.js';
+import type { Measure } from '../bench.js';
 
 const DASHBOARDS = 10;
+// A shared machine's speed drifts by more than the 5% in question, so many short runs take turns.
+const PAIRS_PER_ROUND = 20;
+const WARM_UP_PAIRS = 3;
 
 export default {
   summary: 'orders a second with ten dashboards open on the sale, against none',
 
   async run(bench) {
+    const { report, session } = bench;
     const product = await bench.startProduct();
-    const watchedSelling: Trial = async (seconds) => {
-      const saleId = await bench.openAmpleSale(product);
+    const saleId = await bench.openAmpleSale(product);
+    const load = { url: product.url, saleId, seconds: 1 };
+    const rateWith = async (dashboards: number, offset: number): Promise<number> => {
+      await session.wrk.prepare(load);
       const closing = new AbortController();
       setMaxListeners(Infinity, closing.signal);
-      const selling = bench.sample(product, saleId, 201, { seconds }).finally(() => closing.abort());
-      const watching = Array.from({ length: DASHBOARDS }, (_, at) =>
-        watch(product.admin, saleId, at / DASHBOARDS, closing.signal),
+      const selling = session.wrk.run(load).finally(() => closing.abort());
+      const watching = Array.from({ length: dashboards }, (_, at) =>
+        watch(product.admin, saleId, (at + offset) / dashboards, closing.signal),
       );
-      return (await Promise.all([selling, ...watching]))[0];
+      const [{ statuses, seconds }] = await Promise.all([selling, ...watching]);
+      return (statuses[201] ?? 0) / seconds;
     };
 
-    const { alone, watched } = await bench.interleave({ alone: bench.selling(product), watched: watchedSelling });
+    const pairs = session.rounds * PAIRS_PER_ROUND;
+    const logRatios: number[] = [];
+    for (let pair = -WARM_UP_PAIRS; pair < pairs; pair++) {
+      const rates = new Map<number, number>();
+      for (const dashboards of pair % 2 === 0 ? [0, DASHBOARDS] : [DASHBOARDS, 0]) {
+        rates.set(dashboards, await rateWith(dashboards, Math.max(pair, 0) / pairs));
+      }
+      if (pair >= 0) logRatios.push(Math.log(rates.get(DASHBOARDS)! / rates.get(0)!));
+    }
 
-    bench.report.atLeast('Orders with ten dashboards open', watched.perSecond / alone.perSecond, 0.95, '× with none');
+    const logRatio = mean(logRatios);
+    const standardError = Math.sqrt(mean(logRatios.map((value) => (value - logRatio) ** 2)) / (pairs - 1));
+    report.atLeast('Orders with ten dashboards open', Math.exp(logRatio), 0.95, '× with none');
+    report.note(
+      `dashboards: the geometric mean of ${pairs} pairs, with a standard error of ${formatNumber(standardError, 3)}.`,
+    );
   },
 } satisfies Measure;
+
+function mean(values: number[]): number {
+  return values.reduce((sum, value) => sum + value, 0) / values.length;
+}
 
 /** Asks what the dashboard's live page asks, as often. `phase` spreads the dashboards evenly over each interval. */
 async function watch(admin: Admin, saleId: string, phase: number, closed: AbortSignal): Promise<void> {
