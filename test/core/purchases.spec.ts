@@ -376,11 +376,14 @@ describe('a retry key', () => {
 
 describe('ids and text', () => {
   it.concurrent('T1: keeps every digit of ids above 2^53, from the reply to MySQL', async () => {
-    const sale = await shop.openSale({ stock: 30 });
-    const ids = idsOf(await times(30, () => shop.buy(sale))).sort();
+    const sale = await shop.openSale({ stock: 3000 });
+    const ids: string[] = [];
+    // The first id of a millisecond ends in zero bits, and fits a double.
+    while (ids.every((id) => BigInt(Number(id)) === BigInt(id)))
+      ids.push(...idsOf(await times(30, () => shop.buy(sale))));
+    ids.sort();
     await shop.untilPersisted(sale);
 
-    expect(ids.some((id) => BigInt(Number(id)) !== BigInt(id))).toBe(true);
     expect(idsOf(await shop.sql('SELECT id FROM orders WHERE sale_id = ? ORDER BY id', [sale.id]))).toEqual(ids);
     expect(idsOf(await shop.admin.list(`/v1/admin/orders?saleId=${sale.id}&limit=7`)).sort()).toEqual(ids);
     expect(idsOf(await Promise.all(ids.map((id) => shop.readOrder({ id }))))).toEqual(ids);
