@@ -24,6 +24,10 @@ export const CHINESE = {
   Shop: '商城',
   Operator: '运营',
   Owner: '所有者',
+  'Admin token': '管理令牌',
+  'Further data': '附加数据',
+  File: '文件',
+  'Row {row}': '第 {row} 行',
 
   // admin/orders
   'The order is paid.': '订单已支付。',
@@ -37,6 +41,8 @@ export const CHINESE = {
   Amount: '金额',
   'Of which shipping or tax': '其中运费或税费',
   'With a minus for a coupon.': '优惠券请填负数。',
+  'This does not come to the order’s {amount}. It would not pay the order, and would be a refund due.':
+    '与订单金额 {amount} 不符。登记后订单不会变为已支付，这笔款项将列为待退款。',
   Save: '保存',
   'Saved.': '已保存。',
   'Pay by': '支付截止',
@@ -146,6 +152,7 @@ export const CHINESE = {
   New: '新增',
   'Import ({count})': '导入（{count}）',
   Import: '导入',
+  'These columns are not imported: {names}': '以下列不会导入：{names}',
   'The items are imported.': '商品已导入。',
   'An Excel or CSV file with the columns SKU, Title, Price, Stock and Limit. Prices are in {currency}. Nothing changes until you have seen the preview, and importing twice does not double the stock.':
     '请选择 Excel 或 CSV 文件，表头为：商品编码、商品名称、价格、库存、限购。价格单位为 {currency}。确认预览之前不会有任何改动，重复导入也不会使库存翻倍。',

@@ -1,6 +1,7 @@
 import { CHINESE } from './chinese.js';
 import { formatCount } from './format.js';
 import { preferences } from './preferences.js';
+import { reworded } from './service-messages.js';
 
 /** An English text. One with no Chinese beside it does not compile. */
 export type Text = keyof typeof CHINESE;
@@ -17,4 +18,9 @@ export function t(text: Text, values: Record<string, string | number> = {}): str
 /** The name of one of the API's values. The API may gain values, and those show as they are. */
 export function nameOf(value: string, names: Record<string, Text>): string {
   return Object.hasOwn(names, value) ? t(names[value]!) : value;
+}
+
+/** A message that the service wrote, in the chosen language. */
+export function serviceText(message: string): string {
+  return reworded(message, preferences.language);
 }

@@ -2,7 +2,7 @@ import { notifications } from '@mantine/notifications';
 import { useMutation } from '@tanstack/react-query';
 import type { Location, Sale } from '../../src/client/index.js';
 import { queries } from '../shared/mount.js';
-import { t, type Text } from '../shared/text.js';
+import { serviceText, t, type Text } from '../shared/text.js';
 import { Refused } from './guest.js';
 
 const REFUSALS: Record<string, Text | undefined> = {
@@ -19,7 +19,7 @@ const REFUSALS: Record<string, Text | undefined> = {
 
 export function messageOf(error: Error): string {
   const text = REFUSALS[error instanceof Refused ? error.code : 'unavailable'];
-  return text ? t(text) : error.message;
+  return text ? t(text) : serviceText(error.message);
 }
 
 /** Something that a button does. A refusal is told in the buyer's words, and the page is read again. */

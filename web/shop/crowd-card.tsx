@@ -1,6 +1,7 @@
 import { Button, Text } from '@mantine/core';
 import { IconExternalLink, IconUsersGroup } from '@tabler/icons-react';
 import { useState } from 'react';
+import { BusyButton } from '../shared/busy-button.js';
 import { t } from '../shared/text.js';
 import { useBuyerAction } from './actions.js';
 import { Card } from './card.js';
@@ -29,9 +30,9 @@ export function CrowdCard({ saleId }: { saleId: string }) {
       >
         {t('Open the dashboard')}
       </Button>
-      <Button {...send} disabled={arriving > 0} leftSection={<IconUsersGroup size={16} />}>
+      <BusyButton {...send} disabled={arriving > 0} leftSection={<IconUsersGroup size={16} />}>
         {arriving > 0 ? t('{count} buyers are arriving', { count: arriving }) : t('Send a crowd')}
-      </Button>
+      </BusyButton>
     </Card>
   );
 }

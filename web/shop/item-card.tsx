@@ -1,6 +1,7 @@
-import { Button, Center, Paper, Progress, Stack, Text } from '@mantine/core';
+import { Center, Paper, Progress, Stack, Text } from '@mantine/core';
 import { type Icon, IconDeviceMobile, IconDeviceWatch, IconGift, IconHeadphones } from '@tabler/icons-react';
 import type { Item, Sale } from '../../src/client/index.js';
+import { BusyButton } from '../shared/busy-button.js';
 import { formatMoney } from '../shared/format.js';
 import { t } from '../shared/text.js';
 import { locationFor, useBuyerAction } from './actions.js';
@@ -31,15 +32,15 @@ function ItemButton({ sale, item: { sku, availability }, mayEnter, onEntered }: 
   const isDraw = sale.line === 'draw' && sale.status === 'scheduled';
   if (isDraw || (isLive && isGone && sale.line !== 'off')) {
     return (
-      <Button variant="light" disabled={!mayEnter} {...enter}>
+      <BusyButton variant="light" disabled={!mayEnter} {...enter}>
         {isDraw ? t('Enter the draw') : t('Join the line')}
-      </Button>
+      </BusyButton>
     );
   }
   return (
-    <Button disabled={!isLive || isGone} {...buy}>
+    <BusyButton disabled={!isLive || isGone} {...buy}>
       {isGone ? t('Sold out') : t('Buy now')}
-    </Button>
+    </BusyButton>
   );
 }
 

@@ -2,6 +2,7 @@ import { Alert, Button, Container, Grid, Group, Loader, NativeSelect, Paper, Sta
 import { useDocumentTitle } from '@mantine/hooks';
 import { useQuery } from '@tanstack/react-query';
 import { useState } from 'react';
+import { useSearchParams } from 'wouter';
 import { Brand, LanguageSwitch } from '../shared/brand.js';
 import { mount } from '../shared/mount.js';
 import { t } from '../shared/text.js';
@@ -54,10 +55,13 @@ function Sales({ guest }: { guest: Guest }) {
     queryFn: async () => (await dataOf(shop.listSales())).data,
     refetchInterval: SALES_EVERY_MS,
   });
-  const [chosenId, choose] = useState(new URLSearchParams(location.search).get('sale'));
+  // In the address, so that the choice outlasts a reload and a change of guest.
+  const [search, setSearch] = useSearchParams();
+  const [defaultId, setDefaultId] = useState<string>();
+  const chosenId = search.get('sale') || defaultId;
   const firstId = sales?.[0]?.id;
   // Once shown, a sale stays, also when it ends and leaves the list: its orders can still be paid.
-  if (!chosenId && firstId) choose(firstId);
+  if (!chosenId && firstId) setDefaultId(firstId);
   const options = sales?.map(({ id, title }) => ({ value: id, label: title })) ?? [];
   if (chosenId && !options.some(({ value }) => value === chosenId)) options.push({ value: chosenId, label: chosenId });
   return (
@@ -67,8 +71,8 @@ function Sales({ guest }: { guest: Guest }) {
           label={t('Sale')}
           maw={360}
           data={options}
-          value={chosenId!}
-          onChange={(event) => choose(event.target.value)}
+          value={chosenId}
+          onChange={(event) => setSearch({ sale: event.target.value }, { replace: true })}
         />
       )}
       {chosenId ? <Storefront key={chosenId} saleId={chosenId} guest={guest} /> : <Trouble error={error} />}

@@ -1,6 +1,7 @@
-import { Box, Button, Group, Text } from '@mantine/core';
+import { Box, Group, Text } from '@mantine/core';
 import { useQuery } from '@tanstack/react-query';
 import type { Order, Sale } from '../../src/client/index.js';
+import { BusyButton } from '../shared/busy-button.js';
 import { formatMoney } from '../shared/format.js';
 import { Countdown } from '../shared/server-clock.js';
 import { ORDER_STATUSES, Status } from '../shared/statuses.js';
@@ -12,12 +13,17 @@ import { dataOf, shop } from './guest.js';
 // The inbox tells of most changes at once. This catches the rest, such as the shop cancelling an order.
 const ORDERS_EVERY_MS = 5000;
 
+/** The orders are below the items, where a buyer would not see that one waits to be paid. */
+function bringIntoSight(row: HTMLElement | null): void {
+  row?.scrollIntoView({ block: 'center' });
+}
+
 function OrderRow({ order, title }: { order: Order; title: string }) {
   const pay = useBuyerAction(() => dataOf(shop.payInSandbox(order.id)));
   const cancel = useBuyerAction(() => dataOf(shop.cancelOrder(order.id)));
   const isUnpaid = order.status === 'pending_payment';
   return (
-    <Group gap="xs" role="group" aria-label={title}>
+    <Group ref={isUnpaid ? bringIntoSight : undefined} gap="xs" role="group" aria-label={title}>
       <Box flex="1 1 200px">
         <Text size="sm" fw={500}>
           {title} · {formatMoney(order.amount, order.currency)}
@@ -35,12 +41,12 @@ function OrderRow({ order, title }: { order: Order; title: string }) {
       <Status of={ORDER_STATUSES} value={order.status} />
       {isUnpaid && (
         <>
-          <Button size="xs" {...pay}>
+          <BusyButton size="xs" {...pay}>
             {t('Pay')}
-          </Button>
-          <Button size="xs" variant="default" {...cancel}>
+          </BusyButton>
+          <BusyButton size="xs" variant="default" {...cancel}>
             {t('Cancel')}
-          </Button>
+          </BusyButton>
         </>
       )}
     </Group>

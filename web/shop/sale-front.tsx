@@ -1,8 +1,9 @@
-import { Alert, Button, Group, Paper, SimpleGrid, Stack, Text, Title } from '@mantine/core';
+import { Alert, Group, Paper, SimpleGrid, Stack, Text, Title } from '@mantine/core';
 import { useSessionStorage } from '@mantine/hooks';
 import { IconBell, IconBellOff, IconUsers } from '@tabler/icons-react';
 import { useQuery } from '@tanstack/react-query';
 import type { Entry, Sale } from '../../src/client/index.js';
+import { BusyButton } from '../shared/busy-button.js';
 import { Countdown } from '../shared/server-clock.js';
 import { t } from '../shared/text.js';
 import { useBuyerAction } from './actions.js';
@@ -40,14 +41,14 @@ function Banner(props: Props) {
           {sale.limitPerBuyer !== null && (
             <Text size="sm">{t('Limit: {count} for each buyer', { count: sale.limitPerBuyer })}</Text>
           )}
-          <Button
+          <BusyButton
             variant="white"
             size="xs"
             leftSection={isFollowing ? <IconBellOff size={14} /> : <IconBell size={14} />}
             {...follow}
           >
             {isFollowing ? t('Stop following') : t('Follow this sale')}
-          </Button>
+          </BusyButton>
         </Stack>
         {isAhead || sale.status === 'live' ? (
           <div>
@@ -75,9 +76,9 @@ function Place({ entry: { saleId, sku, state, position } }: { entry: Entry }) {
           {position === null
             ? t('You are in the draw for {sku}. Your place shows when the sale starts.', { sku })
             : t('You are number {position} in line for {sku}.', { position, sku })}
-          <Button size="xs" variant="default" {...leave}>
+          <BusyButton size="xs" variant="default" {...leave}>
             {t('Leave the line')}
-          </Button>
+          </BusyButton>
         </Group>
       </Alert>
     )

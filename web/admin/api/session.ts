@@ -1,6 +1,6 @@
 import { createContext, useContext, useSyncExternalStore } from 'react';
 import { queries } from '../../shared/mount.js';
-import type { Text } from '../../shared/text.js';
+import { t, type Text } from '../../shared/text.js';
 
 /** Each role may do all that the ones before it may. */
 export const ROLE_NAMES = {
@@ -44,6 +44,11 @@ export function useIsSignedIn(): boolean {
 }
 
 export const MeContext = createContext<Me>({ name: '', role: 'viewer' });
+
+/** The service names the owner after the setting that holds the token. */
+export function callerName({ name, role }: { name: string; role: string }): string {
+  return role === 'owner' ? t('Admin token') : name;
+}
 
 export function includesRole(role: Role, needed: Role): boolean {
   const roles = Object.keys(ROLE_NAMES);

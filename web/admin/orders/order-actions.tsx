@@ -1,6 +1,7 @@
-import { Text, TextInput } from '@mantine/core';
+import { Alert, Text, TextInput } from '@mantine/core';
 import { useForm } from '@mantine/form';
 import { notifications } from '@mantine/notifications';
+import { formatMoney } from '../../shared/format.js';
 import { toMajor, toMinor } from '../../shared/money.js';
 import { t } from '../../shared/text.js';
 import { path, request } from '../api/requests.js';
@@ -10,6 +11,13 @@ import { closeDialog, openDialog } from '../parts/dialog.js';
 import { amountError, MoneyField, required, TimeField } from '../parts/fields.js';
 import { BanButton } from '../settings/bans-page.js';
 
+/** Signed, and nothing if left empty. */
+function adjustmentOf(typed: string, currency: string): number | undefined {
+  const text = typed.normalize('NFKC').trim() || '0';
+  const size = toMinor(text.replace(/^-/, ''), currency);
+  return size && text.startsWith('-') ? -size : size;
+}
+
 function PaymentForm({ order: { id, amount, currency } }: { order: Order }) {
   const form = useForm({
     initialValues: { provider: '', reference: '', amount: toMajor(amount, currency) as string, extras: '0' },
@@ -17,16 +25,18 @@ function PaymentForm({ order: { id, amount, currency } }: { order: Order }) {
       provider: required,
       reference: required,
       amount: (typed) => amountError(typed, currency),
-      extras: (typed) => amountError(typed.replace(/^-/, ''), currency),
+      extras: (typed) => (adjustmentOf(typed, currency) === undefined ? amountError(typed, currency) : null),
     },
   });
+  const paid = toMinor(form.values.amount, currency);
+  const adjustment = adjustmentOf(form.values.extras, currency);
+  const isMismatch = paid !== undefined && adjustment !== undefined && paid - adjustment !== amount;
   const record = () => {
-    const { provider, reference, amount, extras } = form.values;
-    const adjustment = toMinor(extras.replace(/^-/, ''), currency)! * (extras.startsWith('-') ? -1 : 1);
+    const { provider, reference } = form.values;
     const body = {
       provider: provider.trim(),
       reference: reference.trim(),
-      amount: toMinor(amount, currency),
+      amount: paid,
       adjustment,
       currency,
     };
@@ -40,6 +50,7 @@ function PaymentForm({ order: { id, amount, currency } }: { order: Order }) {
         : {
             color: 'orange',
             autoClose: false,
+            closeButtonProps: { 'aria-label': t('Close') },
             message: t('The money is recorded, but could not buy this order. It is a refund due.'),
           },
     );
@@ -59,6 +70,13 @@ function PaymentForm({ order: { id, amount, currency } }: { order: Order }) {
         currency={currency}
         {...form.getInputProps('extras')}
       />
+      {isMismatch && (
+        <Alert color="orange" role="status">
+          {t('This does not come to the order’s {amount}. It would not pay the order, and would be a refund due.', {
+            amount: formatMoney(amount, currency),
+          })}
+        </Alert>
+      )}
     </ActionForm>
   );
 }

@@ -3,6 +3,7 @@ import { notifications } from '@mantine/notifications';
 import type { Icon } from '@tabler/icons-react';
 import { useMutation, type UseMutationResult } from '@tanstack/react-query';
 import type { FormEvent, ReactNode } from 'react';
+import { BusyButton } from '../../shared/busy-button.js';
 import { queries } from '../../shared/mount.js';
 import { t } from '../../shared/text.js';
 import { type Role, useMay } from '../api/session.js';
@@ -41,7 +42,7 @@ export interface RoleButtonProps extends ButtonProps {
 }
 
 export function RoleButton({ needs = 'viewer', icon: Symbol, ...button }: RoleButtonProps) {
-  return useMay(needs) && <Button variant="default" leftSection={Symbol && <Symbol size={16} />} {...button} />;
+  return useMay(needs) && <BusyButton variant="default" leftSection={Symbol && <Symbol size={16} />} {...button} />;
 }
 
 /** The look of a button in a table's row. */
@@ -89,9 +90,14 @@ export function ActionForm<Result>(props: ActionFormProps<Result>) {
         <Button variant="default" onClick={onCancel}>
           {t('Back')}
         </Button>
-        <Button type="submit" color={isDangerous ? 'red' : undefined} loading={action.isPending} disabled={isDisabled}>
+        <BusyButton
+          type="submit"
+          color={isDangerous ? 'red' : undefined}
+          loading={action.isPending}
+          disabled={isDisabled}
+        >
           {submit}
-        </Button>
+        </BusyButton>
       </Group>
     </Stack>
   );

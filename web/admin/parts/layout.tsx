@@ -18,7 +18,7 @@ export function Page({ title, badge, about, back, actions, children }: PageProps
   return (
     <Stack gap="md">
       <Group justify="space-between" align="end">
-        <Stack gap={4} flex="1 1 320px" miw={0} align="start">
+        <Stack gap={4} flex="1 1 auto" miw={0} align="start">
           {back && (
             <Anchor
               component={Link}

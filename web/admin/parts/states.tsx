@@ -3,7 +3,8 @@ import { type Icon, IconAlertTriangle } from '@tabler/icons-react';
 import type { UseQueryResult } from '@tanstack/react-query';
 import type { ReactNode } from 'react';
 import { formatTime } from '../../shared/format.js';
-import { nameOf, t, type Text as Phrase } from '../../shared/text.js';
+import { nameOf, serviceText, t, type Text as Phrase } from '../../shared/text.js';
+import { placeName } from '../api/names.js';
 import { Refusal } from '../api/requests.js';
 
 const FAILURES: Record<string, Phrase> = {
@@ -21,29 +22,15 @@ const FAILURES: Record<string, Phrase> = {
   idempotency_conflict: 'An earlier try went through with other values',
 };
 
-const IMPORT_COLUMNS: Record<string, Phrase> = {
-  sku: 'SKU',
-  title: 'Title',
-  price: 'Price',
-  stock: 'Stock',
-  limit: 'Limit',
-};
-
-function fieldName(field: string): string {
-  const [, row, column] = /^row (\d+), column (.+)$/.exec(field) ?? [];
-  if (!row || !column) return field;
-  return t('Row {row}, column {column}', { row, column: nameOf(column, IMPORT_COLUMNS) });
-}
-
 export function Failure({ error, children }: { error: Error; children?: ReactNode }) {
   const { code, message, errors } = error instanceof Refusal ? error : new Refusal('unreachable');
   return (
     <Alert color="red" icon={<IconAlertTriangle />} title={nameOf(code, FAILURES)}>
       <Stack gap={4} align="start" mah={240} style={{ overflowY: 'auto' }}>
-        {errors.length === 0 && message}
+        {errors.length === 0 && serviceText(message)}
         {errors.map(({ field, message }, index) => (
           <span key={index}>
-            <b>{fieldName(field)}</b>: {message}
+            <b>{placeName(field)}</b>: {serviceText(message)}
           </span>
         ))}
         {children}

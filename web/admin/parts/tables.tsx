@@ -1,3 +1,4 @@
+import './tables.css';
 import { Button, Group, Pagination, Table, VisuallyHidden } from '@mantine/core';
 import { type ReactNode, useState } from 'react';
 import { formatTime } from '../../shared/format.js';
@@ -20,7 +21,12 @@ export interface Column<Row> {
 export function timeColumn<Row>(title: string, timeOf: (row: Row) => string | null): Column<Row> {
   const cell = (row: Row) => {
     const time = timeOf(row);
-    return time ? formatTime(time) : '–';
+    if (!time) return '–';
+    return (
+      <time dateTime={time} className="date-and-time">
+        <span>{formatTime(time, 'yyyy-MM-dd')}</span> <span>{formatTime(time, 'HH:mm:ss')}</span>
+      </time>
+    );
   };
   return { title, cell };
 }
@@ -31,14 +37,14 @@ interface RowsProps<Row> {
 }
 
 function Rows<Row>({ rows, columns, keyOf }: RowsProps<Row> & { rows: Row[] }) {
-  const alignOf = ({ isNumber, title }: Column<Row>) => (isNumber || !title ? 'right' : 'left');
+  const marksOf = ({ title, isNumber, wraps }: Column<Row>) => ({ number: isNumber, wraps, buttons: !title });
   return (
-    <Table.ScrollContainer minWidth={0} type="native" pos="relative">
-      <Table highlightOnHover horizontalSpacing="md" verticalSpacing="xs">
+    <Table.ScrollContainer minWidth={0} type="native" pos="relative" className="rows">
+      <Table highlightOnHover horizontalSpacing="sm" verticalSpacing="xs">
         <Table.Thead>
           <Table.Tr>
             {columns.map((column, index) => (
-              <Table.Th key={index} ta={alignOf(column)} c="dimmed" fw={500} style={{ whiteSpace: 'nowrap' }}>
+              <Table.Th key={index} mod={marksOf(column)} c="dimmed" fw={500}>
                 {column.title ?? <VisuallyHidden>{t('Actions')}</VisuallyHidden>}
               </Table.Th>
             ))}
@@ -48,8 +54,8 @@ function Rows<Row>({ rows, columns, keyOf }: RowsProps<Row> & { rows: Row[] }) {
           {rows.map((row) => (
             <Table.Tr key={keyOf(row)}>
               {columns.map((column, index) => (
-                <Table.Td key={index} ta={alignOf(column)} className={column.wraps ? 'wrapping-cell' : 'one-line-cell'}>
-                  {column.cell(row)}
+                <Table.Td key={index} mod={marksOf(column)} data-title={column.title}>
+                  <div>{column.cell(row)}</div>
                 </Table.Td>
               ))}
             </Table.Tr>

@@ -1,4 +1,4 @@
-import { Badge, Loader, Paper, Text } from '@mantine/core';
+import { Alert, Badge, Loader, Paper, Text } from '@mantine/core';
 import { useMutation } from '@tanstack/react-query';
 import { formatCount, formatMoney } from '../../shared/format.js';
 import { t } from '../../shared/text.js';
@@ -43,10 +43,11 @@ function Preview({ sale, items }: { sale: Sale; items: ReadItem[] }) {
 export function ImportForm({ sale }: { sale: Sale }) {
   const url = path`/sales/${sale.id}/items/import`;
   const preview = useMutation({
-    mutationFn: (body: File) => request<{ items: ReadItem[] }>('POST', `${url}?dryRun=true`, { body }),
+    mutationFn: (body: File) =>
+      request<{ items: ReadItem[]; ignoredColumns: string[] }>('POST', `${url}?dryRun=true`, { body }),
   });
   const file = preview.variables;
-  const items = preview.data?.items;
+  const { items, ignoredColumns = [] } = preview.data ?? {};
   return (
     <ActionForm
       submit={items ? t('Import ({count})', { count: items.length }) : t('Import')}
@@ -63,6 +64,11 @@ export function ImportForm({ sale }: { sale: Sale }) {
       <FilePicker accept=".xlsx,.csv,.tsv,.txt" file={file} onPick={preview.mutate} />
       {preview.isPending && <Loader size="sm" role="status" aria-label={t('Loading')} />}
       {preview.error && <Failure error={preview.error} />}
+      {ignoredColumns.length > 0 && (
+        <Alert color="yellow">
+          {t('These columns are not imported: {names}', { names: ignoredColumns.join(', ') })}
+        </Alert>
+      )}
       {items && <Preview sale={sale} items={items} />}
     </ActionForm>
   );

@@ -37,7 +37,12 @@ function ItemForm({ sale, item }: { sale: Sale; item?: Item }) {
         disabled={Boolean(item)}
         {...form.getInputProps('sku')}
       />
-      <TextInput label={t('Item name')} maxLength={200} {...form.getInputProps('title')} />
+      <TextInput
+        data-autofocus={item && true}
+        label={t('Item name')}
+        maxLength={200}
+        {...form.getInputProps('title')}
+      />
       <MoneyField
         label={t('Price')}
         currency={currency}

@@ -1,6 +1,7 @@
-import { Alert, Button, Group, List, SimpleGrid, Stack, Text } from '@mantine/core';
+import { Alert, Group, List, SimpleGrid, Stack, Text } from '@mantine/core';
 import { IconAlertTriangle, IconCircleCheck, IconDownload } from '@tabler/icons-react';
 import { useMutation } from '@tanstack/react-query';
+import { BusyButton } from '../../shared/busy-button.js';
 import { t } from '../../shared/text.js';
 import { download, path, request } from '../api/requests.js';
 import type { AuditReport, Sale } from '../api/types.js';
@@ -36,9 +37,9 @@ function Audit({ sale }: { sale: Sale }) {
   return (
     <Panel title={t('Audit')} about={t('Checks that stock, orders and payments add up. It changes nothing.')}>
       <Group>
-        <Button variant="light" loading={audit.isPending} onClick={() => audit.mutate()}>
+        <BusyButton variant="light" loading={audit.isPending} onClick={() => audit.mutate()}>
           {t('Run the audit')}
-        </Button>
+        </BusyButton>
       </Group>
       {audit.error && <Failure error={audit.error} />}
       {audit.data?.ok && <Alert color="green" icon={<IconCircleCheck />} title={t('The books add up')} />}

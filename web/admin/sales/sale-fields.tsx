@@ -2,11 +2,12 @@ import { MultiSelect, NativeSelect, Radio, Select, SimpleGrid, Stack, Switch, Te
 import type { UseFormReturnType } from '@mantine/form';
 import { CURRENCIES } from '../../shared/money.js';
 import { t } from '../../shared/text.js';
+import { VISIBILITIES } from '../api/names.js';
 import { useRead } from '../api/requests.js';
 import type { Page, Sale } from '../api/types.js';
 import { CountField, DurationField, TimeField, TimeZoneSelect } from '../parts/fields.js';
 import { Panel } from '../parts/layout.js';
-import type { SaleValues } from './sale-values.js';
+import { MAX_TITLE_LENGTH, type SaleValues } from './sale-values.js';
 
 export interface SaleFormProps {
   form: UseFormReturnType<SaleValues>;
@@ -21,11 +22,11 @@ export function BasicFields({ form, sale }: SaleFormProps) {
   return (
     <Panel title={t('Name and time')}>
       <SimpleGrid cols={THREE_COLUMNS}>
-        <TextInput label={t('Title')} withAsterisk maxLength={200} {...form.getInputProps('title')} />
+        <TextInput label={t('Title')} withAsterisk maxLength={MAX_TITLE_LENGTH} {...form.getInputProps('title')} />
         <TextInput
           label={t('Sale ID')}
           placeholder="double-11"
-          description={t('Your storefront uses it. Made for you if left empty.')}
+          description={!sale && t('Your storefront uses it. Made for you if left empty.')}
           disabled={Boolean(sale)}
           {...form.getInputProps('id')}
         />
@@ -126,11 +127,7 @@ export function PaymentFields({ form }: SaleFormProps) {
         />
         <NativeSelect
           label={t('Visibility')}
-          data={[
-            { value: 'public', label: t('Public') },
-            { value: 'unlisted', label: t('Only by its link') },
-            { value: 'hidden', label: t('Hidden from buyers') },
-          ]}
+          data={Object.entries(VISIBILITIES).map(([value, name]) => ({ value, label: t(name) }))}
           {...form.getInputProps('visibility')}
         />
         <Switch

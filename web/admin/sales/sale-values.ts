@@ -9,6 +9,7 @@ import { amountError, type Count, countFrom, countOrNull, required, slugError } 
 // A sale and its items as a form holds them, and the way there and back.
 
 const WEEK_SECONDS = 604_800;
+export const MAX_TITLE_LENGTH = 200;
 
 export interface ItemValues extends Pick<Item, 'sku' | 'title' | 'active' | 'metadata'> {
   price: string;
@@ -102,7 +103,8 @@ export function saleValues(sale: Sale): SaleValues {
 
 export function copiedSale(sale: Sale): SaleValues {
   const durationMs = Date.parse(sale.endsAt) - Date.parse(sale.startsAt);
-  const title = t('{title} (copy)', { title: sale.title });
+  const marked = t('{title} (copy)', { title: sale.title });
+  const title = marked.length > MAX_TITLE_LENGTH ? sale.title : marked;
   return { ...saleValues(sale), id: '', title, ...upcomingWindow(durationMs) };
 }
 
@@ -145,11 +147,11 @@ export function settingsErrors(sale: SaleValues): FormErrors {
 }
 
 export function newSaleErrors(sale: SaleValues): FormErrors {
-  const skus = sale.items.map(({ sku }) => sku);
+  const skus = sale.items.map(({ sku }) => sku.trim());
   const ofItems = sale.items.flatMap((item, index) =>
-    Object.entries(itemErrors(item, sale.currency, countOrNull(sale.limitPerBuyer), skus.slice(0, index))).map(
-      ([field, error]) => [`items.${index}.${field}`, error],
-    ),
+    Object.entries(
+      itemErrors({ ...item, sku: skus[index]! }, sale.currency, countOrNull(sale.limitPerBuyer), skus.slice(0, index)),
+    ).map(([field, error]) => [`items.${index}.${field}`, error]),
   );
   return { ...settingsErrors(sale), ...Object.fromEntries(ofItems) };
 }

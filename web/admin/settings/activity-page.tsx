@@ -2,8 +2,9 @@ import { Badge } from '@mantine/core';
 import { IconHistory } from '@tabler/icons-react';
 import { formatCount, formatMoney, formatTime } from '../../shared/format.js';
 import { nameOf, t, type Text } from '../../shared/text.js';
+import { FIELDS, valueName } from '../api/names.js';
 import { path, withQuery } from '../api/requests.js';
-import { ROLE_NAMES } from '../api/session.js';
+import { callerName, ROLE_NAMES } from '../api/session.js';
 import { FilterBar, useFilters } from '../parts/filters.js';
 import { Page, Panel, TextLink, TwoLines } from '../parts/layout.js';
 import { Empty } from '../parts/states.js';
@@ -51,48 +52,14 @@ const ACTIONS: Record<string, Text> = {
   deleteWebhook: 'Delete webhook',
 };
 
-const FIELDS: Record<string, Text> = {
-  id: 'ID',
-  title: 'Title',
-  name: 'Name',
-  role: 'Role',
-  currency: 'Currency',
-  startsAt: 'Starts',
-  endsAt: 'Ends',
-  expiresAt: 'Pay by',
-  paymentWindowSeconds: 'Seconds to pay',
-  latePaymentSeconds: 'Seconds for late payments',
-  limitPerBuyer: 'Limit per buyer',
-  maxLapsedOrders: 'Abandoned orders allowed',
-  visibility: 'Visibility',
-  showStock: 'Stock shown',
-  line: 'Line',
-  regionIds: 'Regions',
-  items: 'Items',
-  sku: 'SKU',
-  // An item's change does not carry its currency.
-  price: 'Price in the smallest unit',
-  stock: 'Stock',
-  delta: 'Change',
-  reason: 'Reason',
-  provider: 'Paid through',
-  reference: 'Reference',
-  amount: 'Amount',
-  adjustment: 'Of which shipping or tax',
-  restock: 'Restock',
-  text: 'Message',
-  url: 'Address',
-  types: 'Events',
-};
-
 function valueText(name: string, value: unknown, currency: unknown): string {
-  if (typeof value === 'string') return name.endsWith('At') ? formatTime(value) : value;
+  if (typeof value === 'string') return name.endsWith('At') ? formatTime(value) : valueName(name, value);
   if (typeof value === 'boolean') return value ? t('Yes') : t('No');
   if (typeof value === 'number') {
     const isMoney = (name === 'amount' || name === 'adjustment') && typeof currency === 'string';
     return isMoney ? formatMoney(value, currency) : formatCount(value);
   }
-  if (Array.isArray(value)) return value.join(', ') || '–';
+  if (Array.isArray(value)) return value.map((each) => valueName(name, String(each))).join(', ') || '–';
   // Of a long list the log keeps only the length.
   return value ? formatCount((value as { count: number }).count) : '–';
 }
@@ -110,7 +77,8 @@ function Action({ entry: { action, count, status } }: { entry: Activity }) {
 function Details({ entry }: { entry: Activity }) {
   const [, kind, id] = /\/(orders|payments|items|bans|regions|webhooks)\/(?!import$)([^/]+)/.exec(entry.path) ?? [];
   const { currency } = entry.details;
-  const fields = Object.entries(entry.details).map(
+  // A region's fields are those of its GeoJSON, which tell an operator nothing.
+  const fields = Object.entries(kind === 'regions' ? {} : entry.details).map(
     ([name, value]) => `${nameOf(name, FIELDS)}: ${valueText(name, value, currency)}`,
   );
   return (
@@ -137,7 +105,10 @@ export function ActivityPage() {
           keyOf={({ id }) => id}
           columns={[
             timeColumn(t('Time'), (entry) => entry.createdAt),
-            { title: t('Who'), cell: ({ name, role }) => <TwoLines below={nameOf(role, ROLE_NAMES)}>{name}</TwoLines> },
+            {
+              title: t('Who'),
+              cell: (entry) => <TwoLines below={nameOf(entry.role, ROLE_NAMES)}>{callerName(entry)}</TwoLines>,
+            },
             {
               title: t('Action'),
               cell: (entry) => (

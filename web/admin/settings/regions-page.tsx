@@ -1,9 +1,10 @@
-import { Button, Group, Text, TextInput } from '@mantine/core';
+import { Group, Text, TextInput } from '@mantine/core';
 import { useForm } from '@mantine/form';
 import { useInputState } from '@mantine/hooks';
 import { IconMap2, IconPlus } from '@tabler/icons-react';
 import { useMutation } from '@tanstack/react-query';
 import { type FormEvent, useState } from 'react';
+import { BusyButton } from '../../shared/busy-button.js';
 import { formatCount } from '../../shared/format.js';
 import { t } from '../../shared/text.js';
 import { path, readPublic, request, withQuery } from '../api/requests.js';
@@ -85,9 +86,9 @@ function PlaceCheck() {
         <Group gap="xs" align="end">
           <TextInput label={t('Latitude')} placeholder="31.23" w={140} value={lat} onChange={setLat} />
           <TextInput label={t('Longitude')} placeholder="121.47" w={140} value={lng} onChange={setLng} />
-          <Button type="submit" variant="light" loading={check.isPending}>
+          <BusyButton type="submit" variant="light" loading={check.isPending}>
             {t('Check')}
-          </Button>
+          </BusyButton>
           <Text size="sm" role="status" mb={8}>
             {ids !== undefined && (ids ? t('It lies in: {ids}', { ids }) : t('It lies in no region.'))}
           </Text>

@@ -2,7 +2,8 @@ import { Checkbox, SimpleGrid, TextInput } from '@mantine/core';
 import { useForm } from '@mantine/form';
 import { IconPlus, IconWebhook } from '@tabler/icons-react';
 import { Status, type Statuses, statusOptions } from '../../shared/statuses.js';
-import { nameOf, t, type Text } from '../../shared/text.js';
+import { nameOf, serviceText, t } from '../../shared/text.js';
+import { EVENTS } from '../api/names.js';
 import { path, request, withQuery } from '../api/requests.js';
 import type { Delivery, Webhook } from '../api/types.js';
 import { ActionButton, ActionForm, confirm, IN_ROW, RoleButton } from '../parts/actions.js';
@@ -14,18 +15,6 @@ import { PagedTable, timeColumn } from '../parts/tables.js';
 import { showSecret } from './secret.js';
 
 const DELIVERIES_EVERY_MS = 5000;
-
-const EVENTS: Record<string, Text> = {
-  'order.created': 'Order placed',
-  'order.paid': 'Order paid',
-  'order.updated': 'Order changed',
-  'order.cancelled': 'Order cancelled',
-  'order.expired': 'Order expired',
-  'order.refunded': 'Order refunded',
-  'payment.refund_due': 'Refund due',
-  'payment.refunded': 'Payment refunded',
-  'sale.closed': 'Sale closed',
-};
 
 const DELIVERY_STATUSES: Statuses = {
   pending: ['On its way', 'blue'],
@@ -154,7 +143,7 @@ export function DeliveriesPage({ webhookId }: { webhookId: string }) {
               title: t('Status'),
               wraps: true,
               cell: ({ status, error }) => (
-                <TwoLines below={error}>
+                <TwoLines below={error && serviceText(error)}>
                   <Status of={DELIVERY_STATUSES} value={status} />
                 </TwoLines>
               ),

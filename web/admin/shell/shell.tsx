@@ -17,7 +17,7 @@ import { useContext } from 'react';
 import { Link, useLocation } from 'wouter';
 import { Brand, LanguageSwitch } from '../../shared/brand.js';
 import { t } from '../../shared/text.js';
-import { includesRole, MeContext, ROLE_NAMES, setToken } from '../api/session.js';
+import { callerName, includesRole, MeContext, ROLE_NAMES, setToken } from '../api/session.js';
 import { DialogHost } from '../parts/dialog.js';
 import { TimeZoneSelect } from '../parts/fields.js';
 import { TwoLines } from '../parts/layout.js';
@@ -43,12 +43,13 @@ function Menu({ onChoose }: { onChoose: () => void }) {
 }
 
 function Account() {
-  const { name, role } = useContext(MeContext);
+  const me = useContext(MeContext);
+  const name = callerName(me);
   return (
     <Group gap="xs" wrap="nowrap">
       <Avatar name={name} color="indigo" size={32} aria-hidden />
       <Box flex={1} miw={0}>
-        <TwoLines below={t(ROLE_NAMES[role])}>{name}</TwoLines>
+        <TwoLines below={t(ROLE_NAMES[me.role])}>{name}</TwoLines>
       </Box>
       <ActionIcon
         variant="subtle"

@@ -1,8 +1,9 @@
-import { Button, Center, Group, Paper, PasswordInput, Stack, Text, Title } from '@mantine/core';
+import { Center, Group, Paper, PasswordInput, Stack, Text, Title } from '@mantine/core';
 import { useDocumentTitle, useInputState } from '@mantine/hooks';
 import { useMutation } from '@tanstack/react-query';
 import type { FormEvent } from 'react';
 import { Brand, LanguageSwitch } from '../../shared/brand.js';
+import { BusyButton } from '../../shared/busy-button.js';
 import { t } from '../../shared/text.js';
 import { Refusal, request } from '../api/requests.js';
 import { setToken } from '../api/session.js';
@@ -51,9 +52,9 @@ export function SignIn() {
               onChange={setTyped}
             />
             {attempt.error && !isRefused && <Failure error={attempt.error} />}
-            <Button type="submit" loading={attempt.isPending}>
+            <BusyButton type="submit" loading={attempt.isPending}>
               {t('Sign in')}
-            </Button>
+            </BusyButton>
           </Stack>
         </Paper>
       </Stack>
