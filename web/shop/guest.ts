@@ -29,7 +29,9 @@ export const shop = new BuyerClient({ baseUrl: '', token: () => storedGuest()?.t
 
 export function becomeAnotherGuest(): void {
   sessionStorage.removeItem(GUEST_KEY);
-  void queries.resetQueries();
+  // The rest is dropped, not read again: until the new guest has come there is no token to read it with.
+  queries.removeQueries({ predicate: ({ queryKey }) => queryKey[0] !== 'guest' });
+  void queries.resetQueries({ queryKey: ['guest'] });
 }
 
 export async function dataOf<T>(call: Promise<Result<T>>): Promise<T> {

@@ -1,4 +1,4 @@
-import { Alert, Button, Skeleton, Stack, Text, ThemeIcon } from '@mantine/core';
+import { Alert, Button, Group, Skeleton, Stack, Text, ThemeIcon } from '@mantine/core';
 import { type Icon, IconAlertTriangle } from '@tabler/icons-react';
 import type { UseQueryResult } from '@tanstack/react-query';
 import type { ReactNode } from 'react';
@@ -22,8 +22,12 @@ const FAILURES: Record<string, Phrase> = {
   idempotency_conflict: 'An earlier try went through with other values',
 };
 
+function refusalOf(error: Error): Refusal {
+  return error instanceof Refusal ? error : new Refusal('unreachable');
+}
+
 export function Failure({ error, children }: { error: Error; children?: ReactNode }) {
-  const { code, message, errors } = error instanceof Refusal ? error : new Refusal('unreachable');
+  const { code, message, errors } = refusalOf(error);
   return (
     <Alert color="red" icon={<IconAlertTriangle />} title={nameOf(code, FAILURES)}>
       <Stack gap={4} align="start" mah={240} style={{ overflowY: 'auto' }}>
@@ -50,18 +54,28 @@ export function Loaded<T>({ query, children }: { query: UseQueryResult<T>; child
       </Stack>
     );
   }
+  const retry = (
+    <Button size="compact-sm" variant="default" onClick={() => void query.refetch()}>
+      {t('Try again')}
+    </Button>
+  );
+  if (query.data === undefined) return query.error && <Failure error={query.error}>{retry}</Failure>;
   const readAt = formatTime(new Date(query.dataUpdatedAt).toISOString(), 'HH:mm:ss');
   return (
     <>
+      {/* One line, since in an outage each reading of a page has its own, and the figures must stay in sight. */}
       {query.error && (
-        <Failure error={query.error}>
-          {query.data !== undefined && <span>{t('What you see is from {time}.', { time: readAt })}</span>}
-          <Button size="compact-sm" variant="default" onClick={() => void query.refetch()}>
-            {t('Try again')}
-          </Button>
-        </Failure>
+        <Alert color="yellow" py={6} mb={4}>
+          <Group gap="xs" justify="space-between">
+            <span>
+              <b>{nameOf(refusalOf(query.error).code, FAILURES)}</b> ·{' '}
+              {t('What you see is from {time}.', { time: readAt })}
+            </span>
+            {retry}
+          </Group>
+        </Alert>
       )}
-      {query.data !== undefined && children(query.data)}
+      {children(query.data)}
     </>
   );
 }
