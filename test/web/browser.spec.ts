@@ -1,34 +1,14 @@
 import { readFileSync } from 'node:fs';
 import { strFromU8, unzipSync } from 'fflate';
-import type { BrowserContextOptions, Locator, Page } from 'playwright-core';
-import { ADMIN_TOKEN, bodyOf, inSeconds, tally, times, until, useShop } from '../support/index.js';
-import { describeInChromium, useChromium } from './chromium.js';
+import { bodyOf, inSeconds, tally, times, until } from '../support/index.js';
+import { describeInChromium } from './chromium.js';
+import { button, field, group, pickFile, shows, submit, tab, useDashboard } from './dashboard.js';
 
 const MARKUP = '<img src=x onerror=alert(1)>';
 const JOURNEY_TIMEOUT_MS = 180_000;
 
-const button = (within: Page | Locator, name: string) => within.getByRole('button', { name, exact: true });
-const field = (within: Page | Locator, name: string) => within.getByRole('textbox', { name, exact: true });
-const group = (within: Page | Locator, name: string) => within.getByRole('group', { name, exact: true });
-const tab = (page: Page, name: string) => page.getByRole('tab', { name });
-const shows = (within: Page | Locator, text: string | RegExp) => within.getByText(text).first().waitFor();
-
-async function submit(page: Page, name: string): Promise<void> {
-  await button(page.getByRole('dialog'), name).click();
-  await page.getByRole('dialog').waitFor({ state: 'hidden' });
-}
-
 describeInChromium('in Chromium', () => {
-  const shop = useShop({ instances: [{ args: ['--demo'] }] });
-  const open = useChromium();
-
-  async function signIn(path: string, token = ADMIN_TOKEN, options?: BrowserContextOptions) {
-    const opened = await open(`${shop.url}/admin${path}`, options);
-    await opened.page.locator('input[type=password]').fill(token);
-    await opened.page.keyboard.press('Enter');
-    await opened.page.getByRole('banner').waitFor();
-    return opened;
-  }
+  const { shop, open, signIn } = useDashboard();
 
   it(
     'lets an operator prepare, watch and settle a sale',
@@ -52,8 +32,8 @@ describeInChromium('in Chromium', () => {
       expect(await page.locator('main img').count()).toBe(0);
 
       await button(page, 'Import items').click();
-      const buffer = Buffer.from('商品编码;商品名称;价格;库存\nCASE-1;手机壳;1,299.00;5\n');
-      await dialog.locator('input[type=file]').setInputFiles({ name: 'items.csv', mimeType: 'text/csv', buffer });
+      await pickFile(page, 'items.csv', '商品编码;商品名称;价格;库存;颜色\nCASE-1;手机壳;1,299.00;5;红\n');
+      await shows(dialog, 'These columns are not imported: 颜色');
       await shows(dialog, '1,299.00');
       expect((await shop.readSale({ id: 'big-night' })).items).toHaveLength(1);
       await submit(page, 'Import (1)');

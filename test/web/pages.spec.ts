@@ -1,5 +1,6 @@
 import { gunzipSync } from 'node:zlib';
-import { bodyOf, until, useShop } from '../support/index.js';
+import { reworded } from '../../web/shared/service-messages.js';
+import { bodyOf, inSeconds, saleBody, until, useShop } from '../support/index.js';
 
 const shop = useShop({ instances: [{}, { args: ['--demo'] }] });
 const onDemo = () => ({ on: shop.instance(1) });
@@ -39,6 +40,44 @@ describe('the dashboard', () => {
 
   it.each(['gone-1234.js', '..%2fadmin.html', '%00'])('has no asset named %s', async (name) => {
     expect((await shop.anonymous.get(`/admin/assets/${name}`)).status).toBe(404);
+  });
+});
+
+describe("the service's refusals", () => {
+  // The pages know them by their English, so this fails when one is reworded there and not here.
+  it('reach an operator in Chinese', async () => {
+    const sale = await shop.openSale();
+    const order = await shop.buy(sale);
+    const salePath = `/v1/admin/sales/${sale.id}`;
+    const files = [
+      'A,abc,1.5,2',
+      'A,1.999,1,\nB,1.25,1,',
+      'A,1.299,1,',
+      'A,19,90,5,1',
+      'A,1,1,2\nA,,,\nB,,,\nPHONE-1,1,77,',
+      '1.2E+15,1,1,\n,1,1,\nTotal,,2,',
+      '"A,1,1,',
+      '',
+    ].map((rows) => `sku,price,stock,limit\n${rows}`);
+    const replies = await Promise.all([
+      ...[...files, 'no heading'].map((file) => shop.admin.post(`${salePath}/items/import?dryRun=true`, file)),
+      shop.admin.post('/v1/admin/sales', saleBody({ id: sale.id })),
+      shop.admin.patch(salePath, { startsAt: inSeconds(60) }),
+      shop.admin.patch(salePath, { regionIds: ['nowhere'] }),
+      shop.admin.delete(salePath),
+      shop.admin.delete(`${salePath}/items/PHONE-1`),
+      shop.adjustStock(sale, -100),
+      shop.admin.get('/v1/admin/sales/none'),
+      shop.admin.get('/v1/admin/orders/1'),
+      shop.admin.patch(`/v1/admin/orders/${order.id}`, { expiresAt: inSeconds(-60) }),
+      shop.admin.put('/v1/admin/regions/point', { type: 'Point' }),
+      shop.anonymous.get('/v1/regions?lat=91&lng=0'),
+    ]);
+
+    const messages = replies.flatMap(({ body }): string[] =>
+      body.errors ? body.errors.map(({ message }: { message: string }) => message) : [body.detail],
+    );
+    expect(messages.filter((message) => reworded(message, 'zh') === message)).toEqual([]);
   });
 });
 

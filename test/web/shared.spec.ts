@@ -1,6 +1,7 @@
 import fc from 'fast-check';
 import { CHINESE } from '../../web/shared/chinese.js';
 import { toMajor, toMinor } from '../../web/shared/money.js';
+import { reworded } from '../../web/shared/service-messages.js';
 
 describe('amounts in major units', () => {
   it.each([
@@ -29,4 +30,9 @@ describe('amounts in major units', () => {
 it('fills the same blanks in both languages', () => {
   const blanksOf = (text: string) => String(text.match(/\{\w+\}/g)?.sort());
   expect(Object.entries(CHINESE).filter(([english, chinese]) => blanksOf(english) !== blanksOf(chinese))).toEqual([]);
+});
+
+it("keeps the values of the service's message, and leaves an unknown one as it is", () => {
+  expect(reworded('must not be below the limit of item $& {sku}', 'zh')).toBe('不能低于商品 $& {sku} 的限购数');
+  expect(reworded('There is no such saleX', 'zh')).toBe('There is no such saleX');
 });

@@ -1,0 +1,41 @@
+import type { BrowserContextOptions, Locator, Page } from 'playwright-core';
+import type { DeploymentOptions } from '../support/deployment.js';
+import { ADMIN_TOKEN, useShop } from '../support/index.js';
+import { useChromium } from './chromium.js';
+
+type Within = Page | Locator;
+
+export const button = (within: Within, name: string) => within.getByRole('button', { name, exact: true });
+export const field = (within: Within, name: string) => within.getByRole('textbox', { name, exact: true });
+export const group = (within: Within, name: string) => within.getByRole('group', { name, exact: true });
+export const link = (within: Within, name: string) => within.getByRole('link', { name, exact: true });
+export const row = (page: Page, text: string) => page.getByRole('row').filter({ hasText: text });
+export const tab = (page: Page, name: string) => page.getByRole('tab', { name });
+export const shows = (within: Within, text: string | RegExp) => within.getByText(text).first().waitFor();
+
+/** Presses a button of the open dialog, and waits for the dialog to close. */
+export async function submit(page: Page, name: string): Promise<void> {
+  await button(page.getByRole('dialog'), name).click();
+  await page.getByRole('dialog').waitFor({ state: 'hidden' });
+}
+
+export function pickFile(page: Page, name: string, content: string): Promise<void> {
+  const file = { name, mimeType: 'text/plain', buffer: Buffer.from(content) };
+  return page.getByRole('dialog').locator('input[type=file]').setInputFiles(file);
+}
+
+/** A service under `--demo` and a browser, for a `describe` block. */
+export function useDashboard(deployment?: DeploymentOptions) {
+  const shop = useShop({ instances: [{ args: ['--demo'] }], ...deployment });
+  const open = useChromium();
+
+  async function signIn(path: string, token = ADMIN_TOKEN, options?: BrowserContextOptions) {
+    const opened = await open(`${shop.url}/admin${path}`, options);
+    await opened.page.locator('input[type=password]').fill(token);
+    await opened.page.keyboard.press('Enter');
+    await opened.page.getByRole('banner').waitFor();
+    return opened;
+  }
+
+  return { shop, open, signIn };
+}
