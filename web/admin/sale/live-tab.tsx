@@ -1,5 +1,7 @@
 import { Center, Group, SimpleGrid, Stack, Text } from '@mantine/core';
+import { memo } from 'react';
 import { formatCount, formatTime } from '../../shared/format.js';
+import { usePreferences } from '../../shared/preferences.js';
 import { nameOf, t, type Text as Phrase } from '../../shared/text.js';
 import { path, useRead } from '../api/requests.js';
 import type { Sale, StockReading } from '../api/types.js';
@@ -41,7 +43,9 @@ const REFUSALS: [code: string, name: Phrase, color: string][] = [
 const REFUSAL_NAMES = Object.fromEntries(REFUSALS.map(([code, name]) => [code, name]));
 const REFUSAL_COLORS = Object.fromEntries(REFUSALS.map(([code, , color]) => [code, color]));
 
-function Charts({ seconds }: { seconds: Second[] }) {
+// Charts are dear to draw, and the stock and the sale are each read on a timer of their own.
+const Charts = memo(function Charts({ seconds }: { seconds: Second[] }) {
+  usePreferences();
   const codes = [...new Set(seconds.flatMap(({ refusals }) => Object.keys(refusals)))].sort();
   const points = seconds.map(({ start, refusals, ...counts }) => ({
     time: formatTime(start, 'HH:mm:ss'),
@@ -71,7 +75,7 @@ function Charts({ seconds }: { seconds: Second[] }) {
       </Panel>
     </SimpleGrid>
   );
-}
+});
 
 function Totals({ reading: { items, unpersisted } }: { reading: StockReading }) {
   const total = sum(items, (item) => item.total);
