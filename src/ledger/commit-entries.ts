@@ -2,7 +2,7 @@ import type { Database } from '../database/database.js';
 import { isRejectedData } from '../database/mysql-errors.js';
 import { executeAll, type Sql } from '../database/session.js';
 import { type Change, parseChanges } from './changes.js';
-import { advanceLedgerSql, type LedgerRow, lockLedger } from './ledger-rows.js';
+import { advanceLedgerSql, type LedgerRow, lockLedger, readLedger } from './ledger-rows.js';
 import { Parking } from './parked-changes.js';
 import { plainChangesSql, writeChanges } from './write-changes.js';
 
@@ -29,15 +29,20 @@ export async function commitEntries(
   epoch: number,
   entries: OutboxEntry[],
 ): Promise<Committed | undefined> {
-  return (
-    (await commitAtOnce(database, saleId, epoch, entries)) ??
-    database.transaction((sql) => writeStepByStep(sql, saleId, epoch, entries))
-  );
+  const committed = await commitAtOnce(database, saleId, epoch, entries);
+  if (committed) return committed;
+  const stored = await readLedger(database, saleId);
+  if (stored?.epoch !== epoch) return undefined;
+  const fresh = entriesAfter(stored, entries);
+  if (fresh.length === 0) return { ledger: stored, changes: [], newlyParked: 0 };
+  // Another process has flushed the first of them.
+  if (fresh.length < entries.length) return commitEntries(database, saleId, epoch, fresh);
+  return database.transaction((sql) => writeStepByStep(sql, saleId, epoch, entries));
 }
 
 /**
  * The usual case: plain rows, nothing parked and no other flush in between. Otherwise it changes nothing.
- * Under load each round trip waits for a whole turn of the event loop, so this takes only one.
+ * Under load each round trip waits for a whole turn of the event loop, so this takes one and holds no lock over any.
  */
 async function commitAtOnce(
   database: Database,
@@ -67,7 +72,7 @@ async function writeStepByStep(
 ): Promise<Committed | undefined> {
   const stored = await lockLedger(sql, saleId);
   if (stored?.epoch !== epoch) return undefined;
-  const fresh = entries.filter(({ lastSeq }) => lastSeq > stored.seq);
+  const fresh = entriesAfter(stored, entries);
   if (fresh.length === 0) return { ledger: stored, changes: [], newlyParked: 0 };
   if (stored.state !== 'open' || stored.seq !== fresh[0]!.afterSeq) return undefined;
 
@@ -79,6 +84,10 @@ async function writeStepByStep(
   const lastTag = changes.at(-1)?.tag;
   const state = lastTag === 'sale.closed' ? 'closed' : lastTag === 'sale.deleted' ? 'deleted' : 'open';
   return { ledger: { ...stored, seq, state, flushedEpoch: epoch }, changes, newlyParked: parking.newlyParked };
+}
+
+function entriesAfter({ seq }: LedgerRow, entries: OutboxEntry[]): OutboxEntry[] {
+  return entries.filter(({ lastSeq }) => lastSeq > seq);
 }
 
 function changesOf(entries: OutboxEntry[]): Change[] {
