@@ -1,8 +1,10 @@
 import { randomInt } from 'node:crypto';
+import { availableParallelism } from 'node:os';
 import { join } from 'node:path';
 import { Command, InvalidArgumentError, Option } from 'commander';
 import { exitingTwoOnMisuse, runAndExit, wholeNumberUpTo } from '../../load/support/workspace.js';
 import { startMysql } from '../../src/embedded/index.js';
+import { Slots } from '../../src/runtime/slots.js';
 import { OwnServer } from '../support/own-server.js';
 import { ClusterSet } from '../topology/cluster-set.js';
 import { RedisNode, type Topology } from '../topology/redis-node.js';
@@ -14,6 +16,7 @@ import { type Cast, Stage } from './stage.js';
 
 const SENTINEL_DOWN_AFTER_MS = 1500;
 const CLUSTER_NODE_TIMEOUT_MS = 2000;
+const CORES_PER_CAMPAIGN = 2;
 const ALL_FAULTS = [...SINGLE_FAULTS, ...SENTINEL_FAULTS, ...CLUSTER_FAULTS].map(({ name }) => name);
 
 const SHORT_FAULTS = ['kill-worker', 'kill-redis', 'flushall', 'old-snapshot'];
@@ -37,49 +40,46 @@ await runAndExit(async (workspace) => {
   process.once('SIGINT', printScores);
   const folder = (name: string) => join(workspace.dir, name);
 
-  const lazyMysql = (name: string) => {
-    const server = new OwnServer(startMysql, folder(name));
-    workspace.defer(() => server.kill());
-    let starting: Promise<OwnServer> | undefined;
-    return () => (starting ??= server.start());
-  };
+  // Starved of CPU, a campaign would time the machine and not the recovery.
+  const turns = new Slots(Math.max(1, Math.floor(availableParallelism() / CORES_PER_CAMPAIGN)));
 
   async function campaign<Redis extends Topology>(
     plan: Pick<Campaign<Redis>, 'faults' | 'redis' | 'place'>,
-    ensureMysql: () => Promise<OwnServer>,
     castOf: (redis: Redis) => Cast,
   ): Promise<boolean> {
     const { redis } = plan;
     const faults = plan.faults.filter(({ name }) => chosen.includes(name));
     if (faults.length === 0) return true;
-    workspace.defer(() => redis.kill());
-    const [mysql] = await Promise.all([ensureMysql(), redis.start()]);
-    const stage = new Stage(castOf(redis), mysql.url);
-    workspace.defer(() => stage.close());
-    await stage.open();
-    const isSound = await runCampaign({ ...plan, faults, stage, mysql }, seeds, scoreboard);
-    // The other campaigns can use the cores.
-    await stage.close();
-    await redis.kill();
-    return isSound;
+    return turns.run(async () => {
+      workspace.defer(() => redis.kill());
+      const mysql = new OwnServer(startMysql, folder(`mysql-${faults[0]!.name}`));
+      workspace.defer(() => mysql.kill());
+      await Promise.all([mysql.start(), redis.start()]);
+      const stage = new Stage(castOf(redis), mysql.url);
+      workspace.defer(() => stage.close());
+      await stage.open();
+      const isSound = await runCampaign({ ...plan, faults, stage, mysql }, seeds, scoreboard);
+      // The other campaigns can use the cores.
+      await stage.close();
+      await Promise.all([mysql.kill(), redis.kill()]);
+      return isSound;
+    });
   }
 
-  // The three run side by side. The first has a MySQL of its own, because it kills it.
-  const sharedMysql = lazyMysql('shared-mysql');
   const sentinels = new SentinelSet(folder('sentinel'), SENTINEL_DOWN_AFTER_MS);
   const cluster = new ClusterSet(folder('cluster'), CLUSTER_NODE_TIMEOUT_MS);
   const results = await Promise.all([
-    campaign({ faults: SINGLE_FAULTS, redis: new RedisNode(folder('redis')) }, lazyMysql('mysql'), ({ url }) => ({
+    campaign({ faults: SINGLE_FAULTS, redis: new RedisNode(folder('redis')) }, ({ url }) => ({
       redisUrls: [url, url],
       workers: 2,
     })),
-    campaign({ faults: SENTINEL_FAULTS, redis: sentinels }, sharedMysql, ({ url, farSideUrl }) => ({
+    campaign({ faults: SENTINEL_FAULTS, redis: sentinels }, ({ url, farSideUrl }) => ({
       redisUrls: [url, farSideUrl],
       workers: 0,
     })),
     campaign(
       { faults: CLUSTER_FAULTS, redis: cluster, place: (names) => onOneShard(cluster, names) },
-      sharedMysql,
+
       ({ url }) => ({ redisUrls: [url], workers: 0 }),
     ),
   ]);
