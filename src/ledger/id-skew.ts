@@ -2,6 +2,7 @@ import { quoted } from '../database/escape.js';
 import type { Sql } from '../database/session.js';
 import { DEFAULT_EPOCH_MS } from '../ids/snowflake.js';
 import type { Change } from './changes.js';
+import { numberAt } from './record-kind.js';
 import { ORDER } from './records.js';
 
 // An order's id holds a time, so a search by time can use the indexes that end in the id, and needs none of its own.
@@ -16,10 +17,8 @@ export function noteIdSkewSql(saleId: string, changes: Change[]): string[] {
   let skewMs = 0;
   for (const { tag, line } of changes) {
     if (tag !== 'order.created') continue;
-    let at = 0;
-    for (let field = 0; field < CREATED_AT; field++) at = line.indexOf('\t', at) + 1;
-    const idTimeMs = parseFloat(line) / IDS_PER_MS + DEFAULT_EPOCH_MS;
-    skewMs = Math.max(skewMs, Math.abs(idTimeMs - parseFloat(line.slice(at))));
+    const idTimeMs = numberAt(line, 0) / IDS_PER_MS + DEFAULT_EPOCH_MS;
+    skewMs = Math.max(skewMs, Math.abs(idTimeMs - numberAt(line, CREATED_AT)));
   }
   if (skewMs <= USUAL_SKEW_MS) return [];
   return [

@@ -97,3 +97,10 @@ function literals(line: string): string {
   for (const value of escaped.split('\t')) sql += value === '' ? ',NULL' : `,'${value}'`;
   return sql.slice(1);
 }
+
+/** A field other than the last, without the cost of splitting the line. */
+export function numberAt(line: string, field: number): number {
+  let at = 0;
+  for (let skipped = 0; skipped < field; skipped++) at = line.indexOf('\t', at) + 1;
+  return Number(line.slice(at, line.indexOf('\t', at)));
+}

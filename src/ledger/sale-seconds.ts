@@ -1,5 +1,6 @@
 import { quoted } from '../database/escape.js';
 import type { Change } from './changes.js';
+import { numberAt } from './record-kind.js';
 import { ORDER } from './records.js';
 
 const [QUANTITY, UNIT_PRICE, UPDATED_AT] = ['quantity', 'unitPrice', 'updatedAt'].map((field) =>
@@ -18,12 +19,11 @@ export function countSecondsSql(saleId: string, changes: Change[]): string[] {
   for (const { tag, line } of changes) {
     const counter = COUNTERS[tag];
     if (!counter) continue;
-    const fields = line.split('\t', UPDATED_AT + 1);
-    const second = Math.floor(Number(fields[UPDATED_AT]) / 1000);
+    const second = Math.floor(numberAt(line, UPDATED_AT) / 1000);
     let totals = seconds.get(second);
     if (!totals) seconds.set(second, (totals = { created: 0, paid: 0, expired: 0, revenue: 0n }));
     totals[counter]++;
-    if (counter === 'paid') totals.revenue += BigInt(Number(fields[QUANTITY]) * Number(fields[UNIT_PRICE]));
+    if (counter === 'paid') totals.revenue += BigInt(numberAt(line, QUANTITY) * numberAt(line, UNIT_PRICE));
   }
   if (seconds.size === 0) return [];
   const rows = [...seconds].map(
