@@ -10,7 +10,7 @@ import { runProcesses, tellPrimary } from './processes.js';
 
 const STOP_TIMEOUT_MS = 25_000;
 // With memory to spare, V8 lets garbage grow to three times the live heap. A long export would double the process.
-const HEAP_GROWTH_PERCENT = 60;
+const HEAP_GROWTH_PERCENT = 80;
 
 export interface ServeOptions {
   role: Role;
