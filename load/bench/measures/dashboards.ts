@@ -1,5 +1,6 @@
 import { setMaxListeners } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { request } from 'undici';
 import type { Admin } from '../../support/admin.js';
 import { formatNumber } from '../../support/figures.js';
 import type { Measure } from '../bench.js';
@@ -64,7 +65,16 @@ async function watch(admin: Admin, saleId: string, phase: number, closed: AbortS
   const waits = (ms: number): Promise<boolean> => sleep(ms, true, { signal: closed }).catch(() => false);
   await Promise.all(
     Object.entries(everyMs).map(async ([path, pauseMs]) => {
-      for (let waitMs = phase * pauseMs; await waits(waitMs); waitMs = pauseMs) await admin.call('GET', path);
+      for (let waitMs = phase * pauseMs; await waits(waitMs); waitMs = pauseMs) await read(admin, path);
     }),
   );
+}
+
+/** Nothing is parsed: a real dashboard does that on its own machine, and not on the cores that are being measured. */
+async function read({ url, token }: Admin, path: string): Promise<void> {
+  const { statusCode, body } = await request(`${url}/v1/admin${path}`, {
+    headers: { authorization: `Bearer ${token}` },
+  });
+  await body.dump();
+  if (statusCode !== 200) throw new Error(`${path} got ${statusCode}`);
 }
