@@ -11,7 +11,7 @@ import { until } from '../support/until.js';
 import type { Workspace } from '../support/workspace.js';
 import { cpuSeconds } from './process-usage.js';
 import type { Report, Sample } from './report.js';
-import type { Load, Wrk } from './wrk.js';
+import type { Load, Wrk, WrkResult } from './wrk.js';
 
 /** The default export of each file in load/bench/measures. */
 export interface Measure {
@@ -152,13 +152,7 @@ export class Bench {
     const cpuBefore = pids.map(cpuSeconds);
 
     const result = await this.session.wrk.run(load);
-    const [good = 0, shed = 0] = [result.statuses[status], result.statuses[503]];
-    if (good === 0 || good + shed !== result.sent) {
-      throw new Error(
-        `Wanted ${status} for each of ${result.sent} requests, but got ${JSON.stringify(result.statuses)}`,
-      );
-    }
-    if (shed > 0) this.report.note(`${this.name}: ${shed} of ${result.sent} requests got 503 and are not counted.`);
+    const { good, shed } = this.countReplies(result, status);
     if (hasStored) await until('MySQL has every order', () => hasStored(saleId, rowsBefore + good));
     const backlogSeconds = hasStored ? (performance.now() - result.lastReplyAtMs) / 1000 : NaN;
     const [serverCpuUs = NaN, redisCpuUs = NaN, mysqlCpuUs = NaN] = pids.map(
@@ -180,6 +174,18 @@ export class Bench {
       mysqlCpuUs,
       wrkCpuUs: (result.cpuSeconds * 1e6) / result.sent,
     };
+  }
+
+  /** Throws unless each request got the given status or a 503, and some got the first. */
+  countReplies(result: WrkResult, status: number): { good: number; shed: number } {
+    const [good = 0, shed = 0] = [result.statuses[status], result.statuses[503]];
+    if (good === 0 || good + shed !== result.sent) {
+      throw new Error(
+        `Wanted ${status} for each of ${result.sent} requests, but got ${JSON.stringify(result.statuses)}`,
+      );
+    }
+    if (shed > 0) this.report.note(`${this.name}: ${shed} of ${result.sent} requests got 503 and are not counted.`);
+    return { good, shed };
   }
 
   private async countRows(database: string, saleId: string): Promise<number> {

@@ -77,11 +77,10 @@ await runAndExit(async (workspace) => {
       redisUrls: [url, farSideUrl],
       workers: 0,
     })),
-    campaign(
-      { faults: CLUSTER_FAULTS, redis: cluster, place: (names) => onOneShard(cluster, names) },
-
-      ({ url }) => ({ redisUrls: [url], workers: 0 }),
-    ),
+    campaign({ faults: CLUSTER_FAULTS, redis: cluster, place: (names) => onOneShard(cluster, names) }, ({ url }) => ({
+      redisUrls: [url],
+      workers: 0,
+    })),
   ]);
 
   const isSound = results.every(Boolean);

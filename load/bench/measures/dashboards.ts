@@ -26,8 +26,8 @@ export default {
       const watching = Array.from({ length: dashboards }, (_, at) =>
         watch(product.admin, saleId, (at + offset) / dashboards, closing.signal),
       );
-      const [{ statuses, seconds }] = await Promise.all([selling, ...watching]);
-      return (statuses[201] ?? 0) / seconds;
+      const [result] = await Promise.all([selling, ...watching]);
+      return bench.countReplies(result, 201).good / result.seconds;
     };
 
     const pairs = session.rounds * PAIRS_PER_ROUND;
