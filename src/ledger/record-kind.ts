@@ -1,4 +1,4 @@
-import { escapeText } from '../database/escape.js';
+import { escapeText, quoted } from '../database/escape.js';
 
 /** How a field is written in a line. Null is the empty text, and no value holds a tab or a newline. */
 export interface Codec<T> {
@@ -84,18 +84,21 @@ export class RecordKind<T extends object = object> {
 
   /** Inserts or replaces whole rows. Every value goes as a quoted literal, which MySQL turns into the column's type. */
   upsertSql(saleId: string | null, lines: string[]): string {
-    const start = `(${literals(saleId ?? '')},`;
-    const rows = lines.map((line) => `${start}${literals(line)})`);
+    const rows = lines.map((line) => escapeText(line).split('\t'));
+    // MySQL pays for each value that it parses, and new orders leave eight of their columns empty.
+    // A value with no column is sent all the same, so that its row is rejected and not cut short.
+    const width = Math.max(...rows.map(({ length }) => length));
+    const filled = [...Array(width).keys()].filter((at) => rows.some((row) => row[at]));
+    const start = `(${saleId === null ? 'NULL' : quoted(saleId)}`;
+    const tuples = rows.map((row) => {
+      let tuple = start;
+      for (const at of filled) tuple += row[at] ? `,'${row[at]}'` : ',NULL';
+      return `${tuple})`;
+    });
+    const columns = this.columns.filter((_, at) => filled.includes(at));
     const updates = this.columns.slice(this.keyType === 'none' ? 0 : 1).map((column) => `${column}=VALUES(${column})`);
-    return `INSERT INTO ${this.table} (sale_id,${this.columns.join()}) VALUES ${rows.join()} ON DUPLICATE KEY UPDATE ${updates.join()}`;
+    return `INSERT INTO ${this.table} (sale_id,${columns.join()}) VALUES ${tuples.join()} ON DUPLICATE KEY UPDATE ${updates.join()}`;
   }
-}
-
-function literals(line: string): string {
-  const escaped = escapeText(line);
-  let sql = '';
-  for (const value of escaped.split('\t')) sql += value === '' ? ',NULL' : `,'${value}'`;
-  return sql.slice(1);
 }
 
 /** A field other than the last, without the cost of splitting the line. */

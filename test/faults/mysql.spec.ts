@@ -1,3 +1,5 @@
+import { isRejectedData } from '../../src/database/mysql-errors.js';
+import { ITEM } from '../../src/ledger/records.js';
 import { bodyOf, outcomeOf, type Resource, tally, times, until, untilTime, useShop } from '../support/index.js';
 import { retried, sortedIds, storedIds, untilStoredAs, rejectOrdersOf } from './support.js';
 
@@ -48,6 +50,27 @@ describe('one row that MySQL rejects', () => {
     await accept();
     await untilStoredAs(shop, rejected, 'pending_payment');
     await shop.expectBalanced(sale);
+  });
+});
+
+describe("a flush's upsert", () => {
+  const upsert = (...lines: string[]) => shop.sql(ITEM.upsertSql('no-such-sale', lines));
+
+  it('empties a column that its lines leave empty, in all of them or in some', async () => {
+    await upsert('a\t0\t"A"\t{"k":"a"}', 'b\t1\t"B"\t{"k":"b"}', 'c\t2\t"C"\t{"k":"c"}');
+
+    await upsert('a\t0\t"A"\t');
+    await upsert('b\t1\t"B"\t', 'c\t2\t"C"\t{"k":"it\'s"}');
+
+    const rows = await shop.sql("SELECT metadata FROM sale_items WHERE sale_id = 'no-such-sale' ORDER BY sku");
+    expect(rows).toEqual([{ metadata: null }, { metadata: null }, { metadata: '{"k":"it\'s"}' }]);
+  });
+
+  it.each([
+    ['lacks a value that is required', 'd\t\t"D"\t'],
+    ['has a value that no column takes', 'd\t3\t"D"\t\tmore'],
+  ])('is rejected for its data, and so parked, if a line %s', async (_, line) => {
+    expect(await upsert(line).catch(isRejectedData)).toBe(true);
   });
 });
 
