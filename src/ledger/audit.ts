@@ -82,7 +82,7 @@ export class Audit {
   private async confirm(saleId: string, comparison: Comparison, fields: string[]): Promise<[string, Finding][]> {
     if (fields.length === 0) return [];
     const before = await this.read(saleId, comparison, fields);
-    await this.flusher.untilStored(before, FLUSH_TIMEOUT_MS);
+    await this.flusher.untilStored(before, { timeoutMs: FLUSH_TIMEOUT_MS });
     const expected = await comparison.expected(fields);
     const after = await this.read(saleId, comparison, fields);
     return fields.flatMap((field, at): [string, Finding][] => {

@@ -3,17 +3,12 @@ import { isRejectedData } from '../database/mysql-errors.js';
 import { executeAll, type Sql } from '../database/session.js';
 import { type Change, parseChanges } from './changes.js';
 import { advanceLedgerSql, type LedgerRow, lockLedger, readLedger } from './ledger-rows.js';
+import type { OutboxEntry } from './outbox.js';
 import { Parking } from './parked-changes.js';
 import { plainChangesSql, writeChanges } from './write-changes.js';
 
 // In UTF-8 that is still well under MariaDB's default packet of 16 MiB.
 const MAX_LENGTH_AT_ONCE = 2 * 1024 * 1024;
-
-export interface OutboxEntry {
-  afterSeq: number;
-  lastSeq: number;
-  changes: string;
-}
 
 interface Committed {
   ledger: LedgerRow;

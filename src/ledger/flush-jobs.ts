@@ -4,7 +4,8 @@ import { Settings } from '../config/settings.js';
 import { Queues, type RunningWorker } from '../redis/queues.js';
 import { Log } from '../runtime/log.js';
 import { Unavailable } from '../runtime/unavailable.js';
-import { BATCH_CHANGES, Flusher } from './flusher.js';
+import { Flusher } from './flusher.js';
+import { BATCH_CHANGES } from './outbox.js';
 
 const QUEUE = 'flush';
 const FLUSH_AFTER_MS = 100;
@@ -59,8 +60,6 @@ export class FlushJobs implements OnModuleInit, OnApplicationShutdown {
   private addJob(saleId: string): void {
     clearTimeout(this.gathering.get(saleId)?.timer);
     this.gathering.delete(saleId);
-    // Purchases are flushing for themselves, and a job would only make their batches smaller.
-    if (this.settings.orderAck === 'mysql' && this.flusher.isFlushing(saleId)) return this.noteChanges(saleId, 0);
     this.queue
       .add(QUEUE, { saleId }, { deduplication: { id: `sale-${saleId}`, keepLastIfActive: true } })
       .catch((error: Error) => this.log.fault('adding a flush job', new Unavailable(error.message)));

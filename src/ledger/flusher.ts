@@ -5,18 +5,18 @@ import { Signal } from '../runtime/signal.js';
 import { Unavailable } from '../runtime/unavailable.js';
 import { within } from '../runtime/within.js';
 import type { Change } from './changes.js';
-import { commitEntries, type OutboxEntry } from './commit-entries.js';
+import { commitEntries } from './commit-entries.js';
 import { type LedgerRow, lockLedger, readLedger } from './ledger-rows.js';
+import { BATCH_BYTES, BATCH_CHANGES, joinStretches, type Stretch, stretchRead, stretchWritten } from './outbox.js';
 import { parkedChanges, Parking } from './parked-changes.js';
 import { RECORD_KINDS } from './records.js';
 import { saleScript } from './sale-script.js';
 import { type Answer, type Position, SaleStore } from './sale-store.js';
 
-export const BATCH_CHANGES = 1000;
-// Well under MariaDB's default packet of 16 MiB, also when every byte is escaped.
-const BATCH_BYTES = 4 * 1024 * 1024;
 // Leaves a payment provider that waits five seconds time to get its 503.
 const STORE_TIMEOUT_MS = 3000;
+// Answers that left Redis before the trim do not know of the last commit, so it is remembered for them.
+const LINGER_MS = 100;
 
 const READ = saleScript(import.meta.url, 'read-outbox');
 const TRIM = saleScript(import.meta.url, 'trim-outbox');
@@ -28,12 +28,19 @@ interface Progress extends Position {
   hasMore: boolean;
 }
 
+interface Batches {
+  running: Promise<Progress>;
+  next?: Promise<Progress>;
+  /** What each caller wants of the next batch. Undefined for one who does not have the changes at hand. */
+  wanted: (Stretch | undefined)[];
+}
+
 /** Moves a sale's outbox into MySQL, one transaction for each batch. Any number of processes may do so at once. */
 @Injectable()
 export class Flusher {
   /** Changes that this process has just committed. */
   readonly flushed = new Signal<[saleId: string, changes: Change[]]>();
-  private readonly batches = new Map<string, { running: Promise<Progress>; next?: Promise<Progress> }>();
+  private readonly batches = new Map<string, Batches>();
 
   constructor(
     private readonly store: SaleStore,
@@ -41,21 +48,22 @@ export class Flusher {
     private readonly log: Log,
   ) {}
 
-  isFlushing(saleId: string): boolean {
-    return this.batches.has(saleId);
-  }
-
   /** Flushes at least what the outbox holds now. */
   async drain(saleId: string): Promise<void> {
     while ((await this.nextBatch(saleId)).hasMore);
   }
 
-  /** Resolves once MySQL has committed all that a script did and saw. Callers that wait together share one commit. */
-  async untilStored({ saleId, epoch, seq, flushedSeq }: Answer, timeoutMs = STORE_TIMEOUT_MS): Promise<void> {
+  /**
+   * Resolves once MySQL has committed all that a script did and saw. Callers that wait together share one commit.
+   * If each brings the `changes` of its script's entry, and no other entry lies between, the outbox need not be read.
+   */
+  async untilStored(answer: Answer, { changes = '', timeoutMs = STORE_TIMEOUT_MS } = {}): Promise<void> {
+    const { saleId, epoch, seq, flushedSeq } = answer;
     if (flushedSeq >= seq) return;
+    const written = changes === '' ? undefined : stretchWritten(answer, changes);
     const flushing = async (): Promise<void> => {
       for (;;) {
-        const stored = await this.nextBatch(saleId).catch((error: Error) => {
+        const stored = await this.nextBatch(saleId, written).catch((error: Error) => {
           this.log.fault('a flush', error, { saleId });
           throw new Unavailable(`the change is not in MySQL yet: ${error.message}`);
         });
@@ -96,29 +104,37 @@ export class Flusher {
   }
 
   /** A batch that starts after this call. One runs at a time for a sale, and those who ask meanwhile share the next. */
-  private nextBatch(saleId: string): Promise<Progress> {
+  private nextBatch(saleId: string, wanted?: Stretch): Promise<Progress> {
     const state = this.batches.get(saleId);
-    if (!state) return this.startBatch(saleId);
-    const start = (): Promise<Progress> => this.startBatch(saleId);
-    return (state.next ??= state.running.then(start, start));
+    if (!state) return this.startBatch(saleId, joinStretches([wanted]));
+    state.wanted.push(wanted);
+    const start = (stored?: Position): Promise<Progress> =>
+      this.startBatch(saleId, joinStretches(state.wanted, stored));
+    return (state.next ??= state.running.then(start, () => start()));
   }
 
-  private startBatch(saleId: string): Promise<Progress> {
-    const running = this.flushBatch(saleId).finally(() => {
-      if (!this.batches.get(saleId)?.next) this.batches.delete(saleId);
-    });
-    this.batches.set(saleId, { running });
+  private startBatch(saleId: string, known?: Stretch): Promise<Progress> {
+    const forgetIfIdle = (): void => {
+      if (!state.next) this.batches.delete(saleId);
+    };
+    const running = this.flushBatch(saleId, known).finally(() => setTimeout(forgetIfIdle, LINGER_MS).unref());
+    const state: Batches = { running, wanted: [] };
+    this.batches.set(saleId, state);
     return running;
   }
 
-  private async flushBatch(saleId: string): Promise<Progress> {
-    const outbox = await this.store.ask(saleId, READ, [BATCH_CHANGES, BATCH_BYTES]);
-    if (typeof outbox === 'string') {
+  private async readOutbox(saleId: string): Promise<Stretch | undefined> {
+    const answer = await this.store.ask(saleId, READ, [BATCH_CHANGES, BATCH_BYTES]);
+    return typeof answer === 'string' ? undefined : stretchRead(answer);
+  }
+
+  private async flushBatch(saleId: string, known?: Stretch): Promise<Progress> {
+    const outbox = known ?? (await this.readOutbox(saleId));
+    if (!outbox) {
       const ledger = await readLedger(this.database, saleId);
       return { epoch: ledger?.flushedEpoch ?? 0, seq: ledger?.seq ?? 0, hasMore: false };
     }
-    const { epoch } = outbox;
-    const entries = entriesOf(outbox.values);
+    const { epoch, entries } = outbox;
     if (entries.length === 0) return { epoch, seq: outbox.flushedSeq, hasMore: false };
 
     const written = await commitEntries(this.database, saleId, epoch, entries);
@@ -140,12 +156,4 @@ export class Flusher {
     this.flushed.send(saleId, changes);
     return { epoch, seq: ledger.seq, hasMore: ledger.seq < outbox.seq };
   }
-}
-
-function entriesOf(values: string[]): OutboxEntry[] {
-  return Array.from({ length: values.length / 3 }, (_, at) => ({
-    afterSeq: Number(values[3 * at]),
-    lastSeq: Number(values[3 * at + 1]),
-    changes: values[3 * at + 2]!,
-  }));
 }

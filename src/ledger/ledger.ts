@@ -17,6 +17,9 @@ import { writeChanges } from './write-changes.js';
 
 const RELEASE_LINE = saleScript(import.meta.url, 'release-line');
 
+/** A caller that goes on to `untilStored` needs no job, which would only make its batches smaller. */
+type FlushBy = 'job' | 'caller';
+
 /** The way to a sale's state. While the sale is open, Redis decides and MySQL remembers. Once closed, it is in MySQL alone. */
 @Injectable()
 export class Ledger {
@@ -42,8 +45,13 @@ export class Ledger {
   }
 
   /** Runs a script behind the fence, after a verify if need be. Undefined if the sale is closed, or there is none. */
-  async run(saleId: string, script: Script, args: ScriptArgument[] = []): Promise<Answer | undefined> {
-    const answer = await this.runIfVerified(saleId, script, args);
+  async run(
+    saleId: string,
+    script: Script,
+    args: ScriptArgument[] = [],
+    flush: FlushBy = 'job',
+  ): Promise<Answer | undefined> {
+    const answer = await this.runIfVerified(saleId, script, args, flush);
     if (typeof answer !== 'string') return answer;
     const settling = answer === 'closed' ? this.flusher.drain(saleId) : Promise.resolve();
     const isOpen = await within(
@@ -52,7 +60,7 @@ export class Ledger {
       settling.then(() => this.verifier.verify(saleId)),
     );
     if (!isOpen) return undefined;
-    const second = await this.runIfVerified(saleId, script, args);
+    const second = await this.runIfVerified(saleId, script, args, flush);
     if (typeof second === 'string') throw new Unavailable('the sale is being verified');
     return second;
   }
@@ -61,16 +69,18 @@ export class Ledger {
     saleId: string,
     script: Script,
     args: ScriptArgument[],
+    flush: FlushBy = 'job',
   ): Promise<Answer | 'unverified' | 'closed'> {
     const answer = await this.store.ask(saleId, script, args);
     if (typeof answer === 'string') return answer;
     this.openSales.note(saleId, answer.changeCount > 0);
-    if (answer.changeCount > 0) this.jobs.noteChanges(saleId, answer.changeCount);
+    if (answer.changeCount > 0 && flush === 'job') this.jobs.noteChanges(saleId, answer.changeCount);
     return answer;
   }
 
-  untilStored(answer: Answer): Promise<void> {
-    return this.flusher.untilStored(answer);
+  /** `changes` are those of the script's outbox entry, if it sent them back. */
+  untilStored(answer: Answer, changes?: string): Promise<void> {
+    return this.flusher.untilStored(answer, { changes });
   }
 
   /** Releases part of a SKU's line, or of every line that is over. The answer's `changeCount` is 0 when none is left. */

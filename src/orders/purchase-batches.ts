@@ -79,7 +79,9 @@ export class PurchaseBatches {
     queue.running++;
     try {
       const lines = batch.map(({ line }) => line).join('\n');
-      answer = await this.ledger.run(saleId, RESERVE, [this.settings.maxBacklog, lines]);
+      const { needsMysql } = this.acknowledgement;
+      const args = [this.settings.maxBacklog, lines, Number(needsMysql)];
+      answer = await this.ledger.run(saleId, RESERVE, args, needsMysql ? 'caller' : 'job');
       if (!answer && !(await this.gate.renew(saleId)).definition) gone = { kind: 'no_sale' };
     } catch (error) {
       // Those behind would meet the same fault, and have waited as long already.
@@ -93,7 +95,8 @@ export class PurchaseBatches {
   }
 
   private async settle(batch: Waiting[], answer: Answer): Promise<void> {
-    const results = answer.values[2]!.split('\n');
+    const [, , resultLines = '', changes] = answer.values;
+    const results = resultLines.split('\n');
     const unstored = new Map<Waiting, PurchaseOutcome>();
     batch.forEach((waiting, at) => {
       const { purchase, orderId } = waiting;
@@ -104,7 +107,7 @@ export class PurchaseBatches {
       else this.resolve(waiting, outcome);
     });
     if (unstored.size === 0) return;
-    await this.acknowledgement.due(answer).then(
+    await this.acknowledgement.due(answer, changes).then(
       () => unstored.forEach((outcome, waiting) => this.resolve(waiting, outcome)),
       (error: unknown) => this.fail([...unstored.keys()], error),
     );

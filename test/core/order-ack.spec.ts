@@ -20,6 +20,26 @@ describe('ORDER_ACK=mysql', () => {
     await shop.expectBalanced(sale);
   });
 
+  it("stores every order and its one event when another instance's purchases come between its own", async () => {
+    const sale = await shop.openSale({ stock: 120 });
+
+    const orders = await times(8, async (buyer) => {
+      const bought: Resource[] = [];
+      for (let n = 0; n < 15; n++) {
+        const isOther = buyer === 0 || (buyer + n) % 7 === 0;
+        const order = await shop.buy(sale, undefined, { on: shop.instance(Number(isOther)) });
+        if (!isOther) expect(await storedStatus(order)).toBe('pending_payment');
+        bought.push(order);
+      }
+      return bought;
+    });
+
+    await shop.expectBalanced(sale);
+    const { data } = await bodyOf(shop.admin.get(`/v1/admin/events?saleId=${sale.id}&limit=1000`));
+    const idsOf = (all: Resource[]) => all.map(({ id }) => id).sort();
+    expect(idsOf(data.map((event: Resource) => event.data))).toEqual(idsOf(orders.flat()));
+  });
+
   it('acknowledges neither a request nor its repeat while MySQL cannot commit, unlike the default', async () => {
     const sale = await shop.openSale();
     const [toCancel, cancelled] = (await times(2, () => shop.buy(sale))) as [Resource, Resource];

@@ -152,6 +152,20 @@ describe('an API instance', () => {
     expect(await stopped).toMatchObject({ code: 0 });
     expect(await storedIds(shop, sale)).toEqual(sortedIds([duringDelay, afterClosing]));
   });
+
+  it('ends on SIGTERM while its flush is stuck, and leaves the order to a worker', async () => {
+    instance = await shop.addInstance({ role: 'api', env: { ORDER_ACK: 'mysql' } });
+    const sale = await shop.openSale();
+    const flushes = await holdFlushes(shop);
+    const buying = shop.tryBuy(sale, 'alice', { on: instance });
+    await flushes.untilOneWaits();
+
+    const stopped = await instance.stop().finally(flushes.release);
+
+    expect(stopped).toMatchObject({ code: 0 });
+    expect((await buying).status).toBe(503);
+    await until(async () => expect(await storedIds(shop, sale)).toHaveLength(1));
+  });
 });
 
 /** A purchase whose headers have been sent, and whose body follows on `finish`. */

@@ -5,9 +5,10 @@
 
   ARGV     the most changes that may wait for MySQL; the purchases, one on each line:
            order id, buyer id, SKU, quantity, flags, and the last four fields of an order's line.
-           Flags: s if the shop's server buys, b if the buyer is banned, r if outside the sale's regions
+           Flags: s if the shop's server buys, b if the buyer is banned, r if outside the sale's regions.
+           Last, 1 if the caller will flush the new outbox entry itself
   Returns  the currency, the new orders' deadline, and a line for each purchase: the unit price if it made an order,
-           or else an outcome and its detail
+           or else an outcome and its detail. Last, the entry's changes if they were asked for
 ]]
 --- @include orders
 local room = tonumber(ARGV[2]) - (meta.seq - meta.flushed)
@@ -86,7 +87,7 @@ for at = 1, count do
   results[at] = result
   if limit then limited[at] = { limit, tally, sku } end
 end
-commit()
+local entry = commit()
 
 local idsByQuestion = {}
 for at, limit in pairs(limited) do
@@ -94,4 +95,4 @@ for at, limit in pairs(limited) do
   idsByQuestion[question] = idsByQuestion[question] or idsAgainst(unpack(limit))
   results[at] = 'limit_reached\t' .. idsByQuestion[question]
 end
-return answer(sale.currency, expiresText, table.concat(results, '\n'))
+return answer(sale.currency, expiresText, table.concat(results, '\n'), ARGV[4] == '1' and entry or '')

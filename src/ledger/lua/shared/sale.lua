@@ -21,13 +21,16 @@ local function record(tag, line)
   changes[#changes + 1] = tag .. '\t' .. line
 end
 
+-- Gives the changes as the outbox has them.
 local function commit()
-  if #changes == 0 then return end
+  if #changes == 0 then return '' end
   meta.seq = meta.seq + #changes
   for _, item in ipairs(changedStock) do item.version = item.version + 1 end
   writeBooks()
   -- Counters go along with the changes that moved them, and are not numbered.
   for _, item in ipairs(changedStock) do record('stock', item.line) end
+  local entry = table.concat(changes, '\n')
   -- The entry's id is its last change's number, and its field is the number before its first.
-  redis.call('XADD', KEY.outbox, meta.seq .. '-0', seqAtStart, table.concat(changes, '\n'))
+  redis.call('XADD', KEY.outbox, meta.seq .. '-0', seqAtStart, entry)
+  return entry
 end
