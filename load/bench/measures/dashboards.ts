@@ -2,11 +2,10 @@ import { setMaxListeners } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { request } from 'undici';
 import type { Admin } from '../../support/admin.js';
-import { formatNumber } from '../../support/figures.js';
 import type { Measure } from '../bench.js';
+import { compareInPairs } from '../pairs.js';
 
 const DASHBOARDS = 10;
-// A shared machine's speed drifts by more than the 5% in question, so many short runs take turns.
 const PAIRS_PER_ROUND = 20;
 const WARM_UP_PAIRS = 3;
 
@@ -31,27 +30,16 @@ export default {
     };
 
     const pairs = session.rounds * PAIRS_PER_ROUND;
-    const logRatios: number[] = [];
-    for (let pair = -WARM_UP_PAIRS; pair < pairs; pair++) {
-      const rates = new Map<number, number>();
-      for (const dashboards of pair % 2 === 0 ? [0, DASHBOARDS] : [DASHBOARDS, 0]) {
-        rates.set(dashboards, await rateWith(dashboards, Math.max(pair, 0) / pairs));
-      }
-      if (pair >= 0) logRatios.push(Math.log(rates.get(DASHBOARDS)! / rates.get(0)!));
-    }
-
-    const logRatio = mean(logRatios);
-    const standardError = Math.sqrt(mean(logRatios.map((value) => (value - logRatio) ** 2)) / (pairs - 1));
-    report.atLeast('Orders with ten dashboards open', Math.exp(logRatio), 0.95, '× with none');
-    report.note(
-      `dashboards: the geometric mean of ${pairs} pairs, with a standard error of ${formatNumber(standardError, 3)}.`,
+    const { ratio, method } = await compareInPairs(
+      pairs,
+      () => rateWith(0, 0),
+      (pair) => rateWith(DASHBOARDS, Math.max(pair, 0) / pairs),
+      WARM_UP_PAIRS,
     );
+    report.atLeast('Orders with ten dashboards open', ratio, 0.95, '× with none');
+    report.note(`dashboards: ${method}.`);
   },
 } satisfies Measure;
-
-function mean(values: number[]): number {
-  return values.reduce((sum, value) => sum + value, 0) / values.length;
-}
 
 /** Asks what the dashboard's live page asks, as often. `phase` spreads the dashboards evenly over each interval. */
 async function watch(admin: Admin, saleId: string, phase: number, closed: AbortSignal): Promise<void> {

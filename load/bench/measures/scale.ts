@@ -1,39 +1,60 @@
-import type { Measure } from '../bench.js';
+import { Workspace } from '../../support/workspace.js';
+import { Bench, type Contender, type Measure } from '../bench.js';
+import { compareInPairs } from '../pairs.js';
 import { peakResidentMb } from '../process-usage.js';
 import type { Sample } from '../report.js';
 
-const ORDERS_PER_SAMPLE = 25_000;
+const ORDERS_PER_SAMPLE = 5000;
+const PAIRS_PER_ROUND = 5;
+
+interface FilledSale {
+  product: Contender;
+  samples: Sample[];
+  /** Sells some more, and gives the rate. */
+  sell: () => Promise<number>;
+  redisBytesPerOrder: () => Promise<number>;
+}
 
 export default {
-  summary: 'rate and memory as one sale grows to 1,000,000 orders',
+  summary: 'rate and memory of a sale with 1,000,000 orders, against one with 100,000',
 
   async run(bench) {
-    const { report, stores } = bench;
-    const product = await bench.startProduct();
-    const saleId = await bench.openAmpleSale(product, { paymentWindowSeconds: 7200 });
-    const redisBytes = (): Promise<number> => stores.redisInfo('memory', /^used_memory:(\d+)/);
-    const emptyBytes = await redisBytes();
-    const ordersSoFar = async (): Promise<number> => (await product.admin.stock(saleId)).reserved;
+    const { report, session } = bench;
+    const large = await fillSale(bench, 1_000_000);
+    // On servers of its own, or it too would pay for the size of the large one.
+    const apart = new Workspace();
+    bench.workspace.defer(() => apart.close());
+    const small = await fillSale(await Bench.open(session, 'scale-small', apart), 100_000);
 
-    const rateWith = async (orders: number): Promise<number> => {
-      // More than once only if some purchases were shed.
-      for (let count; (count = orders - (await ordersSoFar())) > 0;)
-        await bench.sample(product, saleId, 201, { count });
-      const samples: Sample[] = [];
-      while (samples.length < bench.session.rounds) {
-        samples.push(await bench.sample(product, saleId, 201, { count: ORDERS_PER_SAMPLE }));
-      }
-      return report.addSeries(`scale: from ${orders.toLocaleString('en-US')} orders`, samples).perSecond;
-    };
-    const [small, large] = [await rateWith(100_000), await rateWith(1_000_000)];
+    const { ratio, method } = await compareInPairs(session.rounds * PAIRS_PER_ROUND, small.sell, large.sell);
 
-    report.atLeast('Rate with 1,000,000 orders in the sale', large / small, 0.8, '× with 100,000');
-    report.atMost(
-      'Redis memory for each live order',
-      ((await redisBytes()) - emptyBytes) / (await ordersSoFar()),
-      1000,
-      'bytes',
-    );
-    report.atMost('Peak memory of the process by then', peakResidentMb(product.pid), 400, 'MB');
+    report.addSeries('scale: from 100,000 orders', small.samples);
+    report.addSeries('scale: from 1,000,000 orders', large.samples);
+    report.atLeast('Rate with 1,000,000 orders in the sale', ratio, 0.8, '× with 100,000');
+    report.atMost('Redis memory for each live order', await large.redisBytesPerOrder(), 1000, 'bytes');
+    report.atMost('Peak memory of the process by then', peakResidentMb(large.product.pid), 400, 'MB');
+    report.note(`scale: ${method}.`);
   },
 } satisfies Measure;
+
+async function fillSale(bench: Bench, orders: number): Promise<FilledSale> {
+  const product = await bench.startProduct();
+  const saleId = await bench.openAmpleSale(product, { paymentWindowSeconds: 7200 });
+  const redisBytes = (): Promise<number> => bench.stores.redisInfo('memory', /^used_memory:(\d+)/);
+  const emptyBytes = await redisBytes();
+  const ordersSoFar = async (): Promise<number> => (await product.admin.stock(saleId)).reserved;
+  // More than once only if some purchases were shed.
+  for (let count; (count = orders - (await ordersSoFar())) > 0;) await bench.sample(product, saleId, 201, { count });
+
+  const samples: Sample[] = [];
+  return {
+    product,
+    samples,
+    async sell() {
+      const sample = await bench.sample(product, saleId, 201, { count: ORDERS_PER_SAMPLE });
+      samples.push(sample);
+      return sample.perSecond;
+    },
+    redisBytesPerOrder: async () => ((await redisBytes()) - emptyBytes) / (await ordersSoFar()),
+  };
+}
