@@ -46,7 +46,7 @@ describe('admission', () => {
   });
 
   it.each([
-    ['one newcomer for every four orders', true, 16],
+    ['one newcomer for every eight orders', true, 8],
     ['nobody whose refusal is as cheap as a 503', false, 0],
   ])('sheds %s once a long queue has stood', async (_what, isDear, expected) => {
     const { send, shed, drained } = crowd({ isDear });

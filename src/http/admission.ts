@@ -8,8 +8,8 @@ const MAX_WAIT_MS = 5000;
 // A burst is worth waiting out. Only a long queue that does not go away is an overload.
 const LONG_QUEUE = 1000;
 const OVERLOAD_AFTER_MS = 2000;
-// A 503 costs about a third of an order, and the loser sends it again. Shedding more would crowd out the orders.
-const ORDERS_PER_SHED = 4;
+// A 503 costs a good part of an order, and the loser sends it again. Shedding more would crowd out the orders.
+const ORDERS_PER_SHED = 8;
 
 export interface Visitor {
   /** Handles the request. True if that started dear work, which shedding would have saved. */
