@@ -15,7 +15,7 @@ function crowd({ isDear = true } = {}) {
   const drained = async () => {
     while (served.length + shed.length < count) await nextTurn();
   };
-  return { send, served, shed, drained };
+  return { admission, send, served, shed, drained };
 }
 
 describe('admission', () => {
@@ -29,6 +29,18 @@ describe('admission', () => {
     await drained();
     expect(served).toEqual(Array.from({ length: 9000 }, (_, id) => id));
     expect(shed).toEqual([]);
+  });
+
+  it('says that its queue is long only while more than a thousand wait', async () => {
+    const { admission, send, drained } = crowd();
+    send(1000);
+    await nextTurn();
+    expect(admission.isQueueLong).toBe(false);
+    send(3000);
+    await nextTurn();
+    expect(admission.isQueueLong).toBe(true);
+    await drained();
+    expect(admission.isQueueLong).toBe(false);
   });
 
   it('sheds at once what the queue has no room for', async () => {

@@ -29,6 +29,10 @@ export class Admission {
   private longSinceMs = Infinity;
   private dearSinceShed = 0;
 
+  get isQueueLong(): boolean {
+    return this.longSinceMs < Infinity;
+  }
+
   enter(visitor: Visitor): void {
     this.scheduleTurn();
     const length = this.waiting.length - this.head;

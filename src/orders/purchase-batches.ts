@@ -1,5 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { Settings } from '../config/settings.js';
+import { Admission } from '../http/admission.js';
 import { Ids } from '../ids/ids.js';
 import { Ledger } from '../ledger/ledger.js';
 import { saleScript } from '../ledger/sale-script.js';
@@ -15,6 +16,8 @@ const BATCH_PURCHASES = 256;
 const BATCH_LENGTH = 512 * 1024;
 // While Redis decides one batch, the next is on its way. More would only make them smaller.
 const BATCHES_AT_ONCE = 2;
+// Behind a long queue a few turns more are nothing to a buyer, and they fill the batch.
+const TURNS_BEHIND_LONG_QUEUE = 4;
 const MAX_UNANSWERED = 16_384;
 const MAX_UNANSWERED_LENGTH = 64 * 1024 * 1024;
 
@@ -47,6 +50,7 @@ export class PurchaseBatches {
     private readonly gate: Gate,
     private readonly ids: Ids,
     private readonly acknowledgement: Acknowledgement,
+    private readonly admission: Admission,
     private readonly settings: Settings,
   ) {}
 
@@ -65,12 +69,16 @@ export class PurchaseBatches {
   private schedule(saleId: string, queue: SaleQueue): void {
     if (queue.isScheduled) return;
     queue.isScheduled = true;
-    setImmediate(() => {
-      queue.isScheduled = false;
-      while (queue.waiting.length > 0 && queue.running < BATCHES_AT_ONCE)
-        void this.send(saleId, queue, takeBatch(queue));
-      if (queue.running === 0) this.queues.delete(saleId);
-    });
+    setImmediate(() => this.endTurn(saleId, queue, 1));
+  }
+
+  private endTurn(saleId: string, queue: SaleQueue, turns: number): void {
+    if (this.admission.isQueueLong && turns < TURNS_BEHIND_LONG_QUEUE && queue.waiting.length < BATCH_PURCHASES) {
+      return void setImmediate(() => this.endTurn(saleId, queue, turns + 1));
+    }
+    queue.isScheduled = false;
+    while (queue.waiting.length > 0 && queue.running < BATCHES_AT_ONCE) void this.send(saleId, queue, takeBatch(queue));
+    if (queue.running === 0) this.queues.delete(saleId);
   }
 
   private async send(saleId: string, queue: SaleQueue, batch: Waiting[]): Promise<void> {

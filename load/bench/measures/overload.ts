@@ -4,6 +4,7 @@ import { formatNumber, median } from '../../support/figures.js';
 import { until } from '../../support/until.js';
 import type { Bench, Contender, Measure } from '../bench.js';
 import { compareInPairs } from '../pairs.js';
+import { peakResidentMb } from '../process-usage.js';
 import { RawConnection, type TimedReply } from '../raw-connection.js';
 import { settleMs, type WrkResult } from '../wrk.js';
 
@@ -74,7 +75,8 @@ export default {
         `paced at three times that or more, got ${typical(({ sent, seconds }) => sent / seconds)} replies a second, ` +
         `p50 ${typical(({ p50Ms }) => p50Ms)} ms and p99 ${typical(({ p99Ms }) => p99Ms)} ms. ` +
         `The slowest probing purchase took ${formatNumber(slowest(purchases))} ms, ` +
-        `payment ${formatNumber(slowest(payments))} ms and /readyz ${formatNumber(slowest(readiness))} ms.`,
+        `payment ${formatNumber(slowest(payments))} ms and /readyz ${formatNumber(slowest(readiness))} ms. ` +
+        `The process grew to ${formatNumber(peakResidentMb(product.pid))} MB.`,
     );
   },
 } satisfies Measure;
