@@ -4,8 +4,8 @@ const LOCK_WAIT_TIMEOUT = 1205;
 // Too many connections, a full disk, a refused login, shutting down, read-only, or the connection was killed.
 const OUTAGES = new Set([1021, 1040, 1044, 1045, 1049, 1053, 1114, 1203, 1290, 1317, 1792, 1836, 1927, 3032, 4031]);
 
-// A null, missing, duplicate, malformed, too long or out-of-range value, a foreign key, a CHECK, or a trigger's SIGNAL.
-const REJECTED_DATA = new Set([1048, 1062, 1136, 1264, 1265, 1292, 1364, 1366, 1406, 1452, 1644, 1690, 3819, 4025]);
+// A null, duplicate, malformed, too long or out-of-range value, a foreign key, a CHECK, or a trigger's SIGNAL.
+const REJECTED_DATA = new Set([1048, 1062, 1136, 1264, 1265, 1292, 1366, 1406, 1452, 1644, 1690, 3819, 4025]);
 
 function errnoOf(error: unknown): number {
   return (error as { errno?: number }).errno ?? -1;

@@ -4,13 +4,19 @@ import { escapeText, quoted } from '../database/escape.js';
 export interface Codec<T> {
   decode(text: string): T;
   encode(value: T): string;
+  /** The empty text is a value, and the column takes NULL. */
+  mayBeEmpty?: true;
 }
 
 export const text: Codec<string> = { decode: (field) => field, encode: (value) => value };
 export const integer: Codec<number> = { decode: Number, encode: String };
 export const boolean: Codec<boolean> = { decode: (field) => field === '1', encode: (value) => (value ? '1' : '0') };
 /** A boolean that is rarely true, and so takes no room when it is false. */
-export const mark: Codec<boolean> = { decode: (field) => field === '1', encode: (value) => (value ? '1' : '') };
+export const mark: Codec<boolean> = {
+  decode: (field) => field === '1',
+  encode: (value) => (value ? '1' : ''),
+  mayBeEmpty: true,
+};
 
 export function word<T extends string>(): Codec<T> {
   return text as Codec<string> as Codec<T>;
@@ -23,12 +29,14 @@ export function json<T>(): Codec<T> {
 export const metadata: Codec<Record<string, string>> = {
   decode: (field) => (field === '' ? {} : (JSON.parse(field) as Record<string, string>)),
   encode: (value) => (Object.keys(value).length === 0 ? '' : JSON.stringify(value)),
+  mayBeEmpty: true,
 };
 
 export function orNull<T>(codec: Codec<T>): Codec<T | null> {
   return {
     decode: (field) => (field === '' ? null : codec.decode(field)),
     encode: (value) => (value === null ? '' : codec.encode(value)),
+    mayBeEmpty: true,
   };
 }
 
@@ -86,9 +94,9 @@ export class RecordKind<T extends object = object> {
   upsertSql(saleId: string | null, lines: string[]): string {
     const rows = lines.map((line) => escapeText(line).split('\t'));
     // MySQL pays for each value that it parses, and new orders leave eight of their columns empty.
-    // A value with no column is sent all the same, so that its row is rejected and not cut short.
-    const width = Math.max(...rows.map(({ length }) => length));
-    const filled = [...Array(width).keys()].filter((at) => rows.some((row) => row[at]));
+    // A required one always goes, or the server may make up its value. So does a value too many, to be rejected.
+    const width = Math.max(this.columns.length, ...rows.map(({ length }) => length));
+    const filled = [...Array(width).keys()].filter((at) => !this.codecs[at]?.mayBeEmpty || rows.some((row) => row[at]));
     const start = `(${saleId === null ? 'NULL' : quoted(saleId)}`;
     const tuples = rows.map((row) => {
       let tuple = start;
