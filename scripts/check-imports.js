@@ -4,8 +4,22 @@ import { dirname, join, relative, sep } from 'node:path';
 
 // `.` stands for the files directly in src, which put the service together.
 const TOP_TO_BOTTOM = [
-  ['cli', '.', 'demo', 'dashboard', 'openapi', 'doctor', 'reports', 'health', 'inbox', 'payments', 'events', 'expiry'],
-  ['line', 'orders', 'sales', 'keys', 'regions', 'bans', 'auth', 'abuse', 'ledger', 'ids', 'http', 'redis', 'database'],
+  [
+    'cli',
+    '.',
+    'demo',
+    'dashboard',
+    'openapi',
+    'doctor',
+    'reports',
+    'metrics',
+    'health',
+    'inbox',
+    'payments',
+    'events',
+    'expiry',
+  ],
+  ['line', 'orders', 'sales', 'regions', 'bans', 'auth', 'abuse', 'ledger', 'ids', 'http', 'redis', 'database'],
   ['embedded', 'runtime', 'config', 'client'],
 ].flat();
 

@@ -10,11 +10,12 @@ import { DemoModule } from './demo/demo.module.js';
 import { EventsModule } from './events/events.module.js';
 import { ExpiryModule } from './expiry/expiry.module.js';
 import { HealthModule } from './health/health.module.js';
-import { Admission } from './http/admission.js';
+import { LoadShedder } from './http/load-shedder.js';
 import { ProblemFilter } from './http/problem-filter.js';
 import { InboxModule } from './inbox/inbox.module.js';
 import { LineModule } from './line/line.module.js';
-import { KeysModule } from './keys/keys.module.js';
+import { KeysModule } from './auth/admin-keys/keys.module.js';
+import { MetricsModule } from './metrics/metrics.module.js';
 import { OpenApiModule } from './openapi/openapi.module.js';
 import { OrdersModule } from './orders/orders.module.js';
 import { PaymentsModule, SandboxModule } from './payments/payments.module.js';
@@ -44,7 +45,7 @@ function sharedModule(settings: Settings, log: Log, { redis, database }: Connect
     Queues,
     DatabaseMonitor,
     ProblemFilter,
-    Admission,
+    LoadShedder,
   ];
   return { module: SharedModule, global: true, providers, exports: providers };
 }
@@ -67,6 +68,7 @@ export function appModule(settings: Settings, log: Log, connections: Connections
       EventsModule,
       HealthModule,
       InboxModule,
+      MetricsModule,
       ReportsModule,
       OpenApiModule,
       DashboardModule,

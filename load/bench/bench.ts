@@ -96,7 +96,7 @@ export class Bench {
     const server = await startBaseline(this.workspace, name, env);
     const hasStored = async (saleId: string, orders: number): Promise<boolean> => {
       if ((await this.countRows(database, saleId)) >= orders) return true;
-      // Counting is dear, and must not slow what it times.
+      // Counting is costly, and must not slow what it times.
       await sleep(BASELINE_POLL_MS);
       return false;
     };

@@ -1,10 +1,10 @@
 import type { Settings } from '../config/settings.js';
 import { connect } from '../connections.js';
-import { Audit, type AuditReport } from '../ledger/audit.js';
-import { Flusher } from '../ledger/flusher.js';
+import { Audit, type AuditReport } from '../ledger/audit/audit.js';
+import { Flusher } from '../ledger/flush/flusher.js';
 import { ledgersInRedis } from '../ledger/ledger-rows.js';
 import { SaleStore } from '../ledger/sale-store.js';
-import { Verifier } from '../ledger/verifier.js';
+import { Verifier } from '../ledger/recovery/verifier.js';
 import { Log } from '../runtime/log.js';
 import { withServers } from './attach.js';
 import { print } from './output.js';

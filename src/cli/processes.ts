@@ -1,7 +1,7 @@
 import cluster, { type Worker } from 'node:cluster';
 import { once } from 'node:events';
 import type { Environment } from '../config/environment.js';
-import { relayMetrics } from '../reports/metrics/process-relay.js';
+import { relayMetrics } from '../metrics/process-relay.js';
 import type { Log } from '../runtime/log.js';
 import type { Started } from './announce.js';
 

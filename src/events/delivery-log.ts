@@ -2,7 +2,7 @@ import { Injectable } from '@nestjs/common';
 import { Conditions } from '../database/conditions.js';
 import { Database } from '../database/database.js';
 import { idCursorOf, limitOf, type Page, pageOf } from '../http/paging.js';
-import type { EventType } from '../ledger/changes.js';
+import type { EventType } from '../ledger/records/changes.js';
 import { isoTime } from '../runtime/iso-time.js';
 import type { DeliveriesQuery, DeliveryStatus } from './webhook.dto.js';
 

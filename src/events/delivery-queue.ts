@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { Database } from '../database/database.js';
-import { eventView, lastEventId, readEvents } from '../ledger/event-log.js';
+import { eventView, lastEventId, readEvents } from '../ledger/flush/event-log.js';
 import type { Attempt } from './webhook-sender.js';
 import { readEndpoint } from './webhooks.js';
 

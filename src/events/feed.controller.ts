@@ -8,8 +8,8 @@ import { limitOf, PageQuery } from '../http/paging.js';
 import { Problem } from '../http/problem.js';
 import { QueryOf } from '../http/request.js';
 import * as schema from '../http/schemas.js';
-import { EVENT_TYPES, type EventType } from '../ledger/changes.js';
-import { type EventView, eventView, lastEventId, readEvents } from '../ledger/event-log.js';
+import { EVENT_TYPES, type EventType } from '../ledger/records/changes.js';
+import { type EventView, eventView, lastEventId, readEvents } from '../ledger/flush/event-log.js';
 import { ORDER_SCHEMA, PAYMENT_SCHEMA, STOCK_READING_SCHEMA } from '../ledger/views.js';
 
 function eventSchema(name: string, prefix: string, data: schema.Schema): schema.Schema {

@@ -1,7 +1,7 @@
 import { ChoiceField, Field } from '../http/fields.js';
 import { isName } from '../http/formats.js';
 import { PageQuery } from '../http/paging.js';
-import { EVENT_TYPES, type EventType } from '../ledger/changes.js';
+import { EVENT_TYPES, type EventType } from '../ledger/records/changes.js';
 
 export const DELIVERY_STATUSES = ['pending', 'delivered', 'failed'] as const;
 

@@ -7,7 +7,7 @@ import { type Page, PageQuery } from '../http/paging.js';
 import { Problem } from '../http/problem.js';
 import { IdParam, JsonBody, QueryOf } from '../http/request.js';
 import * as schema from '../http/schemas.js';
-import { EVENT_TYPES } from '../ledger/changes.js';
+import { EVENT_TYPES } from '../ledger/records/changes.js';
 import { hasPrivateHost } from './addresses.js';
 import { DeliveryLog, type DeliveryView } from './delivery-log.js';
 import { DELIVERY_STATUSES, DeliveriesQuery, NewWebhook } from './webhook.dto.js';

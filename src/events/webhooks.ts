@@ -6,8 +6,8 @@ import type { Sql } from '../database/session.js';
 import { idCursorOf, limitOf, type Page, pageOf, type PageQuery } from '../http/paging.js';
 import { Problem } from '../http/problem.js';
 import { Ids } from '../ids/ids.js';
-import type { EventType } from '../ledger/changes.js';
-import { lastEventId } from '../ledger/event-log.js';
+import type { EventType } from '../ledger/records/changes.js';
+import { lastEventId } from '../ledger/flush/event-log.js';
 import { isoTime } from '../runtime/iso-time.js';
 
 export const MAX_WEBHOOKS = 100;

@@ -1,7 +1,7 @@
 import { Injectable, type OnApplicationShutdown } from '@nestjs/common';
 import { Settings } from '../config/settings.js';
 import { DatabaseMonitor } from '../database/database-monitor.js';
-import { Flusher } from '../ledger/flusher.js';
+import { Flusher } from '../ledger/flush/flusher.js';
 import { Ledger } from '../ledger/ledger.js';
 import { saleScript } from '../ledger/sale-script.js';
 import { Sweep } from '../ledger/sweep.js';

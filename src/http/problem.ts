@@ -33,7 +33,7 @@ const MAX_FIELD_ERRORS = 100;
 
 /**
  * An RFC 9457 reply, serialized once. It can be thrown, or kept and sent many times.
- * It is no `Error`, because a stack is too dear for the commonest reply.
+ * It is no `Error`, because a stack is too costly for the commonest reply.
  */
 export class Problem {
   readonly status: number;

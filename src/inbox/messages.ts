@@ -1,6 +1,6 @@
 import type { Sql } from '../database/session.js';
 import * as schema from '../http/schemas.js';
-import { ORDER } from '../ledger/records.js';
+import { ORDER } from '../ledger/records/records.js';
 import { ORDER_SCHEMA, orderView } from '../ledger/views.js';
 import { isoTime } from '../runtime/iso-time.js';
 
@@ -9,7 +9,7 @@ const MESSAGE_TYPES = [...ORDER_MESSAGE_TYPES, 'sale.started', 'sale.announcemen
 
 export type MessageType = (typeof MESSAGE_TYPES)[number];
 
-/** A row of `buyer_messages`, whose body is an order's line, or of `sale_messages`, whose body is JSON. */
+/** A row of `buyer_messages`, whose body is an order's record, or of `sale_messages`, whose body is JSON. */
 export interface MessageRow {
   id: string;
   type: MessageType;

@@ -1,8 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Injectable } from '@nestjs/common';
 import { Database } from '../database/database.js';
-import { EVENT_TYPES, type EventType, parseChanges } from '../ledger/changes.js';
-import { ORDER } from '../ledger/records.js';
+import { EVENT_TYPES, type EventType, parseChanges } from '../ledger/records/changes.js';
+import { ORDER } from '../ledger/records/records.js';
 import { ORDER_MESSAGE_TYPES } from './messages.js';
 
 const SCAN_EVENTS = 200_000;
@@ -88,9 +88,9 @@ export class OrderMessages {
 }
 
 function messagesOf(saleId: string, changes: string): NewMessage[] {
-  return parseChanges(changes).flatMap(({ tag, line }): NewMessage[] => {
+  return parseChanges(changes).flatMap(({ tag, record }): NewMessage[] => {
     if (!(ORDER_MESSAGE_TYPES as readonly string[]).includes(tag)) return [];
-    const { buyerId, fromLine, updatedAt } = ORDER.decode(line);
-    return tag === 'order.created' && !fromLine ? [] : [[buyerId, saleId, tag, updatedAt, line]];
+    const { buyerId, fromLine, updatedAt } = ORDER.decode(record);
+    return tag === 'order.created' && !fromLine ? [] : [[buyerId, saleId, tag, updatedAt, record]];
   });
 }

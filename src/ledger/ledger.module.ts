@@ -1,12 +1,12 @@
 import { Module } from '@nestjs/common';
-import { Audit } from './audit.js';
-import { FlushJobs } from './flush-jobs.js';
-import { Flusher } from './flusher.js';
+import { Audit } from './audit/audit.js';
+import { FlushJobs } from './flush/flush-jobs.js';
+import { Flusher } from './flush/flusher.js';
 import { Ledger } from './ledger.js';
 import { OpenSales } from './open-sales.js';
 import { SaleStore } from './sale-store.js';
 import { Sweep } from './sweep.js';
-import { Verifier } from './verifier.js';
+import { Verifier } from './recovery/verifier.js';
 
 @Module({
   providers: [SaleStore, Flusher, FlushJobs, Verifier, OpenSales, Ledger, Sweep, Audit],

@@ -5,15 +5,15 @@ import { REDIS_TIMEOUT_MS, type ScriptArgument } from '../redis/redis-connection
 import type { Script } from '../redis/script.js';
 import { Unavailable } from '../runtime/unavailable.js';
 import { within } from '../runtime/within.js';
-import type { Change } from './changes.js';
-import { FlushJobs } from './flush-jobs.js';
-import { Flusher } from './flusher.js';
+import type { Change } from './records/changes.js';
+import { FlushJobs } from './flush/flush-jobs.js';
+import { Flusher } from './flush/flusher.js';
 import { lockLedger, openLedger } from './ledger-rows.js';
 import { OpenSales } from './open-sales.js';
 import { saleScript } from './sale-script.js';
 import { type Answer, SaleStore } from './sale-store.js';
-import { Verifier } from './verifier.js';
-import { writeChanges } from './write-changes.js';
+import { Verifier } from './recovery/verifier.js';
+import { writeChanges } from './flush/write-changes.js';
 
 const RELEASE_LINE = saleScript(import.meta.url, 'release-line');
 

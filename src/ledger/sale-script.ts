@@ -1,9 +1,9 @@
 import { dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { Script } from '../redis/script.js';
-import { ORDER_STATUSES, REFUND_REASONS } from './order-status.js';
-import { RECORD_KINDS } from './records.js';
-import { KEY_NAMES } from './sale-keys.js';
+import { ORDER_STATUSES, REFUND_REASONS } from './records/order-status.js';
+import { RECORD_KINDS } from './records/records.js';
+import { KEY_NAMES } from './records/sale-keys.js';
 
 /** How long a gate may refuse by itself. Shorter than the 250 ms in which a returned unit must be on sale again. */
 export const LEASE_MS = 200;

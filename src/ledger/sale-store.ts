@@ -2,7 +2,7 @@ import { Injectable } from '@nestjs/common';
 import { Settings } from '../config/settings.js';
 import { RedisConnection, type ScriptArgument } from '../redis/redis-connection.js';
 import type { Script } from '../redis/script.js';
-import { KEY_NAMES, type KeyName, saleKey } from './sale-keys.js';
+import { KEY_NAMES, type KeyName, saleKey } from './records/sale-keys.js';
 
 /** A point in a sale's history. Sequence numbers are used again after a rebuild, so one counts only with its epoch. */
 export interface Position {

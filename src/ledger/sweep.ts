@@ -6,12 +6,12 @@ import { Repeater } from '../runtime/repeater.js';
 import { Signal } from '../runtime/signal.js';
 import { SingleFlight } from '../runtime/single-flight.js';
 import { within } from '../runtime/within.js';
-import { Flusher } from './flusher.js';
+import { Flusher } from './flush/flusher.js';
 import type { LedgerRow } from './ledger-rows.js';
 import { OpenSales } from './open-sales.js';
 import { saleScript } from './sale-script.js';
 import { type Answer, SaleStore } from './sale-store.js';
-import { Verifier } from './verifier.js';
+import { Verifier } from './recovery/verifier.js';
 
 // Half the shortest payment window, so that every deadline is seen before it comes.
 const SWEEP_EVERY_MS = 500;

@@ -1,13 +1,13 @@
 import * as schema from '../http/schemas.js';
 import { isoTime } from '../runtime/iso-time.js';
-import { ORDER_STATUS_NAMES, type OrderStatus } from './order-status.js';
+import { ORDER_STATUS_NAMES, type OrderStatus } from './records/order-status.js';
 import {
   type OrderRecord,
   PAYMENT_REASONS,
   PAYMENT_STATUSES,
   type PaymentRecord,
   type StockRecord,
-} from './records.js';
+} from './records/records.js';
 
 // The records as the API and the events show them.
 

@@ -6,15 +6,15 @@ import { isName, MAX_BUYER_ID_LENGTH } from '../http/formats.js';
 import { cursorOf, limitOf, type Page, pageOf } from '../http/paging.js';
 import { Problem } from '../http/problem.js';
 import { Ledger } from '../ledger/ledger.js';
-import type { RecordKind } from '../ledger/record-kind.js';
-import { ENTRY } from '../ledger/records.js';
+import type { RecordKind } from '../ledger/records/record-kind.js';
+import { ENTRY } from '../ledger/records/records.js';
 import { saleScript } from '../ledger/sale-script.js';
-import { selectLines } from '../ledger/stored-records.js';
+import { selectEncoded } from '../ledger/records/stored-records.js';
 import { Acknowledgement } from '../orders/acknowledgement.js';
-import { Gate } from '../orders/gate.js';
-import { refusalOf } from '../orders/purchase.js';
-import { problemOf } from '../orders/refusals.js';
-import { Screening } from '../orders/screening.js';
+import { Gate } from '../orders/purchase/gate.js';
+import { refusalOf } from '../orders/purchase/purchase.js';
+import { problemOf } from '../orders/purchase/refusals.js';
+import { Screening } from '../orders/purchase/screening.js';
 import { RedisClock } from '../redis/redis-clock.js';
 import { NO_SALE, Sales } from '../sales/sales.js';
 import { rankOf } from './draw-rank.js';
@@ -107,7 +107,7 @@ export class Entries {
       .and('state = ?', query.state)
       .and('created_at <= ? AND (created_at < ? OR buyer_id < ?)', createdAt, createdAt, buyerId);
     const clause = `${where.sql} ORDER BY created_at DESC, buyer_id DESC LIMIT ${limitOf(query) + 1}`;
-    const rows = await selectLines(this.database, ENTRY as RecordKind, clause, where.values, 'FORCE INDEX (newest)');
+    const rows = await selectEncoded(this.database, ENTRY as RecordKind, clause, where.values, 'FORCE INDEX (newest)');
     const lines = rows.map(({ record }) => record);
     const now =
       (await this.ledger.run(saleId, READ, [lines.map((line) => ENTRY.keyOf(line)).join('\n')]))?.values ?? [];
@@ -120,7 +120,7 @@ export class Entries {
   }
 
   private async stored(saleId: string, buyerId: string): Promise<string[]> {
-    const rows = await selectLines(this.database, ENTRY as RecordKind, 'sale_id = ? AND buyer_id = ?', [
+    const rows = await selectEncoded(this.database, ENTRY as RecordKind, 'sale_id = ? AND buyer_id = ?', [
       saleId,
       buyerId,
     ]);

@@ -1,5 +1,5 @@
 import * as schema from '../http/schemas.js';
-import { ENTRY, ENTRY_STATES, type EntryRecord } from '../ledger/records.js';
+import { ENTRY, ENTRY_STATES, type EntryRecord } from '../ledger/records/records.js';
 import { isoTime } from '../runtime/iso-time.js';
 
 export interface EntryView extends Pick<EntryRecord, 'buyerId' | 'sku' | 'quantity' | 'state' | 'orderId'> {

@@ -1,7 +1,7 @@
 import { ChoiceField, NameField } from '../http/fields.js';
 import { MAX_SKU_LENGTH } from '../http/formats.js';
 import { PageQuery } from '../http/paging.js';
-import { ENTRY_STATES, type EntryRecord } from '../ledger/records.js';
+import { ENTRY_STATES, type EntryRecord } from '../ledger/records/records.js';
 import { Wish } from '../orders/order.dto.js';
 
 export class NewEntry extends Wish {}

@@ -2,10 +2,10 @@ import { Injectable, type OnApplicationShutdown } from '@nestjs/common';
 import { Bans } from '../bans/bans.js';
 import { Settings } from '../config/settings.js';
 import { Ids } from '../ids/ids.js';
-import type { Change } from '../ledger/changes.js';
-import { Flusher } from '../ledger/flusher.js';
+import type { Change } from '../ledger/records/changes.js';
+import { Flusher } from '../ledger/flush/flusher.js';
 import { Ledger } from '../ledger/ledger.js';
-import { STOCK, type StockRecord } from '../ledger/records.js';
+import { STOCK, type StockRecord } from '../ledger/records/records.js';
 import { saleScript } from '../ledger/sale-script.js';
 import type { Answer } from '../ledger/sale-store.js';
 import { Sweep } from '../ledger/sweep.js';
@@ -52,10 +52,10 @@ export class LineServer implements OnApplicationShutdown {
 
   private serveChanged(saleId: string, changes: Change[]): void {
     const latest = new Map(
-      changes.filter(({ tag }) => tag === STOCK.name).map(({ line }) => [STOCK.keyOf(line), line]),
+      changes.filter(({ tag }) => tag === STOCK.name).map(({ record }) => [STOCK.keyOf(record), record]),
     );
-    for (const [sku, line] of latest) {
-      if (canServe(STOCK.decode(line))) this.start(`${saleId} ${sku}`, () => this.serve(saleId, sku));
+    for (const [sku, record] of latest) {
+      if (canServe(STOCK.decode(record))) this.start(`${saleId} ${sku}`, () => this.serve(saleId, sku));
     }
   }
 

@@ -21,8 +21,8 @@ import { NO_ORDER, OrderFinder } from './order-finder.js';
 import { OrderLists } from './order-lists.js';
 import { NewShopOrder, OrderEdit, OrdersQuery } from './order.dto.js';
 import { OrderId } from './orders.controller.js';
-import { PURCHASE_REFUSALS, PurchaseReplies } from './purchase-replies.js';
-import { Purchases } from './purchases.js';
+import { PURCHASE_REFUSALS, PurchaseReplies } from './purchase/purchase-replies.js';
+import { Purchases } from './purchase/purchases.js';
 
 const TIMES = ['paidAt', 'expiredAt', 'cancelledAt', 'refundedAt'] as const;
 

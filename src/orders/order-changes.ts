@@ -3,15 +3,15 @@ import { Database } from '../database/database.js';
 import { timeMs } from '../http/formats.js';
 import { Problem } from '../http/problem.js';
 import { Ledger } from '../ledger/ledger.js';
-import { metadata as metadataCodec } from '../ledger/record-kind.js';
-import { ORDER, type OrderRecord } from '../ledger/records.js';
+import { metadata as metadataCodec } from '../ledger/records/record-kind.js';
+import { ORDER, type OrderRecord } from '../ledger/records/records.js';
 import { saleScript } from '../ledger/sale-script.js';
 import type { Answer } from '../ledger/sale-store.js';
 import { type OrderView, orderView } from '../ledger/views.js';
 import type { ScriptArgument } from '../redis/redis-connection.js';
 import type { Script } from '../redis/script.js';
 import { Acknowledgement } from './acknowledgement.js';
-import { Gate } from './gate.js';
+import { Gate } from './purchase/gate.js';
 import { NO_ORDER, OrderFinder, storedOrder } from './order-finder.js';
 import type { OrderEdit } from './order.dto.js';
 
@@ -66,9 +66,9 @@ export class OrderChanges {
   }
 }
 
-function changedOrder({ saleId, values: [outcome, line] }: Answer, change: string): OrderView {
-  if (!line) throw NO_ORDER;
-  const order = ORDER.decode(line);
+function changedOrder({ saleId, values: [outcome, record] }: Answer, change: string): OrderView {
+  if (!record) throw NO_ORDER;
+  const order = ORDER.decode(record);
   if (outcome === 'invalid_state') throw cannotBe(change, order);
   return orderView(saleId, order);
 }

@@ -3,12 +3,12 @@ import { DatabaseMonitor } from '../database/database-monitor.js';
 import { Database } from '../database/database.js';
 import type { Sql } from '../database/session.js';
 import { Problem } from '../http/problem.js';
-import { linesOf } from '../ledger/changes.js';
+import { splitRecords } from '../ledger/records/changes.js';
 import { Ledger } from '../ledger/ledger.js';
 import { OpenSales } from '../ledger/open-sales.js';
-import { ORDER, type OrderRecord, PAYMENT, type PaymentRecord } from '../ledger/records.js';
+import { ORDER, type OrderRecord, PAYMENT, type PaymentRecord } from '../ledger/records/records.js';
 import { saleScript } from '../ledger/sale-script.js';
-import { selectRecords } from '../ledger/stored-records.js';
+import { selectRecords } from '../ledger/records/stored-records.js';
 import { Unavailable } from '../runtime/unavailable.js';
 
 const SALES_AT_ONCE = 50;
@@ -103,9 +103,13 @@ export class OrderFinder {
   }
 
   private async inRedis(saleId: string, orderId: string): Promise<FoundOrder | undefined> {
-    const [line, payments] = (await this.ledger.run(saleId, READ, [orderId]))?.values ?? [];
-    if (!line) return undefined;
-    return { saleId, order: ORDER.decode(line), payments: linesOf(payments).map((payment) => PAYMENT.decode(payment)) };
+    const [record, payments] = (await this.ledger.run(saleId, READ, [orderId]))?.values ?? [];
+    if (!record) return undefined;
+    return {
+      saleId,
+      order: ORDER.decode(record),
+      payments: splitRecords(payments).map((payment) => PAYMENT.decode(payment)),
+    };
   }
 }
 

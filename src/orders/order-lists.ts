@@ -3,11 +3,11 @@ import { Conditions } from '../database/conditions.js';
 import { Database } from '../database/database.js';
 import { timeMs } from '../http/formats.js';
 import { idCursorOf, limitOf, type Page, pageOf } from '../http/paging.js';
-import { idsCreatedBetween } from '../ledger/id-skew.js';
+import { idsCreatedBetween } from '../ledger/flush/id-skew.js';
 import { Ledger } from '../ledger/ledger.js';
-import { ORDER, type OrderRecord } from '../ledger/records.js';
+import { ORDER, type OrderRecord } from '../ledger/records/records.js';
 import { saleScript } from '../ledger/sale-script.js';
-import { selectRecords } from '../ledger/stored-records.js';
+import { selectRecords } from '../ledger/records/stored-records.js';
 import { type OrderView, orderView } from '../ledger/views.js';
 import type { BuyerOrdersQuery, OrdersQuery } from './order.dto.js';
 
@@ -52,7 +52,7 @@ export class OrderLists {
     while (orders.length <= limitOf(query)) {
       const answer = await this.ledger.run(saleId, BUYER_ORDERS, [buyerId, ORDERS_PER_CALL, beforeId]);
       if (!answer) return this.stored({ ...query, buyerId });
-      const found = answer.values.map((line) => ORDER.decode(line));
+      const found = answer.values.map((record) => ORDER.decode(record));
       orders.push(...found.filter((order) => (status ?? order.status) === order.status));
       if (found.length < ORDERS_PER_CALL) break;
       beforeId = found.at(-1)!.id;

@@ -11,7 +11,7 @@ import {
 } from '../http/fields.js';
 import { MAX_BUYER_ID_LENGTH, MAX_SKU_LENGTH } from '../http/formats.js';
 import { PageQuery } from '../http/paging.js';
-import { ORDER_STATUS_NAMES, type OrderStatus } from '../ledger/order-status.js';
+import { ORDER_STATUS_NAMES, type OrderStatus } from '../ledger/records/order-status.js';
 
 export class BuyerLocation {
   @NumberField(-90, 90)

@@ -6,16 +6,16 @@ import { RegionsModule } from '../regions/regions.module.js';
 import { SalesModule } from '../sales/sales.module.js';
 import { Acknowledgement } from './acknowledgement.js';
 import { AdminOrdersController } from './admin-orders.controller.js';
-import { Gate } from './gate.js';
+import { Gate } from './purchase/gate.js';
 import { OrderChanges } from './order-changes.js';
 import { OrderFinder } from './order-finder.js';
 import { OrderLists } from './order-lists.js';
 import { OrdersController } from './orders.controller.js';
-import { PurchaseBatches } from './purchase-batches.js';
-import { PurchaseReplies } from './purchase-replies.js';
-import { PurchaseController } from './purchase.controller.js';
-import { Purchases } from './purchases.js';
-import { Screening } from './screening.js';
+import { PurchaseBatches } from './purchase/purchase-batches.js';
+import { PurchaseReplies } from './purchase/purchase-replies.js';
+import { PurchaseController } from './purchase/purchase.controller.js';
+import { Purchases } from './purchase/purchases.js';
+import { Screening } from './purchase/screening.js';
 
 @Module({
   imports: [LedgerModule, IdsModule, BansModule, RegionsModule, SalesModule],

@@ -1,10 +1,10 @@
 import { Injectable } from '@nestjs/common';
 import type { Sql } from '../database/session.js';
-import type { Change } from '../ledger/changes.js';
+import type { Change } from '../ledger/records/changes.js';
 import { Ledger } from '../ledger/ledger.js';
-import { REFUND_REASONS } from '../ledger/order-status.js';
-import { ORDER, type OrderRecord, PAYMENT, type PaymentRecord, STOCK } from '../ledger/records.js';
-import { selectRecords } from '../ledger/stored-records.js';
+import { REFUND_REASONS } from '../ledger/records/order-status.js';
+import { ORDER, type OrderRecord, PAYMENT, type PaymentRecord, STOCK } from '../ledger/records/records.js';
+import { selectRecords } from '../ledger/records/stored-records.js';
 import { RedisClock } from '../redis/redis-clock.js';
 import { type Money, newPayment, type PaymentOutcome, repeatKind, type Settlement } from './settlement.js';
 
@@ -30,7 +30,7 @@ export class ClosedPayments {
       const payment = { ...newPayment(id, money, this.clock.nowMs()), reason: reasonFor(money, order) };
       return {
         result: { kind: 'recorded', saleId, payment, order },
-        changes: [{ tag: 'payment.refund_due', line: PAYMENT.encode(payment) }],
+        changes: [{ tag: 'payment.refund_due', record: PAYMENT.encode(payment) }],
       };
     });
   }
@@ -57,18 +57,18 @@ export class ClosedPayments {
           });
           stock.sold -= bought.quantity;
           stock.total -= bought.quantity;
-          changes.push({ tag: 'order.refunded', line: ORDER.encode(bought) });
+          changes.push({ tag: 'order.refunded', record: ORDER.encode(bought) });
         }
         if (restocks) stock.total += bought.quantity;
         stock.version++;
-        changes.push({ tag: STOCK.name, line: STOCK.encode(stock) });
+        changes.push({ tag: STOCK.name, record: STOCK.encode(stock) });
       }
       if (isNew || restocks) {
         payment.version++;
         payment.status = 'refunded';
         payment.refundedAt ??= nowMs;
         payment.restocked ||= restocks;
-        changes.push({ tag: isNew ? 'payment.refunded' : PAYMENT.name, line: PAYMENT.encode(payment) });
+        changes.push({ tag: isNew ? 'payment.refunded' : PAYMENT.name, record: PAYMENT.encode(payment) });
       }
       return { result: { saleId, payment, order }, changes };
     });

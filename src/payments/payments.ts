@@ -6,12 +6,12 @@ import { idCursorOf, limitOf, type Page, pageOf } from '../http/paging.js';
 import { Ids } from '../ids/ids.js';
 import { readLedger } from '../ledger/ledger-rows.js';
 import { Ledger } from '../ledger/ledger.js';
-import { ORDER, PAYMENT, type PaymentRecord } from '../ledger/records.js';
+import { ORDER, PAYMENT, type PaymentRecord } from '../ledger/records/records.js';
 import { saleScript } from '../ledger/sale-script.js';
 import type { Answer } from '../ledger/sale-store.js';
-import { selectRecords } from '../ledger/stored-records.js';
+import { selectRecords } from '../ledger/records/stored-records.js';
 import { type PaymentView, paymentView } from '../ledger/views.js';
-import { Gate } from '../orders/gate.js';
+import { Gate } from '../orders/purchase/gate.js';
 import { OrderFinder } from '../orders/order-finder.js';
 import { Unavailable } from '../runtime/unavailable.js';
 import { ClosedPayments } from './closed-payments.js';
@@ -38,13 +38,13 @@ export class Payments {
     const place = isSnowflake(money.orderId) ? await this.finder.locateWithMysql(money.orderId) : undefined;
     if (!place) return undefined;
     const id = this.ids.next();
-    const line = PAYMENT.encode(newPayment(id, money, 0));
-    const answer = place.isOpen ? await this.ledger.run(place.saleId, PAY, [line]) : undefined;
+    const record = PAYMENT.encode(newPayment(id, money, 0));
+    const answer = place.isOpen ? await this.ledger.run(place.saleId, PAY, [record]) : undefined;
     if (!answer) return this.closed.record(place.saleId, id, money);
 
-    const [outcome, paymentLine, orderLine] = answer.values;
+    const [outcome, paymentRecord, orderRecord] = answer.values;
     if (outcome === 'no_order') throw new Unavailable('the order was found, and then was gone from Redis');
-    const settlement = await this.committed(answer, paymentLine!, orderLine!);
+    const settlement = await this.committed(answer, paymentRecord!, orderRecord!);
     return { ...settlement, kind: outcome === 'recorded' ? outcome : repeatKind(settlement.payment, money) };
   }
 
@@ -62,9 +62,9 @@ export class Payments {
     const answer =
       isOpen && (await this.ledger.run(saleId, REFUND, [stored.record.orderId, paymentId, restock ? 1 : '']));
     if (!answer) return this.closed.refund(saleId, paymentId, restock);
-    const [paymentLine, orderLine] = answer.values;
-    if (!paymentLine) throw new Unavailable('the payment is in MySQL, but not in Redis');
-    return this.committed(answer, paymentLine, orderLine!);
+    const [paymentRecord, orderRecord] = answer.values;
+    if (!paymentRecord) throw new Unavailable('the payment is in MySQL, but not in Redis');
+    return this.committed(answer, paymentRecord, orderRecord!);
   }
 
   /** A provider's refund names only its own reference. Oldest first. */
@@ -95,8 +95,8 @@ export class Payments {
   }
 
   /** Repeats wait too, since one that only Redis knows can still be lost. The row is read back, since it may be parked. */
-  private async committed(answer: Answer, paymentLine: string, orderLine: string): Promise<Settlement> {
-    const payment = PAYMENT.decode(paymentLine);
+  private async committed(answer: Answer, paymentRecord: string, orderRecord: string): Promise<Settlement> {
+    const payment = PAYMENT.decode(paymentRecord);
     if (answer.changeCount > 0) this.gate.noteChange(answer.saleId);
     await this.ledger.untilStored(answer);
     const rows = await this.database.query('SELECT 1 FROM payments WHERE id = ? AND version >= ?', [
@@ -104,6 +104,6 @@ export class Payments {
       payment.version,
     ]);
     if (rows.length === 0) throw new Unavailable('MySQL has rejected a payment; the audit lists it');
-    return { saleId: answer.saleId, payment, order: ORDER.decode(orderLine) };
+    return { saleId: answer.saleId, payment, order: ORDER.decode(orderRecord) };
   }
 }

@@ -1,4 +1,4 @@
-import type { OrderRecord, PaymentRecord } from '../ledger/records.js';
+import type { OrderRecord, PaymentRecord } from '../ledger/records/records.js';
 import { named, nullable, object } from '../http/schemas.js';
 import {
   ORDER_SCHEMA,

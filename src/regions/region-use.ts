@@ -3,7 +3,7 @@ import { Database } from '../database/database.js';
 import type { Sql } from '../database/session.js';
 import { Problem } from '../http/problem.js';
 import { Ledger } from '../ledger/ledger.js';
-import { SALE } from '../ledger/records.js';
+import { SALE } from '../ledger/records/records.js';
 import { saleScript } from '../ledger/sale-script.js';
 import { Slots } from '../runtime/slots.js';
 

@@ -1,7 +1,7 @@
 import { Controller, Get, Req, Res } from '@nestjs/common';
 import { ApiTags } from '@nestjs/swagger';
 import type { FastifyReply, FastifyRequest } from 'fastify';
-import { Admission } from '../http/admission.js';
+import { LoadShedder } from '../http/load-shedder.js';
 import { Direct } from '../http/direct.js';
 import { isSlug } from '../http/formats.js';
 import { CacheableReply } from '../http/json-reply.js';
@@ -40,7 +40,7 @@ export class PublicSalesController {
     private readonly stored: StoredSales,
     private readonly clock: RedisClock,
     private readonly problems: ProblemFilter,
-    private readonly admission: Admission,
+    private readonly shedder: LoadShedder,
   ) {}
 
   @Get('time')
@@ -77,14 +77,14 @@ export class PublicSalesController {
   one(@Req() request: FastifyRequest<{ Params: { saleId: string } }>, @Res() reply: FastifyReply): void {
     const { saleId } = request.params;
     if (!isSlug(saleId)) return NO_SALE.send(reply);
-    this.admission.enter({
+    this.shedder.enter({
       arrivedMs: performance.now(),
       serve: () => this.show(saleId, request, reply),
       shed: () => OVERLOADED.send(reply),
     });
   }
 
-  /** Never dear: all who ask together share one reading. */
+  /** Never reaches Redis: all who ask together share one reading. */
   private show(saleId: string, request: FastifyRequest, reply: FastifyReply): false {
     const send = (shown: Shown): void => (shown.reply ? shown.reply.send(request, reply) : NO_SALE.send(reply));
     const shown = this.shown.get(saleId, (stale) => this.load(saleId, stale));

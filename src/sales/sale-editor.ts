@@ -3,7 +3,7 @@ import { Injectable } from '@nestjs/common';
 import { Problem } from '../http/problem.js';
 import { Ids } from '../ids/ids.js';
 import { Ledger } from '../ledger/ledger.js';
-import { ITEM, SALE, type SaleRecord, STOCK } from '../ledger/records.js';
+import { ITEM, SALE, type SaleRecord, STOCK } from '../ledger/records/records.js';
 import { LEASE_MS, saleScript } from '../ledger/sale-script.js';
 import type { Answer } from '../ledger/sale-store.js';
 import { RedisClock } from '../redis/redis-clock.js';
@@ -57,9 +57,9 @@ export class SaleEditor {
     const items = changedItems(sale, [], request.items, (index, field) => `items[${index}].${field}`);
     const id = request.id ?? `sale-${BigInt(this.ids.next()).toString(36)}`;
     const rows = [
-      { tag: SALE.name, line: SALE.encode(sale) },
-      ...items.map((item) => ({ tag: ITEM.name, line: ITEM.encode(item) })),
-      ...items.map((item) => ({ tag: STOCK.name, line: STOCK.encode({ ...item, stocked: item.total }) })),
+      { tag: SALE.name, record: SALE.encode(sale) },
+      ...items.map((item) => ({ tag: ITEM.name, record: ITEM.encode(item) })),
+      ...items.map((item) => ({ tag: STOCK.name, record: STOCK.encode({ ...item, stocked: item.total }) })),
     ];
     const isNew = await this.regions.whileHeld(request.regionIds, () => this.ledger.open(id, rows));
     if (!isNew) throw new Problem('already_exists', `A sale with the id ${id} exists.`);
@@ -136,7 +136,7 @@ export class SaleEditor {
     if (!closed) throw NO_SALE;
     if (closed.items.some(({ everOrdered }) => everOrdered)) throw hasOrders;
     await this.ledger.changeClosed(id, () =>
-      Promise.resolve({ result: undefined, changes: [{ tag: 'sale.deleted', line: '' }] }),
+      Promise.resolve({ result: undefined, changes: [{ tag: 'sale.deleted', record: '' }] }),
     );
     await sleep(LEASE_MS + 5);
   }

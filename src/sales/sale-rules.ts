@@ -1,7 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import { timeMs } from '../http/formats.js';
 import { type FieldError, Problem } from '../http/problem.js';
-import type { SaleRecord } from '../ledger/records.js';
+import type { SaleRecord } from '../ledger/records/records.js';
 import type { Item } from './sale-state.js';
 import { hasEnded, hasStarted } from './sale-status.js';
 import { type ItemEdit, MAX_ITEMS, type NewSale, type SaleEdit } from './sale.dto.js';

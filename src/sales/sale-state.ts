@@ -1,4 +1,4 @@
-import type { ItemRecord, SaleRecord, StockRecord } from '../ledger/records.js';
+import type { ItemRecord, SaleRecord, StockRecord } from '../ledger/records/records.js';
 import type { Answer } from '../ledger/sale-store.js';
 import type { SaleStatus } from './sale-status.js';
 

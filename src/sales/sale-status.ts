@@ -1,4 +1,4 @@
-import type { SaleRecord } from '../ledger/records.js';
+import type { SaleRecord } from '../ledger/records/records.js';
 
 export const SALE_STATUSES = ['scheduled', 'live', 'paused', 'ended', 'closed'] as const;
 

@@ -1,5 +1,5 @@
 import * as schema from '../http/schemas.js';
-import { LINE_MODES, type SaleRecord, VISIBILITIES } from '../ledger/records.js';
+import { LINE_MODES, type SaleRecord, VISIBILITIES } from '../ledger/records/records.js';
 import { freeUnits } from '../ledger/views.js';
 import { isoTime } from '../runtime/iso-time.js';
 import type { Item, SaleState } from './sale-state.js';

@@ -15,7 +15,7 @@ import {
 } from '../http/fields.js';
 import { isSlug, MAX_SKU_LENGTH } from '../http/formats.js';
 import { PageQuery } from '../http/paging.js';
-import { LINE_MODES, type SaleRecord, VISIBILITIES } from '../ledger/records.js';
+import { LINE_MODES, type SaleRecord, VISIBILITIES } from '../ledger/records/records.js';
 import { SALE_STATUSES, type SaleStatus } from './sale-status.js';
 
 export const MAX_ITEMS = 1000;

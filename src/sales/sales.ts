@@ -1,8 +1,8 @@
 import { Injectable } from '@nestjs/common';
 import { Problem } from '../http/problem.js';
-import { linesOf } from '../ledger/changes.js';
+import { splitRecords } from '../ledger/records/changes.js';
 import { Ledger } from '../ledger/ledger.js';
-import { ITEM, SALE, STOCK } from '../ledger/records.js';
+import { ITEM, SALE, STOCK } from '../ledger/records/records.js';
 import { saleScript } from '../ledger/sale-script.js';
 import { Slots } from '../runtime/slots.js';
 import { joinItems, type SaleState } from './sale-state.js';
@@ -31,8 +31,8 @@ export class Sales {
     const [definition = '', stock, texts] = reading.values;
     const sale = SALE.decode(definition);
     const items = joinItems(
-      texts ? linesOf(texts).map((line) => ITEM.decode(line)) : (earlier?.items ?? []),
-      linesOf(stock).map((line) => STOCK.decode(line)),
+      texts ? splitRecords(texts).map((record) => ITEM.decode(record)) : (earlier?.items ?? []),
+      splitRecords(stock).map((record) => STOCK.decode(record)),
     );
     return { id, sale, status: statusOf(sale, reading.nowMs), items, reading: { ...reading, values: [] } };
   }

@@ -2,7 +2,7 @@ import { Injectable } from '@nestjs/common';
 import { Problem } from '../http/problem.js';
 import { Ids } from '../ids/ids.js';
 import { Ledger } from '../ledger/ledger.js';
-import { ADJUSTMENT, type AdjustmentRecord } from '../ledger/records.js';
+import { ADJUSTMENT, type AdjustmentRecord } from '../ledger/records/records.js';
 import { saleScript } from '../ledger/sale-script.js';
 import { untilInForce } from './sale-editor.js';
 import { CLOSED, WORTH_TOO_MUCH } from './sale-rules.js';
@@ -24,8 +24,8 @@ export class StockAdjustments {
     retryKey: string,
     { sku, delta, reason }: NewStockAdjustment,
   ): Promise<{ adjustment: AdjustmentRecord; isReplay: boolean }> {
-    const line = ADJUSTMENT.encode({ retryKey, id: this.ids.next(), sku, delta, reason, createdAt: 0 });
-    const answer = await this.ledger.run(saleId, ADJUST, [line, MAX_STOCK]);
+    const record = ADJUSTMENT.encode({ retryKey, id: this.ids.next(), sku, delta, reason, createdAt: 0 });
+    const answer = await this.ledger.run(saleId, ADJUST, [record, MAX_STOCK]);
     if (!answer) throw (await this.sales.closed(saleId)) ? CLOSED : NO_SALE;
 
     const [outcome, value = ''] = answer.values;

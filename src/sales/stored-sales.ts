@@ -3,8 +3,8 @@ import { Conditions } from '../database/conditions.js';
 import { Database } from '../database/database.js';
 import { isSlug } from '../http/formats.js';
 import { cursorOf, encodeCursor, limitOf, type Page, type PageQuery } from '../http/paging.js';
-import { ITEM, SALE, STOCK } from '../ledger/records.js';
-import { selectRecords, type Stored } from '../ledger/stored-records.js';
+import { ITEM, SALE, STOCK } from '../ledger/records/records.js';
+import { selectRecords, type Stored } from '../ledger/records/stored-records.js';
 import { RedisClock } from '../redis/redis-clock.js';
 import { joinItems, type SaleState } from './sale-state.js';
 import { type SaleStatus, statusSql } from './sale-status.js';
@@ -16,7 +16,7 @@ const MAX_ITEMS_PER_PAGE = 10_000;
 interface SaleRow {
   id: string;
   status: SaleStatus;
-  line: string;
+  record: string;
   itemCount: string;
 }
 
@@ -68,7 +68,7 @@ export class StoredSales {
 
   private select(where: Conditions, rest: string): Promise<SaleRow[]> {
     return this.database.query<SaleRow>(
-      `SELECT sales.sale_id AS id, ${statusSql(this.clock.nowMs())} AS status, ${SALE.lineSql()} AS line,
+      `SELECT sales.sale_id AS id, ${statusSql(this.clock.nowMs())} AS status, ${SALE.recordSql()} AS record,
          (SELECT COUNT(*) FROM stock WHERE stock.sale_id = sales.sale_id) AS itemCount
        FROM sales JOIN ledgers ON ledgers.sale_id = sales.sale_id WHERE ${where.sql} ${rest}`,
       where.values,
@@ -82,10 +82,10 @@ export class StoredSales {
       selectRecords(this.database, ITEM, 'sale_id IN (?)', ids).then(bySale),
       selectRecords(this.database, STOCK, 'sale_id IN (?)', ids).then(bySale),
     ]);
-    return rows.map(({ id, status, line }) => ({
+    return rows.map(({ id, status, record }) => ({
       id,
       status,
-      sale: SALE.decode(line),
+      sale: SALE.decode(record),
       items: joinItems(texts.get(id) ?? [], stock.get(id) ?? []),
     }));
   }

@@ -27,7 +27,7 @@ export interface Fault<Redis> {
   /** Waits for what the fault needs, before the crowd comes. */
   prepare?(scene: Scene<Redis>): Promise<unknown>;
   /**
-   * Strikes while the crowd shops. Gives the moment from which the service is expected to recover: that of the blow
+   * Strikes while the crowd shops. Gives the moment from which the service is expected to recover: that of the fault
    * where it must cope alone, or that at which a stopped server is started again.
    */
   strike(scene: Scene<Redis>): Promise<number>;

@@ -3,7 +3,7 @@ import { signToken, SKU, until, useShop } from '../support/index.js';
 
 const shop = useShop();
 
-describe('a burst that makes the admission queue long', () => {
+describe('a burst that makes the queue of purchases long', () => {
   it('is answered whole, with one stored order for each 201', async () => {
     const [buyers, stock] = [3000, 2000];
     const sale = await shop.openSale({ stock });

@@ -1,5 +1,5 @@
 import { isRejectedData } from '../../src/database/mysql-errors.js';
-import { ITEM } from '../../src/ledger/records.js';
+import { ITEM } from '../../src/ledger/records/records.js';
 import { bodyOf, outcomeOf, type Resource, tally, times, until, untilTime, useShop } from '../support/index.js';
 import { retried, sortedIds, storedIds, untilStoredAs, rejectOrdersOf } from './support.js';
 

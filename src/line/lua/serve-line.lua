@@ -18,7 +18,7 @@ end
 
 for _, buyerId in ipairs(firstInLine(item.sku, count)) do
   local orderId, free = orderIds[buyerId], freeUnits(item)
-  if free <= 0 or not orderId or (orderId ~= '' and orderLineOf(orderId)) then break end
+  if free <= 0 or not orderId or (orderId ~= '' and orderRecordOf(orderId)) then break end
 
   local entry, tally = entryOf(buyerId), tallyOf(buyerId)
   local quantity = tonumber(entry.quantity)

@@ -4,4 +4,4 @@
   Returns  the lines of the buyer's orders, newest first
 ]]
 --- @include orders
-return answer(unpack(orderLinesOf(tallyOf(ARGV[2]), tonumber(ARGV[3]), ARGV[4] ~= '' and ARGV[4])))
+return answer(unpack(orderRecordsOf(tallyOf(ARGV[2]), tonumber(ARGV[3]), ARGV[4] ~= '' and ARGV[4])))

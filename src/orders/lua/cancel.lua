@@ -16,4 +16,4 @@ if order.status == 'pending_payment' or (isOperator and (isFree or order.status 
   commit()
 end
 local isOver = order.status == 'cancelled' or order.status == 'expired'
-return answer(isOver and 'done' or 'invalid_state', orderLineOf(order.id))
+return answer(isOver and 'done' or 'invalid_state', orderRecordOf(order.id))

@@ -9,7 +9,7 @@
 local order = orderOf(ARGV[2])
 if not order then return answer('no_order') end
 if ARGV[3] ~= '' and tonumber(ARGV[3]) <= now then return answer('past') end
-if order.status ~= 'pending_payment' then return answer('invalid_state', orderLineOf(order.id)) end
+if order.status ~= 'pending_payment' then return answer('invalid_state', orderRecordOf(order.id)) end
 
 local expiresAt = ARGV[3] ~= '' and ARGV[3] or order.expiresAt
 local metadata = ARGV[4] == '1' and ARGV[5] or order.metadata
@@ -18,4 +18,4 @@ if expiresAt ~= order.expiresAt or metadata ~= order.metadata then
   saveOrder(order, 'order.updated')
   commit()
 end
-return answer('done', orderLineOf(order.id))
+return answer('done', orderRecordOf(order.id))

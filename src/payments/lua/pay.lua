@@ -13,7 +13,7 @@ if not order then return answer('no_order') end
 local payments = paymentsOf(order.id)
 for _, earlier in ipairs(payments) do
   if earlier.provider == payment.provider and earlier.reference == payment.reference then
-    return answer(earlier.id == payment.id and 'recorded' or 'known', encode(FIELDS.payment, earlier), orderLineOf(order.id))
+    return answer(earlier.id == payment.id and 'recorded' or 'known', encode(FIELDS.payment, earlier), orderRecordOf(order.id))
   end
 end
 
@@ -34,4 +34,4 @@ payments[#payments + 1] = payment
 savePayment(payments, payment, reason and 'payment.refund_due' or 'payment')
 if not reason then moveOrder(order, 'paid', false) end
 commit()
-return answer('recorded', encode(FIELDS.payment, payment), orderLineOf(order.id))
+return answer('recorded', encode(FIELDS.payment, payment), orderRecordOf(order.id))

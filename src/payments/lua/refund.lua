@@ -32,4 +32,4 @@ if isNew or restocks then
   savePayment(payments, payment, isNew and 'payment.refunded' or 'payment')
   commit()
 end
-return answer(encode(FIELDS.payment, payment), orderLineOf(order.id))
+return answer(encode(FIELDS.payment, payment), orderRecordOf(order.id))

@@ -2,7 +2,7 @@ import { isUtf8 } from 'node:buffer';
 import { verify } from 'node:crypto';
 import type { Environment } from '../../config/environment.js';
 import { matching } from '../../config/parsers.js';
-import { decimalsOf } from '../currency.js';
+import { decimalsOf } from '../../sales/currency.js';
 import {
   checkedAmount,
   checkedCurrency,

@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { Database } from '../../database/database.js';
-import type { PaymentRecord } from '../../ledger/records.js';
+import type { PaymentRecord } from '../../ledger/records/records.js';
 import { Payments } from '../payments.js';
 import { MAX_NAMED_ORDER_ID_LENGTH, type Money } from '../settlement.js';
 import type { Notice, ReportedRefund } from './provider.js';

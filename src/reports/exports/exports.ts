@@ -3,7 +3,7 @@ import { Injectable } from '@nestjs/common';
 import type { FastifyReply } from 'fastify';
 import { Database } from '../../database/database.js';
 import { Problem } from '../../http/problem.js';
-import { Flusher } from '../../ledger/flusher.js';
+import { Flusher } from '../../ledger/flush/flusher.js';
 import { readLedger } from '../../ledger/ledger-rows.js';
 import { Log } from '../../runtime/log.js';
 import { within } from '../../runtime/within.js';

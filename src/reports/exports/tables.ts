@@ -1,9 +1,9 @@
 import type { Sql } from '../../database/session.js';
-import type { RecordKind } from '../../ledger/record-kind.js';
-import { ORDER, PAYMENT } from '../../ledger/records.js';
-import { storedLines } from '../../ledger/stored-records.js';
+import type { RecordKind } from '../../ledger/records/record-kind.js';
+import { ORDER, PAYMENT } from '../../ledger/records/records.js';
+import { encodedPages } from '../../ledger/records/stored-records.js';
 import { type OrderView, orderView, type PaymentView, paymentView } from '../../ledger/views.js';
-import { decimalsOf, majorUnits } from '../../payments/currency.js';
+import { decimalsOf, majorUnits } from '../../sales/currency.js';
 
 export interface Money {
   major: string;
@@ -79,7 +79,7 @@ function tableOf<Stored extends object, View extends { currency: string }>(
       return { major: majorUnits(value as number, decimals), decimals };
     });
   async function* pages(): AsyncGenerator<Cell[][]> {
-    for await (const lines of storedLines(sql, kind as RecordKind, saleId)) {
+    for await (const lines of encodedPages(sql, kind as RecordKind, saleId)) {
       yield lines.map((line) => rowOf(viewOf(saleId, kind.decode(line))));
     }
   }

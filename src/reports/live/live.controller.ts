@@ -9,7 +9,7 @@ import { QueryOf, SaleId } from '../../http/request.js';
 import { choice, integer, listOf, named, object, time } from '../../http/schemas.js';
 import { KEEP_REFUSALS_SECONDS } from './refusal-counts.js';
 import { SaleActivity } from './sale-activity.js';
-import { Vitals } from './vitals.js';
+import { Vitals } from '../../metrics/vitals.js';
 
 const DEFAULT_SECONDS = 120;
 

@@ -3,7 +3,7 @@ import { Settings } from '../../config/settings.js';
 import { DatabaseMonitor } from '../../database/database-monitor.js';
 import { Database } from '../../database/database.js';
 import { OpenSales } from '../../ledger/open-sales.js';
-import { PurchaseReplies, type PurchaseResult } from '../../orders/purchase-replies.js';
+import { PurchaseReplies, type PurchaseResult } from '../../orders/purchase/purchase-replies.js';
 import { RedisClock } from '../../redis/redis-clock.js';
 import { Log } from '../../runtime/log.js';
 import { Repeater } from '../../runtime/repeater.js';

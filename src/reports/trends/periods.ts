@@ -10,7 +10,7 @@ const PERIODS_PER_TURN = 25;
 /** The zone's own spelling, or undefined if there is no such zone. */
 export function canonicalZone(name: unknown): string | undefined {
   if (typeof name !== 'string') return undefined;
-  // The default is asked for often, and a formatter is dear to make.
+  // The default is asked for often, and a formatter is slow to make.
   if (name === 'UTC') return name;
   try {
     return new Intl.DateTimeFormat('en', { timeZone: name }).resolvedOptions().timeZone;

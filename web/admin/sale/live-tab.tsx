@@ -43,7 +43,7 @@ const REFUSALS: [code: string, name: Phrase, color: string][] = [
 const REFUSAL_NAMES = Object.fromEntries(REFUSALS.map(([code, name]) => [code, name]));
 const REFUSAL_COLORS = Object.fromEntries(REFUSALS.map(([code, , color]) => [code, color]));
 
-// Charts are dear to draw, and the stock and the sale are each read on a timer of their own.
+// Charts are slow to draw, and the stock and the sale are each read on a timer of their own.
 const Charts = memo(function Charts({ seconds }: { seconds: Second[] }) {
   usePreferences();
   const codes = [...new Set(seconds.flatMap(({ refusals }) => Object.keys(refusals)))].sort();

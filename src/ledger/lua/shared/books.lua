@@ -1,4 +1,4 @@
---- @include lines
+--- @include record-codec
 --- @include meta
 -- Stock, tallies and orders, read once and changed in memory. Redis does not undo a script that fails halfway,
 -- so nothing is written before writeBooks().
@@ -124,16 +124,16 @@ local function buyerOrdersMember(buyerId, orderId)
   return buyerId .. '\t' .. string.rep('0', 19 - #orderId) .. orderId
 end
 
-local orderLines, idsByRetryKey, newWinners = {}, {}, {}
+local orderRecords, idsByRetryKey, newWinners = {}, {}, {}
 local orderWrites, deadlineWrites = argumentsOf('HSET', KEY.orders), argumentsOf('ZADD', KEY.deadlines)
 
-local function orderLineOf(orderId)
-  return orderLines[orderId] or redis.call('HGET', KEY.orders, orderId)
+local function orderRecordOf(orderId)
+  return orderRecords[orderId] or redis.call('HGET', KEY.orders, orderId)
 end
 
 -- `deadline` is given while the order is unpaid.
-local function putOrderLine(orderId, line, deadline)
-  orderLines[orderId] = line
+local function putOrderRecord(orderId, line, deadline)
+  orderRecords[orderId] = line
   local count = #orderWrites
   orderWrites[count + 1], orderWrites[count + 2] = orderId, line
   if deadline then

@@ -4,7 +4,7 @@
 local expiresText = tostring(now + sale.paymentWindowSeconds * 1000)
 
 local function orderOf(orderId)
-  local line = orderLineOf(orderId)
+  local line = orderRecordOf(orderId)
   return line and decode(FIELDS.order, line)
 end
 
@@ -31,7 +31,7 @@ local function placeOrder(orderId, tally, item, quantityText, retryKey, request)
   item.everOrdered = '1'
   countUnits(item, tally, orderStatus, tonumber(quantityText))
   indexOrder(tally, orderId, retryKey)
-  putOrderLine(orderId, line, not isFree and expiresText)
+  putOrderRecord(orderId, line, not isFree and expiresText)
   record('order.created', line)
   if isFree then record('order.paid', line) end
 end
@@ -39,7 +39,7 @@ end
 local function saveOrder(order, event)
   order.version, order.updatedAt = order.version + 1, nowText
   local line = encode(FIELDS.order, order)
-  putOrderLine(order.id, line, order.status == 'pending_payment' and order.expiresAt)
+  putOrderRecord(order.id, line, order.status == 'pending_payment' and order.expiresAt)
   record(event, line)
 end
 
@@ -68,7 +68,7 @@ local function moveOrder(order, newStatus, isLapsed)
 end
 
 -- Up to `count` of a buyer's orders, newest first, from below `beforeId`. It reads what has been committed.
-local function orderLinesOf(tally, count, beforeId)
+local function orderRecordsOf(tally, count, beforeId)
   local ids, buyerId = {}, tally.buyerId
   local before = beforeId and buyerOrdersMember(buyerId, beforeId)
   if tally.orders > 1 then
@@ -90,7 +90,7 @@ local function idsAgainst(limit, tally, sku)
   local ids, beforeId = {}, nil
   local missing = limit == 'lapsed' and tally.lapsed or limit == 'sale' and tally.units or tally.bySku[sku] or 0
   for _ = 1, 10 do
-    local lines = missing > 0 and #ids < 100 and orderLinesOf(tally, 100, beforeId) or {}
+    local lines = missing > 0 and #ids < 100 and orderRecordsOf(tally, 100, beforeId) or {}
     for _, line in ipairs(lines) do
       local order = decode(FIELDS.order, line)
       local holdsUnits = ORDER_STATUSES[order.status].counter and (limit == 'sale' or order.sku == sku)

@@ -1,0 +1,49 @@
+import type { FastifyRequest } from 'fastify';
+import { isPlainObject } from '../../http/formats.js';
+import { jsonOf } from '../../http/request.js';
+
+export type Details = Record<string, unknown>;
+
+const MAX_TEXT_LENGTH = 200;
+const MAX_FIELD_LENGTH = 600;
+const MAX_FIELDS = 20;
+const SECRET_NAME = /secret|token|password/i;
+
+const notes = new WeakMap<FastifyRequest, Details | 'unchanged'>();
+
+/** For a route whose body does not say what it changed. */
+export function noteActivity(request: FastifyRequest, details: Details | 'unchanged'): void {
+  notes.set(request, details);
+}
+
+/** What the log keeps of a request: its fields, cut short and without secrets. */
+export function detailsOf(request: FastifyRequest): Details | 'unchanged' {
+  const given = notes.get(request) ?? fieldsOf(request);
+  if (given === 'unchanged') return given;
+  const fields = Object.entries(given).filter(([name]) => !SECRET_NAME.test(name));
+  return Object.fromEntries(fields.slice(0, MAX_FIELDS).map(([name, value]) => [cut(name), summaryOf(name, value)]));
+}
+
+function fieldsOf(request: FastifyRequest): Details {
+  try {
+    const body = jsonOf(request);
+    return isPlainObject(body) ? body : {};
+  } catch {
+    return {};
+  }
+}
+
+function summaryOf(name: string, value: unknown): unknown {
+  // A webhook's path and query often hold its password.
+  if (name === 'url') return typeof value === 'string' && URL.canParse(value) ? cut(new URL(value).origin) : null;
+  if (typeof value === 'string') return cut(value);
+  if (typeof value !== 'object' || value === null) return value;
+  // Of the shop's own objects, such as metadata, only the names are kept.
+  const list = Array.isArray(value) ? value : Object.keys(value);
+  const isShort = list.every((entry) => typeof entry === 'string') && JSON.stringify(list).length <= MAX_FIELD_LENGTH;
+  return isShort ? list : { count: list.length };
+}
+
+function cut(text: string): string {
+  return text.length > MAX_TEXT_LENGTH ? `${text.slice(0, MAX_TEXT_LENGTH).toWellFormed()}…` : text;
+}

@@ -1,0 +1,177 @@
+import { Injectable, type OnApplicationShutdown, type OnModuleInit } from '@nestjs/common';
+import { Settings } from '../../config/settings.js';
+import { Conditions } from '../../database/conditions.js';
+import { DatabaseMonitor } from '../../database/database-monitor.js';
+import { Database } from '../../database/database.js';
+import { isRejectedData } from '../../database/mysql-errors.js';
+import { idCursorOf, limitOf, type Page, pageOf } from '../../http/paging.js';
+import { Ids } from '../../ids/ids.js';
+import { RedisClock } from '../../redis/redis-clock.js';
+import { isoTime } from '../../runtime/iso-time.js';
+import { Log } from '../../runtime/log.js';
+import { Repeater } from '../../runtime/repeater.js';
+import { SingleFlight } from '../../runtime/single-flight.js';
+import { Unavailable } from '../../runtime/unavailable.js';
+import { within } from '../../runtime/within.js';
+import type { Details } from './activity-details.js';
+import type { Action, ActivityEntry } from './activity-entry.js';
+import type { ActivityQuery } from './key.dto.js';
+
+const WRITE_EVERY_MS = 1000;
+const WRITE_PATIENCE_MS = 1000;
+const ROWS_PER_WRITE = 200;
+const MAX_UNWRITTEN = 10_000;
+const TALLY_MS = 60_000;
+const PRUNE_EVERY_MS = 10 * 60_000;
+const PRUNE_ROWS = 5000;
+// For each action apart, so that a night's payments cannot push out who changed a price.
+const MAX_ENTRIES_PER_ACTION = 100_000;
+
+const COLUMNS = `id, created_at AS createdAt, key_id AS keyId, name, role, action, method, path, status,
+  sale_id AS saleId, resource_id AS resourceId, count, details`;
+
+type Entry = Action & { id: string; createdAtMs: number; count: number };
+
+/** Who changed what. Entries wait in memory while MySQL is down, and never fail the change that they describe. */
+@Injectable()
+export class ActivityLog implements OnModuleInit, OnApplicationShutdown {
+  private readonly unwritten = new Set<Entry>();
+  private readonly tallies = new Map<string, Entry>();
+  private readonly writes = new SingleFlight<void>();
+  private readonly writing: Repeater;
+  private readonly pruning: Repeater;
+
+  constructor(
+    private readonly database: Database,
+    private readonly monitor: DatabaseMonitor,
+    private readonly ids: Ids,
+    private readonly clock: RedisClock,
+    private readonly settings: Settings,
+    private readonly log: Log,
+  ) {
+    this.writing = new Repeater('writing the activity log', WRITE_EVERY_MS, log, () => this.write());
+    this.pruning = new Repeater('pruning the activity log', PRUNE_EVERY_MS, log, () => this.prune());
+  }
+
+  onModuleInit(): void {
+    this.writing.start();
+    if (this.settings.runsJobs) this.pruning.start();
+  }
+
+  async onApplicationShutdown(): Promise<void> {
+    await Promise.all([this.writing.stop(), this.pruning.stop()]);
+    await this.writeNow();
+  }
+
+  /** Resolves once the entry is stored, or once MySQL has had its chance. Callers that wait together share a write. */
+  async record(action: Action): Promise<void> {
+    this.add(action);
+    await this.writeNow();
+  }
+
+  /** For what comes in crowds: counts in memory, into one entry a minute. */
+  tally(action: Action): void {
+    const key = `${action.keyId} ${action.path}`;
+    const entry = this.tallies.get(key);
+    if (entry && this.clock.nowMs() - entry.createdAtMs < TALLY_MS) {
+      entry.count++;
+      this.unwritten.add(entry);
+      return;
+    }
+    if (this.tallies.size >= MAX_UNWRITTEN) this.tallies.clear();
+    const added = this.add(action);
+    if (added) this.tallies.set(key, added);
+  }
+
+  async list(query: ActivityQuery): Promise<Page<ActivityEntry>> {
+    await this.writeNow();
+    const where = new Conditions()
+      .and('id < ?', idCursorOf(query))
+      .and('sale_id = ?', query.saleId)
+      .and('key_id = ?', query.keyId && BigInt(query.keyId))
+      .and('action = ?', query.action);
+    const rows = await this.database.query<Omit<ActivityEntry, 'details'> & { details: string }>(
+      `SELECT ${COLUMNS} FROM admin_activity WHERE ${where.sql} ORDER BY id DESC LIMIT ${limitOf(query) + 1}`,
+      where.values,
+    );
+    return pageOf(
+      rows,
+      query,
+      ({ id }) => [id],
+      (row) => ({ ...row, createdAt: isoTime(Number(row.createdAt)), details: JSON.parse(row.details) as Details }),
+    );
+  }
+
+  private add(action: Action): Entry | undefined {
+    if (this.unwritten.size >= MAX_UNWRITTEN || !this.ids.usable) {
+      this.log.fault('keeping an activity entry', new Unavailable('MySQL has been away for too long'));
+      return undefined;
+    }
+    const entry = { ...action, id: this.ids.next(), createdAtMs: this.clock.nowMs(), count: 1 };
+    this.unwritten.add(entry);
+    return entry;
+  }
+
+  private writeNow(): Promise<void> {
+    // The first write may be one that began before this call.
+    const writing = this.write().then(() => this.write());
+    return within(WRITE_PATIENCE_MS, 'the write', writing).catch((error: unknown) =>
+      this.log.fault('writing the activity log', error),
+    );
+  }
+
+  private write(): Promise<void> {
+    return this.writes.run('', async () => {
+      const entries = this.monitor.isUp ? [...this.unwritten] : [];
+      while (entries.length > 0) await this.writeBatch(entries.splice(0, ROWS_PER_WRITE));
+    });
+  }
+
+  /** Safe to repeat. An entry that is counted up meanwhile is marked unwritten again. */
+  private async writeBatch(entries: Entry[]): Promise<void> {
+    for (const entry of entries) this.unwritten.delete(entry);
+    try {
+      await this.database.execute(
+        `INSERT INTO admin_activity
+           (id, created_at, key_id, name, role, action, method, path, status, sale_id, resource_id, count, details)
+         VALUES ? ON DUPLICATE KEY UPDATE count = VALUES(count)`,
+        [entries.map(rowOf)],
+      );
+    } catch (error) {
+      // Rows that MySQL will never take must not block the later ones.
+      if (!isRejectedData(error)) for (const entry of entries) this.unwritten.add(entry);
+      throw error;
+    }
+  }
+
+  private async prune(): Promise<void> {
+    const actions = await this.database.query<{ action: string }>('SELECT DISTINCT action FROM admin_activity');
+    for (const { action } of actions) {
+      const [last] = await this.database.query<{ id: string }>(
+        `SELECT id FROM admin_activity WHERE action = ? ORDER BY id DESC LIMIT 1 OFFSET ${MAX_ENTRIES_PER_ACTION}`,
+        [action],
+      );
+      if (!last) continue;
+      const statement = `DELETE FROM admin_activity WHERE action = ? AND id <= ? ORDER BY id LIMIT ${PRUNE_ROWS}`;
+      while ((await this.database.execute(statement, [action, BigInt(last.id)])).affectedRows === PRUNE_ROWS);
+    }
+  }
+}
+
+function rowOf(entry: Entry): unknown[] {
+  const { id, createdAtMs, keyId, name, role, action, method, path, status, saleId, resourceId, count } = entry;
+  const who = [keyId, name, role];
+  return [
+    id,
+    createdAtMs,
+    ...who,
+    action,
+    method,
+    path,
+    status,
+    saleId,
+    resourceId,
+    count,
+    JSON.stringify(entry.details),
+  ];
+}

@@ -1,0 +1,97 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { Injectable, type OnApplicationShutdown, type OnModuleInit } from '@nestjs/common';
+import { AdminTokens } from '../admin-tokens.js';
+import { Settings } from '../../config/settings.js';
+import { DatabaseMonitor } from '../../database/database-monitor.js';
+import { Database } from '../../database/database.js';
+import type { AdminCaller } from '../../http/caller.js';
+import { RedisConnection } from '../../redis/redis-connection.js';
+import { Log } from '../../runtime/log.js';
+import { Repeater } from '../../runtime/repeater.js';
+import { SingleFlight } from '../../runtime/single-flight.js';
+import { Unavailable } from '../../runtime/unavailable.js';
+import { digestOf, isKeyToken } from './key-token.js';
+import type { KeyRole } from './key.dto.js';
+
+const TRUST_COPY_MS = 200;
+// Keeps a copy at hand for an outage, also in a process that nobody has asked lately.
+const IDLE_READ_EVERY_MS = 5000;
+const READ_TIMEOUT_MS = 2000;
+const KEEP_REVOCATIONS_SECONDS = 7 * 86_400;
+
+/** Resolves once no process trusts a copy of the keys from before this call. */
+export function untilKeysAreRead(): Promise<void> {
+  return sleep(TRUST_COPY_MS + 5);
+}
+
+/** This process's copy of all admin keys, so that neither a crowd of purchases nor one of guesses costs a query each. */
+@Injectable()
+export class KeyRing implements OnModuleInit, OnApplicationShutdown {
+  private byDigest = new Map<string, AdminCaller>();
+  /** Taken before MySQL was asked. */
+  private readAtMs = -Infinity;
+  private readonly reads = new SingleFlight<void>();
+  private readonly reading: Repeater;
+  private readonly revokedKey: string;
+
+  constructor(
+    private readonly database: Database,
+    private readonly monitor: DatabaseMonitor,
+    private readonly redis: RedisConnection,
+    private readonly log: Log,
+    settings: Settings,
+    tokens: AdminTokens,
+  ) {
+    this.revokedKey = `${settings.redisPrefix}:revoked-keys`;
+    this.reading = new Repeater('reading the admin keys', IDLE_READ_EVERY_MS, log, () => this.read());
+    tokens.acceptKeys((token) => this.callerOf(token));
+  }
+
+  onModuleInit(): void {
+    this.reading.start();
+  }
+
+  onApplicationShutdown(): Promise<void> {
+    return this.reading.stop();
+  }
+
+  /** Tells the processes that cannot reach MySQL. */
+  async announceRevoked(keyId: string): Promise<void> {
+    await this.redis
+      .call((client) =>
+        Promise.all([client.sadd(this.revokedKey, keyId), client.expire(this.revokedKey, KEEP_REVOCATIONS_SECONDS)]),
+      )
+      .catch((error: unknown) => this.log.fault('announcing a revoked key', error));
+  }
+
+  private async callerOf(token: string): Promise<AdminCaller | undefined> {
+    if (!isKeyToken(token)) return undefined;
+    const digest = digestOf(token);
+    const trustedFromMs = performance.now() - TRUST_COPY_MS;
+    try {
+      // Twice if the first read was already running, and is too old.
+      while (this.readAtMs < trustedFromMs) await this.read();
+      return this.byDigest.get(digest);
+    } catch (error) {
+      // Purchases go on without MySQL, so the shop's key must too. An unknown key may be a new one, and gets 503.
+      const caller = this.byDigest.get(digest);
+      if (!caller) throw error;
+      const isRevoked = await this.redis.call((client) => client.sismember(this.revokedKey, caller.keyId!));
+      return isRevoked ? undefined : caller;
+    }
+  }
+
+  private read(): Promise<void> {
+    return this.reads.run('', async () => {
+      if (!this.monitor.isUp) throw new Unavailable('MySQL is down');
+      const askedAtMs = performance.now();
+      const rows = await this.database.query<{ keyId: string; name: string; role: KeyRole; digest: string }>(
+        'SELECT id AS keyId, name, role, token_digest AS digest FROM admin_keys',
+        [],
+        READ_TIMEOUT_MS,
+      );
+      this.byDigest = new Map(rows.map(({ digest, ...key }) => [digest, { kind: 'admin', ...key }]));
+      this.readAtMs = askedAtMs;
+    });
+  }
+}

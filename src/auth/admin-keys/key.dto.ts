@@ -1,0 +1,29 @@
+import type { AdminRole } from '../../http/caller.js';
+import { ChoiceField, IdField, NameField, SlugField } from '../../http/fields.js';
+import { PageQuery } from '../../http/paging.js';
+
+export const KEY_ROLES = ['viewer', 'shop', 'operator'] as const satisfies AdminRole[];
+
+export type KeyRole = (typeof KEY_ROLES)[number];
+
+export class NewKey {
+  @NameField(100, { description: 'Who or what uses the key, as the activity log will name it.' })
+  name!: string;
+
+  @ChoiceField(KEY_ROLES, {
+    description:
+      'A `viewer` reads. A `shop` also buys, and changes, pays and refunds orders. An `operator` does all but keys and webhooks.',
+  })
+  role!: KeyRole;
+}
+
+export class ActivityQuery extends PageQuery {
+  @SlugField({ optional: true })
+  saleId?: string;
+
+  @IdField({ optional: true })
+  keyId?: string;
+
+  @NameField(100, { optional: true, description: 'An operation id, such as `pauseSale`.' })
+  action?: string;
+}

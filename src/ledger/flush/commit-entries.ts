@@ -1,0 +1,90 @@
+import type { Database } from '../../database/database.js';
+import { isRejectedData } from '../../database/mysql-errors.js';
+import { executeAll, type Sql } from '../../database/session.js';
+import { type Change, parseChanges } from '../records/changes.js';
+import { advanceLedgerSql, type LedgerRow, lockLedger, readLedger } from '../ledger-rows.js';
+import type { OutboxEntry } from './outbox.js';
+import { Parking } from './parked-changes.js';
+import { plainChangesSql, writeChanges } from './write-changes.js';
+
+// In UTF-8 that is still well under MariaDB's default packet of 16 MiB.
+const MAX_LENGTH_AT_ONCE = 2 * 1024 * 1024;
+
+interface Committed {
+  ledger: LedgerRow;
+  /** Without those that another process had committed already. */
+  changes: Change[];
+  newlyParked: number;
+}
+
+/** Commits only at the current epoch, and only from the stored sequence number on. Undefined if MySQL is elsewhere. */
+export async function commitEntries(
+  database: Database,
+  saleId: string,
+  epoch: number,
+  entries: OutboxEntry[],
+): Promise<Committed | undefined> {
+  const committed = await commitAtOnce(database, saleId, epoch, entries);
+  if (committed) return committed;
+  const stored = await readLedger(database, saleId);
+  if (stored?.epoch !== epoch) return undefined;
+  const fresh = entriesAfter(stored, entries);
+  if (fresh.length === 0) return { ledger: stored, changes: [], newlyParked: 0 };
+  // Another process has flushed the first of them.
+  if (fresh.length < entries.length) return commitEntries(database, saleId, epoch, fresh);
+  return database.transaction((sql) => writeStepByStep(sql, saleId, epoch, entries));
+}
+
+/**
+ * The usual case: plain rows, nothing parked and no other flush in between. Otherwise it changes nothing.
+ * Under load each round trip waits for a whole turn of the event loop, so this takes one and holds no lock over any.
+ */
+async function commitAtOnce(
+  database: Database,
+  saleId: string,
+  epoch: number,
+  entries: OutboxEntry[],
+): Promise<Committed | undefined> {
+  const changes = changesOf(entries);
+  const writes = plainChangesSql(saleId, changes);
+  if (!writes || writes.reduce((sum, { length }) => sum + length, 0) > MAX_LENGTH_AT_ONCE) return undefined;
+  const from = { saleId, epoch, seq: entries[0]!.afterSeq, parked: 0 };
+  const seq = entries.at(-1)!.lastSeq;
+  try {
+    await database.commitAtOnce([...advanceLedgerSql(from, seq), ...writes]);
+  } catch (error) {
+    if (isRejectedData(error)) return undefined;
+    throw error;
+  }
+  return { ledger: { ...from, seq, state: 'open', flushedEpoch: epoch }, changes, newlyParked: 0 };
+}
+
+async function writeStepByStep(
+  sql: Sql,
+  saleId: string,
+  epoch: number,
+  entries: OutboxEntry[],
+): Promise<Committed | undefined> {
+  const stored = await lockLedger(sql, saleId);
+  if (stored?.epoch !== epoch) return undefined;
+  const fresh = entriesAfter(stored, entries);
+  if (fresh.length === 0) return { ledger: stored, changes: [], newlyParked: 0 };
+  if (stored.state !== 'open' || stored.seq !== fresh[0]!.afterSeq) return undefined;
+
+  const seq = fresh.at(-1)!.lastSeq;
+  const changes = changesOf(fresh);
+  const parking = new Parking(sql, stored);
+  await executeAll(sql, advanceLedgerSql(stored, seq));
+  await writeChanges(sql, saleId, changes, parking);
+  const lastTag = changes.at(-1)?.tag;
+  const state = lastTag === 'sale.closed' ? 'closed' : lastTag === 'sale.deleted' ? 'deleted' : 'open';
+  return { ledger: { ...stored, seq, state, flushedEpoch: epoch }, changes, newlyParked: parking.newlyParked };
+}
+
+function entriesAfter({ seq }: LedgerRow, entries: OutboxEntry[]): OutboxEntry[] {
+  return entries.filter(({ lastSeq }) => lastSeq > seq);
+}
+
+function changesOf(entries: OutboxEntry[]): Change[] {
+  return parseChanges(entries.map(({ changes }) => changes).join('\n'));
+}

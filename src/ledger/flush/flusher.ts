@@ -1,0 +1,159 @@
+import { Injectable } from '@nestjs/common';
+import { Database } from '../../database/database.js';
+import { Log } from '../../runtime/log.js';
+import { Signal } from '../../runtime/signal.js';
+import { Unavailable } from '../../runtime/unavailable.js';
+import { within } from '../../runtime/within.js';
+import type { Change } from '../records/changes.js';
+import { commitEntries } from './commit-entries.js';
+import { type LedgerRow, lockLedger, readLedger } from '../ledger-rows.js';
+import { BATCH_BYTES, BATCH_CHANGES, joinStretches, type Stretch, stretchRead, stretchWritten } from './outbox.js';
+import { parkedChanges, Parking } from './parked-changes.js';
+import { RECORD_KINDS } from '../records/records.js';
+import { saleScript } from '../sale-script.js';
+import { type Answer, type Position, SaleStore } from '../sale-store.js';
+
+// Leaves a payment provider that waits five seconds time to get its 503.
+const STORE_TIMEOUT_MS = 3000;
+// Answers that left Redis before the trim do not know of the last commit, so it is remembered for them.
+const LINGER_MS = 100;
+
+const READ = saleScript(import.meta.url, 'read-outbox');
+const TRIM = saleScript(import.meta.url, 'trim-outbox');
+const FENCE_OFF = saleScript(import.meta.url, 'fence-off');
+const UNLINK = saleScript(import.meta.url, 'unlink');
+
+/** How far MySQL has come, and whether the outbox held more than one batch. */
+interface Progress extends Position {
+  hasMore: boolean;
+}
+
+interface Batches {
+  running: Promise<Progress>;
+  next?: Promise<Progress>;
+  /** What each caller wants of the next batch. Undefined for one who does not have the changes at hand. */
+  wanted: (Stretch | undefined)[];
+}
+
+/** Moves a sale's outbox into MySQL, one transaction for each batch. Any number of processes may do so at once. */
+@Injectable()
+export class Flusher {
+  /** Changes that this process has just committed. */
+  readonly flushed = new Signal<[saleId: string, changes: Change[]]>();
+  private readonly batches = new Map<string, Batches>();
+
+  constructor(
+    private readonly store: SaleStore,
+    private readonly database: Database,
+    private readonly log: Log,
+  ) {}
+
+  /** Flushes at least what the outbox holds now. */
+  async drain(saleId: string): Promise<void> {
+    while ((await this.nextBatch(saleId)).hasMore);
+  }
+
+  /**
+   * Resolves once MySQL has committed all that a script did and saw. Callers that wait together share one commit.
+   * If each brings the `changes` of its script's entry, and no other entry lies between, the outbox need not be read.
+   */
+  async untilStored(answer: Answer, { changes = '', timeoutMs = STORE_TIMEOUT_MS } = {}): Promise<void> {
+    const { saleId, epoch, seq, flushedSeq } = answer;
+    if (flushedSeq >= seq) return;
+    const written = changes === '' ? undefined : stretchWritten(answer, changes);
+    const flushing = async (): Promise<void> => {
+      for (;;) {
+        const stored = await this.nextBatch(saleId, written).catch((error: Error) => {
+          this.log.fault('a flush', error, { saleId });
+          throw new Unavailable(`the change is not in MySQL yet: ${error.message}`);
+        });
+        if (stored.epoch === epoch && stored.seq >= seq) return;
+        if (stored.epoch !== epoch || !stored.hasMore) throw new Unavailable('the sale was verified meanwhile');
+      }
+    };
+    await within(timeoutMs, 'the flush', flushing());
+  }
+
+  /** Offers MySQL the changes that it rejected, and says how many it rejects still. */
+  retryParked(saleId: string): Promise<number> {
+    return this.database.transaction(async (sql) => {
+      const ledger = await lockLedger(sql, saleId);
+      if (!ledger?.parked) return 0;
+      const parking = new Parking(sql, ledger);
+      const parked = await parkedChanges(sql, saleId);
+      for (const kind of RECORD_KINDS) {
+        const records = parked.filter((change) => change.kind === kind.name).map(({ record }) => record);
+        for (let at = 0; at < records.length; at += 100) await parking.upsert(kind, records.slice(at, at + 100));
+      }
+      await parking.recount();
+      return parking.newlyParked;
+    });
+  }
+
+  /** Takes a closed or deleted sale out of Redis. */
+  async evict({ saleId, epoch }: LedgerRow): Promise<void> {
+    await this.store.call(saleId, UNLINK, [epoch]);
+    await this.database.execute(
+      "UPDATE ledgers SET in_redis = FALSE WHERE sale_id = ? AND epoch = ? AND state <> 'open'",
+      [saleId, epoch],
+    );
+  }
+
+  async fenceOff(saleId: string, epoch: number): Promise<void> {
+    await this.store.call(saleId, FENCE_OFF, [epoch]);
+  }
+
+  /** A batch that starts after this call. One runs at a time for a sale, and those who ask meanwhile share the next. */
+  private nextBatch(saleId: string, wanted?: Stretch): Promise<Progress> {
+    const state = this.batches.get(saleId);
+    if (!state) return this.startBatch(saleId, joinStretches([wanted]));
+    state.wanted.push(wanted);
+    const start = (stored?: Position): Promise<Progress> =>
+      this.startBatch(saleId, joinStretches(state.wanted, stored));
+    return (state.next ??= state.running.then(start, () => start()));
+  }
+
+  private startBatch(saleId: string, known?: Stretch): Promise<Progress> {
+    const forgetIfIdle = (): void => {
+      if (!state.next) this.batches.delete(saleId);
+    };
+    const running = this.flushBatch(saleId, known).finally(() => setTimeout(forgetIfIdle, LINGER_MS).unref());
+    const state: Batches = { running, wanted: [] };
+    this.batches.set(saleId, state);
+    return running;
+  }
+
+  private async readOutbox(saleId: string): Promise<Stretch | undefined> {
+    const answer = await this.store.ask(saleId, READ, [BATCH_CHANGES, BATCH_BYTES]);
+    return typeof answer === 'string' ? undefined : stretchRead(answer);
+  }
+
+  private async flushBatch(saleId: string, known?: Stretch): Promise<Progress> {
+    const outbox = known ?? (await this.readOutbox(saleId));
+    if (!outbox) {
+      const ledger = await readLedger(this.database, saleId);
+      return { epoch: ledger?.flushedEpoch ?? 0, seq: ledger?.seq ?? 0, hasMore: false };
+    }
+    const { epoch, entries } = outbox;
+    if (entries.length === 0) return { epoch, seq: outbox.flushedSeq, hasMore: false };
+
+    const written = await commitEntries(this.database, saleId, epoch, entries);
+    if (!written) {
+      // This Redis is an old primary, or MySQL has gone back in time. Only a verify can tell what to do.
+      await this.fenceOff(saleId, epoch);
+      throw new Unavailable('MySQL refused a flush from this Redis');
+    }
+    const { ledger, changes, newlyParked } = written;
+    if (newlyParked > 0) {
+      this.log.error('MySQL rejected changes, which are parked; the audit lists them', { saleId, count: newlyParked });
+    }
+    if (ledger.state === 'open') {
+      // Nobody waits for the trim: if it is lost, the next flush skips these entries.
+      this.store.ask(saleId, TRIM, [epoch, ledger.seq]).catch((error: unknown) => this.log.fault('a trim', error));
+    } else {
+      await this.evict(ledger);
+    }
+    this.flushed.send(saleId, changes);
+    return { epoch, seq: ledger.seq, hasMore: ledger.seq < outbox.seq };
+  }
+}

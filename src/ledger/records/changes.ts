@@ -1,0 +1,49 @@
+import { RECORD_KINDS } from './records.js';
+import type { RecordKind } from './record-kind.js';
+
+/** An event's place in this list is its bit in `event_batches.types`, so new types go last. */
+export const EVENT_TYPES = [
+  'order.created',
+  'order.paid',
+  'order.updated',
+  'order.cancelled',
+  'order.expired',
+  'order.refunded',
+  'payment.refund_due',
+  'payment.refunded',
+  'sale.closed',
+] as const;
+
+export type EventType = (typeof EVENT_TYPES)[number];
+
+/**
+ * One change in the outbox. The tag is a record kind's name, or an event type if the change makes an event.
+ * Three tags carry no record: `item.removed` (the SKU), `sale.closed` (the time) and `sale.deleted`.
+ */
+export interface Change {
+  tag: string;
+  record: string;
+}
+
+const KIND_BY_TAG = new Map(
+  RECORD_KINDS.flatMap((kind) =>
+    [kind.name, ...EVENT_TYPES.filter((type) => type !== 'sale.closed' && type.startsWith(`${kind.name}.`))].map(
+      (tag) => [tag, kind] as const,
+    ),
+  ),
+);
+
+export function kindOf({ tag }: Change): RecordKind | undefined {
+  return KIND_BY_TAG.get(tag);
+}
+
+export function parseChanges(text: string): Change[] {
+  return text.split('\n').map((change) => {
+    const tab = change.indexOf('\t');
+    return { tag: change.slice(0, tab), record: change.slice(tab + 1) };
+  });
+}
+
+export function splitRecords(text: string | undefined): string[] {
+  return text ? text.split('\n') : [];
+}

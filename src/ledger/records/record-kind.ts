@@ -1,0 +1,117 @@
+import { escapeText, quoted } from '../../database/escape.js';
+
+/** How a field is written in a record. Null is the empty text, and no value holds a tab or a newline. */
+export interface Codec<T> {
+  decode(text: string): T;
+  encode(value: T): string;
+  /** The empty text is a value, and the column takes NULL. */
+  mayBeEmpty?: true;
+}
+
+export const text: Codec<string> = { decode: (field) => field, encode: (value) => value };
+export const integer: Codec<number> = { decode: Number, encode: String };
+export const boolean: Codec<boolean> = { decode: (field) => field === '1', encode: (value) => (value ? '1' : '0') };
+/** A boolean that is rarely true, and so takes no room when it is false. */
+export const mark: Codec<boolean> = {
+  decode: (field) => field === '1',
+  encode: (value) => (value ? '1' : ''),
+  mayBeEmpty: true,
+};
+
+export function word<T extends string>(): Codec<T> {
+  return text as Codec<string> as Codec<T>;
+}
+
+export function json<T>(): Codec<T> {
+  return { decode: (field) => JSON.parse(field) as T, encode: (value) => JSON.stringify(value) };
+}
+
+export const metadata: Codec<Record<string, string>> = {
+  decode: (field) => (field === '' ? {} : (JSON.parse(field) as Record<string, string>)),
+  encode: (value) => (Object.keys(value).length === 0 ? '' : JSON.stringify(value)),
+  mayBeEmpty: true,
+};
+
+export function orNull<T>(codec: Codec<T>): Codec<T | null> {
+  return {
+    decode: (field) => (field === '' ? null : codec.decode(field)),
+    encode: (value) => (value === null ? '' : codec.encode(value)),
+    mayBeEmpty: true,
+  };
+}
+
+/** What tells a record from the others of its sale: its first field, as a number or as bytes, or nothing. */
+type KeyType = 'id' | 'text' | 'none';
+
+/**
+ * One kind of record, as tab-separated fields. The same text is the value in Redis, the change in the outbox
+ * and the row read from MySQL, so scripts move users' text without decoding it, and an audit compares bytes.
+ */
+export class RecordKind<T extends object = object> {
+  readonly fields: string[];
+  readonly columns: string[];
+  private readonly codecs: Codec<unknown>[];
+
+  constructor(
+    readonly name: string,
+    readonly table: string,
+    readonly keyType: KeyType,
+    codecs: { [Field in keyof T]: Codec<T[Field]> },
+  ) {
+    this.fields = Object.keys(codecs);
+    this.codecs = Object.values(codecs);
+    this.columns = this.fields.map(
+      (field) => `\`${field.replace(/[A-Z]/g, (capital) => `_${capital.toLowerCase()}`)}\``,
+    );
+  }
+
+  get keyColumn(): string {
+    return this.keyType === 'none' ? 'sale_id' : this.columns[0]!;
+  }
+
+  keyOf(record: string): string {
+    return this.keyType === 'none' ? '' : record.slice(0, record.indexOf('\t'));
+  }
+
+  decode(record: string): T {
+    const values = record.split('\t');
+    const decoded: Record<string, unknown> = {};
+    this.fields.forEach((field, at) => (decoded[field] = this.codecs[at]!.decode(values[at] ?? '')));
+    return decoded as T;
+  }
+
+  encode(record: T): string {
+    return this.fields.map((field, at) => this.codecs[at]!.encode(record[field as keyof T])).join('\t');
+  }
+
+  /** The SQL expression that reads a row as its record. */
+  recordSql(alias = this.table): string {
+    const values = this.columns.map((column) => `IFNULL(CAST(${alias}.${column} AS BINARY), '')`);
+    return `CONCAT_WS('\\t', ${values.join(', ')})`;
+  }
+
+  /** Inserts or replaces whole rows. Every value goes as a quoted literal, which MySQL turns into the column's type. */
+  upsertSql(saleId: string | null, records: string[]): string {
+    const rows = records.map((record) => escapeText(record).split('\t'));
+    // MySQL pays for each value that it parses, and new orders leave eight of their columns empty.
+    // A required one always goes, or the server may make up its value. So does a value too many, to be rejected.
+    const width = Math.max(this.columns.length, ...rows.map(({ length }) => length));
+    const filled = [...Array(width).keys()].filter((at) => !this.codecs[at]?.mayBeEmpty || rows.some((row) => row[at]));
+    const start = `(${saleId === null ? 'NULL' : quoted(saleId)}`;
+    const tuples = rows.map((row) => {
+      let tuple = start;
+      for (const at of filled) tuple += row[at] ? `,'${row[at]}'` : ',NULL';
+      return `${tuple})`;
+    });
+    const columns = this.columns.filter((_, at) => filled.includes(at));
+    const updates = this.columns.slice(this.keyType === 'none' ? 0 : 1).map((column) => `${column}=VALUES(${column})`);
+    return `INSERT INTO ${this.table} (sale_id,${columns.join()}) VALUES ${tuples.join()} ON DUPLICATE KEY UPDATE ${updates.join()}`;
+  }
+}
+
+/** A field other than the last, without the cost of splitting the record. */
+export function numberAt(record: string, field: number): number {
+  let at = 0;
+  for (let skipped = 0; skipped < field; skipped++) at = record.indexOf('\t', at) + 1;
+  return Number(record.slice(at, record.indexOf('\t', at)));
+}

@@ -1,0 +1,69 @@
+#!lua
+--[[
+  Loads one chunk of a rebuild. Counters, tallies, deadlines and the line follow from the orders and entries. Safe to repeat.
+
+  ARGV     server, epoch, the chunk's number from 1, the kind of record, its lines
+  Returns  'loaded' or 'moved'
+]]
+--- @include verify-step
+--- @include books
+local chunk, kind, lines = tonumber(ARGV[4]), ARGV[5], split(ARGV[6], '\n')
+local progress = redis.call('HMGET', KEY.meta, 'chunks', 'settledAt')
+if meta.epoch ~= ARGV[3] or meta.state ~= 'loading' or chunk > progress[1] + 1 then return 'moved' end
+if chunk <= tonumber(progress[1]) then return 'loaded' end
+
+local settledAt = tonumber(progress[2]) or 0
+local payments = {}
+local loaders = {}
+
+function loaders.sale(line)
+  later('HSET', KEY.meta, 'definition', line)
+  later('HSET', KEY.meta, 'rules', rulesOf(line))
+end
+
+function loaders.item(line)
+  later('HSET', KEY.items, firstField(line), line)
+end
+
+function loaders.stock(line)
+  local item = decodeStock(line)
+  item.reserved, item.sold, item.waiting = 0, 0, 0
+  touchStock(item)
+  meta.items = meta.items + 1
+end
+
+function loaders.order(line)
+  local order = decode(FIELDS.order, line)
+  local tally = tallyOf(order.buyerId)
+  countUnits(stockOf(order.sku), tally, order.status, tonumber(order.quantity))
+  if order.lapsed == '1' then tally.lapsed = tally.lapsed + 1 end
+  indexOrder(tally, order.id, order.retryKey)
+  putOrderRecord(order.id, line, order.status == 'pending_payment' and order.expiresAt)
+  settledAt = math.max(settledAt, tonumber(order.expiredAt) or tonumber(order.paidAt) or tonumber(order.cancelledAt) or 0)
+end
+
+function loaders.payment(line)
+  local orderId = decode(FIELDS.payment, line).orderId
+  local earlier = payments[orderId] or redis.call('HGET', KEY.payments, orderId)
+  payments[orderId] = earlier and earlier .. '\n' .. line or line
+  later('HSET', KEY.payments, orderId, payments[orderId])
+end
+
+function loaders.adjustment(line)
+  later('HSET', KEY.adjustments, firstField(line), line)
+end
+
+function loaders.entry(line)
+  local entry = decode(FIELDS.entry, line)
+  later('HSET', KEY.entries, entry.buyerId, line)
+  if entry.state == 'waiting' then
+    later('ZADD', KEY.line, '0', lineMember(entry))
+    countWaiting(entry, 1)
+  end
+end
+
+for _, line in ipairs(lines) do loaders[kind](line) end
+later('HSET', KEY.meta, 'chunks', chunk)
+later('HSET', KEY.meta, 'settledAt', settledAt)
+writeBooks()
+return 'loaded'

@@ -1,0 +1,134 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { Injectable } from '@nestjs/common';
+import { Database, inTransaction } from '../../database/database.js';
+import type { Sql } from '../../database/session.js';
+import { RedisConnection, type ScriptArgument } from '../../redis/redis-connection.js';
+import type { Script } from '../../redis/script.js';
+import { Log } from '../../runtime/log.js';
+import { SingleFlight } from '../../runtime/single-flight.js';
+import { Slots } from '../../runtime/slots.js';
+import { Unavailable } from '../../runtime/unavailable.js';
+import { Flusher } from '../flush/flusher.js';
+import { type LedgerRow, lockLedger, readLedger } from '../ledger-rows.js';
+import { storedChunks } from './stored-chunks.js';
+import { restoreFromRedis } from './restore-from-redis.js';
+import { LEASE_MS, saleScript } from '../sale-script.js';
+import { type Position, SaleStore } from '../sale-store.js';
+
+const LOCK_WAIT_SECONDS = 5;
+// Time to pass over a Sentinel or a node that does not answer.
+const FRESH_CONNECTION_MS = 5000;
+// Each holds a connection of the pool.
+const SALES_AT_ONCE = 6;
+
+const INSPECT = saleScript(import.meta.url, 'inspect');
+const ADOPT = saleScript(import.meta.url, 'adopt');
+const LOAD = saleScript(import.meta.url, 'load');
+const OPEN = saleScript(import.meta.url, 'open');
+
+interface Inspection extends Position {
+  server: string;
+  passesFence: boolean;
+  flushedSeq: number;
+}
+
+/** Decides whether what Redis holds of a sale may be sold from, and loads it from MySQL if not. */
+@Injectable()
+export class Verifier {
+  private readonly flights = new SingleFlight<boolean>();
+  private readonly slots = new Slots(SALES_AT_ONCE);
+  /** Anyone can ask for a made-up sale, and must not take the pool from flushes and payments. */
+  private readonly lookUps = new Slots(2);
+
+  constructor(
+    private readonly store: SaleStore,
+    private readonly redis: RedisConnection,
+    private readonly database: Database,
+    private readonly flusher: Flusher,
+    private readonly log: Log,
+  ) {}
+
+  /** True once the sale passes the fence. False if it is closed, or there is none. */
+  verify(saleId: string): Promise<boolean> {
+    return this.flights.run(saleId, async () => {
+      if ((await this.lookUps.run(() => readLedger(this.database, saleId)))?.state !== 'open') return false;
+      return this.slots.run(() =>
+        this.database.withLock(`sale ${saleId}`, LOCK_WAIT_SECONDS, (sql) => this.verifyAlone(sql, saleId)),
+      );
+    });
+  }
+
+  private async verifyAlone(sql: Sql, saleId: string): Promise<boolean> {
+    // MySQL is read first, so a sound Redis cannot seem to be behind it.
+    const stored = await readLedger(sql, saleId);
+    if (stored?.state !== 'open') return false;
+    const seen = await this.inspect(saleId);
+    if (seen.passesFence) {
+      const isCurrent = seen.epoch === stored.epoch && seen.seq >= stored.seq;
+      // What Redis has trimmed was committed, so MySQL has it by now, unless it has lost commits.
+      if (isCurrent && seen.flushedSeq <= ((await readLedger(sql, saleId))?.seq ?? 0)) return true;
+      await this.flusher.fenceOff(saleId, seen.epoch);
+    }
+    // No server can take back a sale that has never changed, and on a Cluster this costs a connection to each node.
+    if (stored.seq > 0 || seen.epoch > 0 || seen.server === '') await this.confirmPrimary(saleId, seen.server);
+
+    const ledger = await raiseEpoch(sql, saleId, seen.epoch);
+    if (!ledger) return false;
+    const step = async (script: Script, ...args: ScriptArgument[]): Promise<unknown> => {
+      const reply = await this.store.call(saleId, script, [seen.server, ledger.epoch, ...args]);
+      if (reply === 'moved') throw new Unavailable('Redis changed during a verify');
+      return reply;
+    };
+
+    const verdict = await step(ADOPT, ledger.flushedEpoch, ledger.seq);
+    // Gates may still refuse under leases that this server does not know of.
+    const leasesOver = sleep(LEASE_MS + 5);
+    let chunks = 0;
+    if (verdict === 'cleared') {
+      for await (const { kind, records } of storedChunks(sql, saleId))
+        await step(LOAD, ++chunks, kind.name, records.join('\n'));
+    } else if (verdict === 'ahead') {
+      this.log.error('MySQL has lost commits; the sale is written back from Redis, without their events', { saleId });
+      await restoreFromRedis({ sql, redis: this.redis, store: this.store }, saleId, ledger.epoch, async () => {
+        if ((await step(ADOPT, ledger.flushedEpoch, ledger.seq)) !== 'ahead')
+          throw new Unavailable('Redis lost the sale');
+      });
+    }
+    await leasesOver;
+    await step(OPEN, chunks);
+    this.log.info(verdict === 'cleared' ? 'loaded a sale into Redis' : 'verified a sale in Redis', { saleId });
+    return true;
+  }
+
+  private async inspect(saleId: string, redis = this.redis): Promise<Inspection> {
+    const [server = '', passes, epoch, seq, flushed] = (await this.store.call(saleId, INSPECT, [], redis)) as string[];
+    return { server, passesFence: passes === '1', epoch: Number(epoch), seq: Number(seq), flushedSeq: Number(flushed) };
+  }
+
+  /** A fresh connection goes where Sentinel or Cluster now points. Without this, an old primary would take the sale back. */
+  private async confirmPrimary(saleId: string, server: string): Promise<void> {
+    if (server !== '' && (this.redis.target.kind === 'single' || server.startsWith('connection:'))) return;
+    if (server !== '') {
+      const fresh = new RedisConnection(this.redis.target);
+      try {
+        await fresh.open(FRESH_CONNECTION_MS);
+        if ((await this.inspect(saleId, fresh)).server === server) return;
+      } finally {
+        fresh.close();
+      }
+    }
+    this.redis.findPrimary();
+    throw new Unavailable('this Redis is not the primary');
+  }
+}
+
+/** From here on no flush of an earlier epoch commits, so what MySQL holds of the sale stands still. */
+function raiseEpoch(sql: Sql, saleId: string, epochInRedis: number): Promise<LedgerRow | undefined> {
+  return inTransaction(sql, 'START TRANSACTION', async () => {
+    const ledger = await lockLedger(sql, saleId);
+    if (ledger?.state !== 'open') return undefined;
+    const epoch = Math.max(ledger.epoch, epochInRedis) + 1;
+    await sql.execute('UPDATE ledgers SET epoch = ? WHERE sale_id = ?', [epoch, saleId]);
+    return { ...ledger, epoch };
+  });
+}

@@ -1,0 +1,61 @@
+import { Injectable } from '@nestjs/common';
+import { Settings } from '../config/settings.js';
+import { Database } from '../database/database.js';
+import { Readiness } from '../health/readiness.js';
+import { Log } from '../runtime/log.js';
+import { Vitals } from './vitals.js';
+import type { MetricData } from './purchase-counts.js';
+
+const MAX_COUNTED_REFUNDS = 10_000;
+const COUNT_TIMEOUT_MS = 1000;
+
+/** Read from Redis and MySQL at each scrape, so any instance shows a backlog also when every worker is dead. */
+@Injectable()
+export class DeploymentMetrics {
+  constructor(
+    private readonly vitals: Vitals,
+    private readonly readiness: Readiness,
+    private readonly database: Database,
+    private readonly settings: Settings,
+    private readonly log: Log,
+  ) {}
+
+  async read(): Promise<MetricData[]> {
+    const [signs, obstacle] = await Promise.all([this.vitals.read(), this.readiness.obstacle()]);
+    const refundsDue = signs.isMysqlUp ? await this.refundsDue() : undefined;
+    return [
+      gauge('ready', 'Whether this instance can take purchases.', Number(obstacle === undefined)),
+      gauge('redis_up', 'Whether Redis answers this instance.', Number(signs.isRedisUp)),
+      gauge('mysql_up', 'Whether MySQL answers this instance.', Number(signs.isMysqlUp)),
+      gauge('open_sales', 'Sales that are not closed.', signs.openSales),
+      gauge('backlog_changes', 'Changes that MySQL does not have yet.', signs.backlog),
+      gauge(
+        'backlog_ratio',
+        'The largest backlog of one sale over MAX_BACKLOG. At 1 its purchases get 503.',
+        signs.largestBacklog / this.settings.maxBacklog,
+      ),
+      gauge('parked_changes', 'Changes that MySQL has rejected.', signs.parked),
+      gauge('expiry_overdue_seconds', 'How long the most overdue order has waited to expire.', signs.overdueMs / 1000),
+      gauge('refunds_due', `Payments that wait for a refund, counted up to ${MAX_COUNTED_REFUNDS}.`, refundsDue),
+    ];
+  }
+
+  private async refundsDue(): Promise<number | undefined> {
+    try {
+      const [row] = await this.database.query<{ count: string }>(
+        `SELECT COUNT(*) AS count FROM (SELECT 1 FROM payments WHERE status = 'refund_due' LIMIT ${MAX_COUNTED_REFUNDS}) AS due`,
+        [],
+        COUNT_TIMEOUT_MS,
+      );
+      return Number(row?.count);
+    } catch (error) {
+      this.log.fault('counting the refunds due', error);
+      return undefined;
+    }
+  }
+}
+
+function gauge(name: string, help: string, value: number | undefined): MetricData {
+  const values = value === undefined ? [] : [{ labels: {}, value }];
+  return { name: `flashsale_${name}`, help, type: 'gauge', aggregator: 'first', values };
+}

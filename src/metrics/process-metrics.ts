@@ -1,0 +1,67 @@
+import { Injectable } from '@nestjs/common';
+import { collectDefaultMetrics, Counter, Histogram, Registry } from 'prom-client';
+import { Expiry } from '../expiry/expiry.js';
+import { EVENT_TYPES } from '../ledger/records/changes.js';
+import { Flusher } from '../ledger/flush/flusher.js';
+import { PurchaseReplies } from '../orders/purchase/purchase-replies.js';
+import { shareMetrics } from './process-relay.js';
+import { type MetricData, PurchaseCounts } from './purchase-counts.js';
+
+// How often the event loop is sampled. Its measured delay is never below this.
+const LOOP_SAMPLE_MS = 20;
+// They list every connection, which is slow in a crowd.
+const HANDLE_METRICS = /^nodejs_active_/;
+
+/** What each process counts for itself. */
+@Injectable()
+export class ProcessMetrics {
+  private readonly registry = new Registry();
+  private readonly purchases = new PurchaseCounts();
+  private readonly gather = shareMetrics(() => this.own());
+
+  constructor(replies: PurchaseReplies, expiry: Expiry, flusher: Flusher) {
+    replies.answered.listen((_saleId, result, elapsedMs) => this.purchases.add(result, elapsedMs));
+    this.countEvents(flusher);
+    const lag = new Histogram({
+      name: 'flashsale_expiry_lag_seconds',
+      help: 'How long after its deadline the oldest order of each batch expired.',
+      buckets: [0.05, 0.1, 0.25, 0.5, 1, 2.5, 10, 60],
+      registers: [this.registry],
+    });
+    expiry.expired.listen((_count, lagMs) => lag.observe(lagMs / 1000));
+
+    collectDefaultMetrics({ register: this.registry, eventLoopMonitoringPrecision: LOOP_SAMPLE_MS });
+    for (const { name } of this.registry.getMetricsAsArray()) {
+      if (HANDLE_METRICS.test(name)) this.registry.removeSingleMetric(name);
+    }
+  }
+
+  /** Those of every process on this port, each under its own label: a sum would fall when one of them restarts. */
+  async ofAllProcesses(): Promise<MetricData[][]> {
+    return (await this.gather()).map(({ slot, figures }) =>
+      figures.map((metric) => ({
+        ...metric,
+        values: metric.values.map((sample) => ({ ...sample, labels: { ...sample.labels, process: slot } })),
+      })),
+    );
+  }
+
+  private async own(): Promise<MetricData[]> {
+    return [...this.purchases.metrics(), ...((await this.registry.getMetricsAsJSON()) as unknown as MetricData[])];
+  }
+
+  private countEvents(flusher: Flusher): void {
+    const events = new Counter({
+      name: 'flashsale_events_total',
+      help: 'Events of open sales that this process wrote to MySQL.',
+      labelNames: ['type'],
+      registers: [this.registry],
+    });
+    for (const type of EVENT_TYPES) events.inc({ type }, 0);
+    flusher.flushed.listen((_saleId, changes) => {
+      const counts = new Map<string, number>();
+      for (const { tag } of changes) counts.set(tag, (counts.get(tag) ?? 0) + 1);
+      for (const type of EVENT_TYPES) if (counts.has(type)) events.inc({ type }, counts.get(type));
+    });
+  }
+}

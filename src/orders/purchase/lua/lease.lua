@@ -1,0 +1,56 @@
+#!lua flags=allow-oom
+--[[
+  Gives a gate the right to refuse by itself for a moment. What it may refuse is sold to nobody until then.
+
+  ARGV     the epoch and the version that the gate knows, how many groups of winners it has
+  Returns  the status, the lease's length in ms, the definition and the stock lines unless the gate knows them,
+           a line for each SKU that cannot be bought (with '1' if units may return), and, if there is anything to refuse,
+           more winners, how many groups the gate has with them, and '1' if that is all
+]]
+--- @include sale
+local WINNER_BYTES = 256 * 1024
+
+local turnsAt = (not hasStarted and tonumber(sale.startsAt)) or (not hasEnded and tonumber(sale.endsAt)) or math.huge
+local heldUntil = math.min(now + LEASE_MS, turnsAt)
+local isSameEpoch = meta.epoch == ARGV[2]
+local isKnown = isSameEpoch and sale.version == ARGV[3]
+
+local stockRecords, empty, holds = redis.call('HVALS', KEY.stock), {}, {}
+if status == 'live' then
+  for _, line in ipairs(stockRecords) do
+    local sku, total, reserved, sold, waiting = string.match(line, '^([^\t]*)\t(%-?%d+)\t(%-?%d+)\t(%-?%d+)\t(%-?%d+)')
+    local free = total - reserved - sold
+    if free <= 0 or isLineAhead({ waiting = tonumber(waiting) }) then
+      empty[#empty + 1] = sku .. ((reserved ~= '0' or free > 0) and '\t1' or '\t')
+      holds[#holds + 1] = sku
+      holds[#holds + 1] = heldUntil
+    end
+  end
+  if #holds > 0 then redis.call('HSET', KEY.holds, unpack(holds)) end
+elseif status ~= 'ended' then
+  redis.call('HSET', KEY.meta, 'heldStatus', status, 'heldUntil', heldUntil)
+end
+
+local winners, groups, bytes, isAll = {}, isSameEpoch and tonumber(ARGV[4]) or 0, 0, false
+if status ~= 'live' or #empty > 0 then
+  while not isAll and bytes < WINNER_BYTES and #winners < 5000 do
+    local page = redis.call('LRANGE', KEY.winners, groups, groups + 99)
+    for _, group in ipairs(page) do
+      winners[#winners + 1] = group
+      bytes = bytes + #group
+    end
+    groups, isAll = groups + #page, #page < 100
+  end
+end
+
+return answer(
+  status,
+  -- `now` is rounded down, so a millisecond of the hold may be gone already.
+  tostring(heldUntil - now - 1),
+  isKnown and '' or redis.call('HGET', KEY.meta, 'definition'),
+  isKnown and '' or table.concat(stockRecords, '\n'),
+  table.concat(empty, '\n'),
+  table.concat(winners, '\n'),
+  tostring(groups),
+  isAll and '1' or ''
+)

@@ -1,0 +1,64 @@
+import { Controller, Post, Req, Res } from '@nestjs/common';
+import { ApiBearerAuth, ApiBody, ApiTags } from '@nestjs/swagger';
+import type { FastifyReply, FastifyRequest } from 'fastify';
+import { RATE_LIMITED, RateLimits } from '../../abuse/rate-limits.js';
+import { bearerTokenOf } from '../../auth/bearer.js';
+import { BuyerTokens } from '../../auth/buyer-tokens.js';
+import { UNKNOWN_BUYER } from '../../auth/buyer.guard.js';
+import { Direct } from '../../http/direct.js';
+import { isSlug } from '../../http/formats.js';
+import { Operation } from '../../http/operation.js';
+import { jsonOf, retryKeyOf } from '../../http/request.js';
+import { refuseQuery } from '../../http/strict-requests.js';
+import { validated } from '../../http/validation.js';
+import { ORDER_SCHEMA } from '../../ledger/views.js';
+import { NewOrder } from '../order.dto.js';
+import { PURCHASE_REFUSALS, PurchaseReplies } from './purchase-replies.js';
+import type { PurchaseOutcome } from './purchase.js';
+import { Purchases } from './purchases.js';
+
+type PurchaseRequest = FastifyRequest<{ Params: { saleId: string } }>;
+
+/** The route that takes the crowd. */
+@ApiTags('Orders')
+@Controller('v1/sales/:saleId/orders')
+export class PurchaseController {
+  constructor(
+    private readonly tokens: BuyerTokens,
+    private readonly rateLimits: RateLimits,
+    private readonly purchases: Purchases,
+    private readonly replies: PurchaseReplies,
+  ) {}
+
+  @Post()
+  @Direct()
+  @ApiBearerAuth('buyer')
+  @ApiBody({ type: NewOrder })
+  @Operation({
+    id: 'buy',
+    summary: 'Buys, and holds the units until payment',
+    status: 201,
+    reply: ORDER_SCHEMA,
+    retryKey: 'optional',
+    refusals: PURCHASE_REFUSALS,
+  })
+  buy(@Req() request: PurchaseRequest, @Res() reply: FastifyReply): void {
+    this.replies.answer(request.params.saleId, reply, () => {
+      const buyerId = this.tokens.buyerOf(bearerTokenOf(request));
+      return buyerId instanceof Promise
+        ? buyerId.then((known) => this.buyAs(known, request))
+        : this.buyAs(buyerId, request);
+    });
+  }
+
+  private buyAs(buyerId: string | undefined, request: PurchaseRequest): PurchaseOutcome | Promise<PurchaseOutcome> {
+    if (buyerId === undefined) throw UNKNOWN_BUYER;
+    if (!this.rateLimits.allows(request, buyerId)) throw RATE_LIMITED;
+    refuseQuery(request);
+    const { sku, quantity = 1, metadata, location } = validated(NewOrder, jsonOf(request));
+    const retryKey = retryKeyOf(request);
+    const { saleId } = request.params;
+    if (!isSlug(saleId)) return { kind: 'no_sale' };
+    return this.purchases.buy({ saleId, buyerId, sku, quantity, metadata, location, retryKey, byShop: false });
+  }
+}

@@ -1,0 +1,50 @@
+import { Problem } from '../../http/problem.js';
+import { isoTime } from '../../runtime/iso-time.js';
+import { NO_SALE } from '../../sales/sales.js';
+import type { Refusal } from './purchase.js';
+
+// The commonest replies are serialized once.
+const PREPARED = {
+  no_sale: NO_SALE,
+  no_item: Problem.notFound('item'),
+  paused: new Problem('paused', 'The sale is paused.'),
+  ended: new Problem('ended', 'The sale has ended.'),
+  banned: new Problem('banned', 'This buyer may not buy.'),
+  outside_region: new Problem('outside_region', 'This sale needs a `location` within one of its regions.'),
+  idempotency_conflict: new Problem('idempotency_conflict', 'This Idempotency-Key was used for another purchase.'),
+  backlog: Problem.unavailable('Too many changes are waiting for the database.'),
+};
+const MAY_RETURN = new Problem('sold_out', 'No unit is free, but unpaid ones may return.', { mayReturn: true });
+const GONE = new Problem('sold_out', 'No unit is left.', { mayReturn: false });
+
+let notStarted = { startsAtMs: 0, waitSeconds: 0, problem: GONE };
+
+/** The one place that turns a refusal into HTTP. */
+export function problemOf(refusal: Refusal, clock: { nowMs(): number }): Problem {
+  switch (refusal.kind) {
+    case 'sold_out':
+      return refusal.mayReturn ? MAY_RETURN : GONE;
+    case 'not_started': {
+      const { startsAtMs } = refusal;
+      const waitSeconds = Math.max(1, Math.ceil((startsAtMs - clock.nowMs()) / 1000));
+      if (notStarted.startsAtMs !== startsAtMs || notStarted.waitSeconds !== waitSeconds) {
+        const problem = new Problem(
+          'not_started',
+          'The sale has not started.',
+          { startsAt: isoTime(startsAtMs) },
+          waitSeconds,
+        );
+        notStarted = { startsAtMs, waitSeconds, problem };
+      }
+      return notStarted.problem;
+    }
+    case 'limit_reached':
+      return new Problem('limit_reached', "This would pass the buyer's limit.", { orderIds: refusal.orderIds });
+    case 'insufficient_stock':
+      return new Problem('insufficient_stock', 'Fewer units are free than were asked for.', {
+        available: refusal.available,
+      });
+    default:
+      return PREPARED[refusal.kind];
+  }
+}
