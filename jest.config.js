@@ -12,6 +12,11 @@ const ESM_ONLY = [
   'flatqueue',
   'point-in-polygon-hao',
   'robust-predicates',
+  'p-limit',
+  'yocto-queue',
+  'get-port',
+  'jschardet',
+  'numfmt',
 ];
 
 const typescript = {
