@@ -8,6 +8,7 @@ import { startMysql, startRedis } from '../../src/embedded/index.js';
 import { createRedis } from '../../src/redis/connect.js';
 import { Command, type CommandResult, type Env, Instance, type InstanceOptions } from './instance.js';
 import { OwnServer } from './own-server.js';
+import type { BuildChoice } from './release.js';
 import { ADMIN_TOKEN, JWT_SECRET, unique } from './tokens.js';
 
 export interface DeploymentOptions {
@@ -105,14 +106,14 @@ export class Deployment {
   }
 
   addInstance(options: InstanceOptions = {}, waitFor?: { ready: boolean }): Promise<Instance> {
-    const instance = new Instance((args, env) => this.spawn(args, env), options);
+    const instance = new Instance((args, env) => this.spawn(args, env, options), options);
     this.instances.push(instance);
     return instance.start(waitFor);
   }
 
   /** Runs `flashsale <args>` with these settings, to its end. */
-  cli(args: string[], env?: Env): Promise<CommandResult> {
-    return this.spawn(args, env).exited;
+  cli(args: string[], env?: Env, build?: BuildChoice): Promise<CommandResult> {
+    return this.spawn(args, env, build).exited;
   }
 
   /** Ids and binary columns come as text. */
@@ -146,8 +147,8 @@ export class Deployment {
     return tails.slice(-4).join('\n');
   }
 
-  private spawn(args: string[], env?: Env): Command {
-    const command = new Command(args, { ...this.env, ...env }, this.dir);
+  private spawn(args: string[], env?: Env, build?: BuildChoice): Command {
+    const command = new Command(args, { ...this.env, ...env }, this.dir, build);
     this.commands.push(command);
     return command;
   }

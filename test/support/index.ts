@@ -10,9 +10,11 @@
  *   });
  *
  * Concurrent tests run together within one `describe` block. Outside hooks, use `await new Shop(options).open()`.
+ * `TEST_RELEASE=1 npx jest <file>` runs the last release's processes, to show that a new test fails there.
  */
 export * from './client.js';
 export * from './instance.js';
+export * from './release.js';
 export * from './reply.js';
 export * from './shop.js';
 export * from './tokens.js';

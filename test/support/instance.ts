@@ -2,6 +2,7 @@ import { type ChildProcess, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { join } from 'node:path';
 import { Client } from './client.js';
+import { type BuildChoice, isRelease, releasePath, releaseUrls } from './release.js';
 import { until } from './until.js';
 
 export type Env = Record<string, string | undefined>;
@@ -23,11 +24,12 @@ export class Command {
   readonly child: ChildProcess;
   readonly exited: Promise<CommandResult>;
 
-  constructor(args: string[], env: Env, cwd: string) {
+  constructor(args: string[], env: Env, cwd: string, build: BuildChoice = {}) {
+    const main = isRelease(build) ? releasePath('dist/src/cli/main.js') : MAIN;
     const inherited = Object.entries(process.env).filter(([name]) =>
       /^(PATH$|HOME$|TMPDIR$|XDG_|FLASHSALE_)/.test(name),
     );
-    this.child = spawn(process.execPath, [MAIN, ...args], { cwd, env: { ...Object.fromEntries(inherited), ...env } });
+    this.child = spawn(process.execPath, [main, ...args], { cwd, env: { ...Object.fromEntries(inherited), ...env } });
     this.child.stdout!.setEncoding('utf8').on('data', (text) => (this.stdout += text));
     this.child.stderr!.setEncoding('utf8').on('data', (text) => (this.stderr += text));
     this.exited = once(this.child, 'close').then(([code]) => ({ code, stdout: this.stdout, stderr: this.stderr }));
@@ -45,7 +47,7 @@ export class Command {
   }
 }
 
-export interface InstanceOptions {
+export interface InstanceOptions extends BuildChoice {
   role?: 'all' | 'api' | 'worker';
   /** Further arguments of `serve`. */
   args?: string[];
@@ -86,7 +88,10 @@ export class Instance {
     await until(async () => {
       if (!this.running) return true;
       this.url ||= this.logs.find((line) => line.msg === 'listening')?.url ?? '';
-      return this.url !== '' && (await probe.get(ready && role !== 'worker' ? '/readyz' : '/healthz')).status === 200;
+      if (this.url === '') return false;
+      // A port may come round again, to a process of the other build.
+      releaseUrls[isRelease(this.options) ? 'add' : 'delete'](this.url);
+      return (await probe.get(ready && role !== 'worker' ? '/readyz' : '/healthz')).status === 200;
     }, START_TIMEOUT_MS);
     if (!this.running) throw new Error(`The service exited at start:\n${(await this.command.exited).stderr}`);
     return this;

@@ -1,5 +1,6 @@
 import { Ajv, type ValidateFunction } from 'ajv';
 import { fullFormats } from 'ajv-formats/dist/formats.js';
+import { releaseUrls } from '../release.js';
 import { describeReply, type Reply } from '../reply.js';
 
 const API_PATH = /^\/(v1\/|(healthz|readyz|metrics)(\?|$))/;
@@ -64,7 +65,7 @@ function closed(schema: unknown): any {
 }
 
 const fetched = new Map<string, Promise<Contract | undefined>>();
-let latest: Contract | undefined;
+const latest: { current?: Contract; release?: Contract } = {};
 
 /** Undefined from a worker, and from an instance that has been stopped since it replied. */
 function contractAt(baseUrl: string): Promise<Contract | undefined> {
@@ -84,8 +85,9 @@ function contractAt(baseUrl: string): Promise<Contract | undefined> {
 /** Holds a reply against the document. A test file fetches it once, and again for a route that only some instances have. */
 export default async function checkReply(reply: Reply): Promise<void> {
   if (!API_PATH.test(reply.path) || reply.method === 'HEAD' || reply.method === 'OPTIONS') return;
-  if (!latest || (reply.status < 400 && !latest.operationOf(reply)))
-    latest = (await contractAt(reply.baseUrl)) ?? latest;
-  const fault = latest?.faultOf(reply);
+  const build = releaseUrls.has(reply.baseUrl) ? 'release' : 'current';
+  if (!latest[build] || (reply.status < 400 && !latest[build].operationOf(reply)))
+    latest[build] = (await contractAt(reply.baseUrl)) ?? latest[build];
+  const fault = latest[build]?.faultOf(reply);
   if (fault) throw new Error(`By the OpenAPI document ${fault}, but ${describeReply(reply)}`);
 }
