@@ -19,17 +19,9 @@ const ESM_ONLY = [
   'numfmt',
 ];
 
-const typescript = {
-  jsc: {
-    target: 'es2023',
-    parser: { syntax: 'typescript', decorators: true },
-    transform: { legacyDecorator: true, decoratorMetadata: true, useDefineForClassFields: false },
-  },
-};
-
 const common = {
   testRegex: '\\.spec\\.ts$',
-  transform: { '\\.ts$': ['@swc/jest', typescript], '\\.m?js$': ['@swc/jest', { jsc: { target: 'es2023' } }] },
+  transform: { '\\.ts$': '@swc/jest', '\\.m?js$': ['@swc/jest', { swcrc: false, jsc: { target: 'es2023' } }] },
   transformIgnorePatterns: [`/node_modules/(?!(.*/node_modules/)?(${ESM_ONLY.join('|')})/)`, '/test/support/.*\\.js$'],
   moduleNameMapper: { '^(\\.{1,2}/.*)\\.js$': '$1' },
   setupFiles: ['reflect-metadata'],

@@ -4,16 +4,12 @@ import { lstatSync, readdirSync, readFileSync, rmSync, statSync, utimesSync, wri
 import { dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 
-const BUILD_INPUTS = [
-  'src',
-  'migrations',
-  'web',
-  'package.json',
-  'package-lock.json',
-  'tsconfig.json',
-  'nest-cli.json',
-];
-const BUILD_STAMP = 'dist/.built';
+// Each part has a script `build:<part>`, which runs when one of these inputs, or the lockfile, has changed.
+const PARTS = {
+  service: ['src', 'migrations', '.swcrc', 'scripts/build-service.js'],
+  types: ['src/client', 'tsconfig.json', 'tsconfig.client.json'],
+  dashboard: ['web', 'src/client'],
+};
 
 process.chdir(join(dirname(fileURLToPath(import.meta.url)), '..'));
 
@@ -21,13 +17,13 @@ if (needsInstall()) {
   const startedAt = new Date();
   npm('Installing the dependencies', ['ci', '--include=dev']);
   // The `prepare` script has built as well, unless npm is set to ignore scripts.
-  if (modifiedMs('dist') >= startedAt.getTime()) stampBuild(startedAt);
+  if (modifiedMs('dist') >= startedAt.getTime()) for (const part in PARTS) stampBuild(part, startedAt);
 }
-if (needsBuild()) {
+for (const part of Object.keys(PARTS).filter(needsBuild)) {
   const startedAt = new Date();
-  rmSync(BUILD_STAMP, { force: true });
-  npm('Building', ['run', '--silent', 'build']);
-  stampBuild(startedAt);
+  rmSync(stampOf(part), { force: true });
+  npm(`Building the ${part}`, ['run', '--silent', `build:${part}`]);
+  stampBuild(part, startedAt);
 }
 
 function needsInstall() {
@@ -44,8 +40,12 @@ function readPackages(lockfile) {
   return statSync(lockfile, { throwIfNoEntry: false }) ? JSON.parse(readFileSync(lockfile, 'utf8')).packages : {};
 }
 
-function needsBuild() {
-  return Math.max(...BUILD_INPUTS.map(modifiedMs)) > modifiedMs(BUILD_STAMP);
+function needsBuild(part) {
+  return Math.max(...[...PARTS[part], 'package-lock.json'].map(modifiedMs)) > modifiedMs(stampOf(part));
+}
+
+function stampOf(part) {
+  return `dist/.built-${part}`;
 }
 
 /** The latest change at or under a path. A folder's own time counts, since that is how a deleted file shows. */
@@ -57,9 +57,9 @@ function modifiedMs(path) {
 }
 
 /** Dated at the build's start, so that an edit made during it counts as newer. */
-function stampBuild(startedAt) {
-  writeFileSync(BUILD_STAMP, '');
-  utimesSync(BUILD_STAMP, startedAt, startedAt);
+function stampBuild(part, startedAt) {
+  writeFileSync(stampOf(part), '');
+  utimesSync(stampOf(part), startedAt, startedAt);
 }
 
 function npm(activity, args) {

@@ -31,13 +31,7 @@ export function startBaseline(workspace: Workspace, name: string, env: Variables
     symlinkSync(join(PROJECT_DIR, 'node_modules'), join(outDir, 'node_modules'));
     writeFileSync(join(outDir, 'package.json'), '{ "type": "module" }');
     for (const file of readdirSync(sourceDir)) {
-      const { code } = transformFileSync(join(sourceDir, file), {
-        jsc: {
-          target: 'es2023',
-          parser: { syntax: 'typescript', decorators: true },
-          transform: { legacyDecorator: true, decoratorMetadata: true, useDefineForClassFields: false },
-        },
-      });
+      const { code } = transformFileSync(join(sourceDir, file), { configFile: join(PROJECT_DIR, '.swcrc') });
       writeFileSync(join(outDir, file.replace(/\.ts$/, '.js')), code);
     }
   }

@@ -28,7 +28,7 @@ beforeEach(() => {
   // As with the real one, an install builds too.
   writeScript(
     join(dir, 'bin/npm'),
-    `echo "$1" >> calls; test -z "$BROKEN" || exit 3; sleep 0.05
+    `echo "\${3:-$1}" >> calls; test -z "$BROKEN" || exit 3; sleep 0.05
     if [ "$1" = ci ]; then mkdir -p node_modules; cp package-lock.json node_modules/.package-lock.json; fi
     mkdir -p dist; touch dist/main.js`,
   );
@@ -42,11 +42,20 @@ it('installs and builds once in a fresh clone, and then does nothing', () => {
 it('builds again when a source is changed or deleted, and until a build has succeeded', () => {
   ready();
   writeFileSync(join(dir, 'src/a.ts'), 'changed');
-  expect(ready({ BROKEN: '1' })).toEqual([3, 'run']);
-  expect(ready()).toEqual([0, 'run']);
+  expect(ready({ BROKEN: '1' })).toEqual([3, 'build:service']);
+  expect(ready()).toEqual([0, 'build:service']);
 
   rmSync(join(dir, 'src/a.ts'));
-  expect(ready()).toEqual([0, 'run']);
+  expect(ready()).toEqual([0, 'build:service']);
+});
+
+it.each([
+  ['web', ['build:dashboard']],
+  ['src/client', ['build:service', 'build:types', 'build:dashboard']],
+])('builds only what a change in %s reaches', (folder, builds) => {
+  ready();
+  mkdirSync(join(dir, folder));
+  expect(ready()).toEqual([0, ...builds]);
 });
 
 it('installs again when the lockfile wants another version', () => {
@@ -57,5 +66,5 @@ it('installs again when the lockfile wants another version', () => {
 
 it('never installs into a linked node_modules', () => {
   symlinkSync(scratch.folder(), join(dir, 'node_modules'));
-  expect(ready()).toEqual([0, 'run']);
+  expect(ready()).toEqual([0, 'build:service', 'build:types', 'build:dashboard']);
 });
