@@ -1,9 +1,10 @@
 import type { Socket } from 'node:net';
 import type { Type } from '@nestjs/common';
 import { NestFactory } from '@nestjs/core';
-import { FastifyAdapter, type NestFastifyApplication } from '@nestjs/platform-fastify';
+import type { NestFastifyApplication } from '@nestjs/platform-fastify';
 import { fastify, type FastifyInstance, type FastifyReply, type FastifyRequest, type RouteOptions } from 'fastify';
 import type { Settings } from '../config/settings.js';
+import { createAdapter } from './adapter.js';
 import { allowOrigins } from './cors.js';
 import type { DirectTarget } from './direct.js';
 import { Problem } from './problem.js';
@@ -53,20 +54,6 @@ function createFastify(settings: Settings): FastifyInstance {
     instance.addContentTypeParser(type, { parseAs: 'buffer' }, (_request, bytes, done) => done(null, bytes));
   }
   return instance;
-}
-
-/** The adapter's hooks serve Nest middleware, CORS and versioning. None is used here, and they slow every request. */
-function createAdapter(instance: FastifyInstance): FastifyAdapter {
-  class Adapter extends FastifyAdapter {
-    override init(): Promise<void> {
-      return Promise.resolve();
-    }
-  }
-  const addHook = instance.addHook.bind(instance);
-  instance.addHook = () => instance;
-  const adapter = new Adapter(instance as never);
-  instance.addHook = addHook;
-  return adapter;
 }
 
 function fitRoute(route: RouteOptions, settings: Settings, resolve: (controller: Type<object>) => object): void {
