@@ -1,8 +1,8 @@
 import { applyDecorators, type Type } from '@nestjs/common';
 import { ApiProperty, type ApiPropertyOptions } from '@nestjs/swagger';
-import { Allow, isISO4217CurrencyCode, ValidateBy, ValidateIf } from 'class-validator';
+import { Type as OfType } from 'class-transformer';
+import { Allow, isISO4217CurrencyCode, ValidateBy, ValidateIf, ValidateNested } from 'class-validator';
 import { isName, isPlainObject, isSlug, isSnowflake, isText, parseTime, SLUG } from './formats.js';
-import { nestDto } from './validation.js';
 
 export type Metadata = Record<string, string>;
 
@@ -123,15 +123,22 @@ export function MetadataField(): PropertyDecorator {
   );
 }
 
+function Nested(dto: Type<object>): PropertyDecorator {
+  return applyDecorators(
+    ValidateNested(),
+    OfType(() => dto),
+  );
+}
+
 export function ObjectField(dto: Type<object>, options?: FieldOptions): PropertyDecorator {
-  return applyDecorators(Field('must be an object', isPlainObject, { type: dto }, options), nestDto(dto));
+  return applyDecorators(Field('must be an object', isPlainObject, { type: dto }, options), Nested(dto));
 }
 
 export function ListField(dto: Type<object>, minItems: number, maxItems: number): PropertyDecorator {
   const fits = (value: unknown): boolean =>
     Array.isArray(value) && value.length >= minItems && value.length <= maxItems;
   const message = `must be a list of ${minItems} to ${maxItems} objects`;
-  return applyDecorators(Field(message, fits, { type: [dto], minItems, maxItems }), nestDto(dto));
+  return applyDecorators(Field(message, fits, { type: [dto], minItems, maxItems }), Nested(dto));
 }
 
 /** A field of replies that requests may carry, so that a reply can be sent back as it came. */

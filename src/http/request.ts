@@ -2,6 +2,7 @@ import { isUtf8 } from 'node:buffer';
 import { createParamDecorator, type ExecutionContext, Param, type Type } from '@nestjs/common';
 import { ApiBody, ApiQuery } from '@nestjs/swagger';
 import type { FastifyRequest } from 'fastify';
+import { rulesOf } from './dto-rules.js';
 import { isName, isSlug, isSnowflake } from './formats.js';
 import { Problem } from './problem.js';
 import { validated } from './validation.js';
@@ -65,8 +66,15 @@ export function handlerReads(handler: object, part: keyof typeof READS): boolean
   return Reflect.hasMetadata(READS[part], handler);
 }
 
+/** Reads the rules now, so that a faulty DTO stops the boot and not a request. */
+function validatorOf(dto: Type<object>): (value: unknown) => object {
+  rulesOf(dto);
+  return (value) => validated(dto, value);
+}
+
 export function JsonBody(dto: Type<object>, { required = true } = {}): ParameterDecorator {
-  return parameter('body', (request) => validated(dto, jsonOf(request)), ApiBody({ type: dto, required }));
+  const validate = validatorOf(dto);
+  return parameter('body', (request) => validate(jsonOf(request)), ApiBody({ type: dto, required }));
 }
 
 /** The body as it was sent. The route documents its own format. */
@@ -76,9 +84,10 @@ export function BodyBytes(): ParameterDecorator {
 
 /** Public routes let unknown parameters pass, since links and caches add their own. */
 export function QueryOf(dto: Type<object>, { only }: { only?: string[] } = {}): ParameterDecorator {
+  const validate = validatorOf(dto);
   const read = (request: FastifyRequest): unknown => {
     const query = request.query as Record<string, unknown>;
-    return validated(dto, only ? Object.fromEntries(only.map((name) => [name, query[name]])) : query);
+    return validate(only ? Object.fromEntries(only.map((name) => [name, query[name]])) : query);
   };
   return parameter('query', read, ApiQuery({ type: dto }));
 }

@@ -1,10 +1,12 @@
 import { type CallHandler, type ExecutionContext, Injectable, type NestInterceptor } from '@nestjs/common';
 import type { FastifyReply, FastifyRequest } from 'fastify';
 import type { Observable } from 'rxjs';
+import { compileValidator } from './compiled-validation.js';
 import { handlerReads, jsonOf, requestOf } from './request.js';
-import { validated } from './validation.js';
 
 class Nothing {}
+
+const refuseFields = compileValidator(Nothing);
 
 /** Refuses a query or a body that a route with a token does not take, and keeps replies out of caches by default. */
 @Injectable()
@@ -15,12 +17,12 @@ export class StrictRequests implements NestInterceptor {
     if (!reply.hasHeader('cache-control')) void reply.header('cache-control', 'no-store');
     if (request.caller !== undefined) {
       if (!handlerReads(context.getHandler(), 'query')) refuseQuery(request);
-      if (!handlerReads(context.getHandler(), 'body')) validated(Nothing, jsonOf(request));
+      if (!handlerReads(context.getHandler(), 'body')) refuseFields(jsonOf(request));
     }
     return next.handle();
   }
 }
 
 export function refuseQuery(request: FastifyRequest): void {
-  if (request.url.includes('?')) validated(Nothing, request.query);
+  if (request.url.includes('?')) refuseFields(request.query);
 }

@@ -1,98 +1,84 @@
 import type { Type } from '@nestjs/common';
-import { getMetadataStorage, type ValidationArguments, ValidationTypes, validateSync } from 'class-validator';
+import { type ValidationError, validateSync } from 'class-validator';
+import { type Fields, rulesOf } from './dto-rules.js';
 import { isPlainObject } from './formats.js';
 import { type FieldError, Problem } from './problem.js';
 
-type Fields = Record<string, unknown>;
+// Only a DTO that holds itself can reach this.
+const MAX_DEPTH = 32;
 
-interface CompiledField {
-  name: string;
-  conditions: ((dto: Fields, value: unknown) => boolean)[];
-  checks: ((dto: Fields, value: unknown) => boolean)[];
-  nested?: Type<object>;
-}
+const NOT_AN_OBJECT = 'must be a JSON object';
 
-interface CompiledDto {
-  names: Set<string>;
-  fields: CompiledField[];
-}
-
-const NESTED = Symbol('nested DTO');
-const compiled = new Map<Type<object>, CompiledDto>();
-
-/** Says that a property holds an object of this DTO, or a list of them. */
-export function nestDto(dto: Type<object>): PropertyDecorator {
-  return Reflect.metadata(NESTED, dto);
-}
-
-/** Returns `value` as it is if it keeps the DTO's rules, and throws `invalid_request` if not. */
+/** Returns `value` as it is if it keeps the DTO's class-validator rules, and throws `invalid_request` if not. */
 export function validated<T extends object>(dto: Type<T>, value: unknown): T {
-  if (isValid(dto, value)) return value as T;
-  throw Problem.invalid(errorsOf(dto, value));
-}
-
-/** Runs the DTO's class-validator rules without the library's look-ups, which would cost more than a purchase. */
-function isValid(dto: Type<object>, value: unknown): boolean {
-  if (!isPlainObject(value)) return false;
-  const { names, fields } = compile(dto);
-  for (const name in value) if (!names.has(name)) return false;
-  for (const { name, conditions, checks, nested } of fields) {
-    const field = value[name];
-    if (!conditions.every((applies) => applies(value, field))) continue;
-    if (!checks.every((check) => check(value, field))) return false;
-    if (nested && ![field].flat().every((element) => isValid(nested, element))) return false;
-  }
-  return true;
+  const errors = errorsOf(dto, value);
+  if (errors.length > 0) throw Problem.invalid(errors);
+  return value as T;
 }
 
 /** What is wrong with `value`, each error under the path of its field. */
 export function errorsOf(dto: Type<object>, value: unknown, path = ''): FieldError[] {
-  if (!isPlainObject(value)) return [{ field: path || 'body', message: 'must be a JSON object' }];
-  const { names, fields } = compile(dto);
-  const pathOf = (name: string): string => (path ? `${path}.${name}` : name).toWellFormed();
+  if (!isPlainObject(value)) return [{ field: path || 'body', message: NOT_AN_OBJECT }];
+  // Stopping at a field's first error also spares the elements of a list that is too long.
+  const found = validateSync(instanceOf(dto, value), { stopAtFirstError: true, forbidUnknownValues: false });
+  return fieldErrorsOf(dto, value, found, path);
+}
 
-  // Only known names are copied: `constructor` or `__proto__` would mislead class-validator.
-  const instance = Object.assign(new dto(), Object.fromEntries(fields.map(({ name }) => [name, value[name]])));
-  const broken = validateSync(instance, { stopAtFirstError: true, forbidUnknownValues: false });
-  const nestedErrors = fields.flatMap(({ name, nested }) => {
+/**
+ * Copies the declared fields, and enters only those that hold a DTO. `plainToInstance` would walk all of a body,
+ * however deep, and is misled by keys such as `constructor`, which metadata may have.
+ */
+function instanceOf(dto: Type<object>, value: Fields, depth = 0): object {
+  if (depth > MAX_DEPTH) throw Problem.invalidField('body', `must be nested at most ${MAX_DEPTH} deep`);
+  const instance = Object.create(dto.prototype as object) as Fields;
+  for (const { name, nested } of rulesOf(dto).values()) {
     const field = value[name];
-    if (!nested || field === undefined || field === null || broken.some(({ property }) => property === name)) return [];
-    if (!Array.isArray(field)) return errorsOf(nested, field, pathOf(name));
-    return field.flatMap((element, index) => errorsOf(nested, element, `${pathOf(name)}[${index}]`));
+    if (field === undefined) continue;
+    if (!nested) instance[name] = field;
+    else if (Array.isArray(field)) instance[name] = field.map((element) => nestedOf(nested, element, depth + 1));
+    else instance[name] = nestedOf(nested, field, depth + 1);
+  }
+  return instance;
+}
+
+function nestedOf(dto: Type<object>, value: unknown, depth: number): unknown {
+  // class-validator would follow lists within a list to any depth, and pass empty ones and gaps. It refuses null.
+  if (Array.isArray(value) || value === undefined) return null;
+  return isPlainObject(value) ? instanceOf(dto, value, depth) : value;
+}
+
+/** An object's own errors, then those of the objects within it, and last its unknown fields. */
+function fieldErrorsOf(dto: Type<object>, value: Fields, found: ValidationError[], path: string): FieldError[] {
+  const fields = rulesOf(dto);
+  const pathOf = (name: string): string => (path ? `${path}.${name}` : name).toWellFormed();
+  const nestedErrors = [...fields.values()].flatMap(({ name, nested, conditions }) => {
+    const field = value[name];
+    const error = found.find(({ property }) => property === name);
+    if (!nested || field === undefined || error?.constraints) return [];
+    if (!conditions.every((applies) => applies(value, field))) return [];
+    const children = error?.children ?? [];
+    if (!Array.isArray(field)) return fieldErrorsOf(nested, field as Fields, children, pathOf(name));
+    const byIndex = new Map(children.map((child) => [Number(child.property), child]));
+    return field.flatMap((element: Fields, index) => {
+      const child = byIndex.get(index);
+      const elementPath = `${pathOf(name)}[${index}]`;
+      if (child?.constraints) return { field: elementPath, message: NOT_AN_OBJECT };
+      return fieldErrorsOf(nested, element, child?.children ?? [], elementPath);
+    });
   });
   return [
-    ...broken.map(({ property, constraints = {} }) => ({
-      field: pathOf(property),
-      message: Object.values(constraints).join(', '),
-    })),
+    ...found
+      .filter(({ constraints }) => constraints)
+      .map((error) => ({ field: pathOf(error.property), message: messageOf(error) })),
     ...nestedErrors,
     ...Object.keys(value)
-      .filter((name) => !names.has(name))
+      .filter((name) => !fields.has(name))
       .map((name) => ({ field: pathOf(name.slice(0, 100)), message: 'is not known to this route' })),
   ];
 }
 
-function compile(dto: Type<object>): CompiledDto {
-  let result = compiled.get(dto);
-  if (result) return result;
-  const storage = getMetadataStorage();
-  const rulesByName = storage.groupByPropertyName(storage.getTargetValidationMetadatas(dto, '', false, false));
-  const fields = Object.entries(rulesByName).map(([name, rules]): CompiledField => {
-    const conditions = rules
-      .filter(({ type }) => type === ValidationTypes.CONDITIONAL_VALIDATION)
-      .map(({ constraints }) => constraints[0] as CompiledField['conditions'][number]);
-    const checks = rules
-      .filter(({ type }) => type === ValidationTypes.CUSTOM_VALIDATION)
-      .flatMap(({ constraintCls, constraints }) =>
-        storage.getTargetValidatorConstraints(constraintCls).map(({ instance }) => (object: Fields, value: unknown) => {
-          const context: ValidationArguments = { value, constraints, object, property: name, targetName: dto.name };
-          return instance.validate(value, context) === true;
-        }),
-      );
-    const nested = Reflect.getMetadata(NESTED, dto.prototype as object, name) as Type<object> | undefined;
-    return { name, conditions, checks, nested };
-  });
-  result = { names: new Set(Object.keys(rulesByName)), fields };
-  compiled.set(dto, result);
-  return result;
+/** class-validator's own messages start with the field's name, which a problem gives apart. */
+function messageOf({ property, constraints = {} }: ValidationError): string {
+  const message = Object.values(constraints).join(', ');
+  return message.startsWith(`${property} `) ? message.slice(property.length + 1) : message;
 }
