@@ -1,5 +1,5 @@
 import { existsSync, readFileSync } from 'node:fs';
-import { parseEnv } from 'node:util';
+import dotenv from 'dotenv';
 import type { Parser } from './parsers.js';
 
 export type Environment = Readonly<Record<string, string | undefined>>;
@@ -12,8 +12,10 @@ export class SettingError extends Error {
 
 /** The process's variables over those of `.env` in the working folder. */
 export function readEnvironment(): Environment {
-  const fromFile = existsSync('.env') ? parseEnv(readFileSync('.env', 'utf8').replace(/^\uFEFF/, '')) : {};
-  return { ...fromFile, ...process.env };
+  const text = existsSync('.env') ? readFileSync('.env', 'utf8') : '';
+  // In UTF-16, as Windows PowerShell writes it, no line would count as a setting.
+  if (text.includes('\0')) throw new SettingError('.env', 'must be saved as UTF-8');
+  return { ...dotenv.parse(text), ...process.env };
 }
 
 /** An empty variable counts as unset, since Compose and systemd pass unset ones that way. */
