@@ -1,20 +1,29 @@
+import { Readable } from 'node:stream';
+import { finished } from 'node:stream/promises';
+import { ZipFile } from 'yazl';
 import type { Cell, Table } from './tables.js';
 import { SHEET_END, sheetPath, sheetStart, STYLE, workbookParts } from './xlsx-parts.js';
-import { ZipWriter } from './zip-writer.js';
 
 // Excel's limits.
 const MAX_SHEET_ROWS = 1_048_576;
 const MAX_CELL_LENGTH = 32_767;
-// At three bytes a character, a sheet stays under the 4 GiB that a file in a zip can have.
+// At three bytes a character, a sheet stays under the 4 GiB that a file in a plain zip can have.
 const MAX_SHEET_LENGTH = 1.3e9;
+const ZIP_OPTIONS = { compressionLevel: 3 };
 
 const ENTITIES: Record<string, string> = { '&': '&amp;', '<': '&lt;', '>': '&gt;', '\t': '\t', '\n': '\n' };
 // What XML cannot hold is written `_xHHHH_`, and so is an underscore that would start such an escape.
 const NEEDS_ESCAPE = /[&<>\p{Cc}\uFFFE\uFFFF]|_(?=x[\dA-Fa-f]{4})/gu;
 
-/** Text is written in its cell and not in a shared table, which would grow with the file. */
 export async function* writeFile(table: Table, maxSheetRows = MAX_SHEET_ROWS): AsyncGenerator<Uint8Array> {
-  const zip = new ZipWriter();
+  const zip = new ZipFile();
+  const file = zip.outputStream as Readable;
+  addWorkbook(zip, table, maxSheetRows).catch((error: Error) => file.destroy(error));
+  yield* file;
+}
+
+/** Text is written in its cell and not in a shared table, which would grow with the file. */
+async function addWorkbook(zip: ZipFile, table: Table, maxSheetRows: number): Promise<void> {
   const pages = (async function* (): AsyncGenerator<Cell[][], undefined> {
     yield* table.pages;
   })();
@@ -34,10 +43,15 @@ export async function* writeFile(table: Table, maxSheetRows = MAX_SHEET_ROWS): A
   }
 
   let sheetCount = 0;
-  do yield* zip.file(sheetPath(++sheetCount), sheet());
-  while (waiting);
-  for (const [path, xml] of Object.entries(workbookParts(table.name, sheetCount))) yield* zip.file(path, [xml]);
-  yield zip.end();
+  do {
+    const xml = Readable.from(sheet(), { objectMode: false });
+    zip.addReadStream(xml, sheetPath(++sheetCount), ZIP_OPTIONS);
+    await finished(xml);
+  } while (waiting);
+  for (const [path, xml] of Object.entries(workbookParts(table.name, sheetCount))) {
+    zip.addBuffer(Buffer.from(xml), path, ZIP_OPTIONS);
+  }
+  zip.end();
 }
 
 /** For tables of at most 26 columns. */
