@@ -80,6 +80,12 @@ describe('a CSV as people save it', () => {
     for (const title of ['壳', 'iPhone壳', '茶X']) expect(await titled(title, 'gbk')).toBe(title);
   });
 
+  it.each(['gbk', 'utf8'])('reads the one Chinese title at the end of a long list in %s', async (encoding) => {
+    const plain = Array.from({ length: 999 }, (_, at) => [`S${at}`, 'Plain cotton shirt', 'A note. '.repeat(40)]);
+    const file = iconv.encode(csv([['sku', 'title', 'note'], ...plain, ['A', '华为手机', '']]), encoding);
+    expect((await read(file)).at(-1)).toEqual({ sku: 'A', title: '华为手机' });
+  });
+
   it.each([
     ['', 'is empty'],
     ['a,b\n1,2', 'has no heading row'],
