@@ -1,0 +1,55 @@
+import { bodyOf, type RequestOptions, type Resource, type Shop } from '../support/index.js';
+import { LEGACIES, type Legacy } from './legacies.js';
+
+export const LEGACY_NAMES = Object.keys(LEGACIES);
+
+/** All the legacies of one shop, and how they read under the release. */
+export class History {
+  private readonly legacies = new Map<string, Legacy>();
+  private asItWas!: Record<string, unknown>;
+
+  constructor(private readonly shop: Shop) {}
+
+  get sales(): Resource[] {
+    return [...this.legacies.values()].flatMap(({ sales = [] }) => sales);
+  }
+
+  /** Call it while only the release runs. */
+  async make(): Promise<void> {
+    for (const [name, make] of Object.entries(LEGACIES)) this.legacies.set(name, await make(this.shop));
+    for (const sale of this.sales) await this.shop.untilPersisted(sale);
+    this.asItWas = await this.read();
+  }
+
+  /** Replies may have gained fields. Nothing else may differ. */
+  async expectAsItWas(options?: RequestOptions): Promise<void> {
+    expect(await this.read(options)).toMatchObject(this.asItWas);
+  }
+
+  /** This changes the legacy, so it comes after the last `expectAsItWas`. */
+  carryOn(name: string): Promise<void> {
+    return this.legacies.get(name)!.carryOn();
+  }
+
+  private async read(options?: RequestOptions): Promise<Record<string, unknown>> {
+    const reads = [
+      ...this.sales.flatMap(pathsOfSale),
+      ...[...this.legacies.values()].flatMap(({ reads = [] }) => reads),
+    ];
+    const replies: Record<string, unknown> = {};
+    for (const read of reads) {
+      const [client, path] = typeof read === 'string' ? [this.shop.admin, read] : [this.shop.buyer(read[0]), read[1]];
+      // The feed's cursor moves on with the events of every other sale.
+      const { nextCursor: _, ...body } = await bodyOf(client.get(path, options));
+      replies[String(read)] = body;
+    }
+    return replies;
+  }
+}
+
+function pathsOfSale({ id }: Resource): string[] {
+  return [
+    ...['', '/stock', '/entries', '/audit'].map((part) => `/v1/admin/sales/${id}${part}`),
+    ...['orders', 'payments', 'events'].map((list) => `/v1/admin/${list}?saleId=${id}`),
+  ];
+}
