@@ -1,10 +1,11 @@
+import { execFileSync } from 'node:child_process';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type Server, startMysql, startRedis } from '../../src/embedded/index.js';
 import { Admin } from '../support/admin.js';
 import type { Buyers } from '../support/buyers.js';
 import { formatNumber } from '../support/figures.js';
-import { type HttpServer, startBaseline, startService, type Variables } from '../support/processes.js';
+import { type HttpServer, PROJECT_DIR, startBaseline, startService, type Variables } from '../support/processes.js';
 import { Stores } from '../support/stores.js';
 import { say } from '../support/target.js';
 import { until } from '../support/until.js';
@@ -16,6 +17,8 @@ import type { Load, Wrk, WrkResult } from './wrk.js';
 /** The default export of each file in load/bench/measures. */
 export interface Measure {
   summary: string;
+  /** Runs only when `--only` names it. */
+  onRequest?: boolean;
   run: (bench: Bench) => Promise<void>;
 }
 
@@ -84,9 +87,22 @@ export class Bench {
     return this.startInstance(database, nodeArgs);
   }
 
+  /** The last release, on its defaults. */
+  async startRelease(): Promise<Contender> {
+    const releaseDir = execFileSync(process.execPath, [join(PROJECT_DIR, 'scripts/release.js')], { encoding: 'utf8' });
+    const { database, env } = await this.newDatabase();
+    this.settingsByDatabase.set(database, { ...env, REDIS_PREFIX: database });
+    return this.startInstance(database, [], releaseDir.trim());
+  }
+
   /** An instance of the product that `startProduct` set up on this database. */
-  async startInstance(database: string, nodeArgs: string[] = []): Promise<Contender> {
-    const server = await startService(this.workspace, this.settingsByDatabase.get(database) ?? {}, nodeArgs);
+  async startInstance(database: string, nodeArgs: string[] = [], projectDir?: string): Promise<Contender> {
+    const server = await startService(
+      this.workspace,
+      this.settingsByDatabase.get(database) ?? {},
+      nodeArgs,
+      projectDir,
+    );
     const admin = new Admin(server.url, this.session.secrets.ADMIN_TOKEN);
     return { ...server, admin, database, hasStored: async (saleId) => (await admin.stock(saleId)).unpersisted === 0 };
   }

@@ -38,7 +38,8 @@ await runAndExit(async (workspace) => {
   const report = new Report();
   const session = { rounds, seconds, profileDir, secrets, buyers, wrk: new Wrk(workspace, buyers), report };
 
-  for (const name of options.only ?? measures.keys()) await runMeasure(session, name, workspace);
+  const usual = [...measures].filter(([, { onRequest }]) => !onRequest).map(([name]) => name);
+  for (const name of options.only ?? usual) await runMeasure(session, name, workspace);
 
   const method = { connections: CONNECTIONS, rounds, seconds, profiled: profileDir !== undefined };
   writeFileSync(options.json, `${JSON.stringify({ at: new Date(), machine, method, ...report.toJSON() }, null, 2)}\n`);

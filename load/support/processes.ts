@@ -19,9 +19,14 @@ export interface HttpServer {
 const STOP_TIMEOUT_MS = 30_000;
 const SHOWN_LOG_LINES = 10;
 
-/** Starts the built product. */
-export function startService(workspace: Workspace, env: Variables, nodeArgs: string[] = []): Promise<HttpServer> {
-  return startHttpServer(workspace, [...nodeArgs, join(PROJECT_DIR, 'dist/src/cli/main.js'), 'serve'], env);
+/** Starts the built product, by default that of this checkout. */
+export function startService(
+  workspace: Workspace,
+  env: Variables,
+  nodeArgs: string[] = [],
+  projectDir = PROJECT_DIR,
+): Promise<HttpServer> {
+  return startHttpServer(workspace, [...nodeArgs, join(projectDir, 'dist/src/cli/main.js'), 'serve'], env);
 }
 
 /** Compiles load/baselines first, so that a baseline runs as plain JavaScript with no loader, as the product does. */

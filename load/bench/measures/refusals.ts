@@ -43,7 +43,7 @@ export default {
 } satisfies Measure;
 
 /** Sold to real winners, whose retries the service must still tell from the crowd. */
-async function openSoldOut(bench: Bench, contender: Contender): Promise<string> {
+export async function openSoldOut(bench: Bench, contender: Contender): Promise<string> {
   const saleId = await contender.admin.openSale({ stock: STOCK });
   await bench.sample(contender, saleId, 201, { count: STOCK });
   await expectRefusal(bench, contender, saleId, 'sold_out');

@@ -1,0 +1,46 @@
+import type { Bench, Contender, Measure } from '../bench.js';
+import { compareInPairs } from '../pairs.js';
+import type { Sample } from '../report.js';
+import { openSoldOut } from './refusals.js';
+
+const REQUESTS_PER_SAMPLE = 10_000;
+const PAIRS_PER_ROUND = 6;
+const WARM_UP_PAIRS = 2;
+
+export default {
+  summary: 'refusals and orders a second, against the last release (only with --only)',
+  onRequest: true,
+
+  async run(bench) {
+    const builds = { release: await bench.startRelease(), current: await bench.startProduct() };
+    await compare(bench, builds, 'Refusals', 409, (contender) => openSoldOut(bench, contender));
+    await compare(bench, builds, 'Orders', 201, (contender) => bench.openAmpleSale(contender));
+  },
+} satisfies Measure;
+
+async function compare(
+  bench: Bench,
+  builds: Record<'release' | 'current', Contender>,
+  name: string,
+  status: number,
+  openSale: (contender: Contender) => Promise<string>,
+): Promise<void> {
+  const { report, session } = bench;
+  const samples = { release: [] as Sample[], current: [] as Sample[] };
+  const runOf = async (build: keyof typeof builds) => {
+    const saleId = await openSale(builds[build]);
+    return async (pair: number): Promise<number> => {
+      const sample = await bench.sample(builds[build], saleId, status, { count: REQUESTS_PER_SAMPLE });
+      if (pair >= 0) samples[build].push(sample);
+      return sample.perSecond;
+    };
+  };
+
+  const pairs = session.rounds * PAIRS_PER_ROUND;
+  const { ratio, method } = await compareInPairs(pairs, await runOf('release'), await runOf('current'), WARM_UP_PAIRS);
+
+  report.addSeries(`release: ${name}, the release`, samples.release);
+  report.addSeries(`release: ${name}, this build`, samples.current);
+  report.atLeast(name, ratio, 0.95, '× release');
+  report.note(`release: ${name}, ${method}.`);
+}
