@@ -1,4 +1,15 @@
-import { bodyOf, inSeconds, outcomeOf, SKU, tally, times, until, untilTime, useShop } from '../support/index.js';
+import {
+  bodyOf,
+  eventually,
+  inSeconds,
+  outcomeOf,
+  SKU,
+  tally,
+  times,
+  until,
+  untilTime,
+  useShop,
+} from '../support/index.js';
 import { idsOf, REPLAYED } from './matchers.js';
 
 const shop = useShop({ instances: 2 });
@@ -12,7 +23,7 @@ async function closedSale() {
   await shop.expire(expired);
   await bodyOf(shop.control(sale, 'end'));
   await shop.untilSaleIs(sale, 'closed');
-  await until(async () => expect(await shop.keys(sale)).toEqual([]));
+  await eventually(async () => expect(await shop.keys(sale)).toEqual([]));
   return { sale, paid, cancelled, expired, payment };
 }
 
@@ -55,7 +66,7 @@ describe('closing a sale', () => {
     const { sale, paid, cancelled, expired, payment } = await closedSale();
     const buyer = shop.buyer(paid.buyerId);
 
-    await until(async () =>
+    await eventually(async () =>
       expect((await shop.anonymous.get(`/v1/sales/${sale.id}`)).body).toMatchObject({
         status: 'closed',
         items: [{ stock: 10, available: 9 }],

@@ -1,5 +1,15 @@
 import mysql from 'mysql2/promise';
-import { bodyOf, inSeconds, type Resource, tally, times, until, untilTime, useShop } from '../support/index.js';
+import {
+  bodyOf,
+  eventually,
+  inSeconds,
+  type Resource,
+  tally,
+  times,
+  until,
+  untilTime,
+  useShop,
+} from '../support/index.js';
 
 const shop = useShop({ instances: [{ env: { ORDER_ACK: 'mysql' } }, { role: 'api' }] });
 
@@ -62,7 +72,7 @@ describe('ORDER_ACK=mysql', () => {
     await Promise.all(pending);
 
     expect(acknowledgedEarly).toEqual([]);
-    await until(async () =>
+    await eventually(async () =>
       expect(tally(await Promise.all(requests.map((request) => request())))).toEqual({ 200: 2, 201: 2 }),
     );
     expect(await storedStatus(onlyInRedis)).toBe('pending_payment');

@@ -1,5 +1,6 @@
 import {
   bodyOf,
+  eventually,
   inSeconds,
   invalidFields,
   outcomeOf,
@@ -207,7 +208,7 @@ describe('cancelling, changing and expiring an order', () => {
     await shop.expectBalanced(sale);
   });
 
-  it.concurrent('S4: returns the units once when two cancels race the deadline', async () => {
+  it.concurrent('returns the units once when two cancels race the deadline', async () => {
     const sale = await shop.openSale({ stock: 20, paymentWindowSeconds: 1 });
 
     await times(20, async (n) => {
@@ -224,7 +225,7 @@ describe('cancelling, changing and expiring an order', () => {
     await shop.expectBalanced(sale);
   });
 
-  it.concurrent('T6: expires unpaid orders unasked, never early and within a second', async () => {
+  it.concurrent('expires unpaid orders unasked, never early and within a second', async () => {
     const sale = await shop.openSale({ paymentWindowSeconds: 1 });
     await times(9, (n) => untilTime(inSeconds(n * 0.37)).then(() => shop.buy(sale, `buyer-${n}`)));
 
@@ -250,7 +251,7 @@ describe('cancelling, changing and expiring an order', () => {
     });
     await shop.control(sale, 'pause');
 
-    await until(async () => expect(await shop.stock(sale)).toMatchObject({ available: 1200, reserved: 0 }));
+    await eventually(async () => expect(await shop.stock(sale)).toMatchObject({ available: 1200, reserved: 0 }));
     await shop.expectBalanced(sale);
   });
 

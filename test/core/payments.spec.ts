@@ -34,7 +34,7 @@ async function paidOrder(fields: Record<string, unknown> = {}) {
 const paymentsOf = (sale: Resource, query = '') => shop.admin.list(`/v1/admin/payments?saleId=${sale.id}${query}`);
 
 describe('a payment', () => {
-  it.concurrent('P1: pays an order straight after its 201, and is in MySQL when it is acknowledged', async () => {
+  it.concurrent('pays an order straight after its 201, and is in MySQL when it is acknowledged', async () => {
     const sale = await shop.openSale();
     const order = await shop.buy(sale);
 
@@ -62,7 +62,7 @@ describe('a payment', () => {
     expect(await shop.stock(sale)).toMatchObject({ total: 10, available: 9, reserved: 0, sold: 1 });
   });
 
-  it.concurrent.each([800, -900, -99900])('P13: is applied with an adjustment of %d', async (adjustment) => {
+  it.concurrent.each([800, -900, -99900])('is applied with an adjustment of %d', async (adjustment) => {
     const order = await shop.buy(await shop.openSale());
 
     const { body } = await shop.pay(order, { amount: 99900 + adjustment, adjustment });
@@ -102,7 +102,7 @@ describe('a payment', () => {
     expect((await shop.pay(second!)).body.status).toBe('applied');
   });
 
-  it.concurrent('P5: is applied once when the buyer pays through two providers', async () => {
+  it.concurrent('is applied once when the buyer pays through two providers', async () => {
     const sale = await shop.openSale();
     const order = await shop.buy(sale);
 
@@ -196,7 +196,7 @@ describe('a payment', () => {
   });
 
   it.concurrent.each(['resume', 'pause', 'end'] as const)(
-    'P2: revives an expired order whose units are free, after a %s',
+    'revives an expired order whose units are free, after a %s',
     async (action) => {
       const { sale, order } = await expiredOrder({ stock: 2, limitPerBuyer: 2 }, 2);
       await shop.control(sale, action);
@@ -208,7 +208,7 @@ describe('a payment', () => {
     },
   );
 
-  it.concurrent('P2: is late when one of the units has been sold again, and stays so when repeated', async () => {
+  it.concurrent('is late when one of the units has been sold again, and stays so when repeated', async () => {
     const { sale, order } = await expiredOrder({ stock: 2, limitPerBuyer: 2 }, 2);
     const rival = await shop.buy(sale, 'bob');
     const late = { status: 'refund_due', reason: 'late', order: { status: 'expired', version: 2 } };
@@ -220,7 +220,7 @@ describe('a payment', () => {
   });
 
   it.concurrent.each([{}, { limitPerBuyer: null, items: [{ sku: SKU, price: 1, stock: 9, limitPerBuyer: 1 }] }])(
-    'P2: is late when reviving would pass a limit: %j',
+    'is late when reviving would pass a limit: %j',
     async (fields) => {
       const { sale, order } = await expiredOrder(fields);
       const second = await shop.buy(sale, 'alice');
@@ -232,7 +232,7 @@ describe('a payment', () => {
     },
   );
 
-  it.concurrent('P2: shares the last unit with nobody when it races new buyers', async () => {
+  it.concurrent('shares the last unit with nobody when it races new buyers', async () => {
     const { sale, order } = await expiredOrder({ stock: 1 });
 
     const [payment, purchases] = await Promise.all([
@@ -244,7 +244,7 @@ describe('a payment', () => {
     await shop.expectBalanced(sale);
   });
 
-  it.concurrent('P3: is applied and counted once when it races the deadline', async () => {
+  it.concurrent('is applied and counted once when it races the deadline', async () => {
     const sale = await shop.openSale({ stock: 20, paymentWindowSeconds: 1 });
 
     await times(20, async (n) => {

@@ -6,7 +6,7 @@ const nodeOf = ({ id }: Resource) => Number((BigInt(id) >> 12n) & 1023n);
 const timeOf = ({ id }: Resource) => Number(BigInt(id) >> 22n) + Date.parse('2025-01-01T00:00:00Z');
 
 describe('several processes', () => {
-  it('T5: start together on an empty database, and make ids under node numbers of their own', async () => {
+  it('start together on an empty database, and make ids under node numbers of their own', async () => {
     const sale = await shop.openSale({ stock: 400 });
 
     const made = await times(2, (n) => times(200, () => shop.buy(sale, undefined, { on: shop.instance(n) })));
@@ -29,7 +29,7 @@ describe('several processes', () => {
     expect(outcomeOf(await shop.tryBuy(sale, 'alice', { on: shop.instance(2) }))).toBe('not_found');
   });
 
-  it("T5: leave a frozen or killed process's node number alone, so that ids still follow the clock", async () => {
+  it("leave a frozen or killed process's node number alone, so that ids still follow the clock", async () => {
     const sale = await shop.openSale();
     const [frozen, killed] = [shop.instance(0), shop.instance(1)];
     const before = await times(2, (n) => shop.buy(sale, undefined, { on: shop.instance(n) }));
@@ -43,7 +43,7 @@ describe('several processes', () => {
     await shop.expectBalanced(sale);
   });
 
-  it('T5: make ids only after the range of whoever held their node meanwhile', async () => {
+  it('make ids only after the range of whoever held their node meanwhile', async () => {
     const sale = await shop.openSale({ stock: 10_000 });
     const leasedUntilMs = Date.now() + 3_600_000;
 

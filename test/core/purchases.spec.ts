@@ -74,7 +74,7 @@ describe('a purchase', () => {
     expect(await invalidFields(shop.tryBuy(sale, 'bob', { buyerId: 'carol' }))).toEqual(['buyerId']);
   });
 
-  it.concurrent('S1: gives the last unit to one of 200 buyers on two instances', async () => {
+  it.concurrent('gives the last unit to one of 200 buyers on two instances', async () => {
     const sale = await shop.openSale({ stock: 1 });
 
     const replies = await times(200, (n) => shop.tryBuy(sale, `buyer-${n}`, { on: shop.instance(n) }));
@@ -83,7 +83,7 @@ describe('a purchase', () => {
     await shop.expectBalanced(sale);
   });
 
-  it.concurrent('S2: moves no stock for a buyer at the limit, nor before the start or after the end', async () => {
+  it.concurrent('moves no stock for a buyer at the limit, nor before the start or after the end', async () => {
     const live = await shop.openSale();
     const early = await shop.openSale({ startsAt: inSeconds(600) });
     const late = await shop.openSale({ startsAt: inSeconds(-60), endsAt: inSeconds(-1) });
@@ -100,7 +100,7 @@ describe('a purchase', () => {
   });
 
   it.concurrent.each([-1, 0, 1.5, '2', 1e21, null, 10001, true, [1]].map((value) => [value]))(
-    'S7: refuses a quantity of %j',
+    'refuses a quantity of %j',
     async (quantity) => {
       const sale = await shop.openSale({ limitPerBuyer: null });
 
@@ -109,7 +109,7 @@ describe('a purchase', () => {
     },
   );
 
-  it.concurrent('S8: gives two units in all to 50 requests of one buyer over SKUs and instances', async () => {
+  it.concurrent('gives two units in all to 50 requests of one buyer over SKUs and instances', async () => {
     const sale = await shop.openSale({ limitPerBuyer: 2, items: items(50, 50, 50) });
 
     const replies = await times(50, (n) =>
@@ -122,7 +122,7 @@ describe('a purchase', () => {
     await shop.expectBalanced(sale);
   });
 
-  it.concurrent('S9: refuses three when two are left, and sells the two to the next buyer', async () => {
+  it.concurrent('refuses three when two are left, and sells the two to the next buyer', async () => {
     const sale = await shop.openSale({ stock: 2, limitPerBuyer: 3 });
 
     expect((await shop.tryBuy(sale, 'alice', { quantity: 3 })).body).toMatchObject({
@@ -134,7 +134,7 @@ describe('a purchase', () => {
   });
 
   it.concurrent.each(['a cancel', 'expiry', 'added stock'])(
-    'S3: finds the unit of %s on every instance within 250 ms',
+    'finds the unit of %s on every instance within 250 ms',
     async (cause) => {
       for (const on of shop.instances) {
         const sale = await shop.openSale({ stock: 1 });
@@ -245,7 +245,7 @@ describe('a purchase', () => {
 });
 
 describe('a retry key', () => {
-  it.concurrent('S10: replays the winning order on another instance after the sale has sold out', async () => {
+  it.concurrent('replays the winning order on another instance after the sale has sold out', async () => {
     const sale = await shop.openSale({ stock: 1 });
     const on = shop.instance(1);
     await shop.tryBuy(sale, 'bob', { on, quantity: 2 });
@@ -375,7 +375,7 @@ describe('a retry key', () => {
 });
 
 describe('ids and text', () => {
-  it.concurrent('T1: keeps every digit of ids above 2^53, from the reply to MySQL', async () => {
+  it.concurrent('keeps every digit of ids above 2^53, from the reply to MySQL', async () => {
     const sale = await shop.openSale({ stock: 3000 });
     const ids: string[] = [];
     // The first id of a millisecond ends in zero bits, and fits a double.
@@ -389,7 +389,7 @@ describe('ids and text', () => {
     expect(idsOf(await Promise.all(ids.map((id) => shop.readOrder({ id }))))).toEqual(ids);
   });
 
-  it.concurrent('T2: tells abc, ABC and "abc " apart, as buyers and as SKUs', async () => {
+  it.concurrent('tells abc, ABC and "abc " apart, as buyers and as SKUs', async () => {
     const names = ['abc', 'ABC', 'abc ', 'é', 'e\u0301'];
     const sale = await shop.openSale({ items: names.map((sku) => ({ sku, price: 1, stock: 1 })) });
 
@@ -419,7 +419,7 @@ describe('ids and text', () => {
     '0',
     '1e3',
     '\u2028\uffff',
-  ])('T3: stores %s whole wherever text goes', async (text) => {
+  ])('stores %s whole wherever text goes', async (text) => {
     const metadata = { note: `${text}\u0000\n\t`, [`${text}.`]: text };
     const sale = await shop.openSale({
       title: text,
@@ -442,7 +442,7 @@ describe('ids and text', () => {
     ]);
   });
 
-  it.concurrent('T3: stores a metadata key named __proto__ or constructor whole, or refuses it', async () => {
+  it.concurrent('stores a metadata key named __proto__ or constructor whole, or refuses it', async () => {
     const sale = await shop.openSale({ limitPerBuyer: null });
 
     for (const metadata of ['{"__proto__":"x"}', '{"constructor":"x"}', '{"toJSON":"x"}']) {
@@ -454,7 +454,7 @@ describe('ids and text', () => {
     await shop.expectBalanced(sale);
   });
 
-  it.concurrent('T3: refuses half a surrogate pair, and holds up nobody else', async () => {
+  it.concurrent('refuses half a surrogate pair, and holds up nobody else', async () => {
     const sale = await shop.openSale();
 
     const replies = await Promise.all([

@@ -72,17 +72,17 @@ describe("a buyer's rate limit", () => {
 });
 
 describe("an address's rate limit", () => {
-  it('F7: is not shared by buyers who come through one proxy', async () => {
+  it('is not shared by buyers who come through one proxy', async () => {
     expect(tally(await times(BURST, (n) => buyFrom(behindProxy, `192.0.2.${n}`)))).toEqual({ 201: BURST });
     expect(tally(await times(BURST, (n) => buyFrom(behindProxy, `::ffff:192.0.2.${100 + n}`)))).toEqual({ 201: BURST });
     expect(tally(await times(BURST, () => buyFrom(perBuyer, '192.0.2.1')))).toEqual({ 201: BURST });
   });
 
-  it("F7: is not escaped by forging the entries before the proxy's own", async () => {
+  it("is not escaped by forging the entries before the proxy's own", async () => {
     await expectOneAllowance((n) => buyFrom(behindProxy, `198.51.100.${n}, 203.0.113.7`));
   });
 
-  it('F7: is not escaped by a header from a client that is no trusted proxy', async () => {
+  it('is not escaped by a header from a client that is no trusted proxy', async () => {
     await expectOneAllowance((n) => buyFrom(direct, `198.51.100.${n}`));
   });
 

@@ -1,6 +1,7 @@
 import type { Redis } from 'ioredis';
 import {
   bodyOf,
+  eventually,
   inSeconds,
   outcomeOf,
   type Reply,
@@ -67,7 +68,7 @@ async function saleWithHistory() {
 
 describe('the books', () => {
   it.each<[string, () => Promise<unknown>]>([
-    ['F2: a restart of the service', () => shop.instance(0).restart()],
+    ['a restart of the service', () => shop.instance(0).restart()],
     ['a kill -9 of Redis', () => shop.redisServer.kill().then(() => shop.redisServer.start())],
     ['FLUSHALL', () => until(() => shop.redis.flushall())],
     ['SCRIPT FLUSH', () => until(() => shop.redis.script('FLUSH'))],
@@ -99,14 +100,14 @@ describe('the books', () => {
     await expectAsBefore();
   });
 
-  it('F2: are as they were after a kill -9 of the service, with the orders that only Redis had', async () => {
+  it('are as they were after a kill -9 of the service, with the orders that only Redis had', async () => {
     const { expectAsBefore } = await saleWithHistory();
     const sale = await shop.openSale({ stock: 50 });
     const orders = await times(50, () => shop.buy(sale));
 
     await shop.instance(0).restart('SIGKILL');
 
-    await until(async () =>
+    await eventually(async () =>
       expect(idsOf(await shop.sql('SELECT id FROM orders WHERE sale_id = ? ORDER BY id', [sale.id]))).toEqual(
         idsOf(orders).sort(),
       ),
@@ -136,13 +137,13 @@ describe('the books', () => {
 
     await shop.redis.flushall();
 
-    await until(async () =>
+    await eventually(async () =>
       expect(await shop.sql('SELECT status FROM orders WHERE id = ?', [order.id])).toEqual([{ status: 'expired' }]),
     );
     expect((await shop.readOrder(order)).updatedAt >= order.expiresAt).toBe(true);
   });
 
-  it('F6: expire on start the orders whose deadlines passed while every process was down', async () => {
+  it('expire on start the orders whose deadlines passed while every process was down', async () => {
     const sale = await shop.openSale({ stock: 3, paymentWindowSeconds: 2 });
     const orders = await times(3, () => shop.buy(sale));
     await shop.instance(0).kill();
@@ -150,7 +151,7 @@ describe('the books', () => {
 
     await shop.instance(0).start();
 
-    await until(async () => expect(await shop.stock(sale)).toMatchObject({ available: 3, reserved: 0 }), 10_000);
+    await eventually(async () => expect(await shop.stock(sale)).toMatchObject({ available: 3, reserved: 0 }), 10_000);
     expect(await Promise.all(orders.map((order) => shop.readOrder(order)))).toMatchObject(
       Array(3).fill({ status: 'expired', version: 2 }),
     );

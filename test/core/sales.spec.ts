@@ -1,5 +1,6 @@
 import {
   bodyOf,
+  eventually,
   inSeconds,
   invalidFields,
   outcomeOf,
@@ -119,7 +120,7 @@ describe('creating a sale', () => {
     expect((await shop.admin.put(itemPath(sale, 'one more'), { price: 1, stock: 1 })).status).toBe(400);
   });
 
-  it.concurrent('T7: opens at the instant named in another zone, and reads back the same', async () => {
+  it.concurrent('opens at the instant named in another zone, and reads back the same', async () => {
     const startsAt = inSeconds(4);
     const inShanghai = new Date(Date.parse(startsAt) + 8 * 3600_000).toISOString().replace('Z', '+08:00');
     const sale = await shop.openSale({ startsAt: inShanghai, endsAt: '2127-11-11T00:00:00+08:00' });
@@ -215,7 +216,7 @@ describe('creating a sale', () => {
 });
 
 describe('changing a sale', () => {
-  it.concurrent('S5: leaves stock and existing orders alone when a loaded sale is saved again', async () => {
+  it.concurrent('leaves stock and existing orders alone when a loaded sale is saved again', async () => {
     const loaded = await shop.openSale({ stock: 100, price: 500 });
     const [order] = await times(40, () => shop.buy(loaded));
     const {
@@ -418,7 +419,7 @@ describe('changing a sale', () => {
     expect((await shop.admin.delete(`/v1/admin/sales/${old.id}`)).status).toBe(204);
     expect(outcomeOf(await shop.tryBuy(old, 'alice', { on: shop.instance(1) }))).toBe('not_found');
     expect(outcomeOf(await shop.admin.delete(`/v1/admin/sales/${old.id}`))).toBe('not_found');
-    await until(async () => expect(await shop.keys(old)).toEqual([]));
+    await eventually(async () => expect(await shop.keys(old)).toEqual([]));
     const sale = await shop.openSale({ id: old.id, stock: 3 });
 
     expect(outcomeOf(await shop.tryBuy(sale, 'alice', { on: shop.instance(1) }))).toBe(201);
@@ -525,7 +526,7 @@ describe('pausing, ending and showing a sale', () => {
       shop.openSale().then((sale) => bodyOf(shop.control(sale, 'end'))),
     ]);
 
-    await until(async () => {
+    await eventually(async () => {
       const listed = await shop.anonymous.list('/v1/sales?limit=2');
       const ours = listed.filter(({ id }) => idsOf(sales).includes(id));
       expect(idsOf(ours).sort()).toEqual(idsOf(sales.slice(0, 4)).sort());
@@ -575,7 +576,7 @@ describe('pausing, ending and showing a sale', () => {
 
     expect(sale.items).toMatchObject([{ stock: 2, available: 2 }]);
     expect((await shop.anonymous.get(`/v1/sales/${sale.id}`)).body).toMatchObject(hidden);
-    await until(async () =>
+    await eventually(async () =>
       expect((await shop.anonymous.list('/v1/sales')).find(({ id }) => id === sale.id)).toMatchObject(hidden),
     );
     const refusal = (await shop.tryBuy(sale, 'alice', { quantity: 3 })).body;

@@ -4,7 +4,7 @@ import { A_TIME, items, REPLAYED } from './matchers.js';
 const shop = useShop({ instances: 2 });
 
 describe('a stock adjustment', () => {
-  it.concurrent('S6: adds 50 once when it is sent again with its key, on any instance', async () => {
+  it.concurrent('adds 50 once when it is sent again with its key, on any instance', async () => {
     const sale = await shop.openSale();
 
     const replies = await times(6, (n) => shop.adjustStock(sale, 50, { key: 'k', on: shop.instance(n) }));

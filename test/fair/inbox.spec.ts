@@ -1,6 +1,7 @@
 import { InboxStream } from '../../load/support/inbox-stream.js';
 import {
   bodyOf,
+  eventually,
   inSeconds,
   invalidFields,
   outcomeOf,
@@ -35,7 +36,7 @@ async function followedSale(buyerId: string, fields?: Record<string, unknown>): 
 
 const gist = (messages: any[]) => messages.map(({ type, data }) => data.text ?? type);
 const untilHeard = (stream: InboxStream, wanted: string[]) =>
-  until(() => expect(gist(stream.messages)).toEqual(wanted));
+  eventually(() => expect(gist(stream.messages)).toEqual(wanted));
 
 describe('the inbox', () => {
   it.concurrent(
@@ -230,11 +231,11 @@ describe('the stream', () => {
     await sending;
 
     const all = await untilInboxHas(buyerId, 80);
-    await until(() => expect(stream.messages).toEqual(all));
+    await eventually(() => expect(stream.messages).toEqual(all));
     const fromStart = streamOf(buyerId);
     fromStart.lastEventId = '0';
     await fromStart.connect(shop.url);
-    await until(() => expect(fromStart.messages).toEqual(all));
+    await eventually(() => expect(fromStart.messages).toEqual(all));
   });
 
   it.concurrent('ends when its token expires', async () => {
@@ -247,7 +248,7 @@ describe('the stream', () => {
   it.concurrent("ends a buyer's oldest stream when they open a ninth", async () => {
     const own: InboxStream[] = [];
     while (own.length < 9) own.push(await streamOf('greedy').connect(shop.url));
-    await until(() => expect(own.map(({ isOpen }) => isOpen)).toEqual([false, ...Array(8).fill(true)]));
+    await eventually(() => expect(own.map(({ isOpen }) => isOpen)).toEqual([false, ...Array(8).fill(true)]));
   });
 });
 
@@ -294,7 +295,9 @@ describe('when processes stop', () => {
       if (first === 150) await shop.instance(1).kill();
     }
     const told = () => shop.sql('SELECT buyer_id FROM buyer_messages WHERE sale_id = ?', [sale.id]);
-    await until(async () => expect((await told()).map((row: any) => row.buyer_id).sort()).toEqual(buyerIds.toSorted()));
+    await eventually(async () =>
+      expect((await told()).map((row: any) => row.buyer_id).sort()).toEqual(buyerIds.toSorted()),
+    );
 
     await untilInboxHas(old, 0);
     expect(await shop.sql('SELECT buyer_id FROM follows WHERE sale_id = ?', [bygone.id])).toEqual([]);

@@ -1,4 +1,4 @@
-import { inSeconds, outcomeOf, SKU, until, useShop } from '../support/index.js';
+import { eventually, inSeconds, outcomeOf, SKU, until, useShop } from '../support/index.js';
 import { actionsOf, inRankOrder, names, polygon, square } from './actions.js';
 
 const shop = useShop({ ownRedis: true, ownMysql: true });
@@ -16,10 +16,10 @@ it('keeps every place through a kill -9 and a FLUSHALL, and then serves in order
   const { seedHash } = (await shop.anonymous.get(`/v1/sales/${draw.id}/draw`)).body;
 
   await shop.instance(0).restart('SIGKILL');
-  await until(async () => expect(await standings(waitlist, buyerIds)).toEqual(wanted));
+  await eventually(async () => expect(await standings(waitlist, buyerIds)).toEqual(wanted));
   await Promise.all([waitlist, draw].map((sale) => shop.untilPersisted(sale)));
   await shop.redis.flushall();
-  await until(async () => expect(await standings(waitlist, buyerIds)).toEqual(wanted));
+  await eventually(async () => expect(await standings(waitlist, buyerIds)).toEqual(wanted));
 
   expect((await enter(waitlist, 'newcomer')).position).toBe(7);
   await shop.adjustStock(waitlist, 2);
@@ -29,7 +29,9 @@ it('keeps every place through a kill -9 and a FLUSHALL, and then serves in order
   await until(() => edit(draw, { startsAt: inSeconds(0) }));
   const published = (await shop.anonymous.get(`/v1/sales/${draw.id}/draw`)).body;
   expect(published.seedHash).toBe(seedHash);
-  await until(async () => expect(await served(draw)).toEqual(inRankOrder(published.seed, SKU, buyerIds).slice(0, 3)));
+  await eventually(async () =>
+    expect(await served(draw)).toEqual(inRankOrder(published.seed, SKU, buyerIds).slice(0, 3)),
+  );
   await Promise.all([waitlist, draw].map((sale) => shop.expectBalanced(sale)));
 });
 

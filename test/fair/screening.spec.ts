@@ -1,5 +1,6 @@
 import {
   bodyOf,
+  eventually,
   inSeconds,
   invalidFields,
   outcomeOf,
@@ -7,7 +8,6 @@ import {
   saleBody,
   SKU,
   unique,
-  until,
   useShop,
 } from '../support/index.js';
 import { actionsOf, polygon, square } from './actions.js';
@@ -246,7 +246,7 @@ describe('the copies in memory', () => {
     await putRegion('lost', polygon(square(60, 0, 1)));
     await shop.sql("DELETE FROM regions WHERE id = 'lost'");
     await shop.sql("UPDATE mirrored_tables SET version = version - 1 WHERE name = 'regions'");
-    await until(async () => expect(await regionsAt(60.5, 0.5)).toEqual([]));
+    await eventually(async () => expect(await regionsAt(60.5, 0.5)).toEqual([]));
   });
 
   it('take changes when a process has died', async () => {

@@ -2,7 +2,17 @@ import { once } from 'node:events';
 import { request as httpRequest } from 'node:http';
 import { connect } from 'node:net';
 import { json } from 'node:stream/consumers';
-import { bodyOf, type Instance, type Resource, signToken, SKU, times, until, useShop } from '../support/index.js';
+import {
+  bodyOf,
+  eventually,
+  type Instance,
+  type Resource,
+  signToken,
+  SKU,
+  times,
+  until,
+  useShop,
+} from '../support/index.js';
 import { holdFlushes, rejectOrdersOf, retried, sortedIds, storedIds, untilStoredAs } from './support.js';
 
 // They start together on an empty database.
@@ -25,7 +35,7 @@ it('runs each migration once when instances start together', async () => {
   expect(new Set(rows.map(({ runs }: { runs: number }) => runs))).toEqual(new Set([1]));
 });
 
-describe('F1: every 201 is in MySQL once, and another worker takes over', () => {
+describe('every 201 is in MySQL once, and another worker takes over', () => {
   it('when a worker is killed between the writes of a flush and its commit', async () => {
     const sale = await shop.openSale({ paymentWindowSeconds: 2 });
     const { worker, wake } = await withOneWorker();
@@ -121,7 +131,7 @@ describe('an API instance', () => {
     instance = await shop.addInstance({ role: 'api', env });
   };
 
-  it('F1: that is killed between taking a unit and answering leaves one order, which the retry finds', async () => {
+  it('that is killed between taking a unit and answering leaves one order, which the retry finds', async () => {
     await start();
     const sale = await shop.openSale({ stock: 1 });
     const flushes = await holdFlushes(shop);
@@ -164,7 +174,7 @@ describe('an API instance', () => {
 
     expect(stopped).toMatchObject({ code: 0 });
     expect((await buying).status).toBe(503);
-    await until(async () => expect(await storedIds(shop, sale)).toHaveLength(1));
+    await eventually(async () => expect(await storedIds(shop, sale)).toHaveLength(1));
   });
 });
 

@@ -1,6 +1,6 @@
 import { isRejectedData } from '../../src/database/mysql-errors.js';
 import { ITEM } from '../../src/ledger/records/records.js';
-import { bodyOf, outcomeOf, type Resource, tally, times, until, untilTime, useShop } from '../support/index.js';
+import { bodyOf, eventually, outcomeOf, type Resource, tally, times, untilTime, useShop } from '../support/index.js';
 import { retried, sortedIds, storedIds, untilStoredAs, rejectOrdersOf } from './support.js';
 
 const MAX_BACKLOG = 12;
@@ -31,7 +31,7 @@ async function takeDump(): Promise<() => Promise<void>> {
 }
 
 describe('one row that MySQL rejects', () => {
-  it('F5: holds up no other, is reported and retried, and keeps its unit through a rebuild', async () => {
+  it('holds up no other, is reported and retried, and keeps its unit through a rebuild', async () => {
     const sale = await shop.openSale({ stock: 5 });
     const accept = await rejectOrdersOf(shop, 'buyer-2');
     const orders = await times(5, (n) => shop.buy(sale, `buyer-${n}`, { key: 'k' }));
@@ -87,10 +87,10 @@ describe('a MySQL that is restored from an older dump', () => {
     await restore();
 
     const last = await bodyOf(retried(() => shop.tryBuy(sale, 'alice', { key: 'k' })));
-    await until(async () => expect(await storedIds(shop, sale)).toEqual(sortedIds([...before, ...after, last])));
+    await eventually(async () => expect(await storedIds(shop, sale)).toEqual(sortedIds([...before, ...after, last])));
     expect(await shop.admin.list(`/v1/admin/payments?saleId=${sale.id}`)).toMatchObject([{ id: payment.id }]);
     expect(outcomeOf(await retried(() => shop.tryBuy(sale)))).toBe('sold_out');
-    await until(() => shop.expectBalanced(sale));
+    await eventually(() => shop.expectBalanced(sale));
   });
 });
 
@@ -117,7 +117,7 @@ describe('while MySQL is down', () => {
     expect(outcomeOf(await shop.anonymous.get('/readyz'))).toBe(200);
   });
 
-  it('P12: a payment is not acknowledged, and its order waits past its deadline', async () => {
+  it('a payment is not acknowledged, and its order waits past its deadline', async () => {
     expect(outcomeOf(await shop.pay(overdue, { reference: 'r' }))).toBe('unavailable');
     await untilTime(overdue.expiresAt, 1500);
     expect(await statusOf(overdue)).toBe('pending_payment');
@@ -126,7 +126,7 @@ describe('while MySQL is down', () => {
   describe('and once it is back', () => {
     beforeAll(() => shop.mysqlServer.start());
 
-    it('P12: the payment is sent again and pays, and orders that nobody pays expire after the grace', async () => {
+    it('the payment is sent again and pays, and orders that nobody pays expire after the grace', async () => {
       expect((await retried(() => shop.pay(overdue, { reference: 'r' }))).body).toMatchObject({
         status: 'applied',
         // Version 3 would mean that it had expired first.
@@ -142,7 +142,7 @@ describe('while MySQL is down', () => {
     });
 
     it('the backlog drains by itself, and purchases resume', async () => {
-      await until(async () => expect(await storedIds(shop, crowded)).toEqual(sortedIds(orders)));
+      await eventually(async () => expect(await storedIds(shop, crowded)).toEqual(sortedIds(orders)));
       expect(outcomeOf(await retried(() => shop.tryBuy(crowded)))).toBe(201);
       await shop.expectBalanced(crowded);
     });

@@ -3,13 +3,13 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import {
   bodyOf,
+  eventually,
   inSeconds,
   outcomeOf,
   type Resource,
   type Shop,
   tally,
   times,
-  until,
   useShop,
 } from '../support/index.js';
 import { buyUntilSoldOut, retried, sortedIds, storedIds, untilStoredAs } from './support.js';
@@ -58,7 +58,7 @@ function takeSnapshot({ redisServer, dir }: Shop): () => Promise<void> {
 }
 
 const untilReady = () =>
-  until(async () => {
+  eventually(async () => {
     await shop.redis.ping();
     for (const on of shop.instances) await bodyOf(shop.anonymous.get('/readyz', { on }));
   });
@@ -66,7 +66,7 @@ const untilReady = () =>
 afterEach(untilReady);
 
 it.each([
-  ['F3: away', () => shop.redisServer.kill(), () => shop.redisServer.start()],
+  ['away', () => shop.redisServer.kill(), () => shop.redisServer.start()],
   ['frozen', async () => shop.redisServer.signal('SIGSTOP'), async () => shop.redisServer.signal('SIGCONT')],
 ])(
   '%s, Redis costs prompt 503s, and then purchases, flushes and expiry resume with no restart',
@@ -87,7 +87,7 @@ it.each([
     await untilStoredAs(shop, later, 'pending_payment');
     await untilStoredAs(shop, unpaid, 'expired');
     expect(await storedIds(shop, sale)).toEqual(sortedIds([order, later]));
-    await until(() => shop.expectBalanced(sale));
+    await eventually(() => shop.expectBalanced(sale));
   },
   (OUTAGE_SECONDS + 60) * 1000,
 );
@@ -105,7 +105,7 @@ async function expectNoSecondSale(shop: Shop, prepareLoss: (shop: Shop) => () =>
 
   // The crowd may have emptied the sale before the loss gave units back.
   late.push(...(await buyUntilSoldOut(shop, sale)));
-  await until(() => shop.expectBalanced(sale));
+  await eventually(() => shop.expectBalanced(sale));
   const stored = await storedIds(shop, sale);
   expect(stored).toHaveLength(60);
   expect(stored).toEqual(expect.arrayContaining(sortedIds(early)));
@@ -113,7 +113,7 @@ async function expectNoSecondSale(shop: Shop, prepareLoss: (shop: Shop) => () =>
   expect(await times(30, buy)).toEqual(early);
 }
 
-describe("F4: no stored order's unit is sold again, and no id repeats", () => {
+describe("no stored order's unit is sold again, and no id repeats", () => {
   it('when Redis comes back from an old snapshot', () => expectNoSecondSale(shop, takeSnapshot));
 
   it('when Redis comes back empty', () =>

@@ -1,5 +1,5 @@
 import mysql from 'mysql2/promise';
-import { type Reply, type Resource, type Shop, unique, until } from '../support/index.js';
+import { eventually, type Reply, type Resource, type Shop, unique, until } from '../support/index.js';
 
 /** What a client does with a 503 or a broken connection. */
 export function retried(request: () => Promise<Reply>): Promise<Reply> {
@@ -18,7 +18,7 @@ export function sortedIds(orders: Resource[]): string[] {
 /** Asks MySQL, since a request could make an instance do what a worker should. */
 export async function untilStoredAs(shop: Shop, order: Resource, status: string): Promise<void> {
   const query = 'SELECT status FROM orders WHERE id = ?';
-  await until(async () => expect(await shop.sql(query, [BigInt(order.id)])).toEqual([{ status }]), 40_000);
+  await eventually(async () => expect(await shop.sql(query, [BigInt(order.id)])).toEqual([{ status }]), 40_000);
 }
 
 /** Stops every flush at its last step, with its rows written and not committed. */

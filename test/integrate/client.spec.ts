@@ -4,7 +4,17 @@ import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { AdminClient, BuyerClient, type FeedEvent, type InboxMessage, type Result } from '../../src/client/index.js';
 import { checkConformance } from '../support/conformance.js';
-import { ADMIN_TOKEN, inSeconds, JWT_SECRET, saleBody, signToken, SKU, until, useShop } from '../support/index.js';
+import {
+  ADMIN_TOKEN,
+  eventually,
+  inSeconds,
+  JWT_SECRET,
+  saleBody,
+  signToken,
+  SKU,
+  until,
+  useShop,
+} from '../support/index.js';
 import { answering, down, LocalServer, silent } from './local-server.js';
 
 const ROOT = join(import.meta.dirname, '../..');
@@ -100,7 +110,7 @@ describe('against the service', () => {
     const onOpen = () => void adminClient().announce(id, '加货\n100');
     const watching = carol.watchInbox((message) => messages.push(message), { signal: stop.signal, onOpen });
 
-    await until(() =>
+    await eventually(() =>
       expect(messages.at(-1)).toMatchObject({ type: 'sale.announcement', data: { text: '加货\n100' } }),
     );
     stop.abort();
@@ -153,7 +163,7 @@ describe('against the service', () => {
 
     expect(await watching).toBeUndefined();
     expect(events.map(({ type }) => type)).toEqual(['order.created', 'order.paid']);
-    const delivery = await until(async () => (await dataOf(admin.listDeliveries(id))).data[0] ?? null);
+    const delivery = await until(async () => (await dataOf(admin.listDeliveries(id))).data[0]);
     await dataOf(admin.retryDelivery(id, delivery.id));
     await dataOf(admin.deleteWebhook(id));
     expect((await dataOf(admin.listWebhooks())).data).toEqual([]);

@@ -1,6 +1,7 @@
 import { Webhook } from 'standardwebhooks';
 import {
   bodyOf,
+  eventually,
   invalidFields,
   outcomeOf,
   type Resource,
@@ -223,7 +224,7 @@ describe('with separate workers', () => {
     await split.addInstance({ role: 'worker' });
 
     const oldest = 'SELECT event_id FROM webhook_deliveries WHERE webhook_id = ? ORDER BY event_id LIMIT 2';
-    await until(async () =>
+    await eventually(async () =>
       expect(await split.sql(oldest, [BigInt(webhook.id)])).toEqual([{ event_id: '1' }, { event_id: '6' }]),
     );
   });

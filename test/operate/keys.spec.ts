@@ -1,5 +1,15 @@
 import { createHash } from 'node:crypto';
-import { bodyOf, invalidFields, outcomeOf, saleBody, SKU, tally, times, until, useShop } from '../support/index.js';
+import {
+  bodyOf,
+  eventually,
+  invalidFields,
+  outcomeOf,
+  saleBody,
+  SKU,
+  tally,
+  times,
+  useShop,
+} from '../support/index.js';
 
 const shop = useShop({ instances: 2 });
 
@@ -74,7 +84,7 @@ describe('the activity log', () => {
 
     expect(tally(await times(40, buy))).toEqual({ 201: 30, sold_out: 10 });
 
-    await until(async () =>
+    await eventually(async () =>
       expect(await activity(`keyId=${key.id}`)).toMatchObject([{ action: 'buyForBuyer', saleId: sale.id, count: 30 }]),
     );
   });

@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { bodyOf, type Instance, outcomeOf, SKU, tally, times, unique, until, useShop } from '../support/index.js';
+import { bodyOf, eventually, type Instance, outcomeOf, SKU, tally, times, unique, useShop } from '../support/index.js';
 
 const shop = useShop({
   instances: [{ role: 'api', args: ['--processes', '2'] }, { role: 'worker' }],
@@ -40,7 +40,7 @@ it('shows every process on the port in each scrape, under labels that no request
     expect(valuesOf(text, 'flashsale_open_sales')).toEqual([1]);
     expect(seriesOf(text)).toEqual(seriesOf(before));
   }
-  await until(async () => {
+  await eventually(async () => {
     const text = (await scrape(shop.instance(0))) + (await scrape(shop.instance(1)));
     expect(totalOf(text, 'flashsale_events_total', 'order.expired')).toBe(created);
     expect(totalOf(text, 'flashsale_expiry_lag_seconds_count')).toBeGreaterThan(0);
@@ -60,7 +60,7 @@ it('shows the backlog and the overdue orders of a dead worker', async () => {
   await shop.instance(1).kill();
   await times(3, () => shop.buy(sale));
 
-  await until(async () => {
+  await eventually(async () => {
     const text = await scrape(shop.instance(0));
     expect(valuesOf(text, 'flashsale_backlog_changes')).toEqual([3]);
     expect(totalOf(text, 'flashsale_expiry_overdue_seconds')).toBeGreaterThan(0);
@@ -74,7 +74,7 @@ it("answers while MySQL is down, and takes the shop's key but not a revoked one"
   const buy = ({ token }: any) =>
     shop.withToken(token).post(`/v1/admin/sales/${sale.id}/orders`, { buyerId: unique('buyer'), sku: SKU });
   // On several connections, so that both processes have seen the keys.
-  await until(async () => {
+  await eventually(async () => {
     const replies = await times(8, () => shop.withToken(key.token).get('/v1/admin/health'));
     expect(replies.map(({ body }) => body)).toEqual(Array(8).fill({ redis: 'up', mysql: 'up', backlog: 3, parked: 0 }));
   });
@@ -83,13 +83,13 @@ it("answers while MySQL is down, and takes the shop's key but not a revoked one"
   // What an instance that can still reach MySQL does when it revokes a key.
   await shop.redis.sadd(`${shop.prefix}:revoked-keys`, revoked.id);
 
-  await until(async () => expect(await health()).toMatchObject({ redis: 'up', mysql: 'down' }));
+  await eventually(async () => expect(await health()).toMatchObject({ redis: 'up', mysql: 'down' }));
   expect(outcomeOf(await buy(key))).toBe(201);
-  await until(async () => expect(outcomeOf(await buy(revoked))).toBe('unauthorized'));
-  await until(async () => expect(valuesOf(await scrape(shop.instance(0)), 'flashsale_mysql_up')).toEqual([0]));
+  await eventually(async () => expect(outcomeOf(await buy(revoked))).toBe('unauthorized'));
+  await eventually(async () => expect(valuesOf(await scrape(shop.instance(0)), 'flashsale_mysql_up')).toEqual([0]));
 
   await shop.redisServer.kill();
-  await until(async () =>
+  await eventually(async () =>
     expect(await bodyOf(shop.admin.get('/v1/admin/health'))).toMatchObject({ redis: 'down', mysql: 'down' }),
   );
   expect(valuesOf(await scrape(shop.instance(0)), 'flashsale_ready')).toEqual([0]);

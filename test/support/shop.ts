@@ -3,7 +3,7 @@ import { Client, type RequestOptions } from './client.js';
 import { Deployment, type DeploymentOptions } from './deployment.js';
 import { bodyOf, type Reply } from './reply.js';
 import { ADMIN_TOKEN, signToken, unique } from './tokens.js';
-import { inSeconds, until } from './until.js';
+import { eventually, inSeconds, until } from './until.js';
 
 /** A resource as the API gave it. */
 export type Resource = { id: string } & Record<string, any>;
@@ -107,11 +107,11 @@ export class Shop extends Deployment {
   }
 
   async untilOrderIs(order: Resource, status: string): Promise<void> {
-    await until(async () => assert.equal((await this.readOrder(order)).status, status));
+    await eventually(async () => assert.equal((await this.readOrder(order)).status, status));
   }
 
   async untilSaleIs(sale: Resource, status: string): Promise<void> {
-    await until(async () => assert.equal((await this.readSale(sale)).status, status));
+    await eventually(async () => assert.equal((await this.readSale(sale)).status, status));
   }
 
   /** Waits until MySQL has every change of the sale, and gives the stock reading. */

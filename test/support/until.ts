@@ -3,8 +3,8 @@ import { setTimeout as sleep } from 'node:timers/promises';
 const POLL_MS = 25;
 
 /**
- * Polls until `condition` neither throws nor returns false or null, and gives what it returned.
- * So it may be a question or hold `expect` calls. A timeout shows the last thing that it threw.
+ * Polls until `condition` neither throws nor returns false, null or undefined, and gives what it returned.
+ * A timeout shows the last thing that it threw. For assertions that return nothing, use `eventually`.
  */
 export async function until<T>(condition: () => T | Promise<T>, timeoutMs = 20_000): Promise<NonNullable<Awaited<T>>> {
   const timeout = new Error(`Still not so after ${timeoutMs} ms`);
@@ -13,8 +13,8 @@ export async function until<T>(condition: () => T | Promise<T>, timeoutMs = 20_0
   do {
     try {
       const result = await condition();
-      if (result !== false && result !== null) return result!;
-      lastFailure = condition.toString();
+      if (result !== false && result !== null && result !== undefined) return result;
+      lastFailure = `${String(result)} from ${condition.toString()}`;
     } catch (error) {
       lastFailure = (error as Error).message;
     }
@@ -23,6 +23,15 @@ export async function until<T>(condition: () => T | Promise<T>, timeoutMs = 20_0
   timeout.stack = timeout.stack?.replace(timeout.message, () => `${timeout.message}: ${lastFailure}`);
   timeout.message += `: ${lastFailure}`;
   throw timeout;
+}
+
+/** Polls until `assertions` no longer throws. */
+export async function eventually(assertions: () => void | Promise<void>, timeoutMs?: number): Promise<void> {
+  await until(async () => {
+    // A question passed by mistake would otherwise succeed at once, whatever its answer.
+    if (typeof (await assertions()) === 'boolean') throw new Error('A question belongs in `until`');
+    return true;
+  }, timeoutMs);
 }
 
 /** Waits for a moment that the service named, such as a deadline. */

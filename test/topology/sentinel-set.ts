@@ -87,7 +87,7 @@ export class SentinelSet implements Topology {
 
   /** After a failover: makes the old primary, dead or cut off, the replica of the new one. */
   async mend(): Promise<void> {
-    const primary = await until(async () => (await this.agreedPrimary()) ?? null, SETTLE_TIMEOUT_MS);
+    const primary = await until(() => this.agreedPrimary(), SETTLE_TIMEOUT_MS);
     const old = this.nodes.find((node) => node !== primary)!;
     if (!old.running) await old.start();
     await old.call('REPLICAOF', '127.0.0.1', primary.port);

@@ -1,6 +1,6 @@
 import { gunzipSync } from 'node:zlib';
 import { reworded } from '../../web/shared/service-messages.js';
-import { bodyOf, inSeconds, saleBody, until, useShop } from '../support/index.js';
+import { bodyOf, eventually, inSeconds, saleBody, until, useShop } from '../support/index.js';
 
 const shop = useShop({ instances: [{}, { args: ['--demo'] }] });
 const onDemo = () => ({ on: shop.instance(1) });
@@ -117,6 +117,6 @@ describe('the demo', () => {
     });
 
     expect((await shop.instance(1).stop()).code).toBe(0);
-    await until(() => shop.expectBalanced(sale));
+    await eventually(() => shop.expectBalanced(sale));
   });
 });
