@@ -31,9 +31,11 @@ export function errorsOf(dto: Type<object>, value: unknown, path = ''): FieldErr
 function instanceOf(dto: Type<object>, value: Fields, depth = 0): object {
   if (depth > MAX_DEPTH) throw Problem.invalidField('body', `must be nested at most ${MAX_DEPTH} deep`);
   const instance = Object.create(dto.prototype as object) as Fields;
-  for (const { name, nested } of rulesOf(dto).values()) {
+  const fields = rulesOf(dto);
+  for (const name in value) {
     const field = value[name];
-    if (field === undefined) continue;
+    if (field === undefined || !fields.has(name)) continue;
+    const { nested } = fields.get(name)!;
     if (!nested) instance[name] = field;
     else if (Array.isArray(field)) instance[name] = field.map((element) => nestedOf(nested, element, depth + 1));
     else instance[name] = nestedOf(nested, field, depth + 1);
