@@ -1,47 +1,39 @@
-import type { FastifyInstance, FastifyReply, FastifyRequest, onRequestHookHandler } from 'fastify';
+import { fastifyCors, type FastifyCorsOptions } from '@fastify/cors';
+import type { FastifyInstance } from 'fastify';
 import { Problem } from './problem.js';
 
 const BUYER_ROUTE = /^\/v1\/(?!admin\/|payment-notifications\/)/;
-const EXPOSED_HEADERS = 'Location, Retry-After, Idempotent-Replayed, ETag';
 const USUAL_HEADERS = 'Authorization, Content-Type, Idempotency-Key, If-None-Match, Last-Event-ID';
 // The longest that Chromium keeps a preflight.
 const PREFLIGHT_SECONDS = 7200;
 
 /** Lets pages of these origins call the buyer routes. With none, it adds nothing to any request. Call it before the routes are made. */
-export function allowOrigins(instance: FastifyInstance, origins: string[]): void {
+export async function allowOrigins(instance: FastifyInstance, origins: string[]): Promise<void> {
   if (origins.length === 0) return;
-  const allowsAny = origins.includes('*');
-
-  // Set on the raw response, so that event streams, which write their own head, carry them too.
-  const addHeaders: onRequestHookHandler = ({ headers: { origin } }, { raw }, done) => {
-    // Also with no Origin: a cache must not hand that reply to a page.
-    if (!allowsAny) raw.setHeader('vary', 'Origin');
-    const allowed = allowsAny ? '*' : origins.find((listed) => listed === origin);
-    if (allowed) {
-      raw.setHeader('access-control-allow-origin', allowed);
-      raw.setHeader('access-control-expose-headers', EXPOSED_HEADERS);
-    }
-    done();
+  // Given a list, the plugin would send its other headers to unlisted origins too.
+  const cors: FastifyCorsOptions = {
+    origin: origins.includes('*') ? '*' : (origin, done) => done(null, origins.includes(origin!) && origin!),
   };
-
-  instance.addHook('onRoute', (route) => {
-    if (BUYER_ROUTE.test(route.url)) route.onRequest = [addHeaders, route.onRequest ?? []].flat();
+  await instance.register(fastifyCors, {
+    origin: false,
+    methods: 'GET, POST, PUT, DELETE',
+    exposedHeaders: 'Location, Retry-After, Idempotent-Replayed, ETag',
+    maxAge: PREFLIGHT_SECONDS,
+    strictPreflight: false,
+    preflightContinue: true,
   });
-  instance.options('/v1/*', answerPreflight);
-}
+  instance.addHook('onRoute', (route) => {
+    if (BUYER_ROUTE.test(route.url)) route.config = { ...route.config, cors };
+  });
 
-function answerPreflight(request: FastifyRequest<{ Params: { '*': string } }>, reply: FastifyReply): void {
-  if (!BUYER_ROUTE.test(`/v1/${request.params['*']}`)) {
-    reply.raw.removeHeader('access-control-allow-origin');
-    return Problem.notFound('route').send(reply);
+  for (const path of ['/v1/admin/*', '/v1/payment-notifications/*']) {
+    instance.options(path, (_request, reply) => Problem.notFound('route').send(reply));
   }
-  if (reply.raw.hasHeader('access-control-allow-origin')) {
-    void reply.headers({
-      'access-control-allow-methods': 'GET, POST, PUT, DELETE',
-      // Storefronts add tracing headers of their own. No cookie is involved, so any header is harmless.
-      'access-control-allow-headers': request.headers['access-control-request-headers'] ?? USUAL_HEADERS,
-      'access-control-max-age': PREFLIGHT_SECONDS,
-    });
-  }
-  void reply.code(204).header('cache-control', 'no-store').send();
+  instance.options('/v1/*', (_request, reply) => {
+    // The plugin allows the headers that were asked for: storefronts add their own, and no cookie is involved.
+    if (reply.hasHeader('access-control-allow-origin') && !reply.hasHeader('access-control-allow-headers')) {
+      void reply.header('access-control-allow-headers', USUAL_HEADERS);
+    }
+    void reply.code(204).header('cache-control', 'no-store').send();
+  });
 }

@@ -31,7 +31,7 @@ export async function createServer(module: Module, settings: Settings): Promise<
   app.useGlobalFilters(app.get(ProblemFilter));
   app.useGlobalInterceptors(new StrictRequests());
   instance.addHook('onRoute', (route) => fitRoute(route, settings, (controller) => app.get(controller)));
-  allowOrigins(instance, settings.corsOrigins);
+  await allowOrigins(instance, settings.corsOrigins);
   return app;
 }
 

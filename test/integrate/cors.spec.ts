@@ -77,3 +77,14 @@ it('allows no other origin, no admin route, and nothing at all by default', asyn
   ];
   expect(replies.flatMap(corsHeadersOf)).toEqual([]);
 });
+
+it('gives an unlisted origin an empty preflight, and finds none outside the buyer routes', async () => {
+  const paths = ['/v1/admin/sales', '/v1/%61dmin/sales', '/v1/payment-notifications/stripe', '/metrics'];
+  const replies = await Promise.all([
+    preflight('/v1/orders', 'https://unlisted.example'),
+    shop.anonymous.get('/v1/admin/nothing', from(STOREFRONT)),
+    ...paths.map((path) => preflight(path)),
+  ]);
+  expect(replies.map(({ status }) => status)).toEqual([204, 404, 404, 404, 404, 404]);
+  expect(replies.flatMap(corsHeadersOf)).toEqual([]);
+});
