@@ -1,4 +1,6 @@
 import { type DynamicModule, Module } from '@nestjs/common';
+import { TypeOrmModule } from '@nestjs/typeorm';
+import { DataSource } from 'typeorm';
 import { AuthModule } from './auth/auth.module.js';
 import { BansModule } from './bans/bans.module.js';
 import { Settings } from './config/settings.js';
@@ -7,6 +9,7 @@ import { DashboardModule } from './dashboard/dashboard.module.js';
 import { DatabaseMonitor } from './database/database-monitor.js';
 import { Database } from './database/database.js';
 import { DemoModule } from './demo/demo.module.js';
+import { ENTITIES } from './entities.js';
 import { EventsModule } from './events/events.module.js';
 import { ExpiryModule } from './expiry/expiry.module.js';
 import { HealthModule } from './health/health.module.js';
@@ -41,13 +44,21 @@ function sharedModule(settings: Settings, log: Log, { redis, database }: Connect
     { provide: Log, useValue: log },
     { provide: RedisConnection, useValue: redis },
     { provide: Database, useValue: database },
+    { provide: DataSource, useValue: database.dataSource },
     RedisClock,
     Queues,
     DatabaseMonitor,
     ProblemFilter,
     LoadShedder,
   ];
-  return { module: SharedModule, global: true, providers, exports: providers };
+  const repositories = TypeOrmModule.forFeature(ENTITIES);
+  return {
+    module: SharedModule,
+    global: true,
+    imports: [repositories],
+    providers,
+    exports: [...providers, repositories],
+  };
 }
 
 export function appModule(settings: Settings, log: Log, connections: Connections): DynamicModule {

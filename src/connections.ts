@@ -1,5 +1,6 @@
 import { required, type Settings } from './config/settings.js';
 import { Database } from './database/database.js';
+import { ENTITIES } from './entities.js';
 import { RedisConnection } from './redis/redis-connection.js';
 import type { Log } from './runtime/log.js';
 
@@ -13,7 +14,7 @@ export interface Connections {
 export async function connect(settings: Settings, log: Log | undefined, patienceMs: number): Promise<Connections> {
   const redis = new RedisConnection(required(settings.redis, 'REDIS_URL'), log);
   const [database] = await Promise.all([
-    Database.open(required(settings.databaseUrl, 'DATABASE_URL'), patienceMs),
+    Database.open(required(settings.databaseUrl, 'DATABASE_URL'), patienceMs, ENTITIES),
     redis.open(patienceMs),
   ]);
   return {

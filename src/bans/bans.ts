@@ -1,12 +1,15 @@
 import { Injectable, type OnApplicationShutdown, type OnModuleInit } from '@nestjs/common';
-import { Conditions } from '../database/conditions.js';
+import { InjectRepository } from '@nestjs/typeorm';
+import { MoreThan, Repository } from 'typeorm';
 import { Database } from '../database/database.js';
+import { below, whereGiven } from '../database/find-options.js';
 import { TableMirror } from '../database/table-mirror.js';
 import { idCursorOf, limitOf, type Page, pageOf, type PageQuery } from '../http/paging.js';
 import { Problem } from '../http/problem.js';
 import { RedisClock } from '../redis/redis-clock.js';
 import { isoTime } from '../runtime/iso-time.js';
 import { Log } from '../runtime/log.js';
+import { Ban } from './ban.entity.js';
 
 export const MAX_BANS = 200_000;
 
@@ -16,19 +19,14 @@ export interface BanView {
   createdAt: string;
 }
 
-interface BanRow {
-  id: string;
-  reason: string | null;
-  created_at: string | number;
-}
-
 /** The buyers who may not buy or enter a line. MySQL is the record, and every process holds their ids. */
 @Injectable()
 export class Bans implements OnModuleInit, OnApplicationShutdown {
   private readonly mirror: TableMirror<true>;
 
   constructor(
-    private readonly database: Database,
+    @InjectRepository(Ban) private readonly bans: Repository<Ban>,
+    database: Database,
     private readonly clock: RedisClock,
     log: Log,
   ) {
@@ -49,14 +47,15 @@ export class Bans implements OnModuleInit, OnApplicationShutdown {
 
   /** A repeat keeps the ban's time, and its reason unless it gives another. */
   async add(buyerId: string, reason?: string): Promise<BanView> {
-    let columns: Omit<BanRow, 'id'> = { reason: reason ?? null, created_at: this.clock.nowMs() };
-    const fits = await this.mirror.change(buyerId, async (sql) => {
-      const [old] = await sql.query<BanRow>('SELECT reason, created_at FROM bans WHERE id = ? AND size > 0', [buyerId]);
-      if (old) columns = { reason: reason ?? old.reason, created_at: old.created_at };
-      return old?.reason === columns.reason ? undefined : { size: 1, columns };
+    let ban: Pick<Ban, 'reason' | 'createdAt'> = { reason: reason ?? null, createdAt: this.clock.nowMs() };
+    const fits = await this.mirror.change(buyerId, async ({ manager }) => {
+      const old = await manager.findOneBy(Ban, { id: buyerId, size: MoreThan(0) });
+      if (old) ban = { reason: reason ?? old.reason, createdAt: old.createdAt };
+      if (old?.reason === ban.reason) return undefined;
+      return { size: 1, columns: { reason: ban.reason, created_at: ban.createdAt } };
     });
     if (!fits) throw new Problem('invalid_state', `There can be at most ${MAX_BANS} bans. Lift some first.`);
-    return banView({ id: buyerId, ...columns });
+    return banView({ id: buyerId, ...ban });
   }
 
   async lift(buyerId: string): Promise<void> {
@@ -64,15 +63,15 @@ export class Bans implements OnModuleInit, OnApplicationShutdown {
   }
 
   async list(query: PageQuery): Promise<Page<BanView>> {
-    const where = new Conditions().and('size > 0').and('version < ?', idCursorOf(query));
-    const rows = await this.database.query<BanRow & { version: string }>(
-      `SELECT id, version, reason, created_at FROM bans WHERE ${where.sql} ORDER BY version DESC LIMIT ?`,
-      [...where.values, limitOf(query) + 1],
-    );
+    const rows = await this.bans.find({
+      where: whereGiven({ size: MoreThan(0), version: below(idCursorOf(query)) }),
+      order: { version: 'DESC' },
+      take: limitOf(query) + 1,
+    });
     return pageOf(rows, query, ({ version }) => [version], banView);
   }
 }
 
-function banView({ id, reason, created_at }: BanRow): BanView {
-  return { buyerId: id, reason, createdAt: isoTime(Number(created_at)) };
+function banView({ id, reason, createdAt }: Pick<Ban, 'id' | 'reason' | 'createdAt'>): BanView {
+  return { buyerId: id, reason, createdAt: isoTime(createdAt!) };
 }

@@ -1,22 +1,45 @@
 import type { TypeCast } from 'mysql2';
-import { DataSource } from 'typeorm';
+import { DataSource, MigrationExecutor } from 'typeorm';
+import type { MysqlDriver } from 'typeorm/driver/mysql/MysqlDriver.js';
 import { migrations } from '../../migrations/index.js';
+import { SnakeCaseColumns } from './columns.js';
+import { GuardedRunner, SILENCE_SECONDS } from './guarded-runner.js';
 
 export const QUERY_POOL = { size: 16, multipleStatements: false };
 /** Apart from the rest, so that no ordinary query can ever be made to carry a second statement. */
 export const BATCH_POOL = { size: 4, multipleStatements: true };
 export const CONNECTIONS_PER_PROCESS = QUERY_POOL.size + BATCH_POOL.size;
-/** A machine that dies or freezes leaves its connections open. MySQL drops them, and their locks, after this long. */
-export const SILENCE_SECONDS = 10;
 const MAX_WAITING_QUERIES = 5000;
 
 // Buyer ids, SKUs and keys are VARBINARY so that they compare byte for byte, but they hold UTF-8.
 const binaryAsText: TypeCast = (field, next) =>
   field.type === 'VAR_STRING' || field.type.endsWith('BLOB') ? field.string('utf8') : next();
 
-export function createDataSource(databaseUrl: string, { size, multipleStatements } = QUERY_POOL): DataSource {
+export type EntityClass = new () => object;
+
+/** Its repositories and its entity manager send their statements through a `GuardedRunner`. */
+export class GuardedDataSource extends DataSource {
+  override createQueryRunner(): GuardedRunner {
+    const runner = new GuardedRunner(this.driver as MysqlDriver, 'master');
+    return Object.assign(runner, { manager: this.createEntityManager(runner) });
+  }
+
+  /** On a plain runner, since altering a large table may take any time. */
+  async migrate(): Promise<void> {
+    const runner = super.createQueryRunner();
+    const executor = new MigrationExecutor(this, runner);
+    executor.transaction = 'none';
+    await executor.executePendingMigrations().finally(() => runner.release());
+  }
+}
+
+export function createDataSource(
+  databaseUrl: string,
+  { size, multipleStatements }: typeof QUERY_POOL,
+  entities: EntityClass[] = [],
+): GuardedDataSource {
   const url = new URL(databaseUrl);
-  return new DataSource({
+  return new GuardedDataSource({
     type: 'mysql',
     host: url.hostname.replace(/^\[|\]$/g, ''),
     port: Number(url.port || 3306),
@@ -24,6 +47,8 @@ export function createDataSource(databaseUrl: string, { size, multipleStatements
     password: decodeURIComponent(url.password),
     database: decodeURIComponent(url.pathname.slice(1)),
     migrations,
+    entities,
+    namingStrategy: new SnakeCaseColumns(),
     extra: {
       connectionLimit: size,
       // The pool closes an idle connection before MySQL does, but only if `maxIdle` is below its size.

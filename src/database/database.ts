@@ -1,8 +1,9 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { ResultSetHeader } from 'mysql2';
-import type { DataSource } from 'typeorm';
+import type { EntityManager } from 'typeorm';
 import { Unavailable } from '../runtime/unavailable.js';
-import { BATCH_POOL, createDataSource, SILENCE_SECONDS } from './data-source.js';
+import { BATCH_POOL, createDataSource, type EntityClass, type GuardedDataSource, QUERY_POOL } from './data-source.js';
+import { SILENCE_SECONDS } from './guarded-runner.js';
 import { isLockConflict } from './mysql-errors.js';
 import { Session, type Sql } from './session.js';
 
@@ -12,15 +13,18 @@ const MIGRATION_LOCK_SECONDS = 600;
 /** The process's MySQL connections. Transactions are READ COMMITTED. */
 export class Database implements Sql {
   private constructor(
-    readonly dataSource: DataSource,
-    private readonly batches: DataSource,
+    readonly dataSource: GuardedDataSource,
+    private readonly batches: GuardedDataSource,
   ) {}
 
   /** Waits up to `patienceMs` for a server that is not there yet, but not for one that refuses the login. */
-  static async open(databaseUrl: string, patienceMs: number): Promise<Database> {
+  static async open(databaseUrl: string, patienceMs: number, entities: EntityClass[] = []): Promise<Database> {
     const giveUpMs = performance.now() + patienceMs;
     for (;;) {
-      const [queries, batches] = [createDataSource(databaseUrl), createDataSource(databaseUrl, BATCH_POOL)];
+      const [queries, batches] = [
+        createDataSource(databaseUrl, QUERY_POOL, entities),
+        createDataSource(databaseUrl, BATCH_POOL),
+      ];
       try {
         return new Database(await queries.initialize(), await batches.initialize());
       } catch (error) {
@@ -38,10 +42,12 @@ export class Database implements Sql {
   async migrate(): Promise<void> {
     // They run on other connections, so the one that holds the lock is silent meanwhile.
     await this.withPatientSession((session) =>
-      underLock(session, 'migrations', MIGRATION_LOCK_SECONDS, () =>
-        this.dataSource.runMigrations({ transaction: 'none' }),
-      ),
+      underLock(session, 'migrations', MIGRATION_LOCK_SECONDS, () => this.dataSource.migrate()),
     );
+  }
+
+  get manager(): EntityManager {
+    return this.dataSource.manager;
   }
 
   query<Row>(statement: string, values?: unknown[], timeoutMs?: number): Promise<Row[]> {
@@ -52,10 +58,18 @@ export class Database implements Sql {
     return this.withSession((session) => session.execute(statement, values, timeoutMs));
   }
 
+  /** Gives each statement of `work` this long, in place of the usual time. */
+  withTimeout<T>(timeoutMs: number, work: (sql: Sql) => Promise<T>): Promise<T> {
+    return this.withSession((session) => {
+      session.runner.timeoutMs = timeoutMs;
+      return work(session);
+    });
+  }
+
   /** `work` runs again after a deadlock, so it must change nothing but MySQL. */
   transaction<T>(work: (sql: Sql) => Promise<T>): Promise<T> {
     return againAfterLockConflict(() =>
-      this.withSession((session) => inTransaction(session, 'START TRANSACTION', work)),
+      this.withSession((session) => session.manager.transaction(() => work(session))),
     );
   }
 
@@ -92,7 +106,7 @@ export class Database implements Sql {
       try {
         return await work(session);
       } finally {
-        await session.execute(`SET wait_timeout = ${SILENCE_SECONDS}`).catch(() => session.destroy());
+        await session.execute(`SET wait_timeout = ${SILENCE_SECONDS}`).catch(() => session.runner.destroy());
       }
     });
   }
@@ -124,10 +138,11 @@ async function underLock<T>(
   try {
     return await work(session);
   } finally {
-    await session.execute(`DO RELEASE_LOCK(${lockName})`, [name]).catch(() => session.destroy());
+    await session.execute(`DO RELEASE_LOCK(${lockName})`, [name]).catch(() => session.runner.destroy());
   }
 }
 
+/** For raw SQL only: TypeORM does not know of this transaction, so a `save` would commit it. */
 export async function inTransaction<T>(sql: Sql, begin: string, work: (sql: Sql) => Promise<T>): Promise<T> {
   await sql.execute(begin);
   try {

@@ -1,9 +1,12 @@
 import { Injectable } from '@nestjs/common';
+import { InjectRepository } from '@nestjs/typeorm';
+import { In, Repository } from 'typeorm';
 import { Database } from '../database/database.js';
 import { RedisClock } from '../redis/redis-clock.js';
 import { type SaleStatus, statusSql } from '../sales/sale-status.js';
 import { NO_SALE } from '../sales/sales.js';
-import type { MessageRow } from './messages.js';
+import { Follow } from './follow.entity.js';
+import type { SaleMessage } from './message.entity.js';
 
 const BUYERS_PER_QUERY = 1000;
 
@@ -11,17 +14,17 @@ const BUYERS_PER_QUERY = 1000;
 @Injectable()
 export class Follows {
   constructor(
+    @InjectRepository(Follow) private readonly follows: Repository<Follow>,
     private readonly database: Database,
     private readonly clock: RedisClock,
   ) {}
 
   async add(saleId: string, buyerId: string): Promise<void> {
     const { created_at, status } = await this.visibleSale(saleId);
-    await this.database.execute(
-      `INSERT INTO follows (sale_id, sale_created_at, buyer_id, awaits_start) VALUES (?)
-       ON DUPLICATE KEY UPDATE sale_id = sale_id`,
-      [[saleId, Number(created_at), buyerId, status === 'scheduled' || status === 'paused']],
-    );
+    const awaitsStart = status === 'scheduled' || status === 'paused';
+    const follow = { saleId, saleCreatedAt: Number(created_at), buyerId, awaitsStart };
+    // A repeat updates a part of the key, and so changes nothing.
+    await this.follows.createQueryBuilder().insert().values(follow).orUpdate(['sale_id']).execute();
   }
 
   /** A follower can also leave a sale that has been hidden since. */
@@ -35,17 +38,14 @@ export class Follows {
   }
 
   /** Those of `buyerIds` whose inbox holds a sale's message. */
-  async readersOf(message: MessageRow & { sale_created_at: string }, buyerIds: string[]): Promise<string[]> {
+  async readersOf({ saleId, saleCreatedAt, type }: SaleMessage, buyerIds: string[]): Promise<string[]> {
     const readers: string[] = [];
-    const sale = [message.sale_id, Number(message.sale_created_at)];
-    const ofSale = 'FROM follows WHERE sale_id = ? AND sale_created_at = ?';
-    if ((await this.database.query(`SELECT 1 ${ofSale} LIMIT 1`, sale)).length === 0) return readers;
+    if (!(await this.follows.existsBy({ saleId, saleCreatedAt }))) return readers;
     for (let at = 0; at < buyerIds.length; at += BUYERS_PER_QUERY) {
-      const rows = await this.database.query<{ buyer_id: string }>(
-        `SELECT buyer_id ${ofSale} AND buyer_id IN (?) AND (awaits_start OR ?)`,
-        [...sale, buyerIds.slice(at, at + BUYERS_PER_QUERY), message.type !== 'sale.started'],
-      );
-      readers.push(...rows.map(({ buyer_id }) => buyer_id));
+      const some = In(buyerIds.slice(at, at + BUYERS_PER_QUERY));
+      for (const { buyerId, awaitsStart } of await this.follows.findBy({ saleId, saleCreatedAt, buyerId: some })) {
+        if (awaitsStart || type !== 'sale.started') readers.push(buyerId);
+      }
     }
     return readers;
   }

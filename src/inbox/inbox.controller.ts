@@ -34,7 +34,7 @@ export class InboxController {
   })
   async list(@BuyerId() buyerId: string, @QueryOf(PageQuery) query: PageQuery): Promise<Page<MessageView>> {
     const rows = await readInbox(this.database, buyerId, { beforeId: idCursorOf(query) }, limitOf(query) + 1);
-    return pageOf(rows, query, ({ id }) => [id], messageView);
+    return pageOf(rows, query, ({ id }) => [String(id)], messageView);
   }
 
   @Get('inbox/stream')

@@ -1,5 +1,6 @@
 import type { OutgoingHttpHeaders, ServerResponse } from 'node:http';
-import { type MessageRow, messageView } from './messages.js';
+import type { Message } from './message.entity.js';
+import { messageView } from './messages.js';
 
 export const CATCH_UP_MESSAGES = 50;
 export const HEARTBEAT_SECONDS = 15;
@@ -17,9 +18,9 @@ export interface Frame {
   text: string;
 }
 
-export function frameOf(row: MessageRow): Frame {
+export function frameOf(row: Message): Frame {
   return {
-    id: Number(row.id),
+    id: row.id,
     text: `id: ${row.id}\nevent: ${row.type}\ndata: ${JSON.stringify(messageView(row))}\n\n`,
   };
 }
@@ -39,7 +40,7 @@ export class MessageStream {
     private readonly response: ServerResponse,
     private readonly expiresAtMs: number,
     /** Up to `CATCH_UP_MESSAGES` of the buyer's messages, oldest first. */
-    private readonly readAfter: (id: number) => Promise<MessageRow[]>,
+    private readonly readAfter: (id: number) => Promise<Message[]>,
     private readonly onFault: (error: unknown) => void,
   ) {}
 

@@ -3,22 +3,9 @@ import * as schema from '../http/schemas.js';
 import { ORDER } from '../ledger/records/records.js';
 import { ORDER_SCHEMA, orderView } from '../ledger/views.js';
 import { isoTime } from '../runtime/iso-time.js';
+import { type Message, MESSAGE_TYPES, type MessageType } from './message.entity.js';
 
-export const ORDER_MESSAGE_TYPES = ['order.created', 'order.paid', 'order.expired'] as const;
-const MESSAGE_TYPES = [...ORDER_MESSAGE_TYPES, 'sale.started', 'sale.announcement'] as const;
-
-export type MessageType = (typeof MESSAGE_TYPES)[number];
-
-/** A row of `buyer_messages`, whose body is an order's record, or of `sale_messages`, whose body is JSON. */
-export interface MessageRow {
-  id: string;
-  type: MessageType;
-  sale_id: string;
-  created_at: string;
-  body: string;
-}
-
-export const MESSAGE_COLUMNS = 'm.id, m.type, m.sale_id, m.created_at, m.body';
+const MESSAGE_COLUMNS = 'm.id, m.type, m.sale_id AS saleId, m.created_at AS createdAt, m.body';
 
 export interface MessageView {
   id: string;
@@ -46,9 +33,9 @@ export const MESSAGE_SCHEMA = schema.named(
   }),
 );
 
-export function messageView({ id, type, sale_id, created_at, body }: MessageRow): MessageView {
-  const data = type.startsWith('order.') ? orderView(sale_id, ORDER.decode(body)) : (JSON.parse(body) as object);
-  return { id, type, saleId: sale_id, createdAt: isoTime(Number(created_at)), data };
+export function messageView({ id, type, saleId, createdAt, body }: Message): MessageView {
+  const data = type.startsWith('order.') ? orderView(saleId, ORDER.decode(body)) : (JSON.parse(body) as object);
+  return { id: String(id), type, saleId, createdAt: isoTime(createdAt), data };
 }
 
 export async function lastMessageId(sql: Sql): Promise<number> {
@@ -57,18 +44,18 @@ export async function lastMessageId(sql: Sql): Promise<number> {
 }
 
 /** A buyer's own messages merged with those of the sales that they follow, as of one instant. */
-export function readInbox(
+export async function readInbox(
   sql: Sql,
   buyerId: string,
   range: { afterId: number } | { beforeId: bigint | undefined },
   limit: number,
-): Promise<MessageRow[]> {
+): Promise<Message[]> {
   const [bound, direction] =
     'afterId' in range
       ? [`m.id > ${range.afterId}`, 'ASC']
       : [range.beforeId === undefined ? 'TRUE' : `m.id < ${range.beforeId}`, 'DESC'];
   const page = `ORDER BY id ${direction} LIMIT ${limit}`;
-  return sql.query<MessageRow>(
+  const rows = await sql.query<Omit<Message, 'id' | 'createdAt'> & { id: string; createdAt: string }>(
     `(SELECT ${MESSAGE_COLUMNS} FROM buyer_messages m FORCE INDEX (by_buyer) WHERE buyer_id = ? AND ${bound} ${page})
      UNION ALL
      (SELECT STRAIGHT_JOIN ${MESSAGE_COLUMNS} FROM follows f
@@ -78,4 +65,5 @@ export function readInbox(
      ${page}`,
     [buyerId, buyerId],
   );
+  return rows.map((row) => ({ ...row, id: Number(row.id), createdAt: Number(row.createdAt) }));
 }

@@ -3,7 +3,7 @@ import { Injectable } from '@nestjs/common';
 import { Database } from '../database/database.js';
 import { EVENT_TYPES, type EventType, parseChanges } from '../ledger/records/changes.js';
 import { ORDER } from '../ledger/records/records.js';
-import { ORDER_MESSAGE_TYPES } from './messages.js';
+import { ORDER_MESSAGE_TYPES } from './message.entity.js';
 
 const SCAN_EVENTS = 200_000;
 const BATCH_ROWS = 500;

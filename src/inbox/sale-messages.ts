@@ -6,7 +6,8 @@ import { RedisClock } from '../redis/redis-clock.js';
 import { isoTime } from '../runtime/iso-time.js';
 import { statusSql } from '../sales/sale-status.js';
 import { NO_SALE } from '../sales/sales.js';
-import { MESSAGE_COLUMNS, type MessageRow, type MessageType, type MessageView, messageView } from './messages.js';
+import { type MessageType, SaleMessage } from './message.entity.js';
+import { type MessageView, messageView } from './messages.js';
 
 const STARTS_PER_RUN = 100;
 
@@ -28,12 +29,13 @@ export class SaleMessages {
     return this.withNextId(async (sql, id) => {
       const [sale] = await sql.query<SaleRow>('SELECT sale_id, created_at FROM sales WHERE sale_id = ?', [saleId]);
       if (!sale) throw NO_SALE;
-      const earlier = retryKey === undefined ? undefined : await find(sql, sale, 'retry_key', retryKey);
+      const earlier =
+        retryKey === undefined ? null : await sql.manager.findOneBy(SaleMessage, { ...keyOf(sale), retryKey });
       if (earlier && earlier.body !== body) {
         throw new Problem('idempotency_conflict', 'This key was used for another announcement.');
       }
       const row = earlier ?? (await this.insert(sql, id, sale, 'sale.announcement', body, retryKey));
-      return { message: messageView(row), isReplay: earlier !== undefined };
+      return { message: messageView(row), isReplay: earlier !== null };
     });
   }
 
@@ -50,7 +52,7 @@ export class SaleMessages {
     await this.withNextId(async (sql, firstId) => {
       let id = firstId;
       for (const sale of sales) {
-        if (await find(sql, sale, 'type', 'sale.started')) continue;
+        if (await sql.manager.existsBy(SaleMessage, { ...keyOf(sale), type: 'sale.started' })) continue;
         const data = { title: JSON.parse(sale.title) as string, startsAt: isoTime(Number(sale.starts_at)) };
         await this.insert(sql, id++, sale, 'sale.started', JSON.stringify(data));
       }
@@ -72,26 +74,14 @@ export class SaleMessages {
     type: MessageType,
     body: string,
     retryKey?: string,
-  ): Promise<MessageRow> {
-    const nowMs = this.clock.nowMs();
-    await sql.execute(
-      'INSERT INTO sale_messages (id, sale_id, sale_created_at, type, created_at, body, retry_key) VALUES (?)',
-      [[id, sale.sale_id, Number(sale.created_at), type, nowMs, body, retryKey ?? null]],
-    );
+  ): Promise<SaleMessage> {
+    const message = { id, ...keyOf(sale), type, createdAt: this.clock.nowMs(), body, retryKey: retryKey ?? null };
+    await sql.manager.insert(SaleMessage, message);
     await sql.execute('UPDATE inbox_counter SET last_id = ?', [id]);
-    return { id: String(id), type, sale_id: sale.sale_id, created_at: String(nowMs), body };
+    return message;
   }
 }
 
-async function find(
-  sql: Sql,
-  sale: SaleRow,
-  column: 'type' | 'retry_key',
-  value: string,
-): Promise<MessageRow | undefined> {
-  const [row] = await sql.query<MessageRow>(
-    `SELECT ${MESSAGE_COLUMNS} FROM sale_messages m WHERE sale_id = ? AND sale_created_at = ? AND ${column} = ?`,
-    [sale.sale_id, Number(sale.created_at), value],
-  );
-  return row;
+function keyOf(sale: SaleRow): Pick<SaleMessage, 'saleId' | 'saleCreatedAt'> {
+  return { saleId: sale.sale_id, saleCreatedAt: Number(sale.created_at) };
 }

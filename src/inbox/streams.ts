@@ -1,5 +1,7 @@
 import type { OutgoingHttpHeaders } from 'node:http';
 import { type BeforeApplicationShutdown, Injectable, type OnModuleInit } from '@nestjs/common';
+import { InjectRepository } from '@nestjs/typeorm';
+import { Between, In, Repository } from 'typeorm';
 import type { FastifyReply } from 'fastify';
 import { Database } from '../database/database.js';
 import { Problem } from '../http/problem.js';
@@ -8,7 +10,8 @@ import { Repeater } from '../runtime/repeater.js';
 import { Slots } from '../runtime/slots.js';
 import { Follows } from './follows.js';
 import { CATCH_UP_MESSAGES, type Frame, frameOf, MessageStream } from './message-stream.js';
-import { lastMessageId, MESSAGE_COLUMNS, type MessageRow, readInbox } from './messages.js';
+import { BuyerMessage, SaleMessage } from './message.entity.js';
+import { lastMessageId, readInbox } from './messages.js';
 
 export const MAX_STREAMS = 20_000;
 export const MAX_STREAMS_OF_A_BUYER = 8;
@@ -38,6 +41,8 @@ export class Streams implements OnModuleInit, BeforeApplicationShutdown {
   private readonly polling: Repeater;
 
   constructor(
+    @InjectRepository(BuyerMessage) private readonly buyerMessages: Repository<BuyerMessage>,
+    @InjectRepository(SaleMessage) private readonly saleMessages: Repository<SaleMessage>,
     private readonly database: Database,
     private readonly follows: Follows,
     private readonly log: Log,
@@ -143,18 +148,12 @@ export class Streams implements OnModuleInit, BeforeApplicationShutdown {
     );
     const ids = addressed.filter(({ buyer_id }) => this.byBuyer.has(buyer_id)).map(({ id }) => Number(id));
     if (ids.length === 0) return [];
-    const rows = await this.database.query<MessageRow & { buyer_id: string }>(
-      `SELECT ${MESSAGE_COLUMNS}, buyer_id FROM buyer_messages m WHERE id IN (?)`,
-      [ids],
-    );
-    return rows.map((row) => ({ frame: frameOf(row), buyerIds: [row.buyer_id] }));
+    const rows = await this.buyerMessages.findBy({ id: In(ids) });
+    return rows.map((row) => ({ frame: frameOf(row), buyerIds: [row.buyerId] }));
   }
 
   private async ofSales(afterId: number, untilId: number): Promise<Delivery[]> {
-    const rows = await this.database.query<MessageRow & { sale_created_at: string }>(
-      `SELECT ${MESSAGE_COLUMNS}, sale_created_at FROM sale_messages m WHERE id > ? AND id <= ?`,
-      [afterId, untilId],
-    );
+    const rows = await this.saleMessages.findBy({ id: Between(afterId + 1, untilId) });
     const deliveries: Delivery[] = [];
     for (const row of rows) {
       deliveries.push({ frame: frameOf(row), buyerIds: await this.follows.readersOf(row, [...this.byBuyer.keys()]) });

@@ -1,6 +1,8 @@
 import { Injectable, type OnApplicationShutdown, type OnModuleInit } from '@nestjs/common';
-import { Conditions } from '../database/conditions.js';
+import { InjectRepository } from '@nestjs/typeorm';
+import { MoreThan, Repository } from 'typeorm';
 import { Database } from '../database/database.js';
+import { below, whereGiven } from '../database/find-options.js';
 import { TableMirror } from '../database/table-mirror.js';
 import { idCursorOf, limitOf, type Page, pageOf, type PageQuery } from '../http/paging.js';
 import { Problem } from '../http/problem.js';
@@ -11,6 +13,7 @@ import { Slots } from '../runtime/slots.js';
 import { shapeOf } from './geojson.js';
 import { boxed, type BoxedPolygon, type Location, type Polygon, RegionIndex } from './region-index.js';
 import { RegionUse } from './region-use.js';
+import { Region } from './region.entity.js';
 
 export const MAX_POSITIONS = 1_000_000;
 
@@ -33,7 +36,8 @@ export class Regions implements OnModuleInit, OnApplicationShutdown {
   private readonly changes = new Slots(4);
 
   constructor(
-    private readonly database: Database,
+    @InjectRepository(Region) private readonly regions: Repository<Region>,
+    database: Database,
     private readonly clock: RedisClock,
     private readonly use: RegionUse,
     log: Log,
@@ -89,12 +93,12 @@ export class Regions implements OnModuleInit, OnApplicationShutdown {
 
   /** The GeoJSON that was sent, with the region's `id`. */
   async geojsonOf(id: string): Promise<string> {
-    const [row] = await this.database.query<{ geojson: string }>(
-      'SELECT geojson FROM regions WHERE id = ? AND size > 0',
-      [id],
-    );
-    if (!row) throw NO_REGION;
-    return row.geojson;
+    const region = await this.regions.findOne({
+      select: { id: true, geojson: true },
+      where: { id, size: MoreThan(0) },
+    });
+    if (!region) throw NO_REGION;
+    return region.geojson!;
   }
 
   async remove(id: string): Promise<void> {
@@ -108,26 +112,20 @@ export class Regions implements OnModuleInit, OnApplicationShutdown {
   }
 
   async list(query: PageQuery): Promise<Page<RegionSummary>> {
-    const where = new Conditions().and('size > 0').and('version < ?', idCursorOf(query));
-    const rows = await this.database.query<{
-      id: string;
-      version: string;
-      size: number;
-      polygon_count: number;
-      updated_at: string;
-    }>(
-      `SELECT id, version, size, polygon_count, updated_at FROM regions WHERE ${where.sql} ORDER BY version DESC LIMIT ?`,
-      [...where.values, limitOf(query) + 1],
-    );
+    const rows = await this.regions.find({
+      where: whereGiven({ size: MoreThan(0), version: below(idCursorOf(query)) }),
+      order: { version: 'DESC' },
+      take: limitOf(query) + 1,
+    });
     return pageOf(
       rows,
       query,
       ({ version }) => [version],
-      ({ id, size, polygon_count, updated_at }) => ({
+      ({ id, size, polygonCount, updatedAt }) => ({
         id,
-        polygons: polygon_count,
+        polygons: polygonCount!,
         positions: size,
-        updatedAt: isoTime(Number(updated_at)),
+        updatedAt: isoTime(updatedAt!),
       }),
     );
   }

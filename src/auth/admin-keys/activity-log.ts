@@ -1,8 +1,10 @@
 import { Injectable, type OnApplicationShutdown, type OnModuleInit } from '@nestjs/common';
+import { InjectRepository } from '@nestjs/typeorm';
+import { Repository } from 'typeorm';
 import { Settings } from '../../config/settings.js';
-import { Conditions } from '../../database/conditions.js';
 import { DatabaseMonitor } from '../../database/database-monitor.js';
 import { Database } from '../../database/database.js';
+import { below, whereGiven } from '../../database/find-options.js';
 import { isRejectedData } from '../../database/mysql-errors.js';
 import { idCursorOf, limitOf, type Page, pageOf } from '../../http/paging.js';
 import { Ids } from '../../ids/ids.js';
@@ -15,6 +17,7 @@ import { Unavailable } from '../../runtime/unavailable.js';
 import { within } from '../../runtime/within.js';
 import type { Details } from './activity-details.js';
 import type { Action, ActivityEntry } from './activity-entry.js';
+import { Activity } from './activity.entity.js';
 import type { ActivityQuery } from './key.dto.js';
 
 const WRITE_EVERY_MS = 1000;
@@ -27,21 +30,17 @@ const PRUNE_ROWS = 5000;
 // For each action apart, so that a night's payments cannot push out who changed a price.
 const MAX_ENTRIES_PER_ACTION = 100_000;
 
-const COLUMNS = `id, created_at AS createdAt, key_id AS keyId, name, role, action, method, path, status,
-  sale_id AS saleId, resource_id AS resourceId, count, details`;
-
-type Entry = Action & { id: string; createdAtMs: number; count: number };
-
 /** Who changed what. Entries wait in memory while MySQL is down, and never fail the change that they describe. */
 @Injectable()
 export class ActivityLog implements OnModuleInit, OnApplicationShutdown {
-  private readonly unwritten = new Set<Entry>();
-  private readonly tallies = new Map<string, Entry>();
+  private readonly unwritten = new Set<Activity>();
+  private readonly tallies = new Map<string, Activity>();
   private readonly writes = new SingleFlight<void>();
   private readonly writing: Repeater;
   private readonly pruning: Repeater;
 
   constructor(
+    @InjectRepository(Activity) private readonly stored: Repository<Activity>,
     private readonly database: Database,
     private readonly monitor: DatabaseMonitor,
     private readonly ids: Ids,
@@ -73,7 +72,7 @@ export class ActivityLog implements OnModuleInit, OnApplicationShutdown {
   tally(action: Action): void {
     const key = `${action.keyId} ${action.path}`;
     const entry = this.tallies.get(key);
-    if (entry && this.clock.nowMs() - entry.createdAtMs < TALLY_MS) {
+    if (entry && this.clock.nowMs() - entry.createdAt < TALLY_MS) {
       entry.count++;
       this.unwritten.add(entry);
       return;
@@ -85,29 +84,31 @@ export class ActivityLog implements OnModuleInit, OnApplicationShutdown {
 
   async list(query: ActivityQuery): Promise<Page<ActivityEntry>> {
     await this.writeNow();
-    const where = new Conditions()
-      .and('id < ?', idCursorOf(query))
-      .and('sale_id = ?', query.saleId)
-      .and('key_id = ?', query.keyId && BigInt(query.keyId))
-      .and('action = ?', query.action);
-    const rows = await this.database.query<Omit<ActivityEntry, 'details'> & { details: string }>(
-      `SELECT ${COLUMNS} FROM admin_activity WHERE ${where.sql} ORDER BY id DESC LIMIT ${limitOf(query) + 1}`,
-      where.values,
-    );
+    const { saleId, keyId, action } = query;
+    const rows = await this.stored.find({
+      where: whereGiven({ id: below(idCursorOf(query)), saleId, keyId, action }),
+      order: { id: 'DESC' },
+      take: limitOf(query) + 1,
+    });
     return pageOf(
       rows,
       query,
       ({ id }) => [id],
-      (row) => ({ ...row, createdAt: isoTime(Number(row.createdAt)), details: JSON.parse(row.details) as Details }),
+      ({ id, createdAt, details, ...entry }) => ({
+        id,
+        createdAt: isoTime(createdAt),
+        ...entry,
+        details: details as Details,
+      }),
     );
   }
 
-  private add(action: Action): Entry | undefined {
+  private add(action: Action): Activity | undefined {
     if (this.unwritten.size >= MAX_UNWRITTEN || !this.ids.usable) {
       this.log.fault('keeping an activity entry', new Unavailable('MySQL has been away for too long'));
       return undefined;
     }
-    const entry = { ...action, id: this.ids.next(), createdAtMs: this.clock.nowMs(), count: 1 };
+    const entry = { ...action, id: this.ids.next(), createdAt: this.clock.nowMs(), count: 1 };
     this.unwritten.add(entry);
     return entry;
   }
@@ -128,15 +129,10 @@ export class ActivityLog implements OnModuleInit, OnApplicationShutdown {
   }
 
   /** Safe to repeat. An entry that is counted up meanwhile is marked unwritten again. */
-  private async writeBatch(entries: Entry[]): Promise<void> {
+  private async writeBatch(entries: Activity[]): Promise<void> {
     for (const entry of entries) this.unwritten.delete(entry);
     try {
-      await this.database.execute(
-        `INSERT INTO admin_activity
-           (id, created_at, key_id, name, role, action, method, path, status, sale_id, resource_id, count, details)
-         VALUES ? ON DUPLICATE KEY UPDATE count = VALUES(count)`,
-        [entries.map(rowOf)],
-      );
+      await this.stored.createQueryBuilder().insert().values(entries).orUpdate(['count']).execute();
     } catch (error) {
       // Rows that MySQL will never take must not block the later ones.
       if (!isRejectedData(error)) for (const entry of entries) this.unwritten.add(entry);
@@ -147,31 +143,16 @@ export class ActivityLog implements OnModuleInit, OnApplicationShutdown {
   private async prune(): Promise<void> {
     const actions = await this.database.query<{ action: string }>('SELECT DISTINCT action FROM admin_activity');
     for (const { action } of actions) {
-      const [last] = await this.database.query<{ id: string }>(
-        `SELECT id FROM admin_activity WHERE action = ? ORDER BY id DESC LIMIT 1 OFFSET ${MAX_ENTRIES_PER_ACTION}`,
-        [action],
-      );
+      const [last] = await this.stored.find({
+        select: { id: true },
+        where: { action },
+        order: { id: 'DESC' },
+        skip: MAX_ENTRIES_PER_ACTION,
+        take: 1,
+      });
       if (!last) continue;
       const statement = `DELETE FROM admin_activity WHERE action = ? AND id <= ? ORDER BY id LIMIT ${PRUNE_ROWS}`;
       while ((await this.database.execute(statement, [action, BigInt(last.id)])).affectedRows === PRUNE_ROWS);
     }
   }
-}
-
-function rowOf(entry: Entry): unknown[] {
-  const { id, createdAtMs, keyId, name, role, action, method, path, status, saleId, resourceId, count } = entry;
-  const who = [keyId, name, role];
-  return [
-    id,
-    createdAtMs,
-    ...who,
-    action,
-    method,
-    path,
-    status,
-    saleId,
-    resourceId,
-    count,
-    JSON.stringify(entry.details),
-  ];
 }

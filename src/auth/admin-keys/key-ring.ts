@@ -10,8 +10,8 @@ import { Log } from '../../runtime/log.js';
 import { Repeater } from '../../runtime/repeater.js';
 import { SingleFlight } from '../../runtime/single-flight.js';
 import { Unavailable } from '../../runtime/unavailable.js';
+import { AdminKey } from './admin-key.entity.js';
 import { digestOf, isKeyToken } from './key-token.js';
-import type { KeyRole } from './key.dto.js';
 
 const TRUST_COPY_MS = 200;
 // Keeps a copy at hand for an outage, also in a process that nobody has asked lately.
@@ -85,12 +85,10 @@ export class KeyRing implements OnModuleInit, OnApplicationShutdown {
     return this.reads.run('', async () => {
       if (!this.monitor.isUp) throw new Unavailable('MySQL is down');
       const askedAtMs = performance.now();
-      const rows = await this.database.query<{ keyId: string; name: string; role: KeyRole; digest: string }>(
-        'SELECT id AS keyId, name, role, token_digest AS digest FROM admin_keys',
-        [],
-        READ_TIMEOUT_MS,
+      const keys = await this.database.withTimeout(READ_TIMEOUT_MS, ({ manager }) => manager.find(AdminKey));
+      this.byDigest = new Map(
+        keys.map(({ id, name, role, tokenDigest }) => [tokenDigest, { kind: 'admin', keyId: id, name, role }]),
       );
-      this.byDigest = new Map(rows.map(({ digest, ...key }) => [digest, { kind: 'admin', ...key }]));
       this.readAtMs = askedAtMs;
     });
   }

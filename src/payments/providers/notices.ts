@@ -1,8 +1,12 @@
 import { Injectable } from '@nestjs/common';
+import { InjectRepository } from '@nestjs/typeorm';
+import { Repository } from 'typeorm';
 import { Database } from '../../database/database.js';
 import type { PaymentRecord } from '../../ledger/records/records.js';
 import { Payments } from '../payments.js';
 import { MAX_NAMED_ORDER_ID_LENGTH, type Money } from '../settlement.js';
+import { ProviderPayment } from './provider-payment.entity.js';
+import { ProviderRefund } from './provider-refund.entity.js';
 import type { Notice, ReportedRefund } from './provider.js';
 
 // WeChat Pay takes refunds for a year, and reports each part on its own.
@@ -16,6 +20,8 @@ const KEEP_REFUNDS_MS = 400 * 86_400_000;
 export class Notices {
   constructor(
     private readonly payments: Payments,
+    @InjectRepository(ProviderPayment) private readonly reported: Repository<ProviderPayment>,
+    @InjectRepository(ProviderRefund) private readonly refunds: Repository<ProviderRefund>,
     private readonly database: Database,
   ) {}
 
@@ -46,17 +52,9 @@ export class Notices {
    */
   private async firstReported(money: Money): Promise<Money> {
     const { provider, reference } = money;
-    await this.database.execute(
-      `INSERT INTO provider_payments (provider, reference, order_id, amount, adjustment, currency) VALUES (?)
-       ON DUPLICATE KEY UPDATE provider = provider`,
-      [[provider, reference, money.orderId, money.amount, money.adjustment, money.currency]],
-    );
-    const [first] = await this.database.query<Record<'orderId' | 'amount' | 'adjustment' | 'currency', string>>(
-      'SELECT order_id AS orderId, amount, adjustment, currency FROM provider_payments WHERE provider = ? AND reference = ?',
-      [provider, reference],
-    );
-    const { orderId, amount, adjustment, currency } = first!;
-    return { provider, reference, orderId, amount: Number(amount), adjustment: Number(adjustment), currency };
+    // Updating a part of the key changes nothing. `orIgnore` would also let a value be cut short.
+    await this.reported.createQueryBuilder().insert().values(money).orUpdate(['provider']).execute();
+    return this.reported.findOneByOrFail({ provider, reference });
   }
 
   private async keepRefund(provider: string, { reference, refundId, amount, total }: ReportedRefund): Promise<void> {
@@ -72,10 +70,11 @@ export class Notices {
   }
 
   private async isFullyRefunded(provider: string, reference: string): Promise<boolean> {
-    const [row] = await this.database.query<{ is_full: unknown }>(
-      'SELECT SUM(amount) >= MAX(total) AS is_full FROM provider_refunds WHERE provider = ? AND reference = ?',
-      [provider, reference],
-    );
-    return Number(row?.is_full) === 1;
+    const row = await this.refunds
+      .createQueryBuilder()
+      .select('SUM(amount) >= MAX(total)', 'isFull')
+      .where({ provider, reference })
+      .getRawOne<{ isFull: unknown }>();
+    return Number(row?.isFull) === 1;
   }
 }

@@ -1,0 +1,30 @@
+import { Column, Entity, PrimaryColumn } from 'typeorm';
+import { ID, WHOLE_NUMBER } from '../database/columns.js';
+import type { EventType } from '../ledger/records/changes.js';
+
+/** An endpoint of the shop. */
+@Entity('webhooks')
+export class Webhook {
+  @PrimaryColumn(ID)
+  id!: string;
+
+  @Column('text')
+  url!: string;
+
+  /** Null for every type. */
+  @Column('simple-json', { nullable: true })
+  types!: EventType[] | null;
+
+  @Column('varchar', { length: 64 })
+  secret!: string;
+
+  @Column('boolean')
+  active!: boolean;
+
+  /** How far the feed has been turned into its deliveries. */
+  @Column(WHOLE_NUMBER)
+  queuedEventId!: number;
+
+  @Column(WHOLE_NUMBER)
+  createdAt!: number;
+}
