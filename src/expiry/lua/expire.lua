@@ -10,8 +10,8 @@ if now < graceUntil then return answer(tostring(graceUntil), '') end
 
 local ids = redis.call('ZRANGEBYSCORE', KEY.deadlines, '-inf', nowText, 'LIMIT', 0, 500)
 local due, buyerIds, strays = {}, {}, {}
-for at, line in ipairs(#ids > 0 and redis.call('HMGET', KEY.orders, unpack(ids)) or {}) do
-  local order = line and decode(FIELDS.order, line)
+for at, record in ipairs(#ids > 0 and redis.call('HMGET', KEY.orders, unpack(ids)) or {}) do
+  local order = record and decode(FIELDS.order, record)
   if order and order.status == 'pending_payment' then
     due[#due + 1], buyerIds[#due + 1] = order, order.buyerId
   else

@@ -20,7 +20,7 @@ if hasEnded and not deadline and meta.waiting == 0 and isStored then
   local lastActive = math.max(tonumber(sale.endedAt) or tonumber(sale.endsAt), tonumber(times[2]) or 0)
   if now >= math.max(lastActive + sale.latePaymentSeconds * 1000, graceUntil) then
     later('HSET', KEY.meta, 'state', 'closed')
-    record('sale.closed', nowText)
+    addChange('sale.closed', nowText)
     commit()
   end
 end

@@ -4,7 +4,7 @@
 
   ARGV     buyer id, SKU, quantity, the rank that they would have in a draw, 'banned' or 'outside_region' or '',
            the most changes that may wait for MySQL, the most entries that may wait
-  Returns  'created' or 'replayed' with the entry's line and its position, or a refusal and its detail
+  Returns  'created' or 'replayed' with the entry's record and its position, or a refusal and its detail
 ]]
 --- @include orders
 --- @include entries

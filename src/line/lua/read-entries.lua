@@ -1,7 +1,7 @@
 #!lua flags=no-writes
 --[[
   ARGV     buyer ids, one on each line
-  Returns  for each the entry's line and its position, either of which may be ''
+  Returns  for each the entry's record and its position, either of which may be ''
 ]]
 --- @include entries
 local reply = answer()

@@ -1,7 +1,7 @@
 #!lua flags=no-writes
 --[[
   ARGV     a buyer id, how many orders at most, the id below which to start or ''
-  Returns  the lines of the buyer's orders, newest first
+  Returns  the records of the buyer's orders, newest first
 ]]
 --- @include orders
 return answer(unpack(orderRecordsOf(tallyOf(ARGV[2]), tonumber(ARGV[3]), ARGV[4] ~= '' and ARGV[4])))

@@ -3,7 +3,7 @@
   Cancels an order and returns its units. Safe to repeat. Only an operator cancels a free order, or an expired one.
 
   ARGV     the order id, the buyer who asks or '' for an operator
-  Returns  'no_order', or else 'done' or 'invalid_state' with the order's line
+  Returns  'no_order', or else 'done' or 'invalid_state' with the order's record
 ]]
 --- @include orders
 local order, buyerId = orderOf(ARGV[2]), ARGV[3]

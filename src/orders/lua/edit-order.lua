@@ -3,7 +3,7 @@
   Changes an unpaid order's deadline or metadata. Safe to repeat.
 
   ARGV     the order id, the new deadline or '', '1' if metadata is given, the metadata
-  Returns  'no_order' or 'past', or else 'done' or 'invalid_state' with the order's line
+  Returns  'no_order' or 'past', or else 'done' or 'invalid_state' with the order's record
 ]]
 --- @include orders
 local order = orderOf(ARGV[2])

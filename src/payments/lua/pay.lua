@@ -3,7 +3,7 @@
   Records money that arrived for an order. It pays for the order, or is a refund due. Safe to repeat.
 
   ARGV     the payment's line, without its status, reason and time
-  Returns  'no_order', or else 'recorded' or 'known' with the payment's line and the order's
+  Returns  'no_order', or else 'recorded' or 'known' with the payment's record and the order's
 ]]
 --- @include payments
 local payment = decode(FIELDS.payment, ARGV[2])

@@ -4,7 +4,7 @@
   shipped, until a restock brings them back. Safe to repeat.
 
   ARGV     the order id, the payment id, '1' to restock
-  Returns  the payment's line and the order's, or nothing if there is no such payment
+  Returns  the payment's record and the order's, or nothing if there is no such payment
 ]]
 --- @include payments
 local order, payments, payment = orderOf(ARGV[2]), paymentsOf(ARGV[2]), nil

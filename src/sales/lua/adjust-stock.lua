@@ -10,13 +10,13 @@
 --- @include stock-value
 local adjustment = decode(FIELDS.adjustment, ARGV[2])
 
-local earlierLine = redis.call('HGET', KEY.adjustments, adjustment.retryKey)
-if earlierLine then
-  local earlier = decode(FIELDS.adjustment, earlierLine)
+local earlierRecord = redis.call('HGET', KEY.adjustments, adjustment.retryKey)
+if earlierRecord then
+  local earlier = decode(FIELDS.adjustment, earlierRecord)
   if earlier.sku ~= adjustment.sku or earlier.delta ~= adjustment.delta or earlier.reason ~= adjustment.reason then
     return answer('conflict')
   end
-  return answer(earlier.id == adjustment.id and 'created' or 'replayed', earlierLine)
+  return answer(earlier.id == adjustment.id and 'created' or 'replayed', earlierRecord)
 end
 
 local item, delta = stockOf(adjustment.sku), tonumber(adjustment.delta)
@@ -27,9 +27,9 @@ if delta > 0 and item.total > tonumber(ARGV[3]) then return answer('too_many') e
 if delta > 0 and isWorthTooMuch(allStock()) then return answer('worth_too_much') end
 
 adjustment.createdAt = nowText
-local line = encode(FIELDS.adjustment, adjustment)
+local record = encode(FIELDS.adjustment, adjustment)
 touchStock(item)
-later('HSET', KEY.adjustments, adjustment.retryKey, line)
-record('adjustment', line)
+later('HSET', KEY.adjustments, adjustment.retryKey, record)
+addChange('adjustment', record)
 commit()
-return answer('created', line)
+return answer('created', record)

@@ -7,6 +7,6 @@
 --- @include sale
 if meta.orders > 0 then return answer('has_orders') end
 later('HSET', KEY.meta, 'state', 'closed')
-record('sale.deleted', nowText)
+addChange('sale.deleted', nowText)
 commit()
 return answer('deleted')

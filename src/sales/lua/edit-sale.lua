@@ -3,7 +3,7 @@
   Replaces a sale's definition and some of its items, if the sale is still as the caller read it.
 
   ARGV     what the caller read (epoch, version, whether it had started and ended), the new definition,
-           stock lines (their `total` is empty to leave it alone; counters are ignored), their item lines, a SKU to remove
+           stock records (their `total` is empty to leave it alone; counters are ignored), their item records, a SKU to remove
   Returns  'edited', 'stale', 'worth_too_much', 'has_orders', 'has_line', or 'stock_frozen' with the SKU and its total
 ]]
 --- @include sale
@@ -11,14 +11,14 @@
 local seen = table.concat({ meta.epoch, sale.version, tostring(hasStarted), tostring(hasEnded) }, ' ')
 if seen ~= ARGV[2] then return answer('stale') end
 
-local definition, itemLines, removedSku = ARGV[3], split(ARGV[5], '\n'), ARGV[6]
-local items = #itemLines > 0 and allStock() or {}
+local definition, itemRecords, removedSku = ARGV[3], split(ARGV[5], '\n'), ARGV[6]
+local items = #itemRecords > 0 and allStock() or {}
 
-for at, line in ipairs(split(ARGV[4], '\n')) do
-  local wanted = decode(FIELDS.stock, line)
+for at, record in ipairs(split(ARGV[4], '\n')) do
+  local wanted = decode(FIELDS.stock, record)
   local item, total = stockOf(wanted.sku), tonumber(wanted.total)
   if not item then
-    item = decodeStock(line)
+    item = decodeStock(record)
     items[#items + 1] = item
     meta.items = meta.items + 1
   elseif total and total ~= item.total and item.everOrdered == '1' then
@@ -28,8 +28,8 @@ for at, line in ipairs(split(ARGV[4], '\n')) do
   item.price = wanted.price
   item.limitPerBuyer, item.active = wanted.limitPerBuyer, wanted.active
   touchStock(item)
-  later('HSET', KEY.items, item.sku, itemLines[at])
-  record('item', itemLines[at])
+  later('HSET', KEY.items, item.sku, itemRecords[at])
+  addChange('item', itemRecords[at])
 end
 if isWorthTooMuch(items) then return answer('worth_too_much') end
 
@@ -39,11 +39,11 @@ if removedSku ~= '' then
   if item.waiting > 0 then return answer('has_line') end
   for _, key in ipairs({ KEY.items, KEY.stock, KEY.holds }) do later('HDEL', key, removedSku) end
   meta.items = meta.items - 1
-  record('item.removed', removedSku)
+  addChange('item.removed', removedSku)
 end
 
 later('HSET', KEY.meta, 'definition', definition)
 later('HSET', KEY.meta, 'rules', rulesOf(definition))
-record('sale', definition)
+addChange('sale', definition)
 commit()
 return answer('edited')

@@ -3,7 +3,7 @@
   One consistent reading of a sale.
 
   ARGV     the epoch and the version whose item texts the caller has
-  Returns  the definition, the stock lines, and the item lines unless the caller has them
+  Returns  the definition, the stock records, and the item records unless the caller has them
 ]]
 --- @include sale
 local isKnown = meta.epoch == ARGV[2] and sale.version == ARGV[3]

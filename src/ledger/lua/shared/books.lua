@@ -32,8 +32,8 @@ end
 
 local stockBySku, changedStock = {}, {}
 
-local function decodeStock(line)
-  local item = decode(FIELDS.stock, line)
+local function decodeStock(record)
+  local item = decode(FIELDS.stock, record)
   item.total, item.reserved = tonumber(item.total), tonumber(item.reserved)
   item.sold, item.waiting = tonumber(item.sold), tonumber(item.waiting)
   item.limit = tonumber(item.limitPerBuyer)
@@ -44,15 +44,15 @@ end
 -- False if there is no such item.
 local function stockOf(sku)
   if stockBySku[sku] == nil then
-    local line = redis.call('HGET', KEY.stock, sku)
-    stockBySku[sku] = line and decodeStock(line)
+    local record = redis.call('HGET', KEY.stock, sku)
+    stockBySku[sku] = record and decodeStock(record)
   end
   return stockBySku[sku]
 end
 
 local function allStock()
   local items = {}
-  for at, line in ipairs(redis.call('HVALS', KEY.stock)) do items[at] = stockBySku[firstField(line)] or decodeStock(line) end
+  for at, record in ipairs(redis.call('HVALS', KEY.stock)) do items[at] = stockBySku[firstField(record)] or decodeStock(record) end
   return items
 end
 
@@ -67,13 +67,13 @@ local function freeUnits(item)
   return item.total - item.reserved - item.sold
 end
 
--- A tally's line: units held, lapsed orders, all orders, the first order's id, then each SKU with its units held.
+-- A tally's record: units held, lapsed orders, all orders, the first order's id, then each SKU with its units held.
 local tallies, changedTallies = {}, {}
 
-local function decodeTally(buyerId, line)
+local function decodeTally(buyerId, record)
   local tally = { buyerId = buyerId, units = 0, lapsed = 0, orders = 0, firstId = false, bySku = {}, isChanged = false }
-  if line then
-    local values = split(line, '\t')
+  if record then
+    local values = split(record, '\t')
     tally.units, tally.lapsed, tally.orders = tonumber(values[1]), tonumber(values[2]), tonumber(values[3])
     tally.firstId = values[4]
     for at = 5, #values, 2 do tally.bySku[values[at]] = tonumber(values[at + 1]) end
@@ -88,20 +88,20 @@ end
 
 local function preloadTallies(buyerIds)
   if #buyerIds == 0 then return end
-  local lines = redis.call('HMGET', KEY.buyers, unpack(buyerIds))
-  for at = 1, #buyerIds do decodeTally(buyerIds[at], lines[at]) end
+  local records = redis.call('HMGET', KEY.buyers, unpack(buyerIds))
+  for at = 1, #buyerIds do decodeTally(buyerIds[at], records[at]) end
 end
 
 -- Lua turns a number into text through sprintf, which is slow enough to show in a batch.
 local SMALL_NUMBERS = { [0] = '0', '1', '2', '3' }
 
 local function encodeTally(tally)
-  local line = (SMALL_NUMBERS[tally.units] or tally.units) .. '\t' .. (SMALL_NUMBERS[tally.lapsed] or tally.lapsed)
+  local record = (SMALL_NUMBERS[tally.units] or tally.units) .. '\t' .. (SMALL_NUMBERS[tally.lapsed] or tally.lapsed)
     .. '\t' .. (SMALL_NUMBERS[tally.orders] or tally.orders) .. '\t' .. tally.firstId
   for sku, units in pairs(tally.bySku) do
-    if units ~= 0 then line = line .. '\t' .. sku .. '\t' .. (SMALL_NUMBERS[units] or units) end
+    if units ~= 0 then record = record .. '\t' .. sku .. '\t' .. (SMALL_NUMBERS[units] or units) end
   end
-  return line
+  return record
 end
 
 -- Adds an order's units to the counter of its status and to its buyer's tally, or takes them off if `units` is negative.
@@ -132,10 +132,10 @@ local function orderRecordOf(orderId)
 end
 
 -- `deadline` is given while the order is unpaid.
-local function putOrderRecord(orderId, line, deadline)
-  orderRecords[orderId] = line
+local function putOrderRecord(orderId, record, deadline)
+  orderRecords[orderId] = record
   local count = #orderWrites
-  orderWrites[count + 1], orderWrites[count + 2] = orderId, line
+  orderWrites[count + 1], orderWrites[count + 2] = orderId, record
   if deadline then
     count = #deadlineWrites
     deadlineWrites[count + 1], deadlineWrites[count + 2] = deadline, orderId
@@ -173,8 +173,8 @@ end
 
 local function writeBooks()
   for _, item in ipairs(changedStock) do
-    item.line = encode(FIELDS.stock, item)
-    later('HSET', KEY.stock, item.sku, item.line)
+    item.record = encode(FIELDS.stock, item)
+    later('HSET', KEY.stock, item.sku, item.record)
   end
   local tallyWrites = argumentsOf('HSET', KEY.buyers)
   for at, tally in ipairs(changedTallies) do

@@ -2,15 +2,15 @@
 -- The line. Its members sort by SKU, then by place.
 
 local function entryOf(buyerId)
-  local line = redis.call('HGET', KEY.entries, buyerId)
-  return line and decode(FIELDS.entry, line)
+  local record = redis.call('HGET', KEY.entries, buyerId)
+  return record and decode(FIELDS.entry, record)
 end
 
 local function saveEntry(entry)
   entry.updatedAt = nowText
-  local line = encode(FIELDS.entry, entry)
-  later('HSET', KEY.entries, entry.buyerId, line)
-  record('entry', line)
+  local record = encode(FIELDS.entry, entry)
+  later('HSET', KEY.entries, entry.buyerId, record)
+  addChange('entry', record)
 end
 
 local function leaveLine(entry, state)

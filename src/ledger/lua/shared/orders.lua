@@ -4,8 +4,8 @@
 local expiresText = tostring(now + sale.paymentWindowSeconds * 1000)
 
 local function orderOf(orderId)
-  local line = orderRecordOf(orderId)
-  return line and decode(FIELDS.order, line)
+  local record = orderRecordOf(orderId)
+  return record and decode(FIELDS.order, record)
 end
 
 -- Which limit these further units would pass: 'sale', 'item', or none.
@@ -18,29 +18,29 @@ local function hasLapsedTooOften(tally)
   return sale.maxLapsed and tally.lapsed >= sale.maxLapsed
 end
 
--- `request` is the last four fields of the order's line. The line is joined by hand, since this runs for every purchase.
+-- `request` is the last four fields of the order's record. The record is joined by hand, since this runs for every purchase.
 local function placeOrder(orderId, tally, item, quantityText, retryKey, request)
   local isFree = item.price == '0'
   local orderStatus = isFree and 'paid' or 'pending_payment'
   item.shared = item.shared or table.concat({
     '', item.price, sale.currency, nowText, expiresText, nowText, isFree and nowText or '', '', '', '', '', '',
   }, '\t')
-  local line = orderId .. '\t1\t' .. orderStatus .. '\t' .. tally.buyerId .. '\t' .. item.sku .. '\t' .. quantityText
+  local record = orderId .. '\t1\t' .. orderStatus .. '\t' .. tally.buyerId .. '\t' .. item.sku .. '\t' .. quantityText
     .. item.shared .. request
 
   item.everOrdered = '1'
   countUnits(item, tally, orderStatus, tonumber(quantityText))
   indexOrder(tally, orderId, retryKey)
-  putOrderRecord(orderId, line, not isFree and expiresText)
-  record('order.created', line)
-  if isFree then record('order.paid', line) end
+  putOrderRecord(orderId, record, not isFree and expiresText)
+  addChange('order.created', record)
+  if isFree then addChange('order.paid', record) end
 end
 
 local function saveOrder(order, event)
   order.version, order.updatedAt = order.version + 1, nowText
-  local line = encode(FIELDS.order, order)
-  putOrderRecord(order.id, line, order.status == 'pending_payment' and order.expiresAt)
-  record(event, line)
+  local record = encode(FIELDS.order, order)
+  putOrderRecord(order.id, record, order.status == 'pending_payment' and order.expiresAt)
+  addChange(event, record)
 end
 
 local function canMove(order, newStatus)
@@ -78,11 +78,11 @@ local function orderRecordsOf(tally, count, beforeId)
   elseif tally.firstId and (not before or buyerOrdersMember(buyerId, tally.firstId) < before) then
     ids[1] = tally.firstId
   end
-  local lines = {}
-  for _, line in ipairs(#ids > 0 and redis.call('HMGET', KEY.orders, unpack(ids)) or {}) do
-    if line then lines[#lines + 1] = line end
+  local records = {}
+  for _, record in ipairs(#ids > 0 and redis.call('HMGET', KEY.orders, unpack(ids)) or {}) do
+    if record then records[#records + 1] = record end
   end
-  return lines
+  return records
 end
 
 -- The orders that count against a limit: at most a hundred, from among the buyer's latest thousand.
@@ -90,9 +90,9 @@ local function idsAgainst(limit, tally, sku)
   local ids, beforeId = {}, nil
   local missing = limit == 'lapsed' and tally.lapsed or limit == 'sale' and tally.units or tally.bySku[sku] or 0
   for _ = 1, 10 do
-    local lines = missing > 0 and #ids < 100 and orderRecordsOf(tally, 100, beforeId) or {}
-    for _, line in ipairs(lines) do
-      local order = decode(FIELDS.order, line)
+    local records = missing > 0 and #ids < 100 and orderRecordsOf(tally, 100, beforeId) or {}
+    for _, record in ipairs(records) do
+      local order = decode(FIELDS.order, record)
       local holdsUnits = ORDER_STATUSES[order.status].counter and (limit == 'sale' or order.sku == sku)
       if #ids < 100 and ((limit == 'lapsed' and order.lapsed == '1') or (limit ~= 'lapsed' and holdsUnits)) then
         ids[#ids + 1] = order.id
@@ -100,7 +100,7 @@ local function idsAgainst(limit, tally, sku)
       end
       beforeId = order.id
     end
-    if #lines < 100 then break end
+    if #records < 100 then break end
   end
   return table.concat(ids, ',')
 end

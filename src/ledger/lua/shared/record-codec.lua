@@ -13,8 +13,8 @@ local function split(text, separator)
   end
 end
 
-local function decode(fields, line)
-  local values, record = split(line, '\t'), {}
+local function decode(fields, record)
+  local values, record = split(record, '\t'), {}
   for at = 1, #fields do record[fields[at]] = values[at] or '' end
   return record
 end
@@ -25,11 +25,11 @@ local function encode(fields, record)
   return table.concat(values, '\t')
 end
 
-local function firstField(line)
-  return string.match(line, '^[^\t]*')
+local function firstField(record)
+  return string.match(record, '^[^\t]*')
 end
 
--- The start of a sale's line. Its title and metadata can be long, and no script needs them.
+-- The start of a sale's record. Its title and metadata can be long, and no script needs them.
 local function rulesOf(definition)
   return string.match(definition, '^' .. string.rep('[^\t]*\t', 13))
 end

@@ -17,8 +17,8 @@ end
 
 local changes = {}
 
-local function record(tag, line)
-  changes[#changes + 1] = tag .. '\t' .. line
+local function addChange(tag, record)
+  changes[#changes + 1] = tag .. '\t' .. record
 end
 
 -- Gives the changes as the outbox has them.
@@ -28,7 +28,7 @@ local function commit()
   for _, item in ipairs(changedStock) do item.version = item.version + 1 end
   writeBooks()
   -- Counters go along with the changes that moved them, and are not numbered.
-  for _, item in ipairs(changedStock) do record('stock', item.line) end
+  for _, item in ipairs(changedStock) do addChange('stock', item.record) end
   local entry = table.concat(changes, '\n')
   -- The entry's id is its last change's number, and its field is the number before its first.
   redis.call('XADD', KEY.outbox, meta.seq .. '-0', seqAtStart, entry)

@@ -7,7 +7,7 @@
 ]]
 --- @include verify-step
 --- @include books
-local chunk, kind, lines = tonumber(ARGV[4]), ARGV[5], split(ARGV[6], '\n')
+local chunk, kind, records = tonumber(ARGV[4]), ARGV[5], split(ARGV[6], '\n')
 local progress = redis.call('HMGET', KEY.meta, 'chunks', 'settledAt')
 if meta.epoch ~= ARGV[3] or meta.state ~= 'loading' or chunk > progress[1] + 1 then return 'moved' end
 if chunk <= tonumber(progress[1]) then return 'loaded' end
@@ -16,53 +16,53 @@ local settledAt = tonumber(progress[2]) or 0
 local payments = {}
 local loaders = {}
 
-function loaders.sale(line)
-  later('HSET', KEY.meta, 'definition', line)
-  later('HSET', KEY.meta, 'rules', rulesOf(line))
+function loaders.sale(record)
+  later('HSET', KEY.meta, 'definition', record)
+  later('HSET', KEY.meta, 'rules', rulesOf(record))
 end
 
-function loaders.item(line)
-  later('HSET', KEY.items, firstField(line), line)
+function loaders.item(record)
+  later('HSET', KEY.items, firstField(record), record)
 end
 
-function loaders.stock(line)
-  local item = decodeStock(line)
+function loaders.stock(record)
+  local item = decodeStock(record)
   item.reserved, item.sold, item.waiting = 0, 0, 0
   touchStock(item)
   meta.items = meta.items + 1
 end
 
-function loaders.order(line)
-  local order = decode(FIELDS.order, line)
+function loaders.order(record)
+  local order = decode(FIELDS.order, record)
   local tally = tallyOf(order.buyerId)
   countUnits(stockOf(order.sku), tally, order.status, tonumber(order.quantity))
   if order.lapsed == '1' then tally.lapsed = tally.lapsed + 1 end
   indexOrder(tally, order.id, order.retryKey)
-  putOrderRecord(order.id, line, order.status == 'pending_payment' and order.expiresAt)
+  putOrderRecord(order.id, record, order.status == 'pending_payment' and order.expiresAt)
   settledAt = math.max(settledAt, tonumber(order.expiredAt) or tonumber(order.paidAt) or tonumber(order.cancelledAt) or 0)
 end
 
-function loaders.payment(line)
-  local orderId = decode(FIELDS.payment, line).orderId
+function loaders.payment(record)
+  local orderId = decode(FIELDS.payment, record).orderId
   local earlier = payments[orderId] or redis.call('HGET', KEY.payments, orderId)
-  payments[orderId] = earlier and earlier .. '\n' .. line or line
+  payments[orderId] = earlier and earlier .. '\n' .. record or record
   later('HSET', KEY.payments, orderId, payments[orderId])
 end
 
-function loaders.adjustment(line)
-  later('HSET', KEY.adjustments, firstField(line), line)
+function loaders.adjustment(record)
+  later('HSET', KEY.adjustments, firstField(record), record)
 end
 
-function loaders.entry(line)
-  local entry = decode(FIELDS.entry, line)
-  later('HSET', KEY.entries, entry.buyerId, line)
+function loaders.entry(record)
+  local entry = decode(FIELDS.entry, record)
+  later('HSET', KEY.entries, entry.buyerId, record)
   if entry.state == 'waiting' then
     later('ZADD', KEY.line, '0', lineMember(entry))
     countWaiting(entry, 1)
   end
 end
 
-for _, line in ipairs(lines) do loaders[kind](line) end
+for _, record in ipairs(records) do loaders[kind](record) end
 later('HSET', KEY.meta, 'chunks', chunk)
 later('HSET', KEY.meta, 'settledAt', settledAt)
 writeBooks()

@@ -3,7 +3,7 @@
   Gives a gate the right to refuse by itself for a moment. What it may refuse is sold to nobody until then.
 
   ARGV     the epoch and the version that the gate knows, how many groups of winners it has
-  Returns  the status, the lease's length in ms, the definition and the stock lines unless the gate knows them,
+  Returns  the status, the lease's length in ms, the definition and the stock records unless the gate knows them,
            a line for each SKU that cannot be bought (with '1' if units may return), and, if there is anything to refuse,
            more winners, how many groups the gate has with them, and '1' if that is all
 ]]
@@ -17,8 +17,8 @@ local isKnown = isSameEpoch and sale.version == ARGV[3]
 
 local stockRecords, empty, holds = redis.call('HVALS', KEY.stock), {}, {}
 if status == 'live' then
-  for _, line in ipairs(stockRecords) do
-    local sku, total, reserved, sold, waiting = string.match(line, '^([^\t]*)\t(%-?%d+)\t(%-?%d+)\t(%-?%d+)\t(%-?%d+)')
+  for _, record in ipairs(stockRecords) do
+    local sku, total, reserved, sold, waiting = string.match(record, '^([^\t]*)\t(%-?%d+)\t(%-?%d+)\t(%-?%d+)\t(%-?%d+)')
     local free = total - reserved - sold
     if free <= 0 or isLineAhead({ waiting = tonumber(waiting) }) then
       empty[#empty + 1] = sku .. ((reserved ~= '0' or free > 0) and '\t1' or '\t')

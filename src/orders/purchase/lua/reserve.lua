@@ -4,7 +4,7 @@
   and its outbox entry. Safe to repeat: an order id that is known already is answered as it was the first time.
 
   ARGV     the most changes that may wait for MySQL; the purchases, one on each line:
-           order id, buyer id, SKU, quantity, flags, and the last four fields of an order's line.
+           order id, buyer id, SKU, quantity, flags, and the last four fields of an order's record.
            Flags: s if the shop's server buys, b if the buyer is banned, r if outside the sale's regions.
            Last, 1 if the caller will flush the new outbox entry itself
   Returns  the currency, the new orders' deadline, and a line for each purchase: the unit price if it made an order,
