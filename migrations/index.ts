@@ -3,6 +3,8 @@ import { Integrations1798156820000 } from './1798156820000-integrations.js';
 import { Operations1798156830000 } from './1798156830000-operations.js';
 import { Fairness1798156840000 } from './1798156840000-fairness.js';
 import { ProviderPayments1798156850000 } from './1798156850000-provider-payments.js';
+import { Formats1798156860000 } from './1798156860000-formats.js';
+import { CancelReason1798156870000 } from './1798156870000-cancel-reason.js';
 
 export const migrations = [
   Ledger1798156800000,
@@ -10,4 +12,6 @@ export const migrations = [
   Operations1798156830000,
   Fairness1798156840000,
   ProviderPayments1798156850000,
+  Formats1798156860000,
+  CancelReason1798156870000,
 ];

@@ -6,6 +6,7 @@ import type { Settings } from './config/settings.js';
 import { connect } from './connections.js';
 import { Readiness } from './health/readiness.js';
 import { createServer } from './http/server.js';
+import { refuseNewerDatabase } from './ledger/formats.js';
 import { ApiDocument } from './openapi/api-document.js';
 import type { Log } from './runtime/log.js';
 
@@ -25,6 +26,7 @@ export interface Service {
 export async function startService(settings: Settings, log: Log): Promise<Service> {
   const connections = await connect(settings, log, BOOT_PATIENCE_MS);
   await connections.database.migrate();
+  await refuseNewerDatabase(connections.database);
   const app = await createServer(appModule(settings, log, connections), settings);
   app.get(ApiDocument).describe(app);
   await app.init();

@@ -108,8 +108,14 @@ export class AdminClient {
     return this.transport.call('PATCH', path`/v1/admin/orders/${orderId}`, { ...options, body });
   }
 
-  cancelOrder(orderId: string, options?: CallOptions): Promise<Result<api.Order>> {
-    return this.transport.call('POST', path`/v1/admin/orders/${orderId}/cancel`, options);
+  cancelOrder(
+    orderId: string,
+    { reason, ...options }: CallOptions & { reason?: string } = {},
+  ): Promise<Result<api.Order>> {
+    return this.transport.call('POST', path`/v1/admin/orders/${orderId}/cancel`, {
+      ...options,
+      body: reason === undefined ? undefined : { reason },
+    });
   }
 
   /** A success may still be a refund due: look at its `status`. */

@@ -125,6 +125,8 @@ export interface Order {
   createdAt: string;
   expiresAt: string;
   updatedAt: string;
+  /** Why the shop cancelled it, if it said. */
+  cancelReason: string | null;
 }
 
 export interface OrderDetails extends Order {

@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Database } from './database.js';
+import { FORMAT } from './format.js';
 import type { Sql } from './session.js';
 import type { Log } from '../runtime/log.js';
 import { Repeater } from '../runtime/repeater.js';
@@ -156,9 +157,9 @@ export class TableMirror<Value> {
     const atMs = performance.now();
     if (this.reported.version === this.version && atMs < this.reported.atMs + REPORT_EVERY_MS) return;
     await this.database.execute(
-      `INSERT INTO mirrors (id, name, version, seen_at) VALUES (?, ?, ?, NOW(3))
+      `INSERT INTO mirrors (id, name, version, format, seen_at) VALUES (?, ?, ?, ?, NOW(3))
        ON DUPLICATE KEY UPDATE version = VALUES(version), seen_at = VALUES(seen_at)`,
-      [this.id, this.table.name, this.version],
+      [this.id, this.table.name, this.version, FORMAT],
     );
     this.reported = { version: this.version, atMs };
   }

@@ -79,7 +79,7 @@ export class Crowd implements OnModuleDestroy {
     const startedMs = performance.now();
     const outcome = await this.purchases.buy(purchase);
     const result = 'order' in outcome ? outcome.kind : problemOf(outcome, this.clock).code;
-    this.replies.answered.send(purchase.saleId, result, performance.now() - startedMs);
+    this.replies.emit('answered', purchase.saleId, result, performance.now() - startedMs);
     return outcome;
   }
 
@@ -90,7 +90,7 @@ export class Crowd implements OnModuleDestroy {
       const amount = unitPrice * quantity;
       await this.payments.record({ orderId: id, provider: 'sandbox', reference: id, amount, adjustment: 0, currency });
     } else if (choice < SHARE_WHO_PAY + SHARE_WHO_CANCEL) {
-      await this.changes.cancel(id, buyerId);
+      await this.changes.cancel(id, { buyerId });
     }
   }
 

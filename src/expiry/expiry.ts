@@ -1,3 +1,4 @@
+import { EventEmitter } from 'node:events';
 import { Injectable, type OnApplicationShutdown } from '@nestjs/common';
 import { Settings } from '../config/settings.js';
 import { DatabaseMonitor } from '../database/database-monitor.js';
@@ -6,7 +7,6 @@ import { Ledger } from '../ledger/ledger.js';
 import { saleScript } from '../ledger/sale-script.js';
 import { Sweep } from '../ledger/sweep.js';
 import { Log } from '../runtime/log.js';
-import { Signal } from '../runtime/signal.js';
 import { SingleFlight } from '../runtime/single-flight.js';
 import { type Timer, TimingWheel } from './timing-wheel.js';
 
@@ -14,14 +14,17 @@ const TICK_MS = 50;
 
 const EXPIRE = saleScript(import.meta.url, 'expire');
 
+interface ExpiryEvents {
+  /** For each batch, with how late its oldest order expired. */
+  expired: [count: number, lagMs: number];
+}
+
 /**
  * Wakes up for each sale's earliest deadline. The deadlines themselves are a sorted set in Redis, and the sweep refills
  * the wheel from it, so the wheel's size follows the sales and not their orders. Redis's clock decides what is due.
  */
 @Injectable()
-export class Expiry implements OnApplicationShutdown {
-  /** Sent for each batch, with how late its oldest order expired. */
-  readonly expired = new Signal<[count: number, lagMs: number]>();
+export class Expiry extends EventEmitter<ExpiryEvents> implements OnApplicationShutdown {
   private readonly wheel = new TimingWheel<string>({ clock: () => performance.now(), tickMs: TICK_MS });
   private readonly timers = new Map<string, Timer<string>>();
   private readonly runs = new SingleFlight<void>();
@@ -36,7 +39,8 @@ export class Expiry implements OnApplicationShutdown {
     private readonly monitor: DatabaseMonitor,
     private readonly log: Log,
   ) {
-    sweep.surveyed.listen(({ saleId, nextDeadlineMs, nowMs }) => this.wakeAt(saleId, nextDeadlineMs, nowMs));
+    super();
+    sweep.on('surveyed', ({ saleId, nextDeadlineMs, nowMs }) => this.wakeAt(saleId, nextDeadlineMs, nowMs));
   }
 
   onApplicationShutdown(): void {
@@ -67,7 +71,7 @@ export class Expiry implements OnApplicationShutdown {
       const answer = await this.ledger.run(saleId, EXPIRE);
       if (!answer) return;
       const [next, lagMs] = answer.values;
-      if (answer.changeCount > 0) this.expired.send(answer.changeCount, Number(lagMs));
+      if (answer.changeCount > 0) this.emit('expired', answer.changeCount, Number(lagMs));
       // A backlog at its bound would refuse the purchases of the very units that came back.
       if (answer.seq - answer.flushedSeq > this.settings.maxBacklog * 0.9) await this.flusher.drain(saleId);
       if (!next || Number(next) > answer.nowMs)

@@ -14,7 +14,7 @@ function wheelAt(startMs: number, options: Omit<TimingWheelOptions, 'clock'>) {
 }
 
 describe('TimingWheel', () => {
-  it('T6: fires a mid-tick deadline at its millisecond, and once', () => {
+  it('fires a mid-tick deadline at its millisecond, and once', () => {
     const { wheel, advanceTo } = wheelAt(START_MS, { tickMs: 100 });
     wheel.add(START_MS + 250, 1);
 
@@ -23,7 +23,7 @@ describe('TimingWheel', () => {
     expect(advanceTo(START_MS + 251)).toEqual([]);
   });
 
-  it('T6: keeps a deadline beyond its span through many turns', () => {
+  it('keeps a deadline beyond its span through many turns', () => {
     const { wheel, advanceTo } = wheelAt(START_MS, { tickMs: 10, slotsPerLevel: 4, levels: 2 });
     wheel.add(START_MS + 5000, 1);
 
@@ -31,7 +31,7 @@ describe('TimingWheel', () => {
     expect(advanceTo(START_MS + 5000)).toEqual([1]);
   });
 
-  it('T6: catches up after a stall of more ticks than could ever be walked', () => {
+  it('catches up after a stall of more ticks than could ever be walked', () => {
     const { wheel, advanceTo } = wheelAt(START_MS, { tickMs: 1 });
     [5, 5e3, 5e6, 5e12, 5e14].forEach((ms, value) => wheel.add(START_MS + ms, value));
 
@@ -54,7 +54,7 @@ describe('TimingWheel', () => {
     expect(() => wheelAt(0, { tickMs: 10 }).wheel.add(NaN, 1)).toThrow('dueMs');
   });
 
-  it('T6: agrees with a sorted list under any adds, cancels, stalls and clock steps', () => {
+  it('agrees with a sorted list under any adds, cancels, stalls and clock steps', () => {
     const shape = fc.record({
       tickMs: fc.integer({ min: 1, max: 20 }),
       slotsPerLevel: fc.integer({ min: 2, max: 8 }),

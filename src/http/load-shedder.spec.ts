@@ -9,7 +9,11 @@ function crowd({ reachesRedis = true } = {}) {
   const send = (howMany: number, arrivedMs = performance.now()) => {
     for (let n = 0; n < howMany; n++) {
       const id = count++;
-      shedder.enter({ arrivedMs, serve: () => served.push(id) > 0 && reachesRedis, shed: () => void shed.push(id) });
+      const serve = () => {
+        served.push(id);
+        if (reachesRedis) shedder.noteOrder();
+      };
+      shedder.enter({ arrivedMs, serve, fail: () => void shed.push(id) });
     }
   };
   const drained = async () => {

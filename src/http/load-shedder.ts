@@ -1,4 +1,5 @@
 import { Injectable } from '@nestjs/common';
+import { OVERLOADED } from './problem.js';
 
 // Node accepts one connection in each turn of the event loop, and a payment needs several turns.
 // So a turn must stay short, however many sockets are ready.
@@ -12,10 +13,10 @@ const OVERLOAD_AFTER_MS = 2000;
 const ORDERS_PER_SHED = 8;
 
 export interface Visitor {
-  /** Handles the request. True if it went on to Redis, which shedding would have saved. */
-  serve(): boolean;
-  /** Answers 503. */
-  shed(): void;
+  /** Handles the request, once its turn has come. */
+  serve(): void;
+  /** Answers with what `serve` threw, or with the 503 of an overload. */
+  fail(error: unknown): void;
   readonly arrivedMs: number;
 }
 
@@ -40,14 +41,23 @@ export class LoadShedder {
     const isOverloaded = visitor.arrivedMs - this.longSinceMs > OVERLOAD_AFTER_MS;
     if (length >= MAX_WAITING || (isOverloaded && this.ordersSinceShed >= ORDERS_PER_SHED)) {
       this.ordersSinceShed = Math.max(0, this.ordersSinceShed - ORDERS_PER_SHED);
-      return visitor.shed();
+      return visitor.fail(OVERLOADED);
     }
     this.waiting.push(visitor);
   }
 
+  /** A purchase has gone on to Redis. Only such work is saved by shedding. */
+  noteOrder(): void {
+    if (this.ordersSinceShed < REQUESTS_PER_TURN * ORDERS_PER_SHED) this.ordersSinceShed++;
+  }
+
   private serve(visitor: Visitor): void {
     this.allowance--;
-    if (visitor.serve() && this.ordersSinceShed < REQUESTS_PER_TURN * ORDERS_PER_SHED) this.ordersSinceShed++;
+    try {
+      visitor.serve();
+    } catch (error) {
+      visitor.fail(error);
+    }
   }
 
   private scheduleTurn(): void {
@@ -60,7 +70,7 @@ export class LoadShedder {
     const nowMs = performance.now();
     while (this.allowance > 0 && this.head < this.waiting.length) {
       const visitor = this.waiting[this.head++]!;
-      if (nowMs - visitor.arrivedMs > MAX_WAIT_MS) visitor.shed();
+      if (nowMs - visitor.arrivedMs > MAX_WAIT_MS) visitor.fail(OVERLOADED);
       else this.serve(visitor);
     }
     if (this.head * 2 >= this.waiting.length) {

@@ -1,5 +1,6 @@
 import { Injectable, type OnApplicationShutdown, type OnModuleInit } from '@nestjs/common';
 import { Database } from '../database/database.js';
+import { FORMAT } from '../database/format.js';
 import { Log } from '../runtime/log.js';
 import { Repeater } from '../runtime/repeater.js';
 import { Unavailable } from '../runtime/unavailable.js';
@@ -70,11 +71,11 @@ export class Ids implements OnModuleInit, OnApplicationShutdown {
     }
   }
 
-  /** False if another process has moved the node's lease first. */
+  /** Marks the lease with this release's format too. False if another process has moved it first. */
   private async move(node: number, fromUntilMs: number, toUntilMs: number): Promise<boolean> {
     const { affectedRows } = await this.database.execute(
-      'UPDATE id_nodes SET leased_until = ? WHERE node = ? AND leased_until = ?',
-      [toUntilMs, node, fromUntilMs],
+      'UPDATE id_nodes SET leased_until = ?, marked_until = ?, format = ? WHERE node = ? AND leased_until = ?',
+      [toUntilMs, toUntilMs, FORMAT, node, fromUntilMs],
     );
     return affectedRows === 1;
   }

@@ -44,7 +44,7 @@ describe('Snowflake', () => {
     expect([ids.usable, ids.next()]).toEqual([false, undefined]);
   });
 
-  it('T5: stops after the last millisecond of its grant, and goes on with a new one', () => {
+  it('stops after the last millisecond of its grant, and goes on with a new one', () => {
     const { ids, time } = granted({}, NOW_MS + 10);
 
     time.nowMs += 10;
@@ -55,7 +55,7 @@ describe('Snowflake', () => {
     expect(partsOf(ids.next())).toEqual({ ms: NOW_MS + 500, node: 6, sequence: 0 });
   });
 
-  it('T4: keeps counting when the clock steps back', () => {
+  it('keeps counting when the clock steps back', () => {
     const { ids, time } = granted();
     time.nowMs += 1000;
     ids.next();
@@ -64,7 +64,7 @@ describe('Snowflake', () => {
     expect(partsOf(ids.next())).toEqual({ ms: NOW_MS + 1000, node: 5, sequence: 1 });
   });
 
-  it('T4: borrows the next millisecond for the 4,097th id, but none past its grant', () => {
+  it('borrows the next millisecond for the 4,097th id, but none past its grant', () => {
     const { ids } = granted({}, NOW_MS + 1);
     const made = Array.from({ length: 8192 }, () => ids.next());
 
@@ -78,7 +78,7 @@ describe('Snowflake', () => {
     expect(() => granted({ nodeBits: 2 })).toThrow('node must be a whole number from 0 to 3');
   });
 
-  it('T4: never repeats or leaves its grant under any clock and any grants', () => {
+  it('never repeats or leaves its grant under any clock and any grants', () => {
     const step = fc.record({
       clockStepMs: fc.integer({ min: -3, max: 3 }),
       grant: fc.option(fc.record({ node: fc.nat(3), startMs: fc.integer({ min: -9, max: 3 }), lengthMs: fc.nat(20) }), {

@@ -1,6 +1,8 @@
 import { quoted } from '../database/escape.js';
 import type { Sql } from '../database/session.js';
 import type { Position } from './sale-store.js';
+import { Unavailable } from '../runtime/unavailable.js';
+import { FORMAT } from '../database/format.js';
 
 /** MySQL's word on a sale: which epoch may flush, and how far the flushes have come. */
 export interface LedgerRow extends Position {
@@ -10,6 +12,7 @@ export interface LedgerRow extends Position {
   flushedEpoch: number;
   /** How many changes MySQL has rejected. */
   parked: number;
+  format: number;
 }
 
 interface Columns {
@@ -19,12 +22,13 @@ interface Columns {
   flushed_epoch: string;
   seq: string;
   parked: number;
+  format: number;
 }
 
-const SELECT = 'SELECT sale_id, state, epoch, flushed_epoch, seq, parked FROM ledgers';
+const SELECT = 'SELECT sale_id, state, epoch, flushed_epoch, seq, parked, format FROM ledgers';
 const READ_TIMEOUT_MS = 5000;
 
-function rowOf({ sale_id, state, epoch, flushed_epoch, seq, parked }: Columns): LedgerRow {
+function rowOf({ sale_id, state, epoch, flushed_epoch, seq, parked, format }: Columns): LedgerRow {
   return {
     saleId: sale_id,
     state,
@@ -32,20 +36,26 @@ function rowOf({ sale_id, state, epoch, flushed_epoch, seq, parked }: Columns): 
     flushedEpoch: Number(flushed_epoch),
     seq: Number(seq),
     parked,
+    format,
   };
 }
 
+function knownRowOf(columns: Columns): LedgerRow {
+  if (columns.format > FORMAT) throw new Unavailable('the sale has a newer format than this release knows');
+  return rowOf(columns);
+}
+
 export async function readLedger(sql: Sql, saleId: string): Promise<LedgerRow | undefined> {
-  return (await sql.query<Columns>(`${SELECT} WHERE sale_id = ?`, [saleId], READ_TIMEOUT_MS)).map(rowOf)[0];
+  return (await sql.query<Columns>(`${SELECT} WHERE sale_id = ?`, [saleId], READ_TIMEOUT_MS)).map(knownRowOf)[0];
 }
 
 /** Every transaction that writes a sale's rows takes this lock first. */
 export async function lockLedger(sql: Sql, saleId: string): Promise<LedgerRow | undefined> {
-  return (await sql.query<Columns>(`${SELECT} WHERE sale_id = ? FOR UPDATE`, [saleId])).map(rowOf)[0];
+  return (await sql.query<Columns>(`${SELECT} WHERE sale_id = ? FOR UPDATE`, [saleId])).map(knownRowOf)[0];
 }
 
 /** Locks the row and moves it on. Fails as rejected data unless the sale is open and its row stands just as in `from`. */
-export function advanceLedgerSql(from: Omit<LedgerRow, 'state' | 'flushedEpoch'>, seq: number): string[] {
+export function advanceLedgerSql(from: Pick<LedgerRow, 'saleId' | 'epoch' | 'seq' | 'parked'>, seq: number): string[] {
   return [
     `UPDATE ledgers SET seq = ${seq}, flushed_epoch = epoch WHERE sale_id = ${quoted(from.saleId)}
        AND state = 'open' AND epoch = ${from.epoch} AND seq = ${from.seq} AND parked = ${from.parked}`,
@@ -63,7 +73,7 @@ export async function ledgersInRedis(sql: Sql): Promise<LedgerRow[]> {
  * False if the id is taken. A first epoch is the time, so that keys which an earlier sale or an earlier database left
  * under this id are older than the new sale's last flush, and are never kept.
  */
-export async function openLedger(sql: Sql, saleId: string): Promise<boolean> {
+export async function openLedger(sql: Sql, saleId: string, format: number): Promise<boolean> {
   await sql.execute(
     `INSERT INTO ledgers (sale_id, state, epoch, flushed_epoch, seq, in_redis) VALUES (?, 'deleted', 0, 0, 0, FALSE)
      ON DUPLICATE KEY UPDATE sale_id = sale_id`,
@@ -71,9 +81,9 @@ export async function openLedger(sql: Sql, saleId: string): Promise<boolean> {
   );
   const { affectedRows } = await sql.execute(
     `UPDATE ledgers SET epoch = GREATEST(epoch + 1, FLOOR(UNIX_TIMESTAMP(NOW(3)) * 1000)), flushed_epoch = epoch,
-       seq = 0, parked = 0, in_redis = TRUE, state = 'open'
+       seq = 0, parked = 0, in_redis = TRUE, format = ?, state = 'open'
      WHERE sale_id = ? AND state = 'deleted'`,
-    [saleId],
+    [format, saleId],
   );
   return affectedRows === 1;
 }

@@ -3,6 +3,7 @@ import { Settings } from '../config/settings.js';
 import { RedisConnection, type ScriptArgument } from '../redis/redis-connection.js';
 import type { Script } from '../redis/script.js';
 import { KEY_NAMES, type KeyName, saleKey } from './records/sale-keys.js';
+import { FormatNeeded } from './formats.js';
 
 /** A point in a sale's history. Sequence numbers are used again after a rebuild, so one counts only with its epoch. */
 export interface Position {
@@ -19,6 +20,11 @@ export interface Answer extends Position {
   changeCount: number;
   nowMs: number;
   values: string[];
+}
+
+function throwFormatNeeded(error: Error): never {
+  const format = /NEEDSFORMAT (\d+)/.exec(error.message)?.[1];
+  throw format ? new FormatNeeded(Number(format)) : error;
 }
 
 /** Runs scripts on a sale's keys. */
@@ -45,7 +51,8 @@ export class SaleStore {
 
   /** `unverified` if the fence refused, and `closed` if the sale's last change has been made. */
   async ask(saleId: string, script: Script, args: ScriptArgument[] = []): Promise<Answer | 'unverified' | 'closed'> {
-    const reply = (await this.call(saleId, script, args)) as [string, ...string[]] | 'unverified' | 'closed';
+    const reply = (await this.call(saleId, script, args).catch(throwFormatNeeded)) as
+      [string, ...string[]] | 'unverified' | 'closed';
     if (typeof reply === 'string') return reply;
     const [header, ...values] = reply;
     const [epoch = 0, seq = 0, flushedSeq = 0, changeCount = 0, nowMs = 0] = header.split('\t').map(Number);

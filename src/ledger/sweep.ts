@@ -1,9 +1,9 @@
+import { EventEmitter } from 'node:events';
 import { Injectable, type OnApplicationBootstrap, type OnApplicationShutdown } from '@nestjs/common';
 import { Settings } from '../config/settings.js';
 import { DatabaseMonitor } from '../database/database-monitor.js';
 import { Log } from '../runtime/log.js';
 import { Repeater } from '../runtime/repeater.js';
-import { Signal } from '../runtime/signal.js';
 import { SingleFlight } from '../runtime/single-flight.js';
 import { within } from '../runtime/within.js';
 import { Flusher } from './flush/flusher.js';
@@ -32,11 +32,14 @@ export interface Survey {
   backlog: number;
 }
 
+interface SweepEvents {
+  /** In workers only. */
+  surveyed: [Survey];
+}
+
 /** Jobs and timers can be lost, so a plain timer in each worker verifies, flushes and closes every sale that is in Redis. */
 @Injectable()
-export class Sweep implements OnApplicationBootstrap, OnApplicationShutdown {
-  /** Sent in workers only. */
-  readonly surveyed = new Signal<[Survey]>();
+export class Sweep extends EventEmitter<SweepEvents> implements OnApplicationBootstrap, OnApplicationShutdown {
   private readonly sweeping: Repeater;
   private readonly surveys = new SingleFlight<void>();
   /** Apart from the surveys, so that a long flush or rebuild delays no deadline. */
@@ -52,6 +55,7 @@ export class Sweep implements OnApplicationBootstrap, OnApplicationShutdown {
     private readonly settings: Settings,
     private readonly log: Log,
   ) {
+    super();
     this.sweeping = new Repeater('the sweep', SWEEP_EVERY_MS, log, () => this.sweep());
   }
 
@@ -103,7 +107,7 @@ export class Sweep implements OnApplicationBootstrap, OnApplicationShutdown {
       ...(mayClose ? [ledger.epoch, ledger.seq] : ['', '']),
     ]);
     if (!this.settings.runsJobs) return;
-    if (typeof answer !== 'string') this.surveyed.send(surveyOf(answer));
+    if (typeof answer !== 'string') this.emit('surveyed', surveyOf(answer));
     if (!ledger) return;
 
     if (

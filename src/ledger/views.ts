@@ -26,6 +26,7 @@ export interface OrderView {
   createdAt: string;
   expiresAt: string;
   updatedAt: string;
+  cancelReason: string | null;
 }
 
 export const ORDER_FIELDS = {
@@ -43,6 +44,7 @@ export const ORDER_FIELDS = {
   createdAt: schema.time,
   expiresAt: schema.time,
   updatedAt: schema.time,
+  cancelReason: schema.nullable(schema.text),
 };
 
 export const ORDER_SCHEMA = schema.named('Order', schema.object(ORDER_FIELDS));
@@ -63,6 +65,7 @@ export function orderView(saleId: string, order: OrderRecord): OrderView {
     createdAt: isoTime(order.createdAt),
     expiresAt: isoTime(order.expiresAt),
     updatedAt: isoTime(order.updatedAt),
+    cancelReason: order.cancelReason,
   };
 }
 

@@ -42,8 +42,8 @@ export class LineServer implements OnApplicationShutdown {
     private readonly log: Log,
     sweep: Sweep,
   ) {
-    sweep.surveyed.listen(({ saleId, waiting }) => waiting > 0 && this.start(saleId, () => this.tend(saleId)));
-    flusher.flushed.listen((saleId, changes) => this.serveChanged(saleId, changes));
+    sweep.on('surveyed', ({ saleId, waiting }) => waiting > 0 && this.start(saleId, () => this.tend(saleId)));
+    flusher.on('flushed', (saleId, changes) => this.serveChanged(saleId, changes));
   }
 
   onApplicationShutdown(): void {

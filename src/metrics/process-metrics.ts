@@ -20,7 +20,7 @@ export class ProcessMetrics {
   private readonly gather = shareMetrics(() => this.own());
 
   constructor(replies: PurchaseReplies, expiry: Expiry, flusher: Flusher) {
-    replies.answered.listen((_saleId, result, elapsedMs) => this.purchases.add(result, elapsedMs));
+    replies.on('answered', (_saleId, result, elapsedMs) => this.purchases.add(result, elapsedMs));
     this.countEvents(flusher);
     const lag = new Histogram({
       name: 'flashsale_expiry_lag_seconds',
@@ -28,7 +28,7 @@ export class ProcessMetrics {
       buckets: [0.05, 0.1, 0.25, 0.5, 1, 2.5, 10, 60],
       registers: [this.registry],
     });
-    expiry.expired.listen((_count, lagMs) => lag.observe(lagMs / 1000));
+    expiry.on('expired', (_count, lagMs) => lag.observe(lagMs / 1000));
 
     collectDefaultMetrics({ register: this.registry, eventLoopMonitoringPrecision: LOOP_SAMPLE_MS });
     for (const { name } of this.registry.getMetricsAsArray()) {
@@ -58,7 +58,7 @@ export class ProcessMetrics {
       registers: [this.registry],
     });
     for (const type of EVENT_TYPES) events.inc({ type }, 0);
-    flusher.flushed.listen((_saleId, changes) => {
+    flusher.on('flushed', (_saleId, changes) => {
       const counts = new Map<string, number>();
       for (const { tag } of changes) counts.set(tag, (counts.get(tag) ?? 0) + 1);
       for (const type of EVENT_TYPES) if (counts.has(type)) events.inc({ type }, counts.get(type));

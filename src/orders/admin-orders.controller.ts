@@ -2,6 +2,7 @@ import { Controller, Get, Patch, Post, Req, Res } from '@nestjs/common';
 import { ApiTags } from '@nestjs/swagger';
 import type { FastifyReply, FastifyRequest } from 'fastify';
 import { AdminRoutes, NeedsRole } from '../auth/admin.guard.js';
+import { LoadShedder } from '../http/load-shedder.js';
 import { Operation } from '../http/operation.js';
 import type { Page } from '../http/paging.js';
 import { JsonBody, QueryOf, retryKeyOf, SaleId } from '../http/request.js';
@@ -19,7 +20,7 @@ import { isoTime } from '../runtime/iso-time.js';
 import { OrderChanges } from './order-changes.js';
 import { NO_ORDER, OrderFinder } from './order-finder.js';
 import { OrderLists } from './order-lists.js';
-import { NewShopOrder, OrderEdit, OrdersQuery } from './order.dto.js';
+import { Cancellation, NewShopOrder, OrderEdit, OrdersQuery } from './order.dto.js';
 import { OrderId } from './orders.controller.js';
 import { PURCHASE_REFUSALS, PurchaseReplies } from './purchase/purchase-replies.js';
 import { Purchases } from './purchase/purchases.js';
@@ -42,6 +43,7 @@ const ORDER_DETAILS_SCHEMA = named(
 @Controller('v1/admin')
 export class AdminOrdersController {
   constructor(
+    private readonly shedder: LoadShedder,
     private readonly purchases: Purchases,
     private readonly replies: PurchaseReplies,
     private readonly finder: OrderFinder,
@@ -66,18 +68,22 @@ export class AdminOrdersController {
     @Res() reply: FastifyReply,
   ): Promise<void> {
     const { buyerId, sku, quantity = 1, metadata, location } = body;
-    this.replies.answer(saleId, reply, () =>
-      this.purchases.buy({
-        saleId,
-        buyerId,
-        sku,
-        quantity,
-        metadata,
-        location,
-        retryKey: retryKeyOf(request),
-        byShop: true,
-      }),
-    );
+    const purchase = {
+      saleId,
+      buyerId,
+      sku,
+      quantity,
+      metadata,
+      location,
+      retryKey: retryKeyOf(request),
+      byShop: true,
+    };
+    const open = { saleId, reply, arrivedMs: performance.now() };
+    this.shedder.enter({
+      arrivedMs: open.arrivedMs,
+      serve: () => this.replies.send(open, this.purchases.buy(purchase)),
+      fail: (error) => this.replies.fail(open, error),
+    });
     // Fastify takes the end of an async handler for the end of its reply.
     await reply;
   }
@@ -129,7 +135,10 @@ export class AdminOrdersController {
     reply: ORDER_SCHEMA,
     refusals: ['invalid_state'],
   })
-  cancel(@OrderId() orderId: string): Promise<OrderView> {
-    return this.changes.cancel(orderId);
+  cancel(
+    @OrderId() orderId: string,
+    @JsonBody(Cancellation, { required: false }) { reason }: Cancellation,
+  ): Promise<OrderView> {
+    return this.changes.cancel(orderId, { reason });
   }
 }

@@ -30,8 +30,8 @@ export class OrderChanges {
   ) {}
 
   /** With no `buyerId`, an operator cancels. */
-  async cancel(orderId: string, buyerId?: string): Promise<OrderView> {
-    const answer = await this.run(orderId, CANCEL, [buyerId ?? '']);
+  async cancel(orderId: string, { buyerId, reason }: { buyerId?: string; reason?: string }): Promise<OrderView> {
+    const answer = await this.run(orderId, CANCEL, [buyerId ?? '', reason === undefined ? '' : JSON.stringify(reason)]);
     if (answer) {
       const order = changedOrder(answer, 'cancelled');
       this.gate.noteChange(answer.saleId);

@@ -7,6 +7,7 @@ import {
   NumberField,
   ObjectField,
   SlugField,
+  TextField,
   TimeField,
 } from '../http/fields.js';
 import { MAX_BUYER_ID_LENGTH, MAX_SKU_LENGTH } from '../http/formats.js';
@@ -48,6 +49,15 @@ export class OrderEdit {
 
   @MetadataField()
   metadata?: Metadata;
+}
+
+export class Cancellation {
+  @TextField(500, {
+    optional: true,
+    description: 'The buyer sees it, as `cancelReason`.',
+    example: 'The price was wrong.',
+  })
+  reason?: string;
 }
 
 export class BuyerOrdersQuery extends PageQuery {

@@ -50,6 +50,6 @@ export class OrdersController {
     refusals: ['invalid_state'],
   })
   cancel(@BuyerId() buyerId: string, @OrderId() orderId: string): Promise<OrderView> {
-    return this.changes.cancel(orderId, buyerId);
+    return this.changes.cancel(orderId, { buyerId });
   }
 }

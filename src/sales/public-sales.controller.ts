@@ -8,7 +8,6 @@ import { CacheableReply } from '../http/json-reply.js';
 import { Operation } from '../http/operation.js';
 import { limitOf, PageQuery } from '../http/paging.js';
 import { ProblemFilter } from '../http/problem-filter.js';
-import { OVERLOADED } from '../http/problem.js';
 import { QueryOf } from '../http/request.js';
 import * as schema from '../http/schemas.js';
 import { LEASE_MS } from '../ledger/sale-script.js';
@@ -80,17 +79,16 @@ export class PublicSalesController {
     this.shedder.enter({
       arrivedMs: performance.now(),
       serve: () => this.show(saleId, request, reply),
-      shed: () => OVERLOADED.send(reply),
+      fail: (error) => this.problems.answer(error, reply),
     });
   }
 
-  /** Never reaches Redis: all who ask together share one reading. */
-  private show(saleId: string, request: FastifyRequest, reply: FastifyReply): false {
+  /** All who ask together share one reading, so shedding one would save Redis nothing. */
+  private show(saleId: string, request: FastifyRequest, reply: FastifyReply): void {
     const send = (shown: Shown): void => (shown.reply ? shown.reply.send(request, reply) : NO_SALE.send(reply));
     const shown = this.shown.get(saleId, (stale) => this.load(saleId, stale));
     if (shown instanceof Promise) shown.then(send, (error: unknown) => this.problems.answer(error, reply));
     else send(shown);
-    return false;
   }
 
   private async load(saleId: string, stale?: Shown): Promise<Shown> {

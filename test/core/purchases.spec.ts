@@ -43,6 +43,7 @@ describe('a purchase', () => {
       createdAt: A_TIME,
       expiresAt: new Date(Date.parse(reply.body.createdAt) + 900_000).toISOString(),
       updatedAt: reply.body.createdAt,
+      cancelReason: null,
     });
     expect((await shop.buyer('alice').get(reply.headers.location!, { on: shop.instance(1) })).body).toEqual(reply.body);
     expect(await shop.stock(sale)).toMatchObject({ sku: SKU, total: 10, available: 7, reserved: 3, sold: 0 });

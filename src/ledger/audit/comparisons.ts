@@ -39,7 +39,7 @@ function differences(what: string, names: string[], inRedis: string, inMysql: st
   const [left, right] = [inRedis, inMysql].map((record) => record.split('\t')) as [string[], string[]];
   const show = (value = ''): string => (value === '' ? 'empty' : value.slice(0, 100));
   const parts = names.flatMap((name, at) => {
-    if (left[at] === right[at]) return [];
+    if ((left[at] ?? '') === (right[at] ?? '')) return [];
     return name === 'seed'
       ? ['seed differs']
       : [`${name} is ${show(left[at])} in Redis and ${show(right[at])} in MySQL`];
@@ -91,13 +91,13 @@ function orders(sql: Sql, saleId: string): Comparison {
   const [statusAt, expiresAt] = [ORDER.fields.indexOf('status'), ORDER.fields.indexOf('expiresAt')];
   const withDeadline = (record: string): string => {
     const values = record.split('\t');
-    return `${record}\t${values[statusAt] === 'pending_payment' ? values[expiresAt] : ''}`;
+    return `${values[statusAt] === 'pending_payment' ? values[expiresAt] : ''}\t${record}`;
   };
   return {
     ...plain,
     expected: async (ids) =>
       new Map([...(await plain.expected(ids))].map(([id, record]) => [id, withDeadline(record)])),
-    describe: (id, inRedis, inMysql) => differences(`The order ${id}`, [...ORDER.fields, 'deadline'], inRedis, inMysql),
+    describe: (id, inRedis, inMysql) => differences(`The order ${id}`, ['deadline', ...ORDER.fields], inRedis, inMysql),
   };
 }
 

@@ -1,7 +1,7 @@
 import type { Database } from '../../database/database.js';
 import { isRejectedData } from '../../database/mysql-errors.js';
 import { executeAll, type Sql } from '../../database/session.js';
-import { type Change, parseChanges } from '../records/changes.js';
+import { type Change, isKnown, parseChanges } from '../records/changes.js';
 import { advanceLedgerSql, type LedgerRow, lockLedger, readLedger } from '../ledger-rows.js';
 import type { OutboxEntry } from './outbox.js';
 import { Parking } from './parked-changes.js';
@@ -11,7 +11,7 @@ import { plainChangesSql, writeChanges } from './write-changes.js';
 const MAX_LENGTH_AT_ONCE = 2 * 1024 * 1024;
 
 interface Committed {
-  ledger: LedgerRow;
+  ledger: Pick<LedgerRow, 'saleId' | 'state' | 'epoch' | 'seq'>;
   /** Without those that another process had committed already. */
   changes: Change[];
   newlyParked: number;
@@ -56,7 +56,7 @@ async function commitAtOnce(
     if (isRejectedData(error)) return undefined;
     throw error;
   }
-  return { ledger: { ...from, seq, state: 'open', flushedEpoch: epoch }, changes, newlyParked: 0 };
+  return { ledger: { saleId, epoch, seq, state: 'open' }, changes, newlyParked: 0 };
 }
 
 async function writeStepByStep(
@@ -78,7 +78,7 @@ async function writeStepByStep(
   await writeChanges(sql, saleId, changes, parking);
   const lastTag = changes.at(-1)?.tag;
   const state = lastTag === 'sale.closed' ? 'closed' : lastTag === 'sale.deleted' ? 'deleted' : 'open';
-  return { ledger: { ...stored, seq, state, flushedEpoch: epoch }, changes, newlyParked: parking.newlyParked };
+  return { ledger: { saleId, epoch, seq, state }, changes, newlyParked: parking.newlyParked };
 }
 
 function entriesAfter({ seq }: LedgerRow, entries: OutboxEntry[]): OutboxEntry[] {
@@ -86,5 +86,9 @@ function entriesAfter({ seq }: LedgerRow, entries: OutboxEntry[]): OutboxEntry[]
 }
 
 function changesOf(entries: OutboxEntry[]): Change[] {
-  return parseChanges(entries.map(({ changes }) => changes).join('\n'));
+  const changes = parseChanges(entries.map(({ changes }) => changes).join('\n'));
+  const unknown = changes.find((change) => !isKnown(change));
+  // Flushing past it would drop it for good.
+  if (unknown) throw new Error(`the outbox holds a change that this release does not know: ${unknown.tag}`);
+  return changes;
 }

@@ -1,7 +1,7 @@
+import { EventEmitter } from 'node:events';
 import { Injectable } from '@nestjs/common';
 import { Database } from '../../database/database.js';
 import { Log } from '../../runtime/log.js';
-import { Signal } from '../../runtime/signal.js';
 import { Unavailable } from '../../runtime/unavailable.js';
 import { within } from '../../runtime/within.js';
 import type { Change } from '../records/changes.js';
@@ -37,16 +37,19 @@ interface Batches {
 
 /** Moves a sale's outbox into MySQL, one transaction for each batch. Any number of processes may do so at once. */
 @Injectable()
-export class Flusher {
+export class Flusher extends EventEmitter<{
   /** Changes that this process has just committed. */
-  readonly flushed = new Signal<[saleId: string, changes: Change[]]>();
+  flushed: [saleId: string, changes: Change[]];
+}> {
   private readonly batches = new Map<string, Batches>();
 
   constructor(
     private readonly store: SaleStore,
     private readonly database: Database,
     private readonly log: Log,
-  ) {}
+  ) {
+    super();
+  }
 
   /** Flushes at least what the outbox holds now. */
   async drain(saleId: string): Promise<void> {
@@ -91,7 +94,7 @@ export class Flusher {
   }
 
   /** Takes a closed or deleted sale out of Redis. */
-  async evict({ saleId, epoch }: LedgerRow): Promise<void> {
+  async evict({ saleId, epoch }: Pick<LedgerRow, 'saleId' | 'epoch'>): Promise<void> {
     await this.store.call(saleId, UNLINK, [epoch]);
     await this.database.execute(
       "UPDATE ledgers SET in_redis = FALSE WHERE sale_id = ? AND epoch = ? AND state <> 'open'",
@@ -153,7 +156,7 @@ export class Flusher {
     } else {
       await this.evict(ledger);
     }
-    this.flushed.send(saleId, changes);
+    this.emit('flushed', saleId, changes);
     return { epoch, seq: ledger.seq, hasMore: ledger.seq < outbox.seq };
   }
 }

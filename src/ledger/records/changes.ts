@@ -1,3 +1,4 @@
+import { FIRST_FORMAT } from '../../database/format.js';
 import { RECORD_KINDS } from './records.js';
 import type { RecordKind } from './record-kind.js';
 
@@ -25,6 +26,8 @@ export interface Change {
   record: string;
 }
 
+const TAGS_WITHOUT_RECORD = ['item.removed', 'sale.closed', 'sale.deleted'];
+
 const KIND_BY_TAG = new Map(
   RECORD_KINDS.flatMap((kind) =>
     [kind.name, ...EVENT_TYPES.filter((type) => type !== 'sale.closed' && type.startsWith(`${kind.name}.`))].map(
@@ -35,6 +38,14 @@ const KIND_BY_TAG = new Map(
 
 export function kindOf({ tag }: Change): RecordKind | undefined {
   return KIND_BY_TAG.get(tag);
+}
+
+export function isKnown(change: Change): boolean {
+  return KIND_BY_TAG.has(change.tag) || TAGS_WITHOUT_RECORD.includes(change.tag);
+}
+
+export function formatOf(changes: Change[]): number {
+  return Math.max(FIRST_FORMAT, ...changes.map((change) => kindOf(change)?.formatOf(change.record) ?? FIRST_FORMAT));
 }
 
 export function parseChanges(text: string): Change[] {

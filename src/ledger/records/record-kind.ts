@@ -1,4 +1,5 @@
 import { escapeText, quoted } from '../../database/escape.js';
+import { FIRST_FORMAT } from '../../database/format.js';
 
 /** How a field is written in a record. Null is the empty text, and no value holds a tab or a newline. */
 export interface Codec<T> {
@@ -6,6 +7,8 @@ export interface Codec<T> {
   encode(value: T): string;
   /** The empty text is a value, and the column takes NULL. */
   mayBeEmpty?: true;
+  /** The format that a record needs once this field is not empty. Default: the first. */
+  format?: number;
 }
 
 export const text: Codec<string> = { decode: (field) => field, encode: (value) => value };
@@ -40,6 +43,12 @@ export function orNull<T>(codec: Codec<T>): Codec<T | null> {
   };
 }
 
+/** A field that a later format added. While it is empty it is left out, so the record reads as it did before. */
+export function since<T>(format: number, codec: Codec<T>): Codec<T> {
+  if (!codec.mayBeEmpty) throw new Error('an added field must read well when it is empty');
+  return { ...codec, format };
+}
+
 /** What tells a record from the others of its sale: its first field, as a number or as bytes, or nothing. */
 type KeyType = 'id' | 'text' | 'none';
 
@@ -50,6 +59,10 @@ type KeyType = 'id' | 'text' | 'none';
 export class RecordKind<T extends object = object> {
   readonly fields: string[];
   readonly columns: string[];
+  /** The format of each field. They never fall, so a record's last field says which format it needs. */
+  readonly formats: number[];
+  /** How many fields every record has. */
+  readonly width: number;
   private readonly codecs: Codec<unknown>[];
 
   constructor(
@@ -60,6 +73,11 @@ export class RecordKind<T extends object = object> {
   ) {
     this.fields = Object.keys(codecs);
     this.codecs = Object.values(codecs);
+    this.formats = this.codecs.map(({ format = FIRST_FORMAT }) => format);
+    if (this.formats.some((format, at) => format > (this.formats[at + 1] ?? format))) {
+      throw new Error(`a field added to the ${name} must go last`);
+    }
+    this.width = this.formats.lastIndexOf(FIRST_FORMAT) + 1;
     this.columns = this.fields.map(
       (field) => `\`${field.replace(/[A-Z]/g, (capital) => `_${capital.toLowerCase()}`)}\``,
     );
@@ -81,19 +99,27 @@ export class RecordKind<T extends object = object> {
   }
 
   encode(record: T): string {
-    return this.fields.map((field, at) => this.codecs[at]!.encode(record[field as keyof T])).join('\t');
+    const values = this.fields.map((field, at) => this.codecs[at]!.encode(record[field as keyof T]));
+    while (values.length > this.width && values.at(-1) === '') values.pop();
+    return values.join('\t');
+  }
+
+  formatOf(record: string): number {
+    return this.formats[record.split('\t').length - 1]!;
   }
 
   /** The SQL expression that reads a row as its record. */
   recordSql(alias = this.table): string {
     const values = this.columns.map((column) => `IFNULL(CAST(${alias}.${column} AS BINARY), '')`);
-    return `CONCAT_WS('\\t', ${values.join(', ')})`;
+    const first = `CONCAT_WS('\\t', ${values.slice(0, this.width).join(', ')})`;
+    if (values.length === this.width) return first;
+    return `CONCAT(${first}, TRIM(TRAILING '\\t' FROM CONCAT_WS('\\t', '', ${values.slice(this.width).join(', ')})))`;
   }
 
   /** Inserts or replaces whole rows. Every value goes as a quoted literal, which MySQL turns into the column's type. */
   upsertSql(saleId: string | null, records: string[]): string {
     const rows = records.map((record) => escapeText(record).split('\t'));
-    // MySQL pays for each value that it parses, and new orders leave eight of their columns empty.
+    // MySQL pays for each value that it parses, and new orders leave many of their columns empty.
     // A required one always goes, or the server may make up its value. So does a value too many, to be rejected.
     const width = Math.max(this.columns.length, ...rows.map(({ length }) => length));
     const filled = [...Array(width).keys()].filter((at) => !this.codecs[at]?.mayBeEmpty || rows.some((row) => row[at]));

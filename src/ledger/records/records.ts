@@ -1,7 +1,7 @@
 import type { OrderStatus } from './order-status.js';
-import { boolean, integer, json, mark, metadata, orNull, RecordKind, text, word } from './record-kind.js';
+import { boolean, integer, json, mark, metadata, orNull, RecordKind, since, text, word } from './record-kind.js';
 
-// The order of the fields is the stored format. A new field goes last, and must read well when it is missing.
+// The order of the fields is the stored format. A new field goes last, wrapped in `since`.
 // Times are milliseconds since 1970.
 
 type RecordOf<Kind> = Kind extends RecordKind<infer T> ? T : never;
@@ -85,6 +85,8 @@ export const ORDER = new RecordKind('order', 'orders', 'id', {
   /** Of the metadata that the purchase carried, which an edit may have replaced since. */
   metadataDigest: orNull(text),
   metadata,
+  /** Why the shop cancelled it, in words for the buyer. */
+  cancelReason: since(2, orNull(json<string>())),
 });
 
 export const PAYMENT = new RecordKind('payment', 'payments', 'id', {

@@ -14,6 +14,7 @@ import { storedChunks } from './stored-chunks.js';
 import { restoreFromRedis } from './restore-from-redis.js';
 import { LEASE_MS, saleScript } from '../sale-script.js';
 import { type Position, SaleStore } from '../sale-store.js';
+import { raiseFormat } from '../formats.js';
 
 const LOCK_WAIT_SECONDS = 5;
 // Time to pass over a Sentinel or a node that does not answer.
@@ -30,6 +31,7 @@ interface Inspection extends Position {
   server: string;
   passesFence: boolean;
   flushedSeq: number;
+  format: number;
 }
 
 /** Decides whether what Redis holds of a sale may be sold from, and loads it from MySQL if not. */
@@ -72,6 +74,8 @@ export class Verifier {
     // No server can take back a sale that has never changed, and on a Cluster this costs a connection to each node.
     if (stored.seq > 0 || seen.epoch > 0 || seen.server === '') await this.confirmPrimary(saleId, seen.server);
 
+    // A MySQL that went back to a backup has forgotten the raise.
+    if (seen.format > stored.format) await raiseFormat(this.database, seen.format, saleId);
     const ledger = await raiseEpoch(sql, saleId, seen.epoch);
     if (!ledger) return false;
     const step = async (script: Script, ...args: ScriptArgument[]): Promise<unknown> => {
@@ -95,14 +99,26 @@ export class Verifier {
       });
     }
     await leasesOver;
-    await step(OPEN, chunks);
+    await step(OPEN, chunks, ledger.format);
     this.log.info(verdict === 'cleared' ? 'loaded a sale into Redis' : 'verified a sale in Redis', { saleId });
     return true;
   }
 
   private async inspect(saleId: string, redis = this.redis): Promise<Inspection> {
-    const [server = '', passes, epoch, seq, flushed] = (await this.store.call(saleId, INSPECT, [], redis)) as string[];
-    return { server, passesFence: passes === '1', epoch: Number(epoch), seq: Number(seq), flushedSeq: Number(flushed) };
+    const [server = '', passes, epoch, seq, flushed, format] = (await this.store.call(
+      saleId,
+      INSPECT,
+      [],
+      redis,
+    )) as string[];
+    return {
+      server,
+      passesFence: passes === '1',
+      epoch: Number(epoch),
+      seq: Number(seq),
+      flushedSeq: Number(flushed),
+      format: Number(format),
+    };
   }
 
   /** A fresh connection goes where Sentinel or Cluster now points. Without this, an old primary would take the sale back. */

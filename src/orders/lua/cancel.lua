@@ -2,7 +2,7 @@
 --[[
   Cancels an order and returns its units. Safe to repeat. Only an operator cancels a free order, or an expired one.
 
-  ARGV     the order id, the buyer who asks or '' for an operator
+  ARGV     the order id, the buyer who asks or '' for an operator, the reason as JSON or ''
   Returns  'no_order', or else 'done' or 'invalid_state' with the order's record
 ]]
 --- @include orders
@@ -12,6 +12,7 @@ if not order or not (isOperator or order.buyerId == buyerId) then return answer(
 
 local isFree = order.status == 'paid' and order.unitPrice == '0'
 if order.status == 'pending_payment' or (isOperator and (isFree or order.status == 'expired')) then
+  order.cancelReason = ARGV[4]
   moveOrder(order, 'cancelled', not isOperator or order.lapsed == '1')
   commit()
 end

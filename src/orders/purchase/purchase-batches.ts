@@ -9,7 +9,7 @@ import { Unavailable } from '../../runtime/unavailable.js';
 import { Acknowledgement } from '../acknowledgement.js';
 import { Gate } from './gate.js';
 import type { Objection, Purchase, PurchaseOutcome } from './purchase.js';
-import { outcomeOf, purchaseLine } from './reserve-protocol.js';
+import { outcomeOf, purchaseText } from './reserve-protocol.js';
 
 // A batch keeps Redis busy for a millisecond or two.
 const BATCH_PURCHASES = 256;
@@ -27,7 +27,7 @@ const TOO_MANY = new Unavailable('too many purchases are waiting');
 interface Waiting {
   purchase: Purchase;
   orderId: string;
-  line: string;
+  text: string;
   resolve: (outcome: PurchaseOutcome) => void;
   reject: (error: unknown) => void;
 }
@@ -57,13 +57,14 @@ export class PurchaseBatches {
   reserve(purchase: Purchase, objection?: Objection): Promise<PurchaseOutcome> {
     if (this.unanswered >= MAX_UNANSWERED || this.unansweredLength >= MAX_UNANSWERED_LENGTH) throw TOO_MANY;
     const orderId = this.ids.next();
-    const line = purchaseLine(orderId, purchase, objection);
+    const text = purchaseText(orderId, purchase, objection);
     let queue = this.queues.get(purchase.saleId);
     if (!queue) this.queues.set(purchase.saleId, (queue = { waiting: [], running: 0, isScheduled: false }));
+    this.shedder.noteOrder();
     this.unanswered++;
-    this.unansweredLength += line.length;
+    this.unansweredLength += text.length;
     this.schedule(purchase.saleId, queue);
-    return new Promise((resolve, reject) => queue.waiting.push({ purchase, orderId, line, resolve, reject }));
+    return new Promise((resolve, reject) => queue.waiting.push({ purchase, orderId, text, resolve, reject }));
   }
 
   private schedule(saleId: string, queue: SaleQueue): void {
@@ -86,9 +87,9 @@ export class PurchaseBatches {
     let gone: PurchaseOutcome = { kind: 'ended' };
     queue.running++;
     try {
-      const lines = batch.map(({ line }) => line).join('\n');
+      const texts = batch.map(({ text }) => text).join('\n');
       const { needsMysql } = this.acknowledgement;
-      const args = [this.settings.maxBacklog, lines, Number(needsMysql)];
+      const args = [this.settings.maxBacklog, texts, Number(needsMysql)];
       answer = await this.ledger.run(saleId, RESERVE, args, needsMysql ? 'caller' : 'job');
       if (!answer && !(await this.gate.renew(saleId)).definition) gone = { kind: 'no_sale' };
     } catch (error) {
@@ -103,8 +104,8 @@ export class PurchaseBatches {
   }
 
   private async settle(batch: Waiting[], answer: Answer): Promise<void> {
-    const [, , resultLines = '', changes] = answer.values;
-    const results = resultLines.split('\n');
+    const [, , joinedResults = '', changes] = answer.values;
+    const results = joinedResults.split('\n');
     const unstored = new Map<Waiting, PurchaseOutcome>();
     batch.forEach((waiting, at) => {
       const { purchase, orderId } = waiting;
@@ -133,16 +134,16 @@ export class PurchaseBatches {
     }
   }
 
-  private release({ line }: Waiting): void {
+  private release({ text }: Waiting): void {
     this.unanswered--;
-    this.unansweredLength -= line.length;
+    this.unansweredLength -= text.length;
   }
 }
 
 function takeBatch({ waiting }: SaleQueue): Waiting[] {
   let count = 0;
   for (let length = 0; count < waiting.length && count < BATCH_PURCHASES && length < BATCH_LENGTH; count++) {
-    length += waiting[count]!.line.length;
+    length += waiting[count]!.text.length;
   }
   return waiting.splice(0, count);
 }

@@ -5,12 +5,13 @@ import { RATE_LIMITED, RateLimits } from '../../abuse/rate-limits.js';
 import { bearerTokenOf } from '../../auth/bearer.js';
 import { BuyerTokens } from '../../auth/buyer-tokens.js';
 import { UNKNOWN_BUYER } from '../../auth/buyer.guard.js';
+import { compileValidator } from '../../http/compiled-validation.js';
 import { Direct } from '../../http/direct.js';
 import { isSlug } from '../../http/formats.js';
+import { LoadShedder } from '../../http/load-shedder.js';
 import { Operation } from '../../http/operation.js';
 import { jsonOf, retryKeyOf } from '../../http/request.js';
 import { refuseQuery } from '../../http/strict-requests.js';
-import { validated } from '../../http/validation.js';
 import { ORDER_SCHEMA } from '../../ledger/views.js';
 import { NewOrder } from '../order.dto.js';
 import { PURCHASE_REFUSALS, PurchaseReplies } from './purchase-replies.js';
@@ -19,11 +20,14 @@ import { Purchases } from './purchases.js';
 
 type PurchaseRequest = FastifyRequest<{ Params: { saleId: string } }>;
 
+const validateOrder = compileValidator(NewOrder);
+
 /** The route that takes the crowd. */
 @ApiTags('Orders')
 @Controller('v1/sales/:saleId/orders')
 export class PurchaseController {
   constructor(
+    private readonly shedder: LoadShedder,
     private readonly tokens: BuyerTokens,
     private readonly rateLimits: RateLimits,
     private readonly purchases: Purchases,
@@ -43,19 +47,27 @@ export class PurchaseController {
     refusals: PURCHASE_REFUSALS,
   })
   buy(@Req() request: PurchaseRequest, @Res() reply: FastifyReply): void {
-    this.replies.answer(request.params.saleId, reply, () => {
-      const buyerId = this.tokens.buyerOf(bearerTokenOf(request));
-      return buyerId instanceof Promise
-        ? buyerId.then((known) => this.buyAs(known, request))
-        : this.buyAs(buyerId, request);
+    const open = { saleId: request.params.saleId, reply, arrivedMs: performance.now() };
+    this.shedder.enter({
+      arrivedMs: open.arrivedMs,
+      serve: () => this.replies.send(open, this.identify(request)),
+      fail: (error) => this.replies.fail(open, error),
     });
+  }
+
+  /** Only a key that has to be fetched makes a promise, which would cost as much as a refusal. */
+  private identify(request: PurchaseRequest): PurchaseOutcome | Promise<PurchaseOutcome> {
+    const buyerId = this.tokens.buyerOf(bearerTokenOf(request));
+    return buyerId instanceof Promise
+      ? buyerId.then((known) => this.buyAs(known, request))
+      : this.buyAs(buyerId, request);
   }
 
   private buyAs(buyerId: string | undefined, request: PurchaseRequest): PurchaseOutcome | Promise<PurchaseOutcome> {
     if (buyerId === undefined) throw UNKNOWN_BUYER;
     if (!this.rateLimits.allows(request, buyerId)) throw RATE_LIMITED;
     refuseQuery(request);
-    const { sku, quantity = 1, metadata, location } = validated(NewOrder, jsonOf(request));
+    const { sku, quantity = 1, metadata, location } = validateOrder(jsonOf(request));
     const retryKey = retryKeyOf(request);
     const { saleId } = request.params;
     if (!isSlug(saleId)) return { kind: 'no_sale' };

@@ -5,12 +5,12 @@ import { ORDER, type OrderRecord } from '../../ledger/records/records.js';
 import type { Answer } from '../../ledger/sale-store.js';
 import { type Objection, type Purchase, type PurchaseOutcome, refusalOf } from './purchase.js';
 
-// The lines that go to reserve.lua and come back from it.
+// The texts that go to reserve.lua and come back from it.
 
 const FLAGS = { banned: 'b', outside_region: 'r' };
-const NO_METADATA: Metadata = Object.freeze({});
+const EMPTY_ORDER = ORDER.decode('');
 
-export function purchaseLine(orderId: string, purchase: Purchase, objection?: Objection): string {
+export function purchaseText(orderId: string, purchase: Purchase, objection?: Objection): string {
   const { buyerId, sku, quantity, byShop, retryKey = '', metadata } = purchase;
   const flags = (byShop ? 's' : '') + (objection ? FLAGS[objection] : '');
   const text = metadata ? metadataCodec.encode(metadata) : '';
@@ -37,6 +37,7 @@ function digestOf(metadata: Metadata): string {
 /** Redis sends back only what the purchase did not say itself. */
 function newOrder(id: string, purchase: Purchase, unitPrice: number, { nowMs, values }: Answer): OrderRecord {
   return {
+    ...EMPTY_ORDER,
     id,
     version: 1,
     status: unitPrice === 0 ? 'paid' : 'pending_payment',
@@ -49,13 +50,7 @@ function newOrder(id: string, purchase: Purchase, unitPrice: number, { nowMs, va
     expiresAt: Number(values[1]),
     updatedAt: nowMs,
     paidAt: unitPrice === 0 ? nowMs : null,
-    expiredAt: null,
-    cancelledAt: null,
-    refundedAt: null,
-    lapsed: false,
-    fromLine: false,
     retryKey: purchase.retryKey ?? null,
-    metadataDigest: null,
-    metadata: purchase.metadata ?? NO_METADATA,
+    metadata: purchase.metadata ?? EMPTY_ORDER.metadata,
   };
 }

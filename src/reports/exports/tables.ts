@@ -38,6 +38,7 @@ const ORDER_COLUMNS: Widths<OrderView> = {
   createdAt: 26,
   expiresAt: 26,
   updatedAt: 26,
+  cancelReason: 30,
 };
 
 const PAYMENT_COLUMNS: Widths<PaymentView> = {

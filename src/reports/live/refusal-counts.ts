@@ -42,7 +42,7 @@ export class RefusalCounts implements OnModuleInit, OnApplicationShutdown {
     replies: PurchaseReplies,
   ) {
     this.pruning = new Repeater('pruning the refusal counts', PRUNE_EVERY_MS, log, () => this.prune());
-    replies.answered.listen((saleId, result) => this.count(saleId, result));
+    replies.on('answered', (saleId, result) => this.count(saleId, result));
   }
 
   onModuleInit(): void {

@@ -11,7 +11,9 @@
 local seen = table.concat({ meta.epoch, sale.version, tostring(hasStarted), tostring(hasEnded) }, ' ')
 if seen ~= ARGV[2] then return answer('stale') end
 
-local definition, itemRecords, removedSku = ARGV[3], split(ARGV[5], '\n'), ARGV[6]
+-- Encoding finds the format that the definition needs.
+local definition = encode(FIELDS.sale, decode(FIELDS.sale, ARGV[3]))
+local itemRecords, removedSku = split(ARGV[5], '\n'), ARGV[6]
 local items = #itemRecords > 0 and allStock() or {}
 
 for at, record in ipairs(split(ARGV[4], '\n')) do

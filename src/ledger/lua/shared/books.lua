@@ -173,8 +173,7 @@ end
 
 local function writeBooks()
   for _, item in ipairs(changedStock) do
-    item.record = encode(FIELDS.stock, item)
-    later('HSET', KEY.stock, item.sku, item.record)
+    later('HSET', KEY.stock, item.sku, item.record or encode(FIELDS.stock, item))
   end
   local tallyWrites = argumentsOf('HSET', KEY.buyers)
   for at, tally in ipairs(changedTallies) do

@@ -1,5 +1,5 @@
 --- @include meta
--- Nothing below this record runs on a server where the sale has not been verified.
+-- Nothing below this line runs on a server where the sale has not been verified.
 if not passesFence() then return 'unverified' end
 
 local now, nowText

@@ -4,7 +4,7 @@
 local meta
 do
   local values = redis.call('HMGET', KEY.meta, 'server', 'epoch', 'state', 'seq', 'flushed', 'orders', 'items',
-    'waiting', 'rules', 'heldStatus', 'heldUntil', 'reserved', 'grown')
+    'waiting', 'rules', 'heldStatus', 'heldUntil', 'reserved', 'grown', 'format')
   meta = {
     server = values[1],
     epoch = values[2] or '0',
@@ -21,8 +21,10 @@ do
     reserved = tonumber(values[12]) or 0,
     -- The names of the keys that only ever grow, and have been written.
     grown = values[13] or '',
+    format = tonumber(values[14]) or FIRST_FORMAT,
   }
 end
+if meta.format > FORMAT then return redis.error_reply('NEWER the sale has a newer format than this release knows') end
 
 -- The replication id changes with every restart and failover. It is nil on a replica.
 -- Where INFO is hidden, the caller's connection stands in for it, so each new connection is verified.

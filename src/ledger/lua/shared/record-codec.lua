@@ -1,5 +1,5 @@
 --- @include layout
--- A record is a line of tab-separated fields. Its values stay strings, and null is the empty one.
+-- A record is tab-separated fields. Its values stay strings, and null is the empty one.
 
 local function split(text, separator)
   local parts, count, from = {}, 0, 1
@@ -14,14 +14,21 @@ local function split(text, separator)
 end
 
 local function decode(fields, record)
-  local values, record = split(record, '\t'), {}
-  for at = 1, #fields do record[fields[at]] = values[at] or '' end
-  return record
+  local names, values, decoded = fields.names, split(record, '\t'), {}
+  for at = 1, #names do decoded[names[at]] = values[at] or '' end
+  return decoded
 end
 
-local function encode(fields, record)
-  local values = {}
-  for at = 1, #fields do values[at] = record[fields[at]] or '' end
+-- The newest format that any record encoded by this script needs.
+local neededFormat = FIRST_FORMAT
+
+-- Added fields that are empty are left off the end.
+local function encode(fields, decoded)
+  local names, values = fields.names, {}
+  local last = #names
+  while last > fields.width and (decoded[names[last]] or '') == '' do last = last - 1 end
+  for at = 1, last do values[at] = decoded[names[at]] or '' end
+  neededFormat = math.max(neededFormat, fields.formats[last])
   return table.concat(values, '\t')
 end
 

@@ -25,7 +25,12 @@ end
 local function commit()
   if #changes == 0 then return '' end
   meta.seq = meta.seq + #changes
-  for _, item in ipairs(changedStock) do item.version = item.version + 1 end
+  for _, item in ipairs(changedStock) do
+    item.version = item.version + 1
+    item.record = encode(FIELDS.stock, item)
+  end
+  -- Nothing is written yet. The caller raises the format, and runs the script again.
+  if neededFormat > meta.format then error(redis.error_reply('NEEDSFORMAT ' .. neededFormat)) end
   writeBooks()
   -- Counters go along with the changes that moved them, and are not numbered.
   for _, item in ipairs(changedStock) do addChange('stock', item.record) end

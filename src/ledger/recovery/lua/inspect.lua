@@ -2,8 +2,8 @@
 --[[
   Says what this server holds of a sale.
 
-  Returns  the server's id (empty on a replica), '1' if the sale passes the fence, its epoch, and the sequence numbers
-           of its last change and of the last one flushed
+  Returns  the server's id (empty on a replica), '1' if the sale passes the fence, its epoch, the sequence numbers
+           of its last change and of the last one flushed, and its format
 ]]
 --- @include meta
-return { server or '', passesFence() and '1' or '', meta.epoch, tostring(meta.seq), tostring(meta.flushed) }
+return { server or '', passesFence() and '1' or '', meta.epoch, tostring(meta.seq), tostring(meta.flushed), tostring(meta.format) }

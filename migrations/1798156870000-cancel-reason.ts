@@ -1,0 +1,5 @@
+import { AddColumns } from './columns.js';
+
+export class CancelReason1798156870000 extends AddColumns {
+  protected readonly columns = { orders: { cancel_reason: 'TEXT' } };
+}

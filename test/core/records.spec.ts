@@ -1,0 +1,103 @@
+import { ORDER } from '../../src/ledger/records/records.js';
+import { orderView } from '../../src/ledger/views.js';
+import { bodyOf, eventually, type Resource, type Shop, SKU, until, useShop } from '../support/index.js';
+
+const keyOf = (shop: Shop, sale: Resource, name: string) => `${shop.prefix}:{${sale.id}}:${name}`;
+
+describe('the records that the purchase joins by hand', () => {
+  const shop = useShop();
+  const recordOf = async (sale: Resource, orderId: string) =>
+    (await shop.redis.hget(keyOf(shop, sale, 'orders'), orderId))!;
+
+  it.concurrent.each([99900, 0])('are as the order is defined, at a price of %d', async (price) => {
+    const sale = await shop.openSale({ price });
+    const order = await shop.buy(sale, 'alice', { key: 'k-1', metadata: { gift: 'yes' } });
+
+    const record = await recordOf(sale, order.id);
+
+    const stored = ORDER.decode(record);
+    expect(ORDER.encode(stored)).toBe(record);
+    expect(orderView(sale.id, stored)).toEqual(order);
+    expect(stored).toMatchObject({
+      paidAt: price === 0 ? stored.createdAt : null,
+      expiredAt: null,
+      cancelledAt: null,
+      refundedAt: null,
+      lapsed: false,
+      fromLine: false,
+      retryKey: 'k-1',
+      metadataDigest: expect.stringMatching(/^[\w-]{22}$/),
+    });
+  });
+
+  it.concurrent('are as the order is defined, also from the line', async () => {
+    const sale = await shop.openSale({ stock: 0, line: 'waitlist' });
+    const entryPath = `/v1/sales/${sale.id}/entry`;
+    await bodyOf(shop.buyer('alice').post(entryPath, { sku: SKU }));
+    await bodyOf(shop.adjustStock(sale, 1));
+
+    const record = await recordOf(
+      sale,
+      await until(async () => (await bodyOf(shop.buyer('alice').get(entryPath))).orderId),
+    );
+
+    expect(ORDER.encode(ORDER.decode(record))).toBe(record);
+    expect(ORDER.decode(record)).toMatchObject({ buyerId: 'alice', lapsed: false, fromLine: true, retryKey: null });
+  });
+
+  it.concurrent("keep a shop's reason for a cancel as text, through a rebuild", async () => {
+    const sale = await shop.openSale();
+    const order = await shop.buy(sale, 'alice');
+    const reason = "价格\twrong\n'; --";
+
+    const cancelled = await bodyOf(shop.admin.post(`/v1/admin/orders/${order.id}/cancel`, { reason }));
+    await shop.expectBalanced(sale);
+    await shop.deleteKeys(await shop.keys(sale));
+
+    expect(cancelled).toMatchObject({ status: 'cancelled', cancelReason: reason });
+    await eventually(async () =>
+      expect(await bodyOf(shop.buyer('alice').get(`/v1/orders/${order.id}`))).toEqual(cancelled),
+    );
+    expect((await shop.admin.list(`/v1/admin/events?saleId=${sale.id}`)).at(-1).data).toEqual(cancelled);
+    expect(await shop.redis.hget(keyOf(shop, sale, 'meta'), 'format')).toBe('2');
+    await shop.expectBalanced(sale);
+  });
+});
+
+describe('what a newer release has stored', () => {
+  const shop = useShop();
+
+  it('is refused for that sale alone, whether Redis or only MySQL says so', async () => {
+    const [newer, other] = await Promise.all([shop.openSale(), shop.openSale()]);
+
+    await shop.sql('UPDATE ledgers SET format = 99 WHERE sale_id = ?', [newer.id]);
+    await shop.redis.hset(keyOf(shop, newer, 'meta'), 'format', 99);
+    expect((await shop.tryBuy(newer)).status).toBe(503);
+    await shop.deleteKeys(await shop.keys(newer));
+    expect((await shop.tryBuy(newer)).status).toBe(503);
+
+    expect((await shop.tryBuy(other)).status).toBe(201);
+    expect(await shop.keys(newer)).toEqual([]);
+  });
+
+  it('stops the flush at a change that is not known, and keeps it', async () => {
+    const sale = await shop.openSale();
+    const outbox = keyOf(shop, sale, 'outbox');
+
+    await shop.redis
+      .multi()
+      .xadd(outbox, '1-0', '0', 'voucher\tV-1')
+      .hset(keyOf(shop, sale, 'meta'), 'seq', 1)
+      .exec();
+
+    await until(() => JSON.stringify(shop.instance(0).logs).includes('does not know: voucher'));
+    expect(await shop.sql('SELECT seq FROM ledgers WHERE sale_id = ?', [sale.id])).toEqual([{ seq: 0 }]);
+    expect(await shop.redis.xlen(outbox)).toBe(1);
+  });
+
+  it('stops a boot', async () => {
+    await shop.sql('UPDATE stored_format SET format = 99');
+
+    await expect(shop.addInstance()).rejects.toThrow('the database has format 99');
+  });
+});
