@@ -19,7 +19,7 @@ export class FormatNeeded extends Error {
 export class UpgradeUnfinished extends Problem {
   constructor(waitSeconds: number) {
     const wait = `Stop every process of the older release, and try again in ${waitSeconds} s, when its lease has ended.`;
-    super('invalid_state', `This needs the upgrade to be finished. ${wait}`, { waitSeconds });
+    super('invalid_state', `This needs the upgrade to be finished. ${wait}`);
   }
 }
 
