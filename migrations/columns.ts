@@ -6,7 +6,7 @@ const ATTEMPTS = 150;
 
 /**
  * A migration that adds columns beside a running sale, and is safe to run again. A column takes NULL or has a default,
- * since processes of the older release go on writing without it.
+ * since processes of the older release go on writing without it. Its name must not make their joins ambiguous.
  */
 export abstract class AddColumns implements MigrationInterface {
   /** Definitions by table name and column name. */

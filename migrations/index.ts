@@ -5,6 +5,10 @@ import { Fairness1798156840000 } from './1798156840000-fairness.js';
 import { ProviderPayments1798156850000 } from './1798156850000-provider-payments.js';
 import { Formats1798156860000 } from './1798156860000-formats.js';
 import { CancelReason1798156870000 } from './1798156870000-cancel-reason.js';
+import { SaleRules1798156880000 } from './1798156880000-sale-rules.js';
+import { HistoryMarks1798156890000 } from './1798156890000-history-marks.js';
+import { PartialRefunds1798156900000 } from './1798156900000-partial-refunds.js';
+import { OperatorRecords1798156910000 } from './1798156910000-operator-records.js';
 
 export const migrations = [
   Ledger1798156800000,
@@ -14,4 +18,8 @@ export const migrations = [
   ProviderPayments1798156850000,
   Formats1798156860000,
   CancelReason1798156870000,
+  SaleRules1798156880000,
+  HistoryMarks1798156890000,
+  PartialRefunds1798156900000,
+  OperatorRecords1798156910000,
 ];

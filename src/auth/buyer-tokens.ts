@@ -2,6 +2,7 @@ import { Injectable } from '@nestjs/common';
 import { readVariable } from '../config/environment.js';
 import { publicKeyOf } from '../config/public-key.js';
 import { required, Settings } from '../config/settings.js';
+import type { BuyerCaller } from '../http/caller.js';
 import { isName, MAX_BUYER_ID_LENGTH } from '../http/formats.js';
 import { Log } from '../runtime/log.js';
 import { KeySet } from './key-set.js';
@@ -22,16 +23,16 @@ export class BuyerTokens {
   }
 
   /** Undefined unless the token is good. A promise only while a key set is being fetched. */
-  buyerOf(token: string | undefined): string | undefined | Promise<string | undefined> {
+  buyerOf(token: string | undefined): BuyerCaller | undefined | Promise<BuyerCaller | undefined> {
     if (token === undefined) return undefined;
     const claims = this.verify(token);
     return claims instanceof Promise ? claims.then((fetched) => this.buyerIn(fetched)) : this.buyerIn(claims);
   }
 
-  private buyerIn(claims: Claims): string | undefined {
+  private buyerIn(claims: Claims): BuyerCaller | undefined {
     const claim = claims?.[this.buyerClaim];
-    if (isName(claim, MAX_BUYER_ID_LENGTH)) return claim;
-    return Number.isSafeInteger(claim) ? String(claim) : undefined;
+    const buyerId = Number.isSafeInteger(claim) ? String(claim) : claim;
+    return claims && isName(buyerId, MAX_BUYER_ID_LENGTH) ? { kind: 'buyer', buyerId, claims } : undefined;
   }
 }
 

@@ -8,6 +8,7 @@ import {
 } from '@nestjs/common';
 import { ApiBearerAuth } from '@nestjs/swagger';
 import { RATE_LIMITED, RateLimits } from '../abuse/rate-limits.js';
+import type { BuyerCaller } from '../http/caller.js';
 import { Problem } from '../http/problem.js';
 import { requestOf } from '../http/request.js';
 import { bearerTokenOf } from './bearer.js';
@@ -24,11 +25,11 @@ class BuyerGuard implements CanActivate {
 
   async canActivate(context: ExecutionContext): Promise<boolean> {
     const request = requestOf(context);
-    const buyerId = await this.tokens.buyerOf(bearerTokenOf(request));
-    if (buyerId === undefined) throw UNKNOWN_BUYER;
+    const buyer = await this.tokens.buyerOf(bearerTokenOf(request));
+    if (!buyer) throw UNKNOWN_BUYER;
     const isRead = request.method === 'GET' || request.method === 'HEAD';
-    if (!isRead && !this.rateLimits.allows(request, buyerId)) throw RATE_LIMITED;
-    request.caller = { kind: 'buyer', buyerId };
+    if (!isRead && !this.rateLimits.allows(request, buyer.buyerId)) throw RATE_LIMITED;
+    request.caller = buyer;
     return true;
   }
 }
@@ -38,8 +39,11 @@ export function BuyerRoutes(): ClassDecorator & MethodDecorator {
   return applyDecorators(UseGuards(BuyerGuard), ApiBearerAuth('buyer'));
 }
 
-export const BuyerId = createParamDecorator((_data, context): string => {
+function buyerOf(context: ExecutionContext): BuyerCaller {
   const { caller } = requestOf(context);
   if (caller?.kind !== 'buyer') throw UNKNOWN_BUYER;
-  return caller.buyerId;
-});
+  return caller;
+}
+
+export const Buyer = createParamDecorator((_data, context) => buyerOf(context));
+export const BuyerId = createParamDecorator((_data, context) => buyerOf(context).buyerId);

@@ -10,7 +10,8 @@ import { QueryOf } from '../http/request.js';
 import * as schema from '../http/schemas.js';
 import { EVENT_TYPES, type EventType } from '../ledger/records/changes.js';
 import { type EventView, eventView, lastEventId, readEvents } from '../ledger/flush/event-log.js';
-import { ORDER_SCHEMA, PAYMENT_SCHEMA, STOCK_READING_SCHEMA } from '../ledger/views.js';
+import { PAYMENT_SCHEMA } from '../ledger/payment-view.js';
+import { ORDER_SCHEMA, STOCK_READING_SCHEMA } from '../ledger/views.js';
 
 function eventSchema(name: string, prefix: string, data: schema.Schema): schema.Schema {
   const type = schema.choice(EVENT_TYPES.filter((candidate) => candidate.startsWith(prefix)));

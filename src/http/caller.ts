@@ -11,7 +11,14 @@ export interface AdminCaller {
   name: string;
 }
 
-export type Caller = AdminCaller | { kind: 'buyer'; buyerId: string };
+export interface BuyerCaller {
+  kind: 'buyer';
+  buyerId: string;
+  /** Of their token. */
+  claims: Record<string, unknown>;
+}
+
+export type Caller = AdminCaller | BuyerCaller;
 
 declare module 'fastify' {
   interface FastifyRequest {

@@ -7,15 +7,8 @@ import { Operation } from '../http/operation.js';
 import type { Page } from '../http/paging.js';
 import { JsonBody, QueryOf, retryKeyOf, SaleId } from '../http/request.js';
 import { listOf, named, object, pageSchema } from '../http/schemas.js';
-import {
-  ORDER_FIELDS,
-  ORDER_SCHEMA,
-  type OrderView,
-  orderView,
-  PAYMENT_SCHEMA,
-  type PaymentView,
-  paymentView,
-} from '../ledger/views.js';
+import { PAYMENT_SCHEMA, type PaymentView, paymentView } from '../ledger/payment-view.js';
+import { ORDER_FIELDS, ORDER_SCHEMA, type OrderView, orderView } from '../ledger/views.js';
 import { isoTime } from '../runtime/iso-time.js';
 import { OrderChanges } from './order-changes.js';
 import { NO_ORDER, OrderFinder } from './order-finder.js';

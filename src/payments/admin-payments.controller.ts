@@ -8,7 +8,7 @@ import type { Page } from '../http/paging.js';
 import { Problem } from '../http/problem.js';
 import { IdParam, JsonBody, QueryOf } from '../http/request.js';
 import { pageSchema } from '../http/schemas.js';
-import { PAYMENT_SCHEMA, type PaymentView } from '../ledger/views.js';
+import { PAYMENT_SCHEMA, type PaymentView } from '../ledger/payment-view.js';
 import { NO_ORDER } from '../orders/order-finder.js';
 import { OrderId } from '../orders/orders.controller.js';
 import { NewPayment, PaymentsQuery, Refund } from './payment.dto.js';

@@ -8,7 +8,7 @@ import {
   TimeField,
 } from '../http/fields.js';
 import { PageQuery } from '../http/paging.js';
-import { PAYMENT_STATUSES, type PaymentRecord } from '../ledger/records/records.js';
+import { PAYMENT_STATUSES, type PaymentRecord } from '../ledger/records/payment-record.js';
 import { MAX_AMOUNT, MAX_PROVIDER_LENGTH, MAX_REFERENCE_LENGTH } from './settlement.js';
 
 export class NewPayment {

@@ -1,13 +1,8 @@
-import type { OrderRecord, PaymentRecord } from '../ledger/records/records.js';
+import type { PaymentRecord } from '../ledger/records/payment-record.js';
+import type { OrderRecord } from '../ledger/records/records.js';
 import { named, nullable, object } from '../http/schemas.js';
-import {
-  ORDER_SCHEMA,
-  type OrderView,
-  orderView,
-  PAYMENT_FIELDS,
-  type PaymentView,
-  paymentView,
-} from '../ledger/views.js';
+import { PAYMENT_FIELDS, type PaymentView, paymentView } from '../ledger/payment-view.js';
+import { ORDER_SCHEMA, type OrderView, orderView } from '../ledger/views.js';
 
 export const MAX_AMOUNT = 9e15;
 export const MAX_PROVIDER_LENGTH = 64;

@@ -42,6 +42,10 @@ export function newSale(request: NewSale, nowMs: number): SaleRecord {
     regionIds: [],
     title: request.title,
     metadata: {},
+    carts: false,
+    linePerSecond: null,
+    groups: [],
+    access: [],
   };
   return editedSale(defaults, [], request, nowMs);
 }
@@ -126,7 +130,20 @@ function exceedsSaleLimit(item: Item, sale: SaleRecord): boolean {
 
 function blankItem(sku: string, position: number): Item {
   const counters = { total: 0, reserved: 0, sold: 0, waiting: 0, everOrdered: false, stocked: 0, version: 0 };
-  return { sku, position, title: sku, metadata: {}, price: 0, limitPerBuyer: null, active: true, ...counters };
+  return {
+    sku,
+    position,
+    title: sku,
+    metadata: {},
+    price: 0,
+    limitPerBuyer: null,
+    active: true,
+    stockOf: null,
+    group: null,
+    slotStartsAt: null,
+    slotEndsAt: null,
+    ...counters,
+  };
 }
 
 function withGiven<T extends object>(record: T, fields: Partial<T>): T {

@@ -15,7 +15,17 @@ export interface ItemView extends Pick<Item, 'sku' | 'title' | 'price' | 'limitP
 
 export interface SaleView extends Omit<
   SaleRecord,
-  'version' | 'startsAt' | 'endsAt' | 'endedAt' | 'paused' | 'seed' | 'createdAt'
+  | 'version'
+  | 'startsAt'
+  | 'endsAt'
+  | 'endedAt'
+  | 'paused'
+  | 'seed'
+  | 'createdAt'
+  | 'carts'
+  | 'linePerSecond'
+  | 'groups'
+  | 'access'
 > {
   id: string;
   startsAt: string;

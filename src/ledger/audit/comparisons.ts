@@ -3,7 +3,8 @@ import { isSnowflake } from '../../http/formats.js';
 import { splitRecords } from '../records/changes.js';
 import { ORDER_STATUSES, type OrderStatus } from '../records/order-status.js';
 import type { RecordKind } from '../records/record-kind.js';
-import { ADJUSTMENT, ENTRY, ITEM, ORDER, PAYMENT, SALE, STOCK } from '../records/records.js';
+import { PAYMENT } from '../records/payment-record.js';
+import { ADJUSTMENT, ENTRY, ITEM, ORDER, SALE, STOCK } from '../records/records.js';
 import type { KeyName } from '../records/sale-keys.js';
 import { keyValue, selectEncoded, encodedPages } from '../records/stored-records.js';
 

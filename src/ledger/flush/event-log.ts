@@ -3,8 +3,10 @@ import { quoted } from '../../database/escape.js';
 import type { Sql } from '../../database/session.js';
 import { isoTime } from '../../runtime/iso-time.js';
 import { type Change, EVENT_TYPES, type EventType, parseChanges } from '../records/changes.js';
-import { ORDER, PAYMENT } from '../records/records.js';
-import { type OrderView, orderView, type PaymentView, paymentView, type StockReading } from '../views.js';
+import { PAYMENT } from '../records/payment-record.js';
+import { ORDER } from '../records/records.js';
+import { type PaymentView, paymentView } from '../payment-view.js';
+import { type OrderView, orderView, type StockReading } from '../views.js';
 
 // One row holds many events, since a row for each would double the work of a flush.
 const EVENTS_PER_ROW = 250;

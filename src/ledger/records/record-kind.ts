@@ -35,6 +35,20 @@ export const metadata: Codec<Record<string, string>> = {
   mayBeEmpty: true,
 };
 
+export const integerOrZero: Codec<number> = {
+  decode: Number,
+  encode: (value) => (value === 0 ? '' : String(value)),
+  mayBeEmpty: true,
+};
+
+export function list<T>(): Codec<T[]> {
+  return {
+    decode: (field) => (field === '' ? [] : (JSON.parse(field) as T[])),
+    encode: (value) => (value.length === 0 ? '' : JSON.stringify(value)),
+    mayBeEmpty: true,
+  };
+}
+
 export function orNull<T>(codec: Codec<T>): Codec<T | null> {
   return {
     decode: (field) => (field === '' ? null : codec.decode(field)),
@@ -134,6 +148,8 @@ export class RecordKind<T extends object = object> {
     return `INSERT INTO ${this.table} (sale_id,${columns.join()}) VALUES ${tuples.join()} ON DUPLICATE KEY UPDATE ${updates.join()}`;
   }
 }
+
+export type RecordOf<Kind> = Kind extends RecordKind<infer T> ? T : never;
 
 /** A field other than the last, without the cost of splitting the record. */
 export function numberAt(record: string, field: number): number {

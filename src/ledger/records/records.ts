@@ -1,16 +1,41 @@
 import type { OrderStatus } from './order-status.js';
-import { boolean, integer, json, mark, metadata, orNull, RecordKind, since, text, word } from './record-kind.js';
+import { PAYMENT } from './payment-record.js';
+import {
+  boolean,
+  integer,
+  integerOrZero,
+  json,
+  list,
+  mark,
+  metadata,
+  orNull,
+  RecordKind,
+  type RecordOf,
+  since,
+  text,
+  word,
+} from './record-kind.js';
 
 // The order of the fields is the stored format. A new field goes last, wrapped in `since`.
 // Times are milliseconds since 1970.
 
-type RecordOf<Kind> = Kind extends RecordKind<infer T> ? T : never;
-
 export const VISIBILITIES = ['public', 'unlisted', 'hidden'] as const;
 export const LINE_MODES = ['off', 'waitlist', 'draw'] as const;
-export const PAYMENT_STATUSES = ['applied', 'refund_due', 'refunded'] as const;
-export const PAYMENT_REASONS = ['amount_mismatch', 'late', 'cancelled', 'duplicate', 'unknown_order'] as const;
 export const ENTRY_STATES = ['waiting', 'ordered', 'withdrawn', 'lost'] as const;
+
+/** With neither `claim` nor `code` it matches everyone. */
+export interface AccessRule {
+  claim?: string;
+  values?: string[];
+  code?: string;
+  /** Default: the sale's. */
+  startsAt?: number;
+}
+
+export interface Group {
+  id: string;
+  limitPerBuyer: number | null;
+}
 
 export const SALE = new RecordKind('sale', 'sales', 'none', {
   /** Rises with every edit of the sale or of an item. */
@@ -28,13 +53,16 @@ export const SALE = new RecordKind('sale', 'sales', 'none', {
   line: word<(typeof LINE_MODES)[number]>(),
   currency: text,
   showStock: boolean,
-  // Scripts read only the fields above.
   /** The secret of a draw, in hex. */
   seed: text,
   createdAt: integer,
   regionIds: json<string[]>(),
   title: json<string>(),
   metadata,
+  carts: since(2, mark),
+  linePerSecond: since(2, orNull(integer)),
+  groups: since(2, list<Group>()),
+  access: since(2, list<AccessRule>()),
 });
 
 export const ITEM = new RecordKind('item', 'sale_items', 'text', {
@@ -60,6 +88,11 @@ export const STOCK = new RecordKind('stock', 'stock', 'text', {
   stocked: integer,
   /** Rises with every change, so an audit can tell a counter that stood still from one that came back. */
   version: integer,
+  /** The item whose counters and line this one uses. Its own stay at 0. */
+  stockOf: since(2, orNull(text)),
+  group: since(2, orNull(text)),
+  slotStartsAt: since(2, orNull(integer)),
+  slotEndsAt: since(2, orNull(integer)),
 });
 
 export const ORDER = new RecordKind('order', 'orders', 'id', {
@@ -87,23 +120,15 @@ export const ORDER = new RecordKind('order', 'orders', 'id', {
   metadata,
   /** Why the shop cancelled it, in words for the buyer. */
   cancelReason: since(2, orNull(json<string>())),
-});
-
-export const PAYMENT = new RecordKind('payment', 'payments', 'id', {
-  id: text,
-  version: integer,
-  status: word<(typeof PAYMENT_STATUSES)[number]>(),
-  /** Null if the payment bought its order. */
-  reason: orNull(word<(typeof PAYMENT_REASONS)[number]>()),
-  orderId: text,
-  provider: text,
-  reference: text,
-  amount: integer,
-  adjustment: integer,
-  currency: text,
-  createdAt: integer,
-  refundedAt: orNull(integer),
-  restocked: mark,
+  /** The id of its cart's first order. */
+  cartId: since(2, orNull(text)),
+  cartAmount: since(2, orNull(integer)),
+  /** On a cart's first order: the ids of the others, in the request's order. */
+  cartMateIds: since(2, list<string>()),
+  /** The same on every order of a cart. */
+  checkoutAdjustment: since(2, integerOrZero),
+  /** Its units are on sale again after a refund. A payment's own `restocked` covers all of its orders. */
+  backOnSale: since(2, mark),
 });
 
 export const ADJUSTMENT = new RecordKind('adjustment', 'stock_adjustments', 'text', {
@@ -137,6 +162,5 @@ export type SaleRecord = RecordOf<typeof SALE>;
 export type ItemRecord = RecordOf<typeof ITEM>;
 export type StockRecord = RecordOf<typeof STOCK>;
 export type OrderRecord = RecordOf<typeof ORDER>;
-export type PaymentRecord = RecordOf<typeof PAYMENT>;
 export type AdjustmentRecord = RecordOf<typeof ADJUSTMENT>;
 export type EntryRecord = RecordOf<typeof ENTRY>;

@@ -7,7 +7,8 @@ import { lockLedger } from '../ledger-rows.js';
 import { Parking } from '../flush/parked-changes.js';
 import { chunksOf } from './stored-chunks.js';
 import type { RecordKind } from '../records/record-kind.js';
-import { ADJUSTMENT, ENTRY, ITEM, ORDER, PAYMENT, SALE, STOCK } from '../records/records.js';
+import { PAYMENT } from '../records/payment-record.js';
+import { ADJUSTMENT, ENTRY, ITEM, ORDER, SALE, STOCK } from '../records/records.js';
 import type { KeyName } from '../records/sale-keys.js';
 import type { SaleStore } from '../sale-store.js';
 

@@ -5,6 +5,7 @@ import { RATE_LIMITED, RateLimits } from '../../abuse/rate-limits.js';
 import { bearerTokenOf } from '../../auth/bearer.js';
 import { BuyerTokens } from '../../auth/buyer-tokens.js';
 import { UNKNOWN_BUYER } from '../../auth/buyer.guard.js';
+import type { BuyerCaller } from '../../http/caller.js';
 import { compileValidator } from '../../http/compiled-validation.js';
 import { Direct } from '../../http/direct.js';
 import { isSlug } from '../../http/formats.js';
@@ -57,14 +58,13 @@ export class PurchaseController {
 
   /** Only a key that has to be fetched makes a promise, which would cost as much as a refusal. */
   private identify(request: PurchaseRequest): PurchaseOutcome | Promise<PurchaseOutcome> {
-    const buyerId = this.tokens.buyerOf(bearerTokenOf(request));
-    return buyerId instanceof Promise
-      ? buyerId.then((known) => this.buyAs(known, request))
-      : this.buyAs(buyerId, request);
+    const buyer = this.tokens.buyerOf(bearerTokenOf(request));
+    return buyer instanceof Promise ? buyer.then((known) => this.buyAs(known, request)) : this.buyAs(buyer, request);
   }
 
-  private buyAs(buyerId: string | undefined, request: PurchaseRequest): PurchaseOutcome | Promise<PurchaseOutcome> {
-    if (buyerId === undefined) throw UNKNOWN_BUYER;
+  private buyAs(buyer: BuyerCaller | undefined, request: PurchaseRequest): PurchaseOutcome | Promise<PurchaseOutcome> {
+    if (!buyer) throw UNKNOWN_BUYER;
+    const { buyerId } = buyer;
     if (!this.rateLimits.allows(request, buyerId)) throw RATE_LIMITED;
     refuseQuery(request);
     const { sku, quantity = 1, metadata, location } = validateOrder(jsonOf(request));

@@ -17,15 +17,10 @@ for _, earlier in ipairs(payments) do
   end
 end
 
-local function canRevive()
-  local item, quantity = stockOf(order.sku), tonumber(order.quantity)
-  return freeUnits(item) >= quantity and not isLineAhead(item) and not passedLimit(tallyOf(order.buyerId), item, quantity)
-end
-
 local reason
 if payment.currency ~= order.currency or payment.amount - payment.adjustment ~= order.unitPrice * order.quantity then
   reason = 'amount_mismatch'
-elseif not (order.status == 'expired' and canRevive()) then
+elseif not (order.status == 'expired' and canRevive(cartOf(order))) then
   reason = REFUND_REASONS[order.status]
 end
 

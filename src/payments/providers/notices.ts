@@ -2,7 +2,7 @@ import { Injectable } from '@nestjs/common';
 import { InjectRepository } from '@nestjs/typeorm';
 import { Repository } from 'typeorm';
 import { Database } from '../../database/database.js';
-import type { PaymentRecord } from '../../ledger/records/records.js';
+import type { PaymentRecord } from '../../ledger/records/payment-record.js';
 import { Payments } from '../payments.js';
 import { MAX_NAMED_ORDER_ID_LENGTH, type Money } from '../settlement.js';
 import { ProviderPayment } from './provider-payment.entity.js';

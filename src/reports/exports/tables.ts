@@ -1,8 +1,10 @@
 import type { Sql } from '../../database/session.js';
 import type { RecordKind } from '../../ledger/records/record-kind.js';
-import { ORDER, PAYMENT } from '../../ledger/records/records.js';
+import { PAYMENT } from '../../ledger/records/payment-record.js';
+import { ORDER } from '../../ledger/records/records.js';
 import { encodedPages } from '../../ledger/records/stored-records.js';
-import { type OrderView, orderView, type PaymentView, paymentView } from '../../ledger/views.js';
+import { type PaymentView, paymentView } from '../../ledger/payment-view.js';
+import { type OrderView, orderView } from '../../ledger/views.js';
 import { decimalsOf, majorUnits } from '../../sales/currency.js';
 
 export interface Money {

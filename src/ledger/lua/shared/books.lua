@@ -50,6 +50,11 @@ local function stockOf(sku)
   return stockBySku[sku]
 end
 
+-- The item that holds this one's counters: the owner of the stock that it shares, or else itself.
+local function poolOf(item)
+  return item.stockOf == '' and item or stockOf(item.stockOf)
+end
+
 local function allStock()
   local items = {}
   for at, record in ipairs(redis.call('HVALS', KEY.stock)) do items[at] = stockBySku[firstField(record)] or decodeStock(record) end
@@ -64,7 +69,8 @@ local function touchStock(item)
 end
 
 local function freeUnits(item)
-  return item.total - item.reserved - item.sold
+  local pool = poolOf(item)
+  return pool.total - pool.reserved - pool.sold
 end
 
 -- A tally's record: units held, lapsed orders, all orders, the first order's id, then each SKU with its units held.
@@ -108,8 +114,9 @@ end
 local function countUnits(item, tally, status, units)
   local counter = ORDER_STATUSES[status].counter
   if counter then
-    item[counter] = item[counter] + units
-    touchStock(item)
+    local pool = poolOf(item)
+    pool[counter] = pool[counter] + units
+    touchStock(pool)
     if counter == 'reserved' then meta.reserved = meta.reserved + units end
     tally.units = tally.units + units
     tally.bySku[item.sku] = (tally.bySku[item.sku] or 0) + units

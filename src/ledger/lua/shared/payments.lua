@@ -1,4 +1,4 @@
---- @include orders
+--- @include carts
 -- An order's payments are the records of one hash field.
 
 local function paymentsOf(orderId)

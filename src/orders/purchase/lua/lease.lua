@@ -20,7 +20,7 @@ if status == 'live' then
   for _, record in ipairs(stockRecords) do
     local sku, total, reserved, sold, waiting = string.match(record, '^([^\t]*)\t(%-?%d+)\t(%-?%d+)\t(%-?%d+)\t(%-?%d+)')
     local free = total - reserved - sold
-    if free <= 0 or isLineAhead({ waiting = tonumber(waiting) }) then
+    if free <= 0 or isLineAhead({ stockOf = '', waiting = tonumber(waiting) }) then
       empty[#empty + 1] = sku .. ((reserved ~= '0' or free > 0) and '\t1' or '\t')
       holds[#holds + 1] = sku
       holds[#holds + 1] = heldUntil

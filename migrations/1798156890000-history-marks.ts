@@ -1,0 +1,5 @@
+import { AddColumns } from './columns.js';
+
+export class HistoryMarks1798156890000 extends AddColumns {
+  protected readonly columns = {};
+}

@@ -1,0 +1,28 @@
+--- @include fence
+--- @include books
+-- Gathers a script's changes, and writes them together with their outbox entry.
+
+local changes = {}
+
+local function addChange(tag, record)
+  changes[#changes + 1] = tag .. '\t' .. record
+end
+
+-- Gives the changes as the outbox has them.
+local function commit()
+  if #changes == 0 then return '' end
+  meta.seq = meta.seq + #changes
+  for _, item in ipairs(changedStock) do
+    item.version = item.version + 1
+    item.record = encode(FIELDS.stock, item)
+  end
+  -- Nothing is written yet. The caller raises the format, and runs the script again.
+  if neededFormat > meta.format then error(redis.error_reply('NEEDSFORMAT ' .. neededFormat)) end
+  writeBooks()
+  -- Counters go along with the changes that moved them, and are not numbered.
+  for _, item in ipairs(changedStock) do addChange('stock', item.record) end
+  local entry = table.concat(changes, '\n')
+  -- The entry's id is its last change's number, and its field is the number before its first.
+  redis.call('XADD', KEY.outbox, meta.seq .. '-0', seqAtStart, entry)
+  return entry
+end
