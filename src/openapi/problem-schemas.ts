@@ -15,11 +15,13 @@ const NOTES: Record<ProblemCode, ProblemNotes> = {
   forbidden: { meaning: 'The admin key lacks the needed role.' },
   banned: { meaning: 'The buyer is banned.' },
   outside_region: { meaning: "`location` is missing, or in none of the sale's regions." },
+  not_eligible: { meaning: 'No access rule matches the buyer.' },
   not_found: { meaning: "There is no such thing, or it is another buyer's." },
   already_exists: { meaning: 'The id is taken.' },
   not_started: { meaning: 'The sale has not started.', fields: { startsAt: schema.time } },
   paused: { meaning: 'The sale is paused.' },
   ended: { meaning: 'The sale has ended or closed.' },
+  price_changed: { meaning: '`expectedAmount` is not the amount.', fields: { amount: schema.money } },
   limit_reached: {
     meaning: 'The buyer would pass a limit.',
     fields: { orderIds: { ...schema.listOf(schema.text), description: 'The orders that count against it.' } },
