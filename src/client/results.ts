@@ -1,5 +1,14 @@
+export interface FieldError {
+  field: string;
+  message: string;
+  /** Stable, unlike the message. */
+  code: string;
+  /** The values that the message names. */
+  params?: Record<string, string | number>;
+}
+
 type ProblemFields =
-  | { code: 'invalid_request'; errors: { field: string; message: string }[] }
+  | { code: 'invalid_request'; errors: FieldError[] }
   | { code: 'not_started'; startsAt: string }
   | { code: 'limit_reached'; orderIds: string[] }
   | { code: 'sold_out'; mayReturn: boolean }

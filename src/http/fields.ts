@@ -3,6 +3,7 @@ import { ApiProperty, type ApiPropertyOptions } from '@nestjs/swagger';
 import { Type as OfType } from 'class-transformer';
 import { Allow, isISO4217CurrencyCode, ValidateBy, ValidateIf, ValidateNested } from 'class-validator';
 import { isName, isPlainObject, isSlug, isSnowflake, isText, parseTime, SLUG } from './formats.js';
+import type { FieldError } from './problem.js';
 
 export type Metadata = Record<string, string>;
 
@@ -12,6 +13,9 @@ export interface FieldOptions {
   description?: string;
   default?: unknown;
   example?: unknown;
+  /** Of the field's error. */
+  code?: string;
+  params?: FieldError['params'];
 }
 
 /** One class-validator rule and its OpenAPI schema, so that the two cannot drift apart. */
@@ -19,39 +23,52 @@ export function Field(
   message: string,
   validate: (value: unknown) => boolean,
   schema: object,
-  { optional = false, nullable = false, ...notes }: FieldOptions = {},
+  { optional = false, nullable = false, code, params, ...notes }: FieldOptions = {},
 ): PropertyDecorator {
   return applyDecorators(
     ValidateIf((_dto, value) => !((optional && value === undefined) || (nullable && value === null))),
-    ValidateBy({
-      name: 'field',
-      validator: {
-        validate,
-        defaultMessage: (field) =>
-          field?.value === undefined ? 'is required' : message + (nullable ? ', or null' : ''),
+    ValidateBy(
+      {
+        name: 'field',
+        validator: {
+          validate,
+          defaultMessage: (field) =>
+            field?.value === undefined ? 'is required' : message + (nullable ? ', or null' : ''),
+        },
       },
-    }),
+      { context: { code, params } },
+    ),
     ApiProperty({ ...schema, ...notes, required: !optional, ...(nullable && { nullable }) } as ApiPropertyOptions),
   );
 }
 
 export function TextField(maxLength: number, options?: FieldOptions): PropertyDecorator {
   const message = `must be well-formed text of 1 to ${maxLength} characters`;
-  return Field(message, (value) => isText(value, 1, maxLength), { type: 'string', minLength: 1, maxLength }, options);
+  return Field(
+    message,
+    (value) => isText(value, 1, maxLength),
+    { type: 'string', minLength: 1, maxLength },
+    { code: 'text', params: { max: maxLength }, ...options },
+  );
 }
 
 export function NameField(maxLength: number, options?: FieldOptions): PropertyDecorator {
   const message = `must be well-formed text of 1 to ${maxLength} characters, with no control characters`;
-  return Field(message, (value) => isName(value, maxLength), { type: 'string', minLength: 1, maxLength }, options);
+  return Field(
+    message,
+    (value) => isName(value, maxLength),
+    { type: 'string', minLength: 1, maxLength },
+    { code: 'name', params: { max: maxLength }, ...options },
+  );
 }
 
 export function SlugField(options?: FieldOptions): PropertyDecorator {
   const message = 'must be 1 to 64 lower-case letters, digits and hyphens, and not start with a hyphen';
-  return Field(message, isSlug, { type: 'string', pattern: SLUG.source }, options);
+  return Field(message, isSlug, { type: 'string', pattern: SLUG.source }, { code: 'slug', ...options });
 }
 
 export function IdField(options?: FieldOptions): PropertyDecorator {
-  return Field('must be an id in decimal', isSnowflake, { type: 'string' }, options);
+  return Field('must be an id in decimal', isSnowflake, { type: 'string' }, { code: 'id', ...options });
 }
 
 export function IntegerField(minimum: number, maximum: number, options?: FieldOptions): PropertyDecorator {
@@ -59,7 +76,7 @@ export function IntegerField(minimum: number, maximum: number, options?: FieldOp
     `must be an integer from ${minimum} to ${maximum}`,
     (value) => Number.isInteger(value) && (value as number) >= minimum && (value as number) <= maximum,
     { type: 'integer', minimum, maximum },
-    options,
+    { code: 'integer_range', params: { min: minimum, max: maximum }, ...options },
   );
 }
 
@@ -68,7 +85,7 @@ export function NumberField(minimum: number, maximum: number, options?: FieldOpt
     `must be a number from ${minimum} to ${maximum}`,
     (value) => typeof value === 'number' && value >= minimum && value <= maximum,
     { type: 'number', minimum, maximum },
-    options,
+    { code: 'number_range', params: { min: minimum, max: maximum }, ...options },
   );
 }
 
@@ -78,17 +95,27 @@ export function DigitsField(minimum: number, maximum: number, options?: FieldOpt
     `must be an integer from ${minimum} to ${maximum}`,
     (value) => typeof value === 'string' && /^\d+$/.test(value) && Number(value) >= minimum && Number(value) <= maximum,
     { type: 'integer', minimum, maximum },
-    options,
+    { code: 'integer_range', params: { min: minimum, max: maximum }, ...options },
   );
 }
 
 export function BooleanField(options?: FieldOptions): PropertyDecorator {
-  return Field('must be true or false', (value) => typeof value === 'boolean', { type: 'boolean' }, options);
+  return Field(
+    'must be true or false',
+    (value) => typeof value === 'boolean',
+    { type: 'boolean' },
+    { code: 'boolean', ...options },
+  );
 }
 
 export function ChoiceField(choices: readonly string[], options?: FieldOptions): PropertyDecorator {
   const isChoice = (value: unknown): boolean => choices.includes(value as string);
-  return Field(`must be one of ${choices.join(', ')}`, isChoice, { type: 'string', enum: [...choices] }, options);
+  return Field(
+    `must be one of ${choices.join(', ')}`,
+    isChoice,
+    { type: 'string', enum: [...choices] },
+    { code: 'choice', params: { choices: choices.join(', ') }, ...options },
+  );
 }
 
 export function TimeField(options?: FieldOptions): PropertyDecorator {
@@ -96,7 +123,7 @@ export function TimeField(options?: FieldOptions): PropertyDecorator {
     'must be an RFC 3339 time that exists, with Z or an offset, such as 2027-11-11T00:00:00+08:00',
     (value) => typeof value === 'string' && parseTime(value) !== undefined,
     { type: 'string', format: 'date-time' },
-    options,
+    { code: 'time', ...options },
   );
 }
 
@@ -105,7 +132,7 @@ export function CurrencyField(options?: FieldOptions): PropertyDecorator {
     'must be an ISO 4217 currency code in capitals, such as CNY',
     (value) => typeof value === 'string' && /^[A-Z]{3}$/.test(value) && isISO4217CurrencyCode(value),
     { type: 'string', pattern: '^[A-Z]{3}$', example: 'CNY' },
-    options,
+    { code: 'currency', ...options },
   );
 }
 
@@ -119,7 +146,11 @@ export function MetadataField(): PropertyDecorator {
     'must be an object of at most 20 keys of 1 to 40 characters, whose values are well-formed text of at most 500',
     isMetadata,
     { type: Object, maxProperties: 20, additionalProperties: { type: 'string', maxLength: 500 } },
-    { optional: true, description: "The shop's own strings, which buyers can see. An edit replaces them whole." },
+    {
+      code: 'metadata',
+      optional: true,
+      description: "The shop's own strings, which buyers can see. An edit replaces them whole.",
+    },
   );
 }
 
@@ -131,14 +162,30 @@ function Nested(dto: Type<object>): PropertyDecorator {
 }
 
 export function ObjectField(dto: Type<object>, options?: FieldOptions): PropertyDecorator {
-  return applyDecorators(Field('must be an object', isPlainObject, { type: dto }, options), Nested(dto));
+  return applyDecorators(
+    Field('must be an object', isPlainObject, { type: dto }, { code: 'object', ...options }),
+    Nested(dto),
+  );
 }
 
-export function ListField(dto: Type<object>, minItems: number, maxItems: number): PropertyDecorator {
+export function ListField(
+  dto: Type<object>,
+  minItems: number,
+  maxItems: number,
+  options?: FieldOptions,
+): PropertyDecorator {
   const fits = (value: unknown): boolean =>
     Array.isArray(value) && value.length >= minItems && value.length <= maxItems;
   const message = `must be a list of ${minItems} to ${maxItems} objects`;
-  return applyDecorators(Field(message, fits, { type: [dto], minItems, maxItems }), Nested(dto));
+  return applyDecorators(
+    Field(
+      message,
+      fits,
+      { type: [dto], minItems, maxItems },
+      { code: 'list_length', params: { min: minItems, max: maxItems }, ...options },
+    ),
+    Nested(dto),
+  );
 }
 
 /** A field of replies that requests may carry, so that a reply can be sent back as it came. */

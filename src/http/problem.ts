@@ -29,6 +29,10 @@ export type ProblemCode = keyof typeof PROBLEMS;
 export interface FieldError {
   field: string;
   message: string;
+  /** Stable, unlike the message, so that a program can translate by it. Default `invalid`. */
+  code?: string;
+  /** The values that the message names. */
+  params?: Record<string, string | number>;
 }
 
 const MAX_FIELD_ERRORS = 100;
@@ -60,13 +64,13 @@ export class Problem {
   }
 
   static invalid(errors: FieldError[]): Problem {
-    const shown = errors.slice(0, MAX_FIELD_ERRORS);
+    const shown = errors.slice(0, MAX_FIELD_ERRORS).map((error) => ({ ...error, code: error.code ?? 'invalid' }));
     const detail = shown.slice(0, 3).map(({ field, message }) => `${field} ${message}`);
     return new Problem('invalid_request', `${detail.join('; ')}.`, { errors: shown });
   }
 
-  static invalidField(field: string, message: string): Problem {
-    return Problem.invalid([{ field, message }]);
+  static invalidField(field: string, message: string, code?: string, params?: FieldError['params']): Problem {
+    return Problem.invalid([{ field, message, code, params }]);
   }
 
   static notFound(what: string): Problem {

@@ -6,10 +6,20 @@ interface ProblemNotes {
   fields?: Record<string, schema.Schema>;
 }
 
+const FIELD_ERROR = schema.object(
+  {
+    field: schema.text,
+    message: schema.text,
+    code: { ...schema.text, description: 'Stable, unlike the message: `required`, `integer_range`, `unknown_group`…' },
+    params: { type: 'object', additionalProperties: true, description: 'The values that the message names.' },
+  },
+  ['params'],
+);
+
 const NOTES: Record<ProblemCode, ProblemNotes> = {
   invalid_request: {
     meaning: 'A field, parameter or header is wrong or unknown.',
-    fields: { errors: schema.listOf(schema.object({ field: schema.text, message: schema.text })) },
+    fields: { errors: schema.listOf(FIELD_ERROR) },
   },
   unauthorized: { meaning: 'The token or signature is missing, forged or expired.' },
   forbidden: { meaning: 'The admin key lacks the needed role.' },
