@@ -1,6 +1,7 @@
 import { Module } from '@nestjs/common';
 import { LedgerModule } from '../ledger/ledger.module.js';
 import { Expiry } from './expiry.js';
+import { PaymentHolds } from './payment-holds.js';
 
-@Module({ imports: [LedgerModule], providers: [Expiry], exports: [Expiry] })
+@Module({ imports: [LedgerModule], providers: [Expiry, PaymentHolds], exports: [Expiry, PaymentHolds] })
 export class ExpiryModule {}
