@@ -4,6 +4,7 @@ import { mount } from '../shared/mount.js';
 import { useRead } from './api/requests.js';
 import { type Me, MeContext, useIsSignedIn } from './api/session.js';
 import { Loaded } from './parts/states.js';
+import { askToLeave } from './parts/unsaved-work.js';
 import { Shell } from './shell/shell.js';
 import { SignIn } from './shell/sign-in.js';
 
@@ -24,7 +25,11 @@ function SignedIn() {
 }
 
 function Dashboard() {
-  return <Router base="/admin">{useIsSignedIn() ? <SignedIn /> : <SignIn />}</Router>;
+  return (
+    <Router base="/admin" aroundNav={(navigate, to, options) => askToLeave(() => navigate(to, options))}>
+      {useIsSignedIn() ? <SignedIn /> : <SignIn />}
+    </Router>
+  );
 }
 
 mount(Dashboard);

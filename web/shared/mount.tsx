@@ -24,7 +24,7 @@ const theme = createTheme({
       defaultProps: { variant: 'light', tt: 'none', fw: 600, miw: 'max-content' },
     },
     InputWrapper: { defaultProps: { inputWrapperOrder: ['label', 'input', 'error', 'description'] } },
-    Select: { defaultProps: { allowDeselect: false, checkIconPosition: 'right' } },
+    Modal: { styles: { title: { fontWeight: 650 } } },
   },
 });
 

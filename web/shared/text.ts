@@ -1,4 +1,5 @@
 import { CHINESE } from './chinese.js';
+import { type FieldError, fieldErrorIn } from './field-errors.js';
 import { formatCount } from './format.js';
 import { preferences } from './preferences.js';
 import { reworded } from './service-messages.js';
@@ -23,4 +24,8 @@ export function nameOf(value: string, names: Record<string, Text>): string {
 /** A message that the service wrote, in the chosen language. */
 export function serviceText(message: string): string {
   return reworded(message, preferences.language);
+}
+
+export function fieldErrorText(error: FieldError): string {
+  return fieldErrorIn(preferences.language, error);
 }

@@ -1,7 +1,10 @@
 import { Modal } from '@mantine/core';
 import { type ReactNode, useEffect, useSyncExternalStore } from 'react';
 import { useLocation } from 'wouter';
+import { createStore } from '../../shared/store.js';
 import { t } from '../../shared/text.js';
+import { useQuestion } from './question.js';
+import { askToLeave } from './unsaved-work.js';
 
 interface Dialog {
   /** Rises with each dialog, so that no form inherits the state of the one before. */
@@ -12,41 +15,36 @@ interface Dialog {
   size?: 'md' | 'xl';
 }
 
-let dialog: Dialog = { number: 0, isOpen: false };
-const listeners = new Set<() => void>();
-
-function show(next: Dialog): void {
-  dialog = next;
-  for (const listener of listeners) listener();
-}
-
-function subscribe(listener: () => void): () => void {
-  listeners.add(listener);
-  return () => listeners.delete(listener);
-}
+const dialog = createStore<Dialog>({ number: 0, isOpen: false });
 
 export function openDialog(title: string, content: ReactNode, size: Dialog['size'] = 'md'): void {
-  show({ number: dialog.number + 1, isOpen: true, title, content, size });
+  dialog.set({ number: dialog.get().number + 1, isOpen: true, title, content, size });
 }
 
 export function closeDialog(): void {
-  show({ ...dialog, isOpen: false });
+  dialog.set({ ...dialog.get(), isOpen: false });
+}
+
+/** Closes it at the operator's wish, which may lose what they entered. */
+export function dismissDialog(): void {
+  askToLeave(closeDialog);
 }
 
 /** The one dialog of the page. It lives outside the tables, whose rows come and go as they refresh. */
 export function DialogHost() {
-  const { number, isOpen, title, content, size } = useSyncExternalStore(subscribe, () => dialog);
+  const { number, isOpen, title, content, size } = useSyncExternalStore(dialog.subscribe, dialog.get);
+  const question = useQuestion();
   const [location] = useLocation();
   useEffect(() => closeDialog, [location]);
   return (
     <Modal
       opened={isOpen}
-      onClose={closeDialog}
+      onClose={dismissDialog}
+      closeOnEscape={!question}
       title={title}
       size={size}
       closeOnClickOutside={false}
       closeButtonProps={{ 'aria-label': t('Close') }}
-      styles={{ title: { fontWeight: 650 } }}
     >
       <div key={number}>{content}</div>
     </Modal>

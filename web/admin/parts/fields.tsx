@@ -1,38 +1,22 @@
-import {
-  Group,
-  Input,
-  NativeSelect,
-  NumberInput,
-  type NumberInputProps,
-  Select,
-  type SelectProps,
-  TextInput,
-  type TextInputProps,
-} from '@mantine/core';
+import { Group, Input, NativeSelect, TextInput, type TextInputProps } from '@mantine/core';
 import { DateTime } from 'luxon';
-import { useId, useState } from 'react';
+import { type RefObject, useEffect, useId, useRef, useState } from 'react';
+import { type Count, countOrNull, numberOf } from '../../shared/count.js';
 import { formatTime } from '../../shared/format.js';
 import { decimalsOf, toMajor, toMinor } from '../../shared/money.js';
-import { prefer, preferences, TIME_ZONES } from '../../shared/preferences.js';
+import { preferences } from '../../shared/preferences.js';
 import { t } from '../../shared/text.js';
 
 const MAX_COUNT = 1e9;
-
-/** What a number field holds: text while it is empty. */
-export type Count = number | string;
-
-export function countOrNull(count: Count): number | null {
-  return count === '' ? null : Number(count);
-}
 
 export function required(value: string): string | null {
   return value.trim() === '' ? t('Fill this in') : null;
 }
 
 export function countFrom(min: number, { isOptional = false } = {}) {
-  return (count: Count): string | null => {
-    const isGood =
-      count === '' ? isOptional : Number.isInteger(Number(count)) && Number(count) >= min && Number(count) <= MAX_COUNT;
+  return (typed: Count): string | null => {
+    const count = countOrNull(typed);
+    const isGood = count === null ? isOptional : Number.isInteger(count) && count >= min && count <= MAX_COUNT;
     return isGood ? null : t('Enter a whole number from {min} to {max}', { min, max: MAX_COUNT });
   };
 }
@@ -47,9 +31,16 @@ export function slugError(id: string): string | null {
   return t('Use up to 64 small letters, digits and hyphens');
 }
 
-/** A point or a minus is let in and then refused: dropping it silently would turn 1.5 into 15. */
-export function CountField(props: NumberInputProps) {
-  return <NumberInput hideControls allowedDecimalSeparators={['.']} inputMode="numeric" {...props} />;
+/** Stops the field's form from being sent, for a text that the field keeps but cannot pass on. */
+export function useRefusal(refusal: string | undefined): RefObject<HTMLInputElement | null> {
+  const ref = useRef<HTMLInputElement>(null);
+  useEffect(() => ref.current?.setCustomValidity(refusal ?? ''), [refusal]);
+  return ref;
+}
+
+/** Plain text, to be read with `numberOf`. A field that filters keys would turn 1万 into 1, and 1,5 into 15. */
+export function CountField(props: TextInputProps) {
+  return <TextInput inputMode="numeric" autoComplete="off" {...props} />;
 }
 
 /** Holds the amount as it was typed, in major units. */
@@ -58,56 +49,59 @@ export function MoneyField({ currency, ...input }: TextInputProps & { currency: 
   return <TextInput inputMode="decimal" autoComplete="off" rightSection={unit} rightSectionWidth={44} {...input} />;
 }
 
-type Controlled<Value> = Omit<TextInputProps, 'value' | 'onChange'> & {
+export type Controlled<Value> = Omit<TextInputProps, 'value' | 'onChange'> & {
   value?: Value;
   onChange: (value: Value) => void;
 };
 
 /** Holds an instant, and shows it in the chosen zone. */
-export function TimeField({ value, onChange, ...input }: Controlled<string>) {
+export function TimeField({ value, onChange, error, ...input }: Controlled<string>) {
   const zone = preferences.timeZone;
+  const [skipped, setSkipped] = useState<{ zone: string; typed: string }>();
+  const skippedTime = skipped?.zone === zone ? skipped.typed : undefined;
+  const refusal = skippedTime && t('The clocks skip this time');
+  const change = (typed: string) => {
+    const time = DateTime.fromISO(typed, { zone });
+    const isSkipped = time.isValid && !time.toISO()?.startsWith(typed);
+    setSkipped(isSkipped ? { zone, typed } : undefined);
+    onChange(time.toUTC().toISO() ?? '');
+  };
   return (
     <TextInput
+      ref={useRefusal(refusal)}
       type="datetime-local"
       step={1}
       max="9999-12-31T00:00"
       description={value ? `${zone} (UTC${formatTime(value, 'ZZ')})` : zone}
-      value={value ? formatTime(value, "yyyy-MM-dd'T'HH:mm:ss").replace(/:00$/, '') : ''}
-      onChange={(event) => onChange(DateTime.fromISO(event.target.value, { zone }).toUTC().toISO() ?? '')}
+      value={skippedTime ?? (value ? formatTime(value, "yyyy-MM-dd'T'HH:mm:ss").replace(/:00$/, '') : '')}
+      error={refusal ?? error}
+      onChange={(event) => change(event.target.value)}
       {...input}
     />
   );
 }
 
-export function TimeZoneSelect(props: SelectProps) {
-  return (
-    <Select
-      searchable
-      limit={50}
-      data={TIME_ZONES}
-      value={preferences.timeZone}
-      onChange={(zone) => zone && prefer('timeZone', zone)}
-      onFocus={(event) => event.target.select()}
-      nothingFoundMessage={t('Try a large city, such as Shanghai')}
-      {...props}
-    />
-  );
-}
-
-/** Holds seconds, and shows them in the largest unit that fits. */
-export function DurationField({ value = '', onChange, label, description, error }: Controlled<Count>) {
+/** Holds seconds, or NaN for a text that is no number, and shows them in the largest unit that fits. */
+export function DurationField({ value = 0, onChange, label, description, error }: Controlled<number>) {
   const id = useId();
-  const [unit, setUnit] = useState(() => [3600, 60].find((seconds) => Number(value) % seconds === 0) ?? 1);
-  const [amount, setAmount] = useState<Count>(Number(value) / unit);
+  const [unit, setUnit] = useState(() => [3600, 60].find((seconds) => value % seconds === 0) ?? 1);
+  const [amount, setAmount] = useState<Count>(value / unit);
   const change = (newAmount: Count, newUnit: number) => {
     setAmount(newAmount);
     setUnit(newUnit);
-    onChange(newAmount === '' ? '' : Math.round(Number(newAmount) * newUnit));
+    // By way of hundredths, so that 1.1 hours are a whole number of seconds.
+    onChange((Math.round(numberOf(newAmount) * 100) * newUnit) / 100);
   };
   return (
     <Input.Wrapper id={id} label={label} description={description} error={error}>
       <Group gap="xs" wrap="nowrap" mb={5}>
-        <CountField id={id} flex={1} error={Boolean(error)} value={amount} onChange={(typed) => change(typed, unit)} />
+        <CountField
+          id={id}
+          flex={1}
+          error={Boolean(error)}
+          value={amount}
+          onChange={(event) => change(event.target.value, unit)}
+        />
         <NativeSelect
           aria-label={t('Unit of time')}
           value={unit}

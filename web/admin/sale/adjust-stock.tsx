@@ -1,13 +1,14 @@
 import { SegmentedControl, Text, TextInput } from '@mantine/core';
 import { useForm } from '@mantine/form';
 import { useState } from 'react';
+import { numberOf } from '../../shared/count.js';
 import { randomId } from '../../shared/random-id.js';
 import { t } from '../../shared/text.js';
 import { path, request } from '../api/requests.js';
 import type { Sale } from '../api/types.js';
 import { ActionForm, IN_ROW, RoleButton } from '../parts/actions.js';
 import { openDialog } from '../parts/dialog.js';
-import { type Count, CountField, countFrom, required } from '../parts/fields.js';
+import { CountField, countFrom, required } from '../parts/fields.js';
 
 interface Props {
   sale: Sale;
@@ -18,12 +19,12 @@ function AdjustmentForm({ sale, sku }: Props) {
   // One key for the life of the form: sending it again after a lost reply cannot add the units twice.
   const [retryKey] = useState(() => randomId());
   const form = useForm({
-    initialValues: { direction: 'add', units: '' as Count, reason: '' },
+    initialValues: { direction: 'add', units: '', reason: '' },
     validate: { units: countFrom(1), reason: required },
   });
   const { direction, units, reason } = form.values;
   const isAdding = direction === 'add';
-  const body = { sku, delta: isAdding ? Number(units) : -Number(units), reason };
+  const body = { sku, delta: isAdding ? numberOf(units) : -numberOf(units), reason };
   return (
     <ActionForm
       form={form}
@@ -41,7 +42,7 @@ function AdjustmentForm({ sale, sku }: Props) {
         {...form.getInputProps('direction')}
       />
       <CountField data-autofocus label={t('Units')} {...form.getInputProps('units')} />
-      <TextInput label={t('Reason')} maxLength={500} {...form.getInputProps('reason')} />
+      <TextInput label={t('Reason')} {...form.getInputProps('reason')} />
       <Text size="sm" c="dimmed">
         {isAdding
           ? t('Added units go on sale at once, and cannot be taken back once they are bought.')

@@ -1,13 +1,15 @@
-import { MultiSelect, NativeSelect, Radio, Select, SimpleGrid, Stack, Switch, TextInput } from '@mantine/core';
+import { NativeSelect, Radio, SimpleGrid, Stack, Switch, TextInput } from '@mantine/core';
 import type { UseFormReturnType } from '@mantine/form';
 import { CURRENCIES } from '../../shared/money.js';
 import { t } from '../../shared/text.js';
 import { VISIBILITIES } from '../api/names.js';
 import { useRead } from '../api/requests.js';
 import type { Page, Sale } from '../api/types.js';
-import { CountField, DurationField, TimeField, TimeZoneSelect } from '../parts/fields.js';
+import { CountField, DurationField, TimeField } from '../parts/fields.js';
 import { Panel } from '../parts/layout.js';
-import { MAX_TITLE_LENGTH, type SaleValues } from './sale-values.js';
+import { MultiPicker, Picker } from '../parts/picker.js';
+import { TimeZonePicker } from '../parts/time-zone-picker.js';
+import type { SaleValues } from './sale-values.js';
 
 export interface SaleFormProps {
   form: UseFormReturnType<SaleValues>;
@@ -22,7 +24,7 @@ export function BasicFields({ form, sale }: SaleFormProps) {
   return (
     <Panel title={t('Name and time')}>
       <SimpleGrid cols={THREE_COLUMNS}>
-        <TextInput label={t('Title')} withAsterisk maxLength={MAX_TITLE_LENGTH} {...form.getInputProps('title')} />
+        <TextInput label={t('Title')} withAsterisk {...form.getInputProps('title')} />
         <TextInput
           label={t('Sale ID')}
           placeholder="double-11"
@@ -30,14 +32,13 @@ export function BasicFields({ form, sale }: SaleFormProps) {
           disabled={Boolean(sale)}
           {...form.getInputProps('id')}
         />
-        <Select
+        <Picker
           label={t('Currency')}
-          searchable
-          data={CURRENCIES}
+          options={CURRENCIES}
           disabled={Boolean(sale)}
           {...form.getInputProps('currency')}
         />
-        <TimeZoneSelect label={t('Time zone')} description={t('Choose it before you enter the times.')} />
+        <TimeZonePicker label={t('Time zone')} description={t('Choose it before you enter the times.')} />
         <TimeField
           label={t('Starts')}
           withAsterisk
@@ -96,13 +97,11 @@ export function FairnessFields({ form }: SaleFormProps) {
           description={t('After this many expired or cancelled orders, a buyer can order no more.')}
           {...form.getInputProps('maxLapsedOrders')}
         />
-        <MultiSelect
+        <MultiPicker
           label={t('Regions')}
-          searchable
-          limit={50}
-          data={regionIds}
+          options={regionIds}
           placeholder={form.values.regionIds.length === 0 ? t('Everywhere') : undefined}
-          nothingFoundMessage={t('Add regions on the Regions page')}
+          nothingFound={t('Add regions on the Regions page')}
           description={t('Only buyers in these regions can buy.')}
           {...form.getInputProps('regionIds')}
         />

@@ -1,10 +1,11 @@
 import type { FormErrors } from '@mantine/form';
 import { DateTime } from 'luxon';
+import { type Count, countOrNull, numberOf } from '../../shared/count.js';
 import { toMajor, toMinor } from '../../shared/money.js';
 import { preferences } from '../../shared/preferences.js';
 import { t } from '../../shared/text.js';
 import type { Item, Sale } from '../api/types.js';
-import { amountError, type Count, countFrom, countOrNull, required, slugError } from '../parts/fields.js';
+import { amountError, countFrom, required, slugError } from '../parts/fields.js';
 
 // A sale and its items as a form holds them, and the way there and back.
 
@@ -17,7 +18,7 @@ export interface ItemValues extends Pick<Item, 'sku' | 'title' | 'active' | 'met
   limitPerBuyer: Count;
 }
 
-type CountName = 'paymentWindowSeconds' | 'latePaymentSeconds' | 'limitPerBuyer' | 'maxLapsedOrders';
+type CountName = 'limitPerBuyer' | 'maxLapsedOrders';
 
 export interface SaleValues extends Omit<Sale, CountName | 'items' | 'status'>, Record<CountName, Count> {
   items: ItemValues[];
@@ -45,7 +46,7 @@ export function itemBody(item: ItemValues, currency: string) {
     ...item,
     title: item.title.trim() || item.sku,
     price: toMinor(item.price, currency),
-    stock: Number(item.stock),
+    stock: numberOf(item.stock),
     limitPerBuyer: countOrNull(item.limitPerBuyer),
   };
 }
@@ -56,7 +57,7 @@ export function itemErrors(
   saleLimit: number | null,
   otherSkus: string[],
 ): FormErrors {
-  const isAboveSale = Number(item.limitPerBuyer) > (saleLimit ?? Infinity);
+  const isAboveSale = numberOf(item.limitPerBuyer) > (saleLimit ?? Infinity);
   return {
     sku: otherSkus.includes(item.sku) ? t('Another item has this SKU') : required(item.sku),
     price: amountError(item.price, currency),
@@ -120,15 +121,15 @@ export function settingsBody(sale: SaleValues) {
     line,
     regionIds,
     metadata,
-    paymentWindowSeconds: Number(sale.paymentWindowSeconds),
-    latePaymentSeconds: Number(sale.latePaymentSeconds),
+    paymentWindowSeconds: sale.paymentWindowSeconds,
+    latePaymentSeconds: sale.latePaymentSeconds,
     limitPerBuyer: countOrNull(sale.limitPerBuyer),
     maxLapsedOrders: countOrNull(sale.maxLapsedOrders),
   };
 }
 
-function durationError(seconds: Count, minSeconds: number): string | null {
-  if (seconds !== '' && Number(seconds) >= minSeconds && Number(seconds) <= WEEK_SECONDS) return null;
+function durationError(seconds: number, minSeconds: number): string | null {
+  if (Number.isInteger(seconds) && seconds >= minSeconds && seconds <= WEEK_SECONDS) return null;
   return t('Enter a time of up to 7 days');
 }
 

@@ -19,8 +19,10 @@ import { Brand, LanguageSwitch } from '../../shared/brand.js';
 import { t } from '../../shared/text.js';
 import { callerName, includesRole, MeContext, ROLE_NAMES, setToken } from '../api/session.js';
 import { DialogHost } from '../parts/dialog.js';
-import { TimeZoneSelect } from '../parts/fields.js';
 import { TwoLines } from '../parts/layout.js';
+import { QuestionHost } from '../parts/question.js';
+import { TimeZonePicker } from '../parts/time-zone-picker.js';
+import { askToLeave } from '../parts/unsaved-work.js';
 import { HealthLights, HealthWarnings, useHealth } from './health.js';
 import { Pages, SECTIONS } from './sections.js';
 
@@ -56,7 +58,7 @@ function Account() {
         color="gray"
         aria-label={t('Sign out')}
         title={t('Sign out')}
-        onClick={() => setToken(null)}
+        onClick={() => askToLeave(() => setToken(null))}
       >
         <IconLogout size={18} />
       </ActionIcon>
@@ -91,7 +93,7 @@ export function Shell() {
           <Box flex={1}>
             <Brand />
           </Box>
-          <TimeZoneSelect {...zoneSelect} visibleFrom="xs" />
+          <TimeZonePicker {...zoneSelect} visibleFrom="xs" />
           <LanguageSwitch />
         </Group>
       </AppShell.Header>
@@ -100,7 +102,7 @@ export function Shell() {
           <Menu onChoose={menu.close} />
         </AppShell.Section>
         <Stack p="md" gap="sm">
-          <TimeZoneSelect {...zoneSelect} hiddenFrom="xs" />
+          <TimeZonePicker {...zoneSelect} hiddenFrom="xs" />
           <HealthLights health={health} />
           <Divider />
           <Account />
@@ -113,6 +115,7 @@ export function Shell() {
         </Box>
       </AppShell.Main>
       <DialogHost />
+      <QuestionHost />
     </AppShell>
   );
 }

@@ -1,12 +1,20 @@
 /** Setting up and running a sale, the frame of the dashboard, and the demo shop. */
 export const SELLING = {
   // admin/parts
+  'Keep editing': '继续编辑',
+  'Leave without saving?': '不保存就离开？',
+  'What you entered is lost.': '已填写的内容将会丢失。',
+  Leave: '离开',
+  'Choose one from the list': '请从列表中选择一项',
+  'Nothing matches': '没有匹配项',
+  'The clocks skip this time': '因夏令时调整，该时刻不存在',
+  'Nothing changed: it was so already.': '没有任何改动：此前已是如此。',
   Close: '关闭',
   'Fill this in': '请填写此项',
   'Enter a whole number from {min} to {max}': '请输入 {min} 到 {max} 之间的整数',
   'Enter an amount such as {example}': '请输入金额，例如 {example}',
   'Use up to 64 small letters, digits and hyphens': '只能使用小写字母、数字和连字符，最多 64 个',
-  'Try a large city, such as Shanghai': '请输入大城市的英文名，如 Shanghai',
+  'Try a large city, such as Shanghai': '请输入大城市的名称，如上海',
   'Unit of time': '时间单位',
   seconds: '秒',
   minutes: '分钟',
