@@ -1,13 +1,9 @@
 import { useQuery, type UseQueryResult } from '@tanstack/react-query';
+import type { FieldError } from '../../shared/field-errors.js';
 import { setToken, storedToken } from './session.js';
 
 // A reading that hangs must show as failed, not as a sale that stands still.
 const POLL_TIMEOUT_MS = 10_000;
-
-export interface FieldError {
-  field: string;
-  message: string;
-}
 
 /** The service's refusal, or `unreachable` when no answer of the service's came. */
 export class Refusal extends Error {
@@ -65,10 +61,19 @@ async function respond(method: string, url: string, { body, retryKey, token, sig
   throw new Refusal(problem.code ?? 'unreachable', problem.detail, problem.errors);
 }
 
+const replays = new WeakSet<object>();
+
+/** Whether the service said, with this reply of `request`, that it changed nothing. */
+export function isReplay(reply: unknown): boolean {
+  return replays.has(reply as object);
+}
+
 /** `url` is below /v1/admin. */
 export async function request<T = unknown>(method: string, url: string, options: Options = {}): Promise<T> {
   const response = await respond(method, `/v1/admin${url}`, options);
-  return (response.status === 204 ? undefined : await response.json()) as T;
+  const reply = (response.status === 204 ? {} : await response.json()) as object;
+  if (response.headers.get('idempotent-replayed') === 'true') replays.add(reply);
+  return reply as T;
 }
 
 /** `url` is below /v1. */

@@ -2,31 +2,46 @@ import { Button, type ButtonProps, Group, Stack, Text } from '@mantine/core';
 import { notifications } from '@mantine/notifications';
 import type { Icon } from '@tabler/icons-react';
 import { useMutation, type UseMutationResult } from '@tanstack/react-query';
-import type { FormEvent, ReactNode } from 'react';
+import { type FormEvent, type ReactNode, useRef } from 'react';
 import { BusyButton } from '../../shared/busy-button.js';
 import { queries } from '../../shared/mount.js';
 import { t } from '../../shared/text.js';
+import { isReplay, Refusal } from '../api/requests.js';
 import { type Role, useMay } from '../api/session.js';
-import { closeDialog, openDialog } from './dialog.js';
+import { closeDialog, dismissDialog, openDialog } from './dialog.js';
+import { ask, type Question } from './question.js';
 import { Failure } from './states.js';
+import { forgetUnsavedWork, useUnsavedWork } from './unsaved-work.js';
 
 interface Action<Result> {
   run: () => Promise<Result>;
-  /** Tells the operator that it worked. */
-  done?: string;
+  /** Tells the operator that it worked, unless `run` gives a reply with which the service changed nothing. */
+  done?: string | ((result: Result) => string);
   onDone?: (result: Result) => void;
 }
+
+const UNKNOWN_OUTCOMES = new Set(['unreachable', 'unavailable', 'internal']);
 
 /** Whatever is on the page is read again afterwards. After a failure too, since its outcome may be unknown. */
 function useAction<Result>(
   { run, done, onDone }: Action<Result>,
   onError?: (error: Error) => void,
 ): UseMutationResult<Result, Error, void> {
+  // After such a try, a repeat that changes nothing confirms the operator's own change.
+  const mayHaveWorked = useRef(false);
   return useMutation({
     mutationFn: run,
-    onError,
+    onError(error) {
+      mayHaveWorked.current ||= !(error instanceof Refusal) || UNKNOWN_OUTCOMES.has(error.code);
+      onError?.(error);
+    },
     onSuccess(result) {
-      if (done) notifications.show({ color: 'green', message: done, withCloseButton: false });
+      const isUnchanged = isReplay(result) && !mayHaveWorked.current;
+      const told = typeof done === 'function' ? done(result) : done;
+      const message = isUnchanged ? t('Nothing changed: it was so already.') : told;
+      if (message) notifications.show({ color: isUnchanged ? 'gray' : 'green', message, withCloseButton: false });
+      mayHaveWorked.current = false;
+      forgetUnsavedWork();
       onDone?.(result);
     },
     // A turn later, when a page that the action has left is no longer there to ask for what it deleted.
@@ -64,7 +79,9 @@ export function ActionButton<Result>({
 interface ActionFormProps<Result> extends Action<Result> {
   submit: string;
   /** Checked before anything is sent. */
-  form?: { validate(): { hasErrors: boolean } };
+  form?: { validate(): { hasErrors: boolean }; isDirty(): boolean };
+  /** Asked before sending, when what was entered cannot be undone. */
+  question?: () => Question | undefined;
   isDangerous?: boolean;
   isDisabled?: boolean;
   onCancel?: () => void;
@@ -73,14 +90,19 @@ interface ActionFormProps<Result> extends Action<Result> {
 
 /** A form, in a dialog or on a page, that sends one request and shows a refusal beside what was typed. */
 export function ActionForm<Result>(props: ActionFormProps<Result>) {
-  const { run, done, onDone = closeDialog, submit, form, isDangerous, isDisabled, onCancel = closeDialog } = props;
+  const { run, done, onDone = closeDialog, submit, form, isDangerous, isDisabled, onCancel = dismissDialog } = props;
   const action = useAction({ run, done, onDone });
+  useUnsavedWork(form?.isDirty() ?? false);
+  const send = async () => {
+    const question = props.question?.();
+    if (!question || (await ask(question))) action.mutate();
+  };
   const onSubmit = (event: FormEvent<HTMLFormElement>) => {
     event.preventDefault();
     const element = event.currentTarget;
     if (form?.validate().hasErrors)
       setTimeout(() => element.querySelector<HTMLElement>('[aria-invalid=true]')?.focus());
-    else if (!action.isPending) action.mutate();
+    else if (element.reportValidity() && !action.isPending) void send();
   };
   return (
     <Stack renderRoot={(root) => <form {...root} noValidate onSubmit={onSubmit} />}>

@@ -3,7 +3,7 @@ import { type Icon, IconAlertTriangle } from '@tabler/icons-react';
 import type { UseQueryResult } from '@tanstack/react-query';
 import type { ReactNode } from 'react';
 import { formatTime } from '../../shared/format.js';
-import { nameOf, serviceText, t, type Text as Phrase } from '../../shared/text.js';
+import { fieldErrorText, nameOf, serviceText, t, type Text as Phrase } from '../../shared/text.js';
 import { placeName } from '../api/names.js';
 import { Refusal } from '../api/requests.js';
 
@@ -32,9 +32,9 @@ export function Failure({ error, children }: { error: Error; children?: ReactNod
     <Alert color="red" icon={<IconAlertTriangle />} title={nameOf(code, FAILURES)}>
       <Stack gap={4} align="start" mah={240} style={{ overflowY: 'auto' }}>
         {errors.length === 0 && serviceText(message)}
-        {errors.map(({ field, message }, index) => (
+        {errors.map((fault, index) => (
           <span key={index}>
-            <b>{placeName(field)}</b>: {serviceText(message)}
+            <b>{placeName(fault.field)}</b>: {fieldErrorText(fault)}
           </span>
         ))}
         {children}
