@@ -1,4 +1,4 @@
-import { Injectable, type OnApplicationBootstrap, type OnModuleDestroy } from '@nestjs/common';
+import { Injectable, type OnApplicationBootstrap, type OnApplicationShutdown } from '@nestjs/common';
 import { InjectRepository } from '@nestjs/typeorm';
 import { Repository } from 'typeorm';
 import { Settings } from '../../config/settings.js';
@@ -15,7 +15,7 @@ const RETRIES_AT_ONCE = 200;
 
 /** Applies the stored reports of a reference: at once, or else as soon as no process of an older release can be alive. */
 @Injectable()
-export class ReportedRefunds implements OnApplicationBootstrap, OnModuleDestroy {
+export class ReportedRefunds implements OnApplicationBootstrap, OnApplicationShutdown {
   private readonly retrying: Repeater;
 
   constructor(
@@ -33,7 +33,7 @@ export class ReportedRefunds implements OnApplicationBootstrap, OnModuleDestroy 
     if (this.settings.runsJobs) this.retrying.start();
   }
 
-  onModuleDestroy(): Promise<void> {
+  onApplicationShutdown(): Promise<void> {
     return this.retrying.stop();
   }
 
