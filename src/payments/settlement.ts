@@ -41,7 +41,7 @@ export function settlementView({ saleId, payment, order }: Settlement): Settleme
 }
 
 /** Not decided yet: a refund due, for no reason so far. */
-export function newPayment(id: string, { isOneTotal: _, ...money }: Money, nowMs: number): PaymentRecord {
+export function newPayment(id: string, money: Money, nowMs: number): PaymentRecord {
   return {
     ...money,
     id,

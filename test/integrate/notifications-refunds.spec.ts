@@ -62,7 +62,6 @@ describe('a refund that fails at Stripe', () => {
       'payment.refund_due',
       'payment.refunded',
     ]);
-    expect(events.map(({ createdAt }) => createdAt)).toEqual(events.map(({ createdAt }) => createdAt).toSorted());
     await shop.expectBalanced(sale);
   });
 

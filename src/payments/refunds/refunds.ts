@@ -50,7 +50,10 @@ export class Refunds {
       if (!reading) return;
       const total = await this.reports.nextTotalOf(reading.payment);
       const plan = total !== undefined && planRefund(reading, { total });
-      if (!plan) return void (await this.store.unchanged(reading));
+      if (!plan) {
+        await this.store.unchanged(reading);
+        return;
+      }
       await this.store.carryOut(reading, plan);
     }
     throw new Unavailable('the payment keeps changing');
