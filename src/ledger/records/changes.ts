@@ -22,14 +22,17 @@ export type EventType = (typeof EVENT_TYPES)[number];
 
 /**
  * One change in the outbox. The tag is a record kind's name, or an event type if the change makes an event.
- * Three tags carry no record: `item.removed` (the SKU), `sale.closed` (the time) and `sale.deleted`.
+ * Four tags carry no record: `item.removed` (the SKU), `sale.closed` (the time), `sale.deleted` and `entry.lost`.
  */
 export interface Change {
   tag: string;
   record: string;
 }
 
-const TAGS_WITHOUT_RECORD = ['item.removed', 'sale.closed', 'sale.deleted'];
+/** Kept in the event log for the inbox alone: buyer id, SKU, reason and time. Its bit lies above those of the events. */
+export const ENTRY_LOST = { tag: 'entry.lost', bit: 1 << 30 } as const;
+
+const TAGS_WITHOUT_RECORD = ['item.removed', 'sale.closed', 'sale.deleted', ENTRY_LOST.tag];
 
 const KIND_BY_TAG = new Map(
   RECORD_KINDS.flatMap((kind) =>
