@@ -39,7 +39,7 @@ export function cursorOf(query: PageQuery, ...checks: ((part: unknown) => boolea
   if (Array.isArray(parts) && parts.length === checks.length && checks.every((check, at) => check(parts[at]))) {
     return parts as CursorPart[];
   }
-  throw Problem.invalidField('cursor', 'is not a cursor of this list');
+  throw Problem.invalidField('cursor', 'is not a cursor of this list', 'cursor');
 }
 
 export function idCursorOf(query: PageQuery): bigint | undefined {

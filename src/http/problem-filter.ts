@@ -32,8 +32,8 @@ export class ProblemFilter implements ExceptionFilter {
     if (status === 413) {
       return new Problem('too_large', `The body may be at most ${reply.request.routeOptions.bodyLimit} bytes.`);
     }
-    if (status === 415) return Problem.invalidField('Content-Type', 'is malformed');
-    if (status === 400) return Problem.invalidField('body', 'could not be read');
+    if (status === 415) return Problem.invalidField('Content-Type', 'is malformed', 'malformed');
+    if (status === 400) return Problem.invalidField('body', 'could not be read', 'malformed');
     this.log.fault('a request', error, { route: reply.request.routeOptions.url });
     return error instanceof Unavailable ? UNAVAILABLE : INTERNAL;
   }

@@ -4,10 +4,13 @@ import { ApiBody, ApiQuery } from '@nestjs/swagger';
 import type { FastifyRequest } from 'fastify';
 import { rulesOf } from './dto-rules.js';
 import { isName, isSlug, isSnowflake } from './formats.js';
+import { MAX_FIELD_VALUES, refuseCostlyJson } from './json-bounds.js';
 import { Problem } from './problem.js';
 import { validated } from './validation.js';
 
 const NO_BYTES = Buffer.alloc(0);
+// Up to this size, no shape takes long to parse.
+const CHEAP_JSON_BYTES = 64 * 1024;
 const RETRY_KEY = /^[\x20-\x7e]{1,255}$/;
 
 /** Bodies arrive as bytes, whatever their Content-Type, and are parsed only once the caller is known. */
@@ -16,15 +19,16 @@ export function bytesOf(request: FastifyRequest): Buffer {
 }
 
 /** An empty body counts as `{}`. */
-export function jsonOf(request: FastifyRequest): unknown {
+export function jsonOf(request: FastifyRequest, maxValues?: number): unknown {
   const bytes = bytesOf(request);
   if (bytes.length === 0) return {};
+  if (bytes.length > CHEAP_JSON_BYTES) refuseCostlyJson(bytes, maxValues);
   const text = bytes.toString();
-  if (text.includes('\uFFFD') && !isUtf8(bytes)) throw Problem.invalidField('body', 'must be UTF-8');
+  if (text.includes('\uFFFD') && !isUtf8(bytes)) throw Problem.invalidField('body', 'must be UTF-8', 'utf8');
   try {
     return JSON.parse(text.charCodeAt(0) === 0xfeff ? text.slice(1) : text);
   } catch {
-    throw Problem.invalidField('body', 'must be JSON');
+    throw Problem.invalidField('body', 'must be JSON', 'json');
   }
 }
 
@@ -35,7 +39,7 @@ export function retryKeyOf(request: FastifyRequest): string | undefined {
   const isQuoted = header.length > 1 && header.startsWith('"') && header.endsWith('"');
   const key = isQuoted ? header.slice(1, -1).replace(/\\(["\\])/g, '$1') : header;
   if (RETRY_KEY.test(key)) return key;
-  throw Problem.invalidField('Idempotency-Key', 'must be 1 to 255 printable ASCII characters');
+  throw Problem.invalidField('Idempotency-Key', 'must be 1 to 255 printable ASCII characters', 'retry_key');
 }
 
 export function requestOf(context: ExecutionContext): FastifyRequest {
@@ -74,7 +78,7 @@ function validatorOf(dto: Type<object>): (value: unknown) => object {
 
 export function JsonBody(dto: Type<object>, { required = true } = {}): ParameterDecorator {
   const validate = validatorOf(dto);
-  return parameter('body', (request) => validate(jsonOf(request)), ApiBody({ type: dto, required }));
+  return parameter('body', (request) => validate(jsonOf(request, MAX_FIELD_VALUES)), ApiBody({ type: dto, required }));
 }
 
 /** The body as it was sent. The route documents its own format. */

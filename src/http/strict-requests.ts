@@ -2,6 +2,7 @@ import { type CallHandler, type ExecutionContext, Injectable, type NestIntercept
 import type { FastifyReply, FastifyRequest } from 'fastify';
 import type { Observable } from 'rxjs';
 import { compileValidator } from './compiled-validation.js';
+import { MAX_FIELD_VALUES } from './json-bounds.js';
 import { handlerReads, jsonOf, requestOf } from './request.js';
 
 class Nothing {}
@@ -17,7 +18,7 @@ export class StrictRequests implements NestInterceptor {
     if (!reply.hasHeader('cache-control')) void reply.header('cache-control', 'no-store');
     if (request.caller !== undefined) {
       if (!handlerReads(context.getHandler(), 'query')) refuseQuery(request);
-      if (!handlerReads(context.getHandler(), 'body')) refuseFields(jsonOf(request));
+      if (!handlerReads(context.getHandler(), 'body')) refuseFields(jsonOf(request, MAX_FIELD_VALUES));
     }
     return next.handle();
   }

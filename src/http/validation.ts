@@ -2,12 +2,17 @@ import type { Type } from '@nestjs/common';
 import { type ValidationError, validateSync } from 'class-validator';
 import { type Fields, rulesOf } from './dto-rules.js';
 import { isPlainObject } from './formats.js';
+import { tooDeep } from './json-bounds.js';
 import { type FieldError, Problem } from './problem.js';
 
 // Only a DTO that holds itself can reach this.
 const MAX_DEPTH = 32;
 
-const NOT_AN_OBJECT = 'must be a JSON object';
+// A wrong key in each of many objects would otherwise make errors by the hundred thousand.
+const UNKNOWN_FIELDS_NAMED = 20;
+
+const NOT_AN_OBJECT = { message: 'must be a JSON object', code: 'object' };
+const UNKNOWN_FIELD = { message: 'is not known to this route', code: 'unknown_field' };
 
 /** Returns `value` as it is if it keeps the DTO's class-validator rules, and throws `invalid_request` if not. */
 export function validated<T extends object>(dto: Type<T>, value: unknown): T {
@@ -18,7 +23,7 @@ export function validated<T extends object>(dto: Type<T>, value: unknown): T {
 
 /** What is wrong with `value`, each error under the path of its field. */
 export function errorsOf(dto: Type<object>, value: unknown, path = ''): FieldError[] {
-  if (!isPlainObject(value)) return [{ field: path || 'body', message: NOT_AN_OBJECT }];
+  if (!isPlainObject(value)) return [{ field: path || 'body', ...NOT_AN_OBJECT }];
   // Stopping at a field's first error also spares the elements of a list that is too long.
   const found = validateSync(instanceOf(dto, value), { stopAtFirstError: true, forbidUnknownValues: false });
   return fieldErrorsOf(dto, value, found, path);
@@ -29,7 +34,7 @@ export function errorsOf(dto: Type<object>, value: unknown, path = ''): FieldErr
  * however deep, and is misled by keys such as `constructor`, which metadata may have.
  */
 function instanceOf(dto: Type<object>, value: Fields, depth = 0): object {
-  if (depth > MAX_DEPTH) throw Problem.invalidField('body', `must be nested at most ${MAX_DEPTH} deep`);
+  if (depth > MAX_DEPTH) throw tooDeep(MAX_DEPTH);
   const instance = Object.create(dto.prototype as object) as Fields;
   const fields = rulesOf(dto);
   for (const name in value) {
@@ -64,19 +69,25 @@ function fieldErrorsOf(dto: Type<object>, value: Fields, found: ValidationError[
     return field.flatMap((element: Fields, index) => {
       const child = byIndex.get(index);
       const elementPath = `${pathOf(name)}[${index}]`;
-      if (child?.constraints) return { field: elementPath, message: NOT_AN_OBJECT };
+      if (child?.constraints) return { field: elementPath, ...NOT_AN_OBJECT };
       return fieldErrorsOf(nested, element, child?.children ?? [], elementPath);
     });
   });
   return [
     ...found
       .filter(({ constraints }) => constraints)
-      .map((error) => ({ field: pathOf(error.property), message: messageOf(error) })),
+      .map((error) => ({ field: pathOf(error.property), message: messageOf(error), ...codeOf(error) })),
     ...nestedErrors,
     ...Object.keys(value)
       .filter((name) => !fields.has(name))
-      .map((name) => ({ field: pathOf(name.slice(0, 100)), message: 'is not known to this route' })),
+      .slice(0, UNKNOWN_FIELDS_NAMED)
+      .map((name) => ({ field: pathOf(name.slice(0, 100)), ...UNKNOWN_FIELD })),
   ];
+}
+
+function codeOf({ value, contexts, constraints = {} }: ValidationError): Pick<FieldError, 'code' | 'params'> {
+  if (value === undefined) return { code: 'required' };
+  return (contexts?.field as Pick<FieldError, 'code' | 'params'> | undefined) ?? { code: Object.keys(constraints)[0] };
 }
 
 /** class-validator's own messages start with the field's name, which a problem gives apart. */

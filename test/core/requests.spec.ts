@@ -143,6 +143,20 @@ describe('requests', () => {
     },
   );
 
+  it.concurrent('gives each error of a field a code, and the values that its message names', async () => {
+    expect((await purchase({ quantity: 0, colour: 'red' })).body.errors).toEqual(
+      expect.arrayContaining([
+        expect.objectContaining({ field: 'sku', code: 'required' }),
+        expect.objectContaining({
+          field: 'quantity',
+          code: 'integer_range',
+          params: { min: 1, max: expect.any(Number) },
+        }),
+        expect.objectContaining({ field: 'colour', code: 'unknown_field' }),
+      ]),
+    );
+  });
+
   it.concurrent('refuses a body that is not UTF-8, or is a form', async () => {
     const latin1 = Buffer.from(`{"sku":"${SKU}","metadata":{"name":"José"}}`, 'latin1');
 
