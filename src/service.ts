@@ -1,10 +1,15 @@
 import type { AddressInfo } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { INestApplicationContext } from '@nestjs/common';
+import type { FastifyRequest } from 'fastify';
 import { appModule } from './app.module.js';
+import { AdminTokens } from './auth/admin-tokens.js';
+import { bearerTokenOf } from './auth/bearer.js';
 import type { Settings } from './config/settings.js';
 import { connect } from './connections.js';
 import { Readiness } from './health/readiness.js';
+import { UNKNOWN_ADMIN } from './http/caller.js';
+import { drain } from './http/drain.js';
 import { createServer } from './http/server.js';
 import { refuseNewerDatabase } from './ledger/formats.js';
 import { ApiDocument } from './openapi/api-document.js';
@@ -13,6 +18,7 @@ import type { Log } from './runtime/log.js';
 const BOOT_PATIENCE_MS = 15_000;
 // The kernel lowers this to its own limit. Node's default of 511 resets connections when a crowd arrives.
 const LISTEN_BACKLOG = 65_535;
+const DRAIN_MS = 3000;
 const FINISH_REQUESTS_MS = 10_000;
 
 export interface Service {
@@ -27,7 +33,7 @@ export async function startService(settings: Settings, log: Log): Promise<Servic
   const connections = await connect(settings, log, BOOT_PATIENCE_MS);
   await connections.database.migrate();
   await refuseNewerDatabase(connections.database);
-  const app = await createServer(appModule(settings, log, connections), settings);
+  const app = await createServer(appModule(settings, log, connections), settings, checkAdmin);
   app.get(ApiDocument).describe(app);
   await app.init();
   const fastify = app.getHttpAdapter().getInstance();
@@ -41,13 +47,19 @@ export async function startService(settings: Settings, log: Log): Promise<Servic
     async stop() {
       app.get(Readiness).isStopping = true;
       await sleep(settings.shutdownDelaySeconds * 1000);
+      const closingAll = setTimeout(() => fastify.server.closeAllConnections(), FINISH_REQUESTS_MS);
+      await drain(fastify.server, DRAIN_MS);
       // A connection that was busy when the server closed would otherwise stay open until it has idled out.
       const closingIdle = setInterval(() => fastify.server.closeIdleConnections(), 50);
-      const closingAll = setTimeout(() => fastify.server.closeAllConnections(), FINISH_REQUESTS_MS);
       await app.close();
       clearInterval(closingIdle);
       clearTimeout(closingAll);
       await connections.close();
     },
   };
+}
+
+async function checkAdmin(app: INestApplicationContext, request: FastifyRequest): Promise<void> {
+  const token = bearerTokenOf(request);
+  if (token === undefined || !(await app.get(AdminTokens).callerOf(token))) throw UNKNOWN_ADMIN;
 }

@@ -1,3 +1,7 @@
+import { Problem } from './problem.js';
+
+export const UNKNOWN_ADMIN = new Problem('unauthorized', 'Send the admin token or an admin key as a bearer token.');
+
 /** Each role may do all that the ones before it may. `owner` is `ADMIN_TOKEN`. */
 export const ADMIN_ROLES = ['viewer', 'shop', 'operator', 'owner'] as const;
 

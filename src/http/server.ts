@@ -1,5 +1,4 @@
-import type { Socket } from 'node:net';
-import type { Type } from '@nestjs/common';
+import type { INestApplicationContext, Type } from '@nestjs/common';
 import { NestFactory } from '@nestjs/core';
 import type { NestFastifyApplication } from '@nestjs/platform-fastify';
 import { fastify, type FastifyInstance, type FastifyReply, type FastifyRequest, type RouteOptions } from 'fastify';
@@ -7,9 +6,11 @@ import type { Settings } from '../config/settings.js';
 import { createAdapter } from './adapter.js';
 import { allowOrigins } from './cors.js';
 import type { DirectTarget } from './direct.js';
+import { answerMalformed } from './malformed-requests.js';
 import { Problem } from './problem.js';
 import { ProblemFilter } from './problem-filter.js';
 import { StrictRequests } from './strict-requests.js';
+import { mayHaveLargeBody, Uploads } from './uploads.js';
 
 const BUYER_BODY_BYTES = 64 * 1024;
 const OTHER_BODY_BYTES = 5 * 1024 * 1024;
@@ -21,7 +22,14 @@ const IDLE_TIMEOUT_MS = 65_000;
 type Module = Parameters<typeof NestFactory.create>[0];
 type DirectController = Record<string, (request: FastifyRequest, reply: FastifyReply) => void>;
 
-export async function createServer(module: Module, settings: Settings): Promise<NestFastifyApplication> {
+/** Rejects unless the request has an admin's token. */
+type AdminCheck = (app: INestApplicationContext, request: FastifyRequest) => Promise<void>;
+
+export async function createServer(
+  module: Module,
+  settings: Settings,
+  checkAdmin: AdminCheck,
+): Promise<NestFastifyApplication> {
   const instance = createFastify(settings);
   const app = await NestFactory.create<NestFastifyApplication>(module, createAdapter(instance), {
     logger: false,
@@ -31,6 +39,7 @@ export async function createServer(module: Module, settings: Settings): Promise<
   app.useGlobalFilters(app.get(ProblemFilter));
   app.useGlobalInterceptors(new StrictRequests());
   instance.addHook('onRoute', (route) => fitRoute(route, settings, (controller) => app.get(controller)));
+  boundUploads(instance, (request) => checkAdmin(app, request));
   await allowOrigins(instance, settings.corsOrigins);
   return app;
 }
@@ -56,6 +65,20 @@ function createFastify(settings: Settings): FastifyInstance {
   return instance;
 }
 
+/** Admins have room of their own, which nobody without a token can take. */
+function boundUploads(instance: FastifyInstance, checkAdmin: (request: FastifyRequest) => Promise<void>): void {
+  const [ofAdmins, ofAnyone] = [new Uploads(), new Uploads()];
+  instance.addHook('preParsing', (request, reply, body, done) => {
+    if (!mayHaveLargeBody(request)) return done();
+    const read = (uploads: Uploads): void => {
+      uploads.watch(body, reply);
+      done();
+    };
+    if (request.routeOptions.url?.startsWith('/v1/admin/')) void checkAdmin(request).then(() => read(ofAdmins), done);
+    else read(ofAnyone);
+  });
+}
+
 function fitRoute(route: RouteOptions, settings: Settings, resolve: (controller: Type<object>) => object): void {
   if (/^\/v1\/(admin|payment-notifications)\//.test(route.url)) route.bodyLimit = OTHER_BODY_BYTES;
   const { direct } = (route.config ?? {}) as { direct?: DirectTarget };
@@ -65,17 +88,4 @@ function fitRoute(route: RouteOptions, settings: Settings, resolve: (controller:
     const controller = resolve(direct.controller) as DirectController;
     route.handler = controller[direct.method]!.bind(controller);
   }
-}
-
-function answerMalformed(error: NodeJS.ErrnoException, socket: Socket): void {
-  const isMalformed = error.code?.startsWith('HPE_') && socket.writable && socket.bytesWritten === 0;
-  if (!isMalformed) return void socket.destroy();
-  const { status, headers, body } =
-    error.code === 'HPE_HEADER_OVERFLOW'
-      ? new Problem('too_large', 'The headers are too large.')
-      : Problem.invalidField('request', 'is not well-formed HTTP');
-  const head = Object.entries({ ...headers, 'content-length': body.length, connection: 'close' })
-    .map(([name, value]) => `${name}: ${value}\r\n`)
-    .join('');
-  socket.end(`HTTP/1.1 ${status} Refused\r\n${head}\r\n${body}`, () => socket.destroy());
 }
