@@ -8,21 +8,29 @@ export interface Buyer {
 
 export interface TokenKey {
   secret: string;
+  secretEncoding?: 'utf8' | 'base64';
+  secretAlgorithm?: 'HS256' | 'HS384' | 'HS512';
   buyerClaim?: string;
   issuer?: string;
   audience?: string;
+  audienceClaim?: string;
 }
 
 const TOKEN_LIFE_MS = 6 * 3_600_000;
 
 /** Makes buyers with distinct random nine-digit ids. */
 export class Buyers {
-  private readonly sign: (claims: Record<string, string>) => string;
+  private readonly sign: (claims: Record<string, string | undefined>) => string;
   // One bit for each possible id: a benchmark draws millions, and untouched pages cost nothing.
   private readonly drawn = new Uint8Array(1e9 / 8);
 
   constructor(private readonly key: TokenKey) {
-    this.sign = createSigner({ key: key.secret, expiresIn: TOKEN_LIFE_MS, iss: key.issuer, aud: key.audience });
+    this.sign = createSigner({
+      key: Buffer.from(key.secret, key.secretEncoding),
+      algorithm: key.secretAlgorithm ?? 'HS256',
+      expiresIn: TOKEN_LIFE_MS,
+      iss: key.issuer,
+    });
   }
 
   next(): Buyer {
@@ -31,7 +39,8 @@ export class Buyers {
       const [byte, bit] = [this.drawn[id >> 3] ?? 0, 1 << (id & 7)];
       if (byte & bit) continue;
       this.drawn[id >> 3] = byte | bit;
-      return { id: String(id), token: this.sign({ [this.key.buyerClaim ?? 'sub']: String(id) }) };
+      const { buyerClaim = 'sub', audienceClaim = 'aud', audience } = this.key;
+      return { id: String(id), token: this.sign({ [buyerClaim]: String(id), [audienceClaim]: audience }) };
     }
   }
 

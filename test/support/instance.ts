@@ -27,7 +27,7 @@ export class Command {
   constructor(args: string[], env: Env, cwd: string, build: BuildChoice = {}) {
     const main = isRelease(build) ? releasePath('dist/src/cli/main.js') : MAIN;
     const inherited = Object.entries(process.env).filter(([name]) =>
-      /^(PATH$|HOME$|TMPDIR$|XDG_|FLASHSALE_)/.test(name),
+      /^(PATH$|HOME$|TMPDIR$|NODE_EXTRA_CA_CERTS$|XDG_|FLASHSALE_)/.test(name),
     );
     this.child = spawn(process.execPath, [main, ...args], { cwd, env: { ...Object.fromEntries(inherited), ...env } });
     this.child.stdout!.setEncoding('utf8').on('data', (text) => (this.stdout += text));
