@@ -5,6 +5,7 @@ import type { Log } from '../runtime/log.js';
 import { Unavailable } from '../runtime/unavailable.js';
 import { within } from '../runtime/within.js';
 import { createRedis, type RedisClient } from './connect.js';
+import { isScriptFault, ScriptFault } from './script-fault.js';
 import type { Script } from './script.js';
 
 // Leaves time to answer 503 within two seconds.
@@ -12,7 +13,7 @@ export const REDIS_TIMEOUT_MS = 1500;
 
 export type ScriptArgument = string | number;
 
-/** The process's connection to Redis. Whatever goes wrong on it is thrown as `Unavailable`, and soon. */
+/** The process's connection to Redis. Whatever goes wrong on it, but for a `ScriptFault`, is thrown as `Unavailable`, and soon. */
 export class RedisConnection {
   readonly client: RedisClient;
   /** Changes with each connect. Where INFO is hidden, it stands in for the server's replication id. */
@@ -21,7 +22,7 @@ export class RedisConnection {
 
   constructor(
     readonly target: RedisTarget,
-    log?: Log,
+    private readonly log?: Log,
   ) {
     this.client = createRedis(target);
     this.client.on('error', (error: Error & { code?: string }) => {
@@ -46,7 +47,8 @@ export class RedisConnection {
     try {
       return await within(REDIS_TIMEOUT_MS, 'Redis', command(this.client));
     } catch (error) {
-      throw error instanceof Unavailable ? error : new Unavailable(`Redis: ${(error as Error).message}`);
+      if (error instanceof Unavailable || error instanceof ScriptFault) throw error;
+      throw new Unavailable(`Redis: ${(error as Error).message}`);
     }
   }
 
@@ -54,10 +56,19 @@ export class RedisConnection {
   run(script: Script, keys: string[], args: ScriptArgument[]): Promise<unknown> {
     const all = [...keys, this.connectionId, ...args];
     return this.call((client) =>
-      client.evalsha(script.sha, keys.length, ...all).catch((error: Error) => {
-        if (!error.message.startsWith('NOSCRIPT')) throw error;
-        return client.eval(script.source, keys.length, ...all);
-      }),
+      client
+        .evalsha(script.sha, keys.length, ...all)
+        .catch((error: Error) => {
+          if (!error.message.startsWith('NOSCRIPT')) throw error;
+          return client.eval(script.source, keys.length, ...all);
+        })
+        .catch((error: Error) => {
+          if (!isScriptFault(error)) throw error;
+          const fault = new ScriptFault(`${script.name}: ${error.message}`);
+          // Some callers go on without an answer, and would hide it.
+          this.log?.fault('a script', fault);
+          throw fault;
+        }),
     );
   }
 
