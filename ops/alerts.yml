@@ -25,8 +25,8 @@ groups:
         for: 10s
         labels: { severity: critical }
         annotations:
-          summary: '{{ $labels.instance }} cannot reach MySQL'
-          description: Payments get 503 and no order expires. Purchases stop once the backlog is full, or after ten minutes.
+          summary: '{{ $labels.instance }} cannot write to MySQL'
+          description: Its payments get 503, and no order expires unless another instance has MySQL. Purchases stop once the backlog is full, or after ten minutes.
 
       - alert: FlashsalePurchasesFailing
         expr: |

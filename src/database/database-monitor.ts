@@ -8,11 +8,16 @@ import { Session } from './session.js';
 const CHECK_EVERY_MS = 250;
 const CHECK_TIMEOUT_MS = 2000;
 
-/** Knows whether MySQL answers, on a connection of its own, so that a busy pool does not look like an outage. */
+// It matches no row, so it costs no disk write. A server that is read-only or locked still refuses it, or makes it wait.
+const WRITE_NOTHING = 'UPDATE stored_format SET format = format WHERE id = 0';
+
+/** Knows whether MySQL takes writes, on a connection of its own, so that a busy pool does not look like an outage. */
 @Injectable()
 export class DatabaseMonitor implements OnModuleInit, OnApplicationShutdown {
   private wasUp = true;
   private recoveredAtMs = -Infinity;
+  private upAtMs = -Infinity;
+  private lastError = '';
   private session?: Session;
   private readonly checks = new SingleFlight<boolean>();
   private readonly checking: Repeater;
@@ -34,15 +39,21 @@ export class DatabaseMonitor implements OnModuleInit, OnApplicationShutdown {
     return this.wasUp ? performance.now() - this.recoveredAtMs : 0;
   }
 
+  /** Since the last check that passed. It grows while a check waits, before `isUp` knows of an outage. */
+  get sinceUpMs(): number {
+    return performance.now() - this.upAtMs;
+  }
+
   check(): Promise<boolean> {
     return this.checks.run('', async () => {
       // One lost connection is no outage if the next one works.
       const isUp = (await this.ping()) || (await this.ping());
+      if (isUp) this.upAtMs = performance.now();
       if (isUp && !this.wasUp) {
         this.recoveredAtMs = performance.now();
         this.log.info('MySQL is back');
       }
-      if (!isUp && this.wasUp) this.log.warn('MySQL is down');
+      if (!isUp && this.wasUp) this.log.warn('MySQL is down', { cause: this.lastError });
       this.wasUp = isUp;
       return isUp;
     });
@@ -60,9 +71,10 @@ export class DatabaseMonitor implements OnModuleInit, OnApplicationShutdown {
   private async ping(): Promise<boolean> {
     try {
       this.session ??= await Session.open(this.database.dataSource);
-      await this.session.query('SELECT 1', [], CHECK_TIMEOUT_MS);
+      await this.session.execute(WRITE_NOTHING, [], CHECK_TIMEOUT_MS);
       return true;
-    } catch {
+    } catch (error) {
+      this.lastError = (error as Error).message;
       await this.session?.release();
       this.session = undefined;
       return false;

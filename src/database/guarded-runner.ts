@@ -10,9 +10,10 @@ const CONNECT_TIMEOUT_MS = 3000;
 const QUERY_TIMEOUT_MS = 10_000;
 
 // The server's defaults may cut values short, or read a backslash as plain text, which would undo our escaping.
+// By default a statement that we have given up on waits a year for a locked table, and keeps its connection.
 const SESSION_SETTINGS = [
   `SET sql_mode = 'STRICT_ALL_TABLES,NO_ENGINE_SUBSTITUTION', time_zone = '+00:00', autocommit = 1,
-     innodb_lock_wait_timeout = 3, wait_timeout = ${SILENCE_SECONDS}`,
+     innodb_lock_wait_timeout = 3, lock_wait_timeout = ${QUERY_TIMEOUT_MS / 1000}, wait_timeout = ${SILENCE_SECONDS}`,
   'SET SESSION TRANSACTION ISOLATION LEVEL READ COMMITTED',
 ];
 

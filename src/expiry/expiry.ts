@@ -1,13 +1,15 @@
 import { EventEmitter } from 'node:events';
 import { Injectable, type OnApplicationShutdown } from '@nestjs/common';
 import { Settings } from '../config/settings.js';
-import { DatabaseMonitor } from '../database/database-monitor.js';
 import { Flusher } from '../ledger/flush/flusher.js';
 import { Ledger } from '../ledger/ledger.js';
+import { Outages } from '../ledger/outages.js';
+import { splitRecords } from '../ledger/records/changes.js';
 import { saleScript } from '../ledger/sale-script.js';
 import { Sweep } from '../ledger/sweep.js';
 import { Log } from '../runtime/log.js';
 import { SingleFlight } from '../runtime/single-flight.js';
+import { HoldStore } from './hold-store.js';
 import { type Timer, TimingWheel } from './timing-wheel.js';
 
 const TICK_MS = 50;
@@ -35,9 +37,10 @@ export class Expiry extends EventEmitter<ExpiryEvents> implements OnApplicationS
     private readonly ledger: Ledger,
     private readonly flusher: Flusher,
     private readonly settings: Settings,
-    private readonly sweep: Sweep,
-    private readonly monitor: DatabaseMonitor,
+    private readonly outages: Outages,
+    private readonly holds: HoldStore,
     private readonly log: Log,
+    sweep: Sweep,
   ) {
     super();
     sweep.on('surveyed', ({ saleId, nextDeadlineMs, nowMs }) => this.wakeAt(saleId, nextDeadlineMs, nowMs));
@@ -64,13 +67,22 @@ export class Expiry extends EventEmitter<ExpiryEvents> implements OnApplicationS
     }
   }
 
-  /** While MySQL is down no payment is acknowledged, so an order that looks unpaid may not be. */
+  /** An order that looks unpaid may not be, if payments were turned away. */
   private async expireDue(saleId: string): Promise<void> {
-    await this.monitor.check();
-    while (this.monitor.isUp && this.sweep.graceMs === 0 && !this.isStopped) {
-      const answer = await this.ledger.run(saleId, EXPIRE);
+    let toLookUp: string[] = [];
+    while (this.outages.mayExpire && !this.isStopped) {
+      const lookedAtMs = await this.holds.collect();
+      const [isAnyHeld, holds] = await Promise.all([
+        this.holds.isAnyHeld(lookedAtMs),
+        this.holds.of(toLookUp),
+        this.outages.check(),
+      ]);
+      if (!this.outages.mayExpire) return;
+      const lookedUp = isAnyHeld ? holds.map((hold) => hold.join('\t')).join('\n') : 'none';
+      const answer = await this.ledger.run(saleId, EXPIRE, [lookedAtMs, lookedUp]);
       if (!answer) return;
-      const [next, lagMs] = answer.values;
+      const [next, lagMs, unknownIds] = answer.values;
+      toLookUp = splitRecords(unknownIds);
       if (answer.changeCount > 0) this.emit('expired', answer.changeCount, Number(lagMs));
       // A backlog at its bound would refuse the purchases of the very units that came back.
       if (answer.seq - answer.flushedSeq > this.settings.maxBacklog * 0.9) await this.flusher.drain(saleId);

@@ -1,5 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { Ids } from '../ids/ids.js';
+import { Outages } from '../ledger/outages.js';
 import { Acknowledgement } from '../orders/acknowledgement.js';
 import { RedisConnection } from '../redis/redis-connection.js';
 import { SingleFlight } from '../runtime/single-flight.js';
@@ -14,6 +15,7 @@ export class Readiness {
     private readonly redis: RedisConnection,
     private readonly ids: Ids,
     private readonly acknowledgement: Acknowledgement,
+    private readonly outages: Outages,
   ) {}
 
   isRedisUp(): Promise<boolean> {
@@ -31,6 +33,7 @@ export class Readiness {
   async obstacle(): Promise<string | undefined> {
     if (this.isStopping) return 'This instance is stopping.';
     if (!this.acknowledgement.isPossible) return 'MySQL is down, and ORDER_ACK needs it.';
+    if (this.outages.isCutOff) return 'This instance cannot write to MySQL, and others can.';
     if (!this.ids.usable) return 'The lease on order ids ran out while MySQL was down.';
     return (await this.isRedisUp()) ? undefined : 'Redis does not answer.';
   }

@@ -4,12 +4,13 @@ import { FlushJobs } from './flush/flush-jobs.js';
 import { Flusher } from './flush/flusher.js';
 import { Ledger } from './ledger.js';
 import { OpenSales } from './open-sales.js';
+import { Outages } from './outages.js';
 import { SaleStore } from './sale-store.js';
 import { Sweep } from './sweep.js';
 import { Verifier } from './recovery/verifier.js';
 
 @Module({
-  providers: [SaleStore, Flusher, FlushJobs, Verifier, OpenSales, Ledger, Sweep, Audit],
-  exports: [Ledger, Flusher, OpenSales, Sweep, Audit],
+  providers: [SaleStore, Flusher, FlushJobs, Verifier, OpenSales, Ledger, Outages, Sweep, Audit],
+  exports: [Ledger, Flusher, OpenSales, Outages, Sweep, Audit],
 })
 export class LedgerModule {}

@@ -9,6 +9,7 @@ import { within } from '../runtime/within.js';
 import { Flusher } from './flush/flusher.js';
 import type { LedgerRow } from './ledger-rows.js';
 import { OpenSales } from './open-sales.js';
+import { Outages } from './outages.js';
 import { saleScript } from './sale-script.js';
 import { type Answer, SaleStore } from './sale-store.js';
 import { Verifier } from './recovery/verifier.js';
@@ -52,16 +53,12 @@ export class Sweep extends EventEmitter<SweepEvents> implements OnApplicationBoo
     private readonly verifier: Verifier,
     private readonly flusher: Flusher,
     private readonly monitor: DatabaseMonitor,
+    private readonly outages: Outages,
     private readonly settings: Settings,
     private readonly log: Log,
   ) {
     super();
     this.sweeping = new Repeater('the sweep', SWEEP_EVERY_MS, log, () => this.sweep());
-  }
-
-  /** For how long nothing may expire or close, so that the payments refused in MySQL's outage can be sent again. */
-  get graceMs(): number {
-    return Math.max(0, Math.ceil(this.settings.expiryGraceSeconds * 1000 - this.monitor.sinceOutageMs));
   }
 
   onApplicationBootstrap(): void {
@@ -92,21 +89,19 @@ export class Sweep extends EventEmitter<SweepEvents> implements OnApplicationBoo
     }
   }
 
-  /** An API instance only passes its grace on to the workers: it may have lost MySQL when they did not. */
   private tend(saleId: string, ledger?: LedgerRow): void {
-    if (!this.settings.runsJobs && this.graceMs === 0) return;
+    if (!this.settings.runsJobs) return;
     this.surveys
       .run(saleId, () => this.survey(saleId, ledger))
       .catch((error: unknown) => this.log.fault('the sweep', error, { saleId }));
   }
 
   private async survey(saleId: string, ledger?: LedgerRow): Promise<void> {
-    const mayClose = this.settings.runsJobs && ledger?.parked === 0;
+    const mayClose = ledger?.parked === 0 && this.outages.mayExpire;
     const answer = await this.store.ask(saleId, SURVEY, [
-      this.graceMs,
+      this.outages.sharedGraceMs,
       ...(mayClose ? [ledger.epoch, ledger.seq] : ['', '']),
     ]);
-    if (!this.settings.runsJobs) return;
     if (typeof answer !== 'string') this.emit('surveyed', surveyOf(answer));
     if (!ledger) return;
 

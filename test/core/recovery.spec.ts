@@ -14,7 +14,7 @@ import {
 } from '../support/index.js';
 import { idsOf, items, REPLAYED } from './matchers.js';
 
-const shop = useShop({ ownRedis: true });
+const shop = useShop({ ownRedis: true, env: { EXPIRY_GRACE_SECONDS: '1' } });
 
 /** What a client does with a 503. */
 const retried = (request: () => Promise<Reply>) =>

@@ -18,7 +18,7 @@ import { buyUntilSoldOut, retried, sortedIds, storedIds, untilStoredAs } from '.
 const OUTAGE_SECONDS = Number(process.env.OUTAGE_SECONDS ?? 5);
 const PROMISED_MS = 2000;
 
-const shop = useShop({ ownRedis: true, instances: 2 });
+const shop = useShop({ ownRedis: true, instances: 2, env: { EXPIRY_GRACE_SECONDS: '1' } });
 
 /** Leaves out the time that this machine was too busy to answer anything at all. */
 async function fastestMs(request: () => Promise<unknown>): Promise<number> {

@@ -1,28 +1,63 @@
 #!lua flags=allow-oom
 --[[
-  Expires up to 500 orders whose deadline has come, and returns their units. Safe to repeat, and from any process.
+  Expires up to 500 orders whose deadline has come, in whole carts, and returns their units. A cart with a held order is
+  put off until that hold ends. Safe to repeat, and from any process.
 
-  Returns  when to call again or '', and by how many ms the first of these orders was overdue or ''
+  ARGV[2]  when the caller looked for holds. What fell due later is left
+  ARGV[3]  'none' if no order is held. Otherwise a line of `id \t end of its hold` for each order that the caller has looked up
+  Returns  when to call again or '', by how many ms the first of these orders was overdue or '', and lines with the ids
+           that must be looked up first
 ]]
---- @include orders
-local graceUntil = tonumber(redis.call('HGET', KEY.meta, 'graceUntil')) or 0
-if now < graceUntil then return answer(tostring(graceUntil), '') end
+--- @include carts
+local MAX_ORDERS = 500
 
-local ids = redis.call('ZRANGEBYSCORE', KEY.deadlines, '-inf', nowText, 'LIMIT', 0, 500)
-local due, buyerIds, strays = {}, {}, {}
+local graceUntil = tonumber(redis.call('HGET', KEY.meta, 'graceUntil')) or 0
+if now < graceUntil then return answer(tostring(graceUntil), '', '') end
+
+local dueBy = math.min(now, tonumber(ARGV[2]))
+local holds = ARGV[3] ~= 'none' and {}
+for id, untilMs in string.gmatch(ARGV[3], '(%d+)\t(%d+)') do holds[id] = tonumber(untilMs) end
+
+-- Nil if one of its orders has not been looked up.
+local function heldUntil(cart)
+  local latest = 0
+  for _, order in ipairs(cart) do
+    if not holds[order.id] then return nil end
+    latest = math.max(latest, holds[order.id])
+  end
+  return latest
+end
+
+local ids = redis.call('ZRANGEBYSCORE', KEY.deadlines, '-inf', dueBy, 'LIMIT', 0, MAX_ORDERS)
+local due, buyerIds, strays, unknown, putOff = {}, {}, {}, {}, {}
+local orderCount, seenCarts = 0, {}
 for at, record in ipairs(#ids > 0 and redis.call('HMGET', KEY.orders, unpack(ids)) or {}) do
   local order = record and decode(FIELDS.order, record)
-  if order and order.status == 'pending_payment' then
-    due[#due + 1], buyerIds[#due + 1] = order, order.buyerId
-  else
+  if not order or order.status ~= 'pending_payment' then
     strays[#strays + 1] = ids[at]
+  elseif not seenCarts[order.cartId] then
+    if order.cartId ~= '' then seenCarts[order.cartId] = true end
+    local cart = cartOf(order)
+    orderCount = orderCount + #cart
+    if orderCount > MAX_ORDERS then break end
+    local untilMs = not holds and 0 or heldUntil(cart)
+    if not untilMs then
+      for _, mate in ipairs(cart) do unknown[#unknown + 1] = mate.id end
+    elseif untilMs > dueBy then
+      for _, mate in ipairs(cart) do putOff[#putOff + 1], putOff[#putOff + 2] = untilMs, mate.id end
+    else
+      due[#due + 1], buyerIds[#due + 1] = cart, order.buyerId
+    end
   end
 end
 
 preloadTallies(buyerIds)
-for _, order in ipairs(due) do moveOrder(order, 'expired', true) end
+for _, cart in ipairs(due) do moveCart(cart, 'expired', true) end
 commit()
+-- The order keeps its `expiresAt`. A rebuild goes back to that, and the hold is then found again.
+if #putOff > 0 then redis.call('ZADD', KEY.deadlines, unpack(putOff)) end
 -- Only tampering leaves a deadline without its order, but one would be first in the set for good.
 if #strays > 0 then redis.call('ZREM', KEY.deadlines, unpack(strays)) end
 
-return answer(redis.call('ZRANGE', KEY.deadlines, 0, 0, 'WITHSCORES')[2] or '', due[1] and tostring(now - due[1].expiresAt) or '')
+local nextDeadline = redis.call('ZRANGE', KEY.deadlines, 0, 0, 'WITHSCORES')[2]
+return answer(nextDeadline or '', due[1] and tostring(now - due[1][1].expiresAt) or '', table.concat(unknown, '\n'))

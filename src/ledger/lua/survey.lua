@@ -2,7 +2,9 @@
 --[[
   The sweep's look at a sale. It closes the sale when that is due and MySQL has all else.
 
-  ARGV     for how many ms nothing may expire or close, the epoch and the sequence number that MySQL has (empty if it may not close)
+  ARGV[2]  for how many ms nothing may expire or close
+  ARGV[3]  the epoch that MySQL has, or '' if the sale may not close
+  ARGV[4]  the sequence number that MySQL has
   Returns  the earliest deadline or '', how many wait in line, the status, `startsAt`
 ]]
 --- @include sale

@@ -1,0 +1,101 @@
+import { Injectable, type OnApplicationBootstrap, type OnApplicationShutdown } from '@nestjs/common';
+import { Settings } from '../config/settings.js';
+import { DatabaseMonitor } from '../database/database-monitor.js';
+import { Database } from '../database/database.js';
+import { saleScript } from '../ledger/sale-script.js';
+import { RedisConnection } from '../redis/redis-connection.js';
+import { Log } from '../runtime/log.js';
+import { Repeater } from '../runtime/repeater.js';
+import { SingleFlight } from '../runtime/single-flight.js';
+import { Unavailable } from '../runtime/unavailable.js';
+
+export const HOLDS_AT_ONCE = 1000;
+const TIDY_EVERY_MS = 1000;
+
+const LEAVE = saleScript(import.meta.url, 'leave-holds');
+const COLLECT = saleScript(import.meta.url, 'collect-holds');
+
+/** Times are by Redis's clock. */
+export type Hold = [orderId: string, untilMs: number];
+
+/**
+ * Holds are kept in MySQL, where they outlast a loss of Redis's data. They are left in Redis too, for a process may
+ * reach nothing else, and workers move them on from there. Neither place needs to know an order's sale.
+ */
+@Injectable()
+export class HoldStore implements OnApplicationBootstrap, OnApplicationShutdown {
+  private readonly key: string;
+  private readonly collections = new SingleFlight<number>();
+  private readonly tidying: Repeater;
+
+  constructor(
+    private readonly redis: RedisConnection,
+    private readonly database: Database,
+    private readonly monitor: DatabaseMonitor,
+    private readonly settings: Settings,
+    log: Log,
+  ) {
+    this.key = `${settings.redisPrefix}:{_payments}:holds`;
+    this.tidying = new Repeater('collecting holds', TIDY_EVERY_MS, log, () => this.tidy());
+  }
+
+  /** Resolves once either server has them. At most `HOLDS_AT_ONCE`. */
+  async leave(orderIds: string[], untilMs: number): Promise<void> {
+    const writes = [this.redis.run(LEAVE, [this.key], [untilMs, ...orderIds])];
+    if (this.monitor.isUp) writes.push(this.keep(orderIds.map((orderId) => [orderId, untilMs])));
+    await Promise.any(writes).catch(({ errors }: AggregateError) => {
+      throw new Unavailable(errors.map(({ message }: Error) => message).join('; '));
+    });
+  }
+
+  /** Gives a time up to which MySQL has every hold that was left. */
+  collect(): Promise<number> {
+    return this.collections.run('', async () => {
+      for (let kept: string[] = []; ;) {
+        const reply = await this.redis.run(COLLECT, [this.key], [HOLDS_AT_ONCE, ...kept]);
+        const [nowMs, found] = reply as [number, string[]];
+        if (found.length === 0) return nowMs;
+        await this.keep(Array.from({ length: found.length / 2 }, (_, at) => [found[2 * at]!, +found[2 * at + 1]!]));
+        kept = found;
+      }
+    });
+  }
+
+  async isAnyHeld(atMs: number): Promise<boolean> {
+    return (await this.database.query('SELECT 1 FROM payment_holds WHERE held_until > ? LIMIT 1', [atMs])).length > 0;
+  }
+
+  /** One for each order, with a time of 0 if it has none. */
+  async of(orderIds: string[]): Promise<Hold[]> {
+    if (orderIds.length === 0) return [];
+    const rows = await this.database.query<{ order_id: string; held_until: string }>(
+      'SELECT order_id, held_until FROM payment_holds WHERE order_id IN (?)',
+      [orderIds.map(BigInt)],
+    );
+    const untilMs = new Map(rows.map((row) => [row.order_id, Number(row.held_until)]));
+    return orderIds.map((orderId) => [orderId, untilMs.get(orderId) ?? 0]);
+  }
+
+  onApplicationBootstrap(): void {
+    if (this.settings.runsJobs) this.tidying.start();
+  }
+
+  onApplicationShutdown(): Promise<void> {
+    return this.tidying.stop();
+  }
+
+  /** In the order of their ids, so that two writers do not deadlock. */
+  private keep(holds: Hold[]): Promise<unknown> {
+    const rows = holds.map(([orderId, untilMs]) => [BigInt(orderId), untilMs] as const);
+    return this.database.execute(
+      `INSERT INTO payment_holds (order_id, held_until) VALUES ?
+       ON DUPLICATE KEY UPDATE held_until = GREATEST(held_until, VALUES(held_until))`,
+      [rows.sort(([a], [b]) => Number(a - b))],
+    );
+  }
+
+  private async tidy(): Promise<void> {
+    if (!this.monitor.isUp) return;
+    await this.database.execute('DELETE FROM payment_holds WHERE held_until < ? LIMIT 10000', [await this.collect()]);
+  }
+}

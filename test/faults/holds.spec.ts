@@ -1,0 +1,158 @@
+import mysql from 'mysql2/promise';
+import {
+  bodyOf,
+  eventually,
+  inSeconds,
+  type Instance,
+  outcomeOf,
+  type Resource,
+  times,
+  until,
+  untilTime,
+  useShop,
+} from '../support/index.js';
+import { Relay } from './relay.js';
+import { retried, untilStoredAs } from './support.js';
+
+const GRACE_SECONDS = 3;
+
+const shop = useShop({ ownRedis: true, ownMysql: true, env: { EXPIRY_GRACE_SECONDS: String(GRACE_SECONDS) } });
+
+const storedStatus = async ({ id }: Resource) =>
+  (await shop.sql('SELECT status FROM orders WHERE id = ?', [BigInt(id)]))[0].status;
+
+const readiness = async (on: Instance) => (await shop.anonymous.get('/readyz', { on })).status;
+
+/** Two orders that MySQL has, and that fall due together in three seconds. */
+async function dueSoon() {
+  const sale = await shop.openSale({ stock: 2 });
+  const orders = await times(2, () => shop.buy(sale));
+  const expiresAt = inSeconds(3);
+  for (const { id } of orders) await bodyOf(shop.admin.patch(`/v1/admin/orders/${id}`, { expiresAt }));
+  return { sale, payer: orders[0]!, idler: orders[1]!, expiresAt };
+}
+
+/** Version 4 would mean that it had expired first. */
+async function expectPaidInTime(order: Resource): Promise<void> {
+  const reply = await retried(() => shop.pay(order, { reference: order.id }));
+  expect(reply.body).toMatchObject({ status: 'applied', order: { status: 'paid', version: 3 } });
+}
+
+const untilReady = () =>
+  until(async () =>
+    (await Promise.all(shop.instances.filter((on) => on.running).map(readiness))).every((s) => s === 200),
+  );
+
+async function isMysqlUp(): Promise<boolean> {
+  return (await bodyOf(shop.admin.get('/v1/admin/health'))).mysql === 'up';
+}
+
+const untilMysqlIs = (isUp: boolean) => until(async () => (await isMysqlUp()) === isUp);
+
+describe('a MySQL that cannot write counts as down, and an order waits for its payment', () => {
+  it.each([
+    ['under super_read_only', 'SET GLOBAL super_read_only = 1', 'SET GLOBAL read_only = 0'],
+    ['under a global read lock', 'FLUSH TABLES WITH READ LOCK', 'UNLOCK TABLES'],
+  ])('%s', async (_name, stopWrites, allowWrites) => {
+    const { payer, idler, expiresAt } = await dueSoon();
+    const connection = await mysql.createConnection(shop.env.DATABASE_URL!);
+    await connection.query(stopWrites);
+    try {
+      await untilMysqlIs(false);
+      expect(outcomeOf(await shop.pay(payer, { reference: payer.id }))).toBe('unavailable');
+      await untilTime(expiresAt, 1000);
+      expect(await readiness(shop.instance(0))).toBe(200);
+    } finally {
+      await connection.query(allowWrites).finally(() => connection.end());
+    }
+
+    await untilMysqlIs(true);
+    await expectPaidInTime(payer);
+    await untilStoredAs(shop, idler, 'expired');
+  });
+});
+
+it('holds every order for the grace after Redis was down for all, since no payment may have reached an instance', async () => {
+  const { payer, idler, expiresAt } = await dueSoon();
+
+  await shop.redisServer.kill();
+  await untilTime(expiresAt, 500);
+  await shop.redisServer.start();
+  const backAtMs = Date.now();
+
+  await untilStoredAs(shop, idler, 'expired');
+  for (const order of [payer, idler]) {
+    await shop.untilOrderIs(order, 'expired');
+    expect(Date.parse((await shop.readOrder(order)).updatedAt) - backAtMs).toBeGreaterThan(GRACE_SECONDS * 1000 - 500);
+  }
+});
+
+it('holds nothing for a payment that is refused with a 4xx', async () => {
+  const { payer, idler } = await dueSoon();
+
+  expect(outcomeOf(await shop.pay(payer, { amount: 'all of it' }))).toBe('invalid_request');
+
+  await untilStoredAs(shop, idler, 'expired');
+  expect(await storedStatus(payer)).toBe('expired');
+});
+
+describe('one instance of two', () => {
+  let relays: Record<'MySQL' | 'Redis', Relay>;
+  let on: Instance;
+
+  beforeAll(async () => {
+    relays = { MySQL: await Relay.to(shop.env.DATABASE_URL!), Redis: await Relay.to(shop.env.REDIS_URL!) };
+    on = await shop.addInstance({ env: { DATABASE_URL: relays.MySQL.url, REDIS_URL: relays.Redis.url } });
+  }, 120_000);
+  afterEach(async () => {
+    for (const relay of Object.values(relays)) relay.mend();
+    await untilReady();
+  });
+  afterAll(() => Object.values(relays).forEach((relay) => relay.close()));
+
+  it.each(['MySQL', 'Redis'] as const)(
+    'that is cut off from %s is not ready, and holds only the order whose payment it refused, for as long as that lasts',
+    async (server) => {
+      const { sale, payer, idler, expiresAt } = await dueSoon();
+
+      relays[server].cut();
+      expect(outcomeOf(await shop.pay(payer, { reference: payer.id, on }))).toBe('unavailable');
+
+      await untilStoredAs(shop, idler, 'expired');
+      expect([await readiness(shop.instance(0)), await readiness(on)]).toEqual([200, 503]);
+      await shop.deleteKeys(await shop.keys(sale));
+      await untilTime(expiresAt, (GRACE_SECONDS + 1) * 1000);
+      expect(await storedStatus(payer)).toBe('pending_payment');
+
+      relays[server].mend();
+      const backAtMs = Date.now();
+      await untilStoredAs(shop, payer, 'expired');
+      expect(Date.parse((await shop.readOrder(payer)).updatedAt) - backAtMs).toBeGreaterThan(GRACE_SECONDS * 1000);
+      await eventually(() => shop.expectBalanced(sale));
+    },
+  );
+
+  it('holds an order whose deadline passes while its payment hangs', async () => {
+    const { payer, idler, expiresAt } = await dueSoon();
+    await untilTime(expiresAt, -1000);
+
+    relays.MySQL.silence();
+    expect(outcomeOf(await shop.pay(payer, { reference: payer.id, on }))).toBe('unavailable');
+
+    await untilStoredAs(shop, idler, 'expired');
+    await expectPaidInTime(payer);
+  });
+
+  it("leaves a hold that outlasts that instance and all of Redis's data", async () => {
+    const { payer, idler } = await dueSoon();
+    relays.MySQL.cut();
+    expect(outcomeOf(await shop.pay(payer, { reference: payer.id, on }))).toBe('unavailable');
+
+    await on.kill();
+    await until(async () => (await shop.sql('SELECT 1 FROM payment_holds WHERE order_id = ?', [BigInt(payer.id)]))[0]);
+    await shop.redis.flushall();
+
+    await untilStoredAs(shop, idler, 'expired');
+    await expectPaidInTime(payer);
+  });
+});
