@@ -1,6 +1,6 @@
 import { quoted } from '../database/escape.js';
 import type { Sql } from '../database/session.js';
-import type { Position } from './sale-store.js';
+import type { Position } from './history.js';
 import { Unavailable } from '../runtime/unavailable.js';
 import { FORMAT } from '../database/format.js';
 
@@ -21,20 +21,24 @@ interface Columns {
   epoch: string;
   flushed_epoch: string;
   seq: string;
+  mark: string;
   parked: number;
   format: number;
 }
 
-const SELECT = 'SELECT sale_id, state, epoch, flushed_epoch, seq, parked, format FROM ledgers';
+// Release 84c760e moves a row on and leaves its mark, which starts with the number that it belongs to.
+const MARK = "IF(marked_epoch = flushed_epoch AND history_mark LIKE CONCAT(seq, '.%'), history_mark, '')";
+const SELECT = `SELECT sale_id, state, epoch, flushed_epoch, seq, ${MARK} AS mark, parked, format FROM ledgers`;
 const READ_TIMEOUT_MS = 5000;
 
-function rowOf({ sale_id, state, epoch, flushed_epoch, seq, parked, format }: Columns): LedgerRow {
+function rowOf({ sale_id, state, epoch, flushed_epoch, seq, mark, parked, format }: Columns): LedgerRow {
   return {
     saleId: sale_id,
     state,
     epoch: Number(epoch),
     flushedEpoch: Number(flushed_epoch),
     seq: Number(seq),
+    mark,
     parked,
     format,
   };
@@ -55,10 +59,15 @@ export async function lockLedger(sql: Sql, saleId: string): Promise<LedgerRow | 
 }
 
 /** Locks the row and moves it on. Fails as rejected data unless the sale is open and its row stands just as in `from`. */
-export function advanceLedgerSql(from: Pick<LedgerRow, 'saleId' | 'epoch' | 'seq' | 'parked'>, seq: number): string[] {
+export function advanceLedgerSql(
+  from: Position & Pick<LedgerRow, 'saleId' | 'parked'>,
+  to: Pick<Position, 'seq' | 'mark'>,
+): string[] {
+  const isSameHistory = from.mark === '' ? 'TRUE' : `${MARK} IN ('', ${quoted(from.mark)})`;
   return [
-    `UPDATE ledgers SET seq = ${seq}, flushed_epoch = epoch WHERE sale_id = ${quoted(from.saleId)}
-       AND state = 'open' AND epoch = ${from.epoch} AND seq = ${from.seq} AND parked = ${from.parked}`,
+    `UPDATE ledgers SET seq = ${to.seq}, history_mark = ${quoted(to.mark)}, flushed_epoch = epoch, marked_epoch = epoch
+     WHERE sale_id = ${quoted(from.saleId)} AND state = 'open' AND epoch = ${from.epoch} AND seq = ${from.seq}
+       AND parked = ${from.parked} AND ${isSameHistory}`,
     // SQL has no assertion outside a stored program, but an unsigned 0 less 1 is out of range.
     'SELECT CAST(ROW_COUNT() AS UNSIGNED) - 1',
   ];

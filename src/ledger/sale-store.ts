@@ -4,20 +4,18 @@ import { RedisConnection, type ScriptArgument } from '../redis/redis-connection.
 import type { Script } from '../redis/script.js';
 import { KEY_NAMES, type KeyName, saleKey } from './records/sale-keys.js';
 import { FormatNeeded } from './formats.js';
-
-/** A point in a sale's history. Sequence numbers are used again after a rebuild, so one counts only with its epoch. */
-export interface Position {
-  epoch: number;
-  seq: number;
-}
+import type { Position } from './history.js';
 
 /** What a script behind the fence answers. */
 export interface Answer extends Position {
   saleId: string;
   /** MySQL has every change up to this one. */
   flushedSeq: number;
+  flushedMark: string;
   /** How many changes this call made. */
   changeCount: number;
+  /** The mark of the entry before them. */
+  afterMark: string;
   nowMs: number;
   values: string[];
 }
@@ -55,7 +53,9 @@ export class SaleStore {
       [string, ...string[]] | 'unverified' | 'closed';
     if (typeof reply === 'string') return reply;
     const [header, ...values] = reply;
-    const [epoch = 0, seq = 0, flushedSeq = 0, changeCount = 0, nowMs = 0] = header.split('\t').map(Number);
-    return { saleId, epoch, seq, flushedSeq, changeCount, nowMs, values };
+    const fields = header.split('\t');
+    const [epoch = 0, seq = 0, flushedSeq = 0, changeCount = 0, nowMs = 0] = fields.slice(0, 5).map(Number);
+    const [mark = '', flushedMark = '', afterMark = ''] = fields.slice(5);
+    return { saleId, epoch, seq, mark, flushedSeq, flushedMark, changeCount, afterMark, nowMs, values };
   }
 }

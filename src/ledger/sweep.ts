@@ -7,6 +7,7 @@ import { Repeater } from '../runtime/repeater.js';
 import { SingleFlight } from '../runtime/single-flight.js';
 import { within } from '../runtime/within.js';
 import { Flusher } from './flush/flusher.js';
+import { marksAgree, type Position } from './history.js';
 import type { LedgerRow } from './ledger-rows.js';
 import { OpenSales } from './open-sales.js';
 import { Outages } from './outages.js';
@@ -105,10 +106,7 @@ export class Sweep extends EventEmitter<SweepEvents> implements OnApplicationBoo
     if (typeof answer !== 'string') this.emit('surveyed', surveyOf(answer));
     if (!ledger) return;
 
-    if (
-      answer === 'unverified' ||
-      (answer !== 'closed' && (answer.epoch !== ledger.epoch || answer.seq < ledger.seq))
-    ) {
+    if (answer === 'unverified' || (answer !== 'closed' && !mayFollow(answer, ledger))) {
       this.chore('a verify', saleId, () => this.verifier.verify(saleId));
     } else if (answer === 'closed' || answer.seq > answer.flushedSeq) {
       this.chore('a flush', saleId, () => this.flusher.drain(saleId));
@@ -121,6 +119,11 @@ export class Sweep extends EventEmitter<SweepEvents> implements OnApplicationBoo
     if (!this.settings.runsJobs) return;
     this.chores.run(`${what} ${saleId}`, work).catch((error: unknown) => this.log.fault(what, error, { saleId }));
   }
+}
+
+/** A Redis that is further on than MySQL shows its history with its next flush. */
+function mayFollow({ epoch, seq, mark }: Position, stored: Position): boolean {
+  return epoch === stored.epoch && (seq > stored.seq || (seq === stored.seq && marksAgree(mark, stored.mark)));
 }
 
 function surveyOf({ saleId, nowMs, seq, flushedSeq, values: [deadline, waiting, status, startsAt] }: Answer): Survey {

@@ -2,6 +2,7 @@ import type { Database } from '../../database/database.js';
 import { isRejectedData } from '../../database/mysql-errors.js';
 import { executeAll, type Sql } from '../../database/session.js';
 import { type Change, isKnown, parseChanges } from '../records/changes.js';
+import { marksAgree } from '../history.js';
 import { advanceLedgerSql, type LedgerRow, lockLedger, readLedger } from '../ledger-rows.js';
 import type { OutboxEntry } from './outbox.js';
 import { Parking } from './parked-changes.js';
@@ -11,13 +12,14 @@ import { plainChangesSql, writeChanges } from './write-changes.js';
 const MAX_LENGTH_AT_ONCE = 2 * 1024 * 1024;
 
 interface Committed {
-  ledger: Pick<LedgerRow, 'saleId' | 'state' | 'epoch' | 'seq'>;
-  /** Without those that another process had committed already. */
+  ledger: Pick<LedgerRow, 'saleId' | 'state' | 'epoch' | 'seq' | 'mark'>;
+  /** Without those that seemed to be committed already, whose numbers alone prove nothing. */
+  entries: OutboxEntry[];
   changes: Change[];
   newlyParked: number;
 }
 
-/** Commits only at the current epoch, and only from the stored sequence number on. Undefined if MySQL is elsewhere. */
+/** Commits only at the current epoch, and only from the stored sequence number and mark on. Undefined if MySQL is elsewhere. */
 export async function commitEntries(
   database: Database,
   saleId: string,
@@ -29,7 +31,7 @@ export async function commitEntries(
   const stored = await readLedger(database, saleId);
   if (stored?.epoch !== epoch) return undefined;
   const fresh = entriesAfter(stored, entries);
-  if (fresh.length === 0) return { ledger: stored, changes: [], newlyParked: 0 };
+  if (fresh.length === 0) return { ledger: stored, entries: [], changes: [], newlyParked: 0 };
   // Another process has flushed the first of them.
   if (fresh.length < entries.length) return commitEntries(database, saleId, epoch, fresh);
   return database.transaction((sql) => writeStepByStep(sql, saleId, epoch, entries));
@@ -48,15 +50,15 @@ async function commitAtOnce(
   const changes = changesOf(entries);
   const writes = plainChangesSql(saleId, changes);
   if (!writes || writes.reduce((sum, { length }) => sum + length, 0) > MAX_LENGTH_AT_ONCE) return undefined;
-  const from = { saleId, epoch, seq: entries[0]!.afterSeq, parked: 0 };
-  const seq = entries.at(-1)!.lastSeq;
+  const from = { saleId, epoch, seq: entries[0]!.afterSeq, mark: entries[0]!.afterMark, parked: 0 };
+  const { lastSeq: seq, mark } = entries.at(-1)!;
   try {
-    await database.commitAtOnce([...advanceLedgerSql(from, seq), ...writes]);
+    await database.commitAtOnce([...advanceLedgerSql(from, { seq, mark }), ...writes]);
   } catch (error) {
     if (isRejectedData(error)) return undefined;
     throw error;
   }
-  return { ledger: { saleId, epoch, seq, state: 'open' }, changes, newlyParked: 0 };
+  return { ledger: { saleId, epoch, seq, mark, state: 'open' }, entries, changes, newlyParked: 0 };
 }
 
 async function writeStepByStep(
@@ -68,17 +70,18 @@ async function writeStepByStep(
   const stored = await lockLedger(sql, saleId);
   if (stored?.epoch !== epoch) return undefined;
   const fresh = entriesAfter(stored, entries);
-  if (fresh.length === 0) return { ledger: stored, changes: [], newlyParked: 0 };
-  if (stored.state !== 'open' || stored.seq !== fresh[0]!.afterSeq) return undefined;
+  if (fresh.length === 0) return { ledger: stored, entries: [], changes: [], newlyParked: 0 };
+  const { afterSeq, afterMark } = fresh[0]!;
+  if (stored.state !== 'open' || stored.seq !== afterSeq || !marksAgree(stored.mark, afterMark)) return undefined;
 
-  const seq = fresh.at(-1)!.lastSeq;
+  const { lastSeq: seq, mark } = fresh.at(-1)!;
   const changes = changesOf(fresh);
   const parking = new Parking(sql, stored);
-  await executeAll(sql, advanceLedgerSql(stored, seq));
+  await executeAll(sql, advanceLedgerSql(stored, { seq, mark }));
   await writeChanges(sql, saleId, changes, parking);
   const lastTag = changes.at(-1)?.tag;
   const state = lastTag === 'sale.closed' ? 'closed' : lastTag === 'sale.deleted' ? 'deleted' : 'open';
-  return { ledger: { saleId, epoch, seq, state }, changes, newlyParked: parking.newlyParked };
+  return { ledger: { saleId, epoch, seq, mark, state }, entries: fresh, changes, newlyParked: parking.newlyParked };
 }
 
 function entriesAfter({ seq }: LedgerRow, entries: OutboxEntry[]): OutboxEntry[] {

@@ -1,17 +1,19 @@
 import { EventEmitter } from 'node:events';
 import { Injectable } from '@nestjs/common';
 import { Database } from '../../database/database.js';
+import { ScriptFault } from '../../redis/script-fault.js';
 import { Log } from '../../runtime/log.js';
 import { Unavailable } from '../../runtime/unavailable.js';
 import { within } from '../../runtime/within.js';
 import type { Change } from '../records/changes.js';
 import { commitEntries } from './commit-entries.js';
+import { marksAgree, type Position } from '../history.js';
 import { type LedgerRow, lockLedger, readLedger } from '../ledger-rows.js';
 import { BATCH_BYTES, BATCH_CHANGES, joinStretches, type Stretch, stretchRead, stretchWritten } from './outbox.js';
 import { parkedChanges, Parking } from './parked-changes.js';
 import { RECORD_KINDS } from '../records/records.js';
 import { saleScript } from '../sale-script.js';
-import { type Answer, type Position, SaleStore } from '../sale-store.js';
+import { type Answer, SaleStore } from '../sale-store.js';
 
 // Leaves a payment provider that waits five seconds time to get its 503.
 const STORE_TIMEOUT_MS = 3000;
@@ -20,12 +22,15 @@ const LINGER_MS = 100;
 
 const READ = saleScript(import.meta.url, 'read-outbox');
 const TRIM = saleScript(import.meta.url, 'trim-outbox');
+const IS_STORED = saleScript(import.meta.url, 'is-stored');
 const FENCE_OFF = saleScript(import.meta.url, 'fence-off');
 const UNLINK = saleScript(import.meta.url, 'unlink');
 
 /** How far MySQL has come, and whether the outbox held more than one batch. */
 interface Progress extends Position {
   hasMore: boolean;
+  /** Of the entries that this very batch has committed. */
+  marks?: Set<string>;
 }
 
 interface Batches {
@@ -67,10 +72,11 @@ export class Flusher extends EventEmitter<{
     const flushing = async (): Promise<void> => {
       for (;;) {
         const stored = await this.nextBatch(saleId, written).catch((error: Error) => {
+          if (error instanceof ScriptFault) throw error;
           this.log.fault('a flush', error, { saleId });
           throw new Unavailable(`the change is not in MySQL yet: ${error.message}`);
         });
-        if (stored.epoch === epoch && stored.seq >= seq) return;
+        if (stored.epoch === epoch && stored.seq >= seq) return this.confirmStored(answer, stored);
         if (stored.epoch !== epoch || !stored.hasMore) throw new Unavailable('the sale was verified meanwhile');
       }
     };
@@ -102,8 +108,17 @@ export class Flusher extends EventEmitter<{
     );
   }
 
-  async fenceOff(saleId: string, epoch: number): Promise<void> {
-    await this.store.call(saleId, FENCE_OFF, [epoch]);
+  /** With no epoch, whichever Redis has. */
+  async fenceOff(saleId: string, epoch?: number): Promise<void> {
+    await this.store.call(saleId, FENCE_OFF, [epoch ?? '']);
+  }
+
+  /** MySQL has come as far as the answer's number, but may have come there by another history. */
+  private async confirmStored({ saleId, seq, mark }: Answer, stored: Progress): Promise<void> {
+    if (mark === '' || stored.marks?.has(mark) || (stored.seq === seq && marksAgree(stored.mark, mark))) return;
+    if ((await this.store.call(saleId, IS_STORED, [mark, stored.seq, stored.mark])) !== 1) {
+      throw new Unavailable('Redis has lost writes, and the change may be among them');
+    }
   }
 
   /** A batch that starts after this call. One runs at a time for a sale, and those who ask meanwhile share the next. */
@@ -135,14 +150,14 @@ export class Flusher extends EventEmitter<{
     const outbox = known ?? (await this.readOutbox(saleId));
     if (!outbox) {
       const ledger = await readLedger(this.database, saleId);
-      return { epoch: ledger?.flushedEpoch ?? 0, seq: ledger?.seq ?? 0, hasMore: false };
+      return { epoch: ledger?.flushedEpoch ?? 0, seq: ledger?.seq ?? 0, mark: ledger?.mark ?? '', hasMore: false };
     }
     const { epoch, entries } = outbox;
-    if (entries.length === 0) return { epoch, seq: outbox.flushedSeq, hasMore: false };
+    if (entries.length === 0) return { epoch, seq: outbox.flushedSeq, mark: outbox.flushedMark, hasMore: false };
 
     const written = await commitEntries(this.database, saleId, epoch, entries);
     if (!written) {
-      // This Redis is an old primary, or MySQL has gone back in time. Only a verify can tell what to do.
+      // This Redis is an old primary or has lost writes, or MySQL has gone back in time. Only a verify can tell what to do.
       await this.fenceOff(saleId, epoch);
       throw new Unavailable('MySQL refused a flush from this Redis');
     }
@@ -152,11 +167,14 @@ export class Flusher extends EventEmitter<{
     }
     if (ledger.state === 'open') {
       // Nobody waits for the trim: if it is lost, the next flush skips these entries.
-      this.store.ask(saleId, TRIM, [epoch, ledger.seq]).catch((error: unknown) => this.log.fault('a trim', error));
+      this.store
+        .ask(saleId, TRIM, [epoch, ledger.seq, ledger.mark])
+        .catch((error: unknown) => this.log.fault('a trim', error));
     } else {
       await this.evict(ledger);
     }
     this.emit('flushed', saleId, changes);
-    return { epoch, seq: ledger.seq, hasMore: ledger.seq < outbox.seq };
+    const marks = new Set(written.entries.map(({ mark }) => mark));
+    return { epoch, seq: ledger.seq, mark: ledger.mark, marks, hasMore: ledger.seq < outbox.seq };
   }
 }

@@ -1,13 +1,18 @@
 import { BATCH_BYTES, BATCH_CHANGES, joinStretches, stretchWritten } from './outbox.js';
 
-function written(afterSeq: number, seq: number, { epoch = 7, flushedSeq = 10, changes = `up to ${seq}` } = {}) {
-  const answer = { saleId: 's', epoch, seq, flushedSeq, changeCount: seq - afterSeq, nowMs: 0, values: [] };
+function written(
+  afterSeq: number,
+  seq: number,
+  { epoch = 7, flushedSeq = 10, changes = `up to ${seq}`, history = 'a' } = {},
+) {
+  const marks = { mark: `${seq}${history}`, afterMark: `${afterSeq}${history}`, flushedMark: `${flushedSeq}a` };
+  const answer = { saleId: 's', epoch, seq, flushedSeq, changeCount: seq - afterSeq, nowMs: 0, values: [], ...marks };
   return stretchWritten(answer, changes);
 }
 
 describe('joinStretches', () => {
   it('joins entries that follow on from what Redis knew to be stored', () => {
-    expect(joinStretches([written(10, 12), written(12, 15)])).toEqual({
+    expect(joinStretches([written(10, 12), written(12, 15)])).toMatchObject({
       epoch: 7,
       seq: 15,
       flushedSeq: 10,
@@ -21,19 +26,25 @@ describe('joinStretches', () => {
   it('goes on from a later commit, without the entries that it covered', () => {
     const stretches = [written(12, 15), written(15, 16)];
 
-    expect(joinStretches(stretches, { epoch: 7, seq: 15 })).toMatchObject({ seq: 16, entries: [{ afterSeq: 15 }] });
-    expect(joinStretches(stretches, { epoch: 7, seq: 20 })).toMatchObject({ flushedSeq: 20, entries: [] });
+    expect(joinStretches(stretches, { epoch: 7, seq: 15, mark: '15a' })).toMatchObject({
+      seq: 16,
+      entries: [{ afterSeq: 15 }],
+    });
+    expect(joinStretches(stretches, { epoch: 7, seq: 20, mark: '20a' })).toMatchObject({ flushedSeq: 20, entries: [] });
   });
 
   it('takes no word from a commit of another epoch, whose numbers may be used again', () => {
-    expect(joinStretches([written(10, 12)], { epoch: 6, seq: 20 })).toMatchObject({ entries: [{ lastSeq: 12 }] });
-    expect(joinStretches([written(20, 22)], { epoch: 6, seq: 20 })).toBeUndefined();
+    expect(joinStretches([written(10, 12)], { epoch: 6, seq: 20, mark: '20a' })).toMatchObject({
+      entries: [{ lastSeq: 12 }],
+    });
+    expect(joinStretches([written(20, 22)], { epoch: 6, seq: 20, mark: '20a' })).toBeUndefined();
   });
 
   it.each([
     ['a caller without its changes', [written(10, 12), undefined]],
     ['a gap before them', [written(11, 12)]],
     ['a gap between them', [written(10, 12), written(13, 14)]],
+    ['two histories', [written(10, 12), written(12, 14, { history: 'b' })]],
     ['two epochs', [written(10, 12), written(12, 14, { epoch: 8 })]],
     ['too many changes', [written(10, 11), written(11, 11 + BATCH_CHANGES)]],
     ['too many bytes', [written(10, 11, { changes: '秒'.repeat(BATCH_BYTES / 3 + 1) })]],

@@ -1,4 +1,5 @@
-import type { Answer, Position } from '../sale-store.js';
+import { marksAgree, type Position } from '../history.js';
+import type { Answer } from '../sale-store.js';
 
 export const BATCH_CHANGES = 1000;
 // Well under MariaDB's default packet of 16 MiB, also when every byte is escaped.
@@ -8,43 +9,49 @@ const BATCH_LENGTH = BATCH_BYTES / 3;
 
 export interface OutboxEntry {
   afterSeq: number;
+  afterMark: string;
   lastSeq: number;
+  mark: string;
   changes: string;
 }
 
 /** Entries of a sale's outbox, which ended at `seq` when they were seen. MySQL had all up to `flushedSeq`. */
-export interface Stretch extends Position {
-  flushedSeq: number;
+export interface Stretch extends Pick<Answer, 'epoch' | 'seq' | 'flushedSeq' | 'flushedMark'> {
   entries: OutboxEntry[];
 }
 
 /** From the answer of read-outbox.lua. */
-export function stretchRead({ epoch, seq, flushedSeq, values }: Answer): Stretch {
-  const entries = Array.from({ length: values.length / 3 }, (_, at) => ({
-    afterSeq: Number(values[3 * at]),
-    lastSeq: Number(values[3 * at + 1]),
-    changes: values[3 * at + 2]!,
+export function stretchRead({ epoch, seq, flushedSeq, flushedMark, values }: Answer): Stretch {
+  const entries = Array.from({ length: values.length / 4 }, (_, at) => ({
+    afterSeq: Number(values[4 * at]),
+    afterMark: at === 0 ? flushedMark : values[4 * at - 2]!,
+    lastSeq: Number(values[4 * at + 1]),
+    mark: values[4 * at + 2]!,
+    changes: values[4 * at + 3]!,
   }));
-  return { epoch, seq, flushedSeq, entries };
+  return { epoch, seq, flushedSeq, flushedMark, entries };
 }
 
 /** From a script that sent back the changes of the entry that it wrote. */
-export function stretchWritten({ epoch, seq, flushedSeq, changeCount }: Answer, changes: string): Stretch {
-  return { epoch, seq, flushedSeq, entries: [{ afterSeq: seq - changeCount, lastSeq: seq, changes }] };
+export function stretchWritten(answer: Answer, changes: string): Stretch {
+  const { epoch, seq, mark, flushedSeq, flushedMark, changeCount, afterMark } = answer;
+  const entry = { afterSeq: seq - changeCount, afterMark, lastSeq: seq, mark, changes };
+  return { epoch, seq, flushedSeq, flushedMark, entries: [entry] };
 }
 
-/** One batch with all that MySQL lacks of these. Undefined if one is unknown, they leave a gap, or they are too large. */
+/** One batch with all that MySQL lacks of these. Undefined if one is unknown, they do not follow on, or they are too large. */
 export function joinStretches(stretches: (Stretch | undefined)[], stored?: Position): Stretch | undefined {
   const [first] = stretches;
   if (!first || !stretches.every((stretch): stretch is Stretch => stretch?.epoch === first.epoch)) return undefined;
-  const flushedSeq = Math.max(first.flushedSeq, stored?.epoch === first.epoch ? stored.seq : 0);
+  const isStoredLater = stored?.epoch === first.epoch && stored.seq > first.flushedSeq;
+  const [flushedSeq, flushedMark] = isStoredLater ? [stored.seq, stored.mark] : [first.flushedSeq, first.flushedMark];
   const entries = stretches.flatMap((stretch) => stretch.entries).filter(({ lastSeq }) => lastSeq > flushedSeq);
-  let [seq, length] = [flushedSeq, 0];
-  for (const { afterSeq, lastSeq, changes } of entries) {
-    if (afterSeq !== seq) return undefined;
-    seq = lastSeq;
-    length += changes.length;
+  let [seq, mark, length] = [flushedSeq, flushedMark, 0];
+  for (const entry of entries) {
+    if (entry.afterSeq !== seq || !marksAgree(entry.afterMark, mark)) return undefined;
+    [seq, mark] = [entry.lastSeq, entry.mark];
+    length += entry.changes.length;
   }
   const fits = seq - flushedSeq <= BATCH_CHANGES && length <= BATCH_LENGTH;
-  return fits ? { epoch: first.epoch, seq, flushedSeq, entries } : undefined;
+  return fits ? { epoch: first.epoch, seq, flushedSeq, flushedMark, entries } : undefined;
 }

@@ -46,8 +46,8 @@ export async function restoreFromRedis(
     const ledger = await lockLedger(sql, saleId);
     if (ledger?.epoch !== epoch) throw new Unavailable('another verify has begun');
     const parking = new Parking(sql, ledger);
-    const [definition, flushedSeq] = await redis.call((client) =>
-      client.hmget(store.key(saleId, 'meta'), 'definition', 'flushed'),
+    const [definition, flushedSeq, flushedMark] = await redis.call((client) =>
+      client.hmget(store.key(saleId, 'meta'), 'definition', 'flushed', 'flushedMark'),
     );
     await parking.upsert(SALE as RecordKind, splitRecords(definition ?? ''));
     for (const { table } of [ITEM, STOCK]) await sql.execute(`DELETE FROM ${table} WHERE sale_id = ?`, [saleId]);
@@ -60,9 +60,9 @@ export async function restoreFromRedis(
     await parking.recount();
     await confirmUnmoved();
     // The rows are as of Redis's last change. The outbox still follows, and ends on the same rows.
-    await sql.execute('UPDATE ledgers SET seq = ?, flushed_epoch = epoch WHERE sale_id = ?', [
-      Number(flushedSeq),
-      saleId,
-    ]);
+    await sql.execute(
+      'UPDATE ledgers SET seq = ?, history_mark = ?, flushed_epoch = epoch, marked_epoch = epoch WHERE sale_id = ?',
+      [Number(flushedSeq), flushedMark ?? '', saleId],
+    );
   });
 }

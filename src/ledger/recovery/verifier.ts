@@ -13,7 +13,7 @@ import { type LedgerRow, lockLedger, readLedger } from '../ledger-rows.js';
 import { storedChunks } from './stored-chunks.js';
 import { restoreFromRedis } from './restore-from-redis.js';
 import { LEASE_MS, saleScript } from '../sale-script.js';
-import { type Position, SaleStore } from '../sale-store.js';
+import { SaleStore } from '../sale-store.js';
 import { raiseFormat } from '../formats.js';
 
 const LOCK_WAIT_SECONDS = 5;
@@ -27,9 +27,12 @@ const ADOPT = saleScript(import.meta.url, 'adopt');
 const LOAD = saleScript(import.meta.url, 'load');
 const OPEN = saleScript(import.meta.url, 'open');
 
-interface Inspection extends Position {
+interface Inspection {
   server: string;
   passesFence: boolean;
+  /** Its history passes through MySQL's last flush. */
+  hasStored: boolean;
+  epoch: number;
   flushedSeq: number;
   format: number;
 }
@@ -64,15 +67,15 @@ export class Verifier {
     // MySQL is read first, so a sound Redis cannot seem to be behind it.
     const stored = await readLedger(sql, saleId);
     if (stored?.state !== 'open') return false;
-    const seen = await this.inspect(saleId);
+    const seen = await this.inspect(stored);
     if (seen.passesFence) {
-      const isCurrent = seen.epoch === stored.epoch && seen.seq >= stored.seq;
+      const isCurrent = seen.epoch === stored.epoch && seen.hasStored;
       // What Redis has trimmed was committed, so MySQL has it by now, unless it has lost commits.
       if (isCurrent && seen.flushedSeq <= ((await readLedger(sql, saleId))?.seq ?? 0)) return true;
       await this.flusher.fenceOff(saleId, seen.epoch);
     }
     // No server can take back a sale that has never changed, and on a Cluster this costs a connection to each node.
-    if (stored.seq > 0 || seen.epoch > 0 || seen.server === '') await this.confirmPrimary(saleId, seen.server);
+    if (stored.seq > 0 || seen.epoch > 0 || seen.server === '') await this.confirmPrimary(stored, seen.server);
 
     // A MySQL that went back to a backup has forgotten the raise.
     if (seen.format > stored.format) await raiseFormat(this.database, seen.format, saleId);
@@ -84,7 +87,7 @@ export class Verifier {
       return reply;
     };
 
-    const verdict = await step(ADOPT, ledger.flushedEpoch, ledger.seq);
+    const verdict = await step(ADOPT, ledger.flushedEpoch, ledger.seq, ledger.mark);
     // Gates may still refuse under leases that this server does not know of.
     const leasesOver = sleep(LEASE_MS + 5);
     let chunks = 0;
@@ -94,7 +97,7 @@ export class Verifier {
     } else if (verdict === 'ahead') {
       this.log.error('MySQL has lost commits; the sale is written back from Redis, without their events', { saleId });
       await restoreFromRedis({ sql, redis: this.redis, store: this.store }, saleId, ledger.epoch, async () => {
-        if ((await step(ADOPT, ledger.flushedEpoch, ledger.seq)) !== 'ahead')
+        if ((await step(ADOPT, ledger.flushedEpoch, ledger.seq, ledger.mark)) !== 'ahead')
           throw new Unavailable('Redis lost the sale');
       });
     }
@@ -104,31 +107,31 @@ export class Verifier {
     return true;
   }
 
-  private async inspect(saleId: string, redis = this.redis): Promise<Inspection> {
-    const [server = '', passes, epoch, seq, flushed, format] = (await this.store.call(
+  private async inspect({ saleId, seq, mark }: LedgerRow, redis = this.redis): Promise<Inspection> {
+    const [server = '', passes, hasStored, epoch, flushed, format] = (await this.store.call(
       saleId,
       INSPECT,
-      [],
+      [seq, mark],
       redis,
     )) as string[];
     return {
       server,
       passesFence: passes === '1',
+      hasStored: hasStored === '1',
       epoch: Number(epoch),
-      seq: Number(seq),
       flushedSeq: Number(flushed),
       format: Number(format),
     };
   }
 
   /** A fresh connection goes where Sentinel or Cluster now points. Without this, an old primary would take the sale back. */
-  private async confirmPrimary(saleId: string, server: string): Promise<void> {
+  private async confirmPrimary(stored: LedgerRow, server: string): Promise<void> {
     if (server !== '' && (this.redis.target.kind === 'single' || server.startsWith('connection:'))) return;
     if (server !== '') {
       const fresh = new RedisConnection(this.redis.target);
       try {
         await fresh.open(FRESH_CONNECTION_MS);
-        if ((await this.inspect(saleId, fresh)).server === server) return;
+        if ((await this.inspect(stored, fresh)).server === server) return;
       } finally {
         fresh.close();
       }

@@ -2,8 +2,9 @@
 --[[
   Reads the oldest entries of the outbox: at least one, and then as many as fit.
 
-  ARGV     the most changes, the most bytes
-  Returns  for each entry the sequence number before it, its last one, and its changes
+  ARGV[2]  the most changes
+  ARGV[3]  the most bytes
+  Returns  for each entry the sequence number before it, its last one, its mark, and its changes
 ]]
 --- @include fence
 local maxChanges, maxBytes = tonumber(ARGV[2]), tonumber(ARGV[3])
@@ -17,7 +18,7 @@ while seq < meta.seq do
     seq, bytes = tonumber(last), bytes + #changes
     if #reply > 1 and (seq - meta.flushed > maxChanges or bytes > maxBytes) then return reply end
     local count = #reply
-    reply[count + 1], reply[count + 2], reply[count + 3] = entry[2][1], last, changes
+    reply[count + 1], reply[count + 2], reply[count + 3], reply[count + 4] = entry[2][1], last, entry[2][4] or '', changes
   end
 end
 return reply

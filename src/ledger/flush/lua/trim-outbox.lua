@@ -1,14 +1,21 @@
 #!lua flags=allow-oom
 --[[
-  Drops the entries that MySQL has committed. Safe to repeat.
+  Drops the entries that MySQL has committed. If MySQL has another history, it fences the sale. Safe to repeat.
 
-  ARGV     the epoch of the flush, its last sequence number
+  ARGV[2]  MySQL's epoch
+  ARGV[3]  its sequence number
+  ARGV[4]  its mark
 ]]
 --- @include fence
-local storedSeq = tonumber(ARGV[3])
-if meta.epoch == ARGV[2] and storedSeq > meta.flushed and storedSeq <= meta.seq then
-  meta.flushed = storedSeq
-  redis.call('HSET', KEY.meta, 'flushed', storedSeq)
+--- @include history
+local storedSeq, storedMark = tonumber(ARGV[3]), ARGV[4]
+if meta.epoch ~= ARGV[2] then return answer() end
+
+if not passesThrough(storedSeq, storedMark) then
+  redis.call('HDEL', KEY.meta, 'server')
+elseif storedSeq > meta.flushed then
+  meta.flushed, meta.flushedMark = storedSeq, storedMark
+  redis.call('HSET', KEY.meta, 'flushed', storedSeq, 'flushedMark', storedMark)
   redis.call('XTRIM', KEY.outbox, 'MINID', (storedSeq + 1) .. '-0')
 end
 return answer()

@@ -8,6 +8,16 @@ local function addChange(tag, record)
   changes[#changes + 1] = tag .. '\t' .. record
 end
 
+-- The entry's number, its slot, and the microsecond and the connection that made it. The slots are a ring in `meta`,
+-- which keeps the latest marks for callers whose entry another process has flushed and trimmed.
+local function markEntry()
+  local slot = ((tonumber(string.match(meta.lastMark, '%.(%d+)%.')) or 0) + 1) % 2048
+  meta.mark = meta.seq .. '.' .. slot .. '.' .. microsecondText .. string.sub(ARGV[1], 1, 8)
+  meta.lastMark = meta.mark
+  later('HSET', KEY.meta, 'mark', meta.mark)
+  later('HSET', KEY.meta, 'mark:' .. slot, meta.mark)
+end
+
 -- Gives the changes as the outbox has them.
 local function commit()
   if #changes == 0 then return '' end
@@ -18,11 +28,12 @@ local function commit()
   end
   -- Nothing is written yet. The caller raises the format, and runs the script again.
   if neededFormat > meta.format then error(redis.error_reply('NEEDSFORMAT ' .. neededFormat)) end
+  markEntry()
   writeBooks()
   -- Counters go along with the changes that moved them, and are not numbered.
   for _, item in ipairs(changedStock) do addChange('stock', item.record) end
   local entry = table.concat(changes, '\n')
-  -- The entry's id is its last change's number, and its field is the number before its first.
-  redis.call('XADD', KEY.outbox, meta.seq .. '-0', seqAtStart, entry)
+  -- The entry's id is its last change's number, and its first field is the number before its first.
+  redis.call('XADD', KEY.outbox, meta.seq .. '-0', seqAtStart, entry, 'mark', meta.mark)
   return entry
 end

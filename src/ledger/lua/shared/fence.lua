@@ -2,16 +2,17 @@
 -- Nothing below this line runs on a server where the sale has not been verified.
 if not passesFence() then return 'unverified' end
 
-local now, nowText
+local now, nowText, microsecondText
 do
   local time = redis.call('TIME')
   now = time[1] * 1000 + math.floor(time[2] / 1000)
-  nowText = tostring(now)
+  nowText, microsecondText = tostring(now), time[1] .. time[2]
 end
 
-local seqAtStart = meta.seq
+local seqAtStart, markAtStart = meta.seq, meta.mark
 
 -- Every script behind the fence returns through this.
 local function answer(...)
-  return { table.concat({ meta.epoch, meta.seq, meta.flushed, meta.seq - seqAtStart, nowText }, '\t'), ... }
+  local header = { meta.epoch, meta.seq, meta.flushed, meta.seq - seqAtStart, nowText, meta.mark, meta.flushedMark, markAtStart }
+  return { table.concat(header, '\t'), ... }
 end

@@ -4,7 +4,7 @@
 local meta
 do
   local values = redis.call('HMGET', KEY.meta, 'server', 'epoch', 'state', 'seq', 'flushed', 'orders', 'items',
-    'waiting', 'rules', 'heldStatus', 'heldUntil', 'reserved', 'grown', 'format')
+    'waiting', 'rules', 'heldStatus', 'heldUntil', 'reserved', 'grown', 'format', 'mark', 'flushedMark')
   meta = {
     server = values[1],
     epoch = values[2] or '0',
@@ -22,7 +22,13 @@ do
     -- The names of the keys that only ever grow, and have been written.
     grown = values[13] or '',
     format = tonumber(values[14]) or FIRST_FORMAT,
+    lastMark = values[15] or '',
   }
+  -- A mark starts with its entry's number. Release 84c760e moves the numbers on and leaves the marks behind.
+  local function markIfOf(seq, mark)
+    return mark and tonumber(string.match(mark, '^%d+')) == seq and mark or ''
+  end
+  meta.mark, meta.flushedMark = markIfOf(meta.seq, values[15]), markIfOf(meta.flushed, values[16])
 end
 if meta.format > FORMAT then return redis.error_reply('NEWER the sale has a newer format than this release knows') end
 

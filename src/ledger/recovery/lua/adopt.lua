@@ -2,18 +2,24 @@
 --[[
   Takes a sale to a new epoch, still fenced, and keeps its state if that holds all that MySQL holds. Safe to repeat.
 
-  ARGV     server, new epoch, the epoch and the sequence number of MySQL's last flush
+  ARGV[2]  the server
+  ARGV[3]  the new epoch
+  ARGV[4]  the epoch of MySQL's last flush
+  ARGV[5]  its sequence number
+  ARGV[6]  its mark
   Returns  'kept'; 'cleared', for a rebuild; 'ahead', if kept but MySQL lacks changes that it once had; or 'moved'
 ]]
 --- @include verify-step
+--- @include history
 local flushedEpoch, storedSeq = tonumber(ARGV[4]), tonumber(ARGV[5])
 
-if isWhole() and tonumber(meta.epoch) >= flushedEpoch and meta.seq >= storedSeq then
+if isWhole() and tonumber(meta.epoch) >= flushedEpoch and passesThrough(storedSeq, ARGV[6]) then
   redis.call('HDEL', KEY.meta, 'server')
   redis.call('HSET', KEY.meta, 'epoch', ARGV[3], 'chunks', 0)
   return meta.flushed > storedSeq and 'ahead' or 'kept'
 end
 
 redis.call('UNLINK', unpack(KEYS))
-redis.call('HSET', KEY.meta, 'epoch', ARGV[3], 'state', 'loading', 'chunks', 0, 'seq', ARGV[5], 'flushed', ARGV[5])
+redis.call('HSET', KEY.meta, 'epoch', ARGV[3], 'state', 'loading', 'chunks', 0, 'seq', ARGV[5], 'flushed', ARGV[5],
+  'mark', ARGV[6], 'flushedMark', ARGV[6])
 return 'cleared'

@@ -2,8 +2,11 @@
 --[[
   Says what this server holds of a sale.
 
-  Returns  the server's id (empty on a replica), '1' if the sale passes the fence, its epoch, the sequence numbers
-           of its last change and of the last one flushed, and its format
+  ARGV[2]  MySQL's sequence number
+  ARGV[3]  MySQL's mark
+  Returns  the server's id (empty on a replica), '1' if the sale passes the fence, '1' if its history passes through
+           MySQL's, its epoch, the sequence number of the last change flushed, and its format
 ]]
---- @include meta
-return { server or '', passesFence() and '1' or '', meta.epoch, tostring(meta.seq), tostring(meta.flushed), tostring(meta.format) }
+--- @include history
+local hasStored = passesThrough(tonumber(ARGV[2]), ARGV[3])
+return { server or '', passesFence() and '1' or '', hasStored and '1' or '', meta.epoch, tostring(meta.flushed), tostring(meta.format) }

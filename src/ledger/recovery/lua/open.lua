@@ -2,7 +2,10 @@
 --[[
   The last step of a verify: from here on the sale passes the fence on this server. Safe to repeat.
 
-  ARGV     server, epoch, how many chunks were loaded, the sale's format
+  ARGV[2]  the server
+  ARGV[3]  the epoch
+  ARGV[4]  how many chunks were loaded
+  ARGV[5]  the sale's format
   Returns  'open' or 'moved'
 ]]
 --- @include verify-step
