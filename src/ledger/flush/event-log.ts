@@ -2,7 +2,7 @@ import { Conditions } from '../../database/conditions.js';
 import { quoted } from '../../database/escape.js';
 import type { Sql } from '../../database/session.js';
 import { isoTime } from '../../runtime/iso-time.js';
-import { type Change, EVENT_TYPES, type EventType, parseChanges } from '../records/changes.js';
+import { type Change, ENTRY_LOST, EVENT_TYPES, type EventType, parseChanges } from '../records/changes.js';
 import { PAYMENT } from '../records/payment-record.js';
 import { ORDER } from '../records/records.js';
 import { type PaymentView, paymentView } from '../payment-view.js';
@@ -13,7 +13,10 @@ const EVENTS_PER_ROW = 250;
 const BYTES_PER_ROW = 256 * 1024;
 const MAX_ROWS_PER_READ = 64;
 
-const BITS = new Map<string, number>(EVENT_TYPES.map((type, at) => [type, 1 << at]));
+const BITS = new Map<string, number>(EVENT_TYPES.map((type, at) => [type, 1 << at])).set(
+  ENTRY_LOST.tag,
+  ENTRY_LOST.bit,
+);
 
 /** An event as stored. Its record is an order's or a payment's, or for `sale.closed` the time and the stock reading. */
 export interface StoredEvent {
@@ -108,7 +111,7 @@ export function eventView({ id, type, saleId, record }: StoredEvent): EventView 
   }
   if (type.startsWith('payment.')) {
     const payment = PAYMENT.decode(record);
-    return view(payment.refundedAt ?? payment.createdAt, paymentView(saleId, payment));
+    return view(payment.refundedAt ?? payment.refundChangedAt ?? payment.createdAt, paymentView(saleId, payment));
   }
   const order = ORDER.decode(record);
   return view(order.updatedAt, orderView(saleId!, order));

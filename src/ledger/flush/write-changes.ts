@@ -1,5 +1,5 @@
 import { executeAll, type Sql } from '../../database/session.js';
-import { type Change, kindOf } from '../records/changes.js';
+import { type Change, ENTRY_LOST, kindOf } from '../records/changes.js';
 import { appendEventsSql } from './event-log.js';
 import { noteIdSkewSql } from './id-skew.js';
 import type { Parking } from './parked-changes.js';
@@ -41,9 +41,9 @@ export async function writeChanges(
   await executeAll(sql, appendEventsSql(saleId, events));
 }
 
-/** What `writeChanges` would send, if each change is simply a row. Undefined if one removes an item or ends the sale. */
+/** What `writeChanges` would send, if each change is simply a row or an event. Undefined if one removes an item or ends the sale. */
 export function plainChangesSql(saleId: string, changes: Change[]): string[] | undefined {
-  if (!changes.every(kindOf)) return undefined;
+  if (!changes.every((change) => kindOf(change) ?? change.tag === ENTRY_LOST.tag)) return undefined;
   const upserts = [...latestRows(changes).latest]
     .filter(([, rows]) => rows.size > 0)
     .map(([kind, rows]) => kind.upsertSql(saleId, [...rows.values()]));
