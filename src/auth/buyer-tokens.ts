@@ -1,59 +1,63 @@
-import { Injectable } from '@nestjs/common';
+import { Injectable, type OnModuleInit } from '@nestjs/common';
 import { readVariable } from '../config/environment.js';
-import { publicKeyOf } from '../config/public-key.js';
-import { required, Settings } from '../config/settings.js';
+import { publicKeysOf } from '../config/public-key.js';
+import { type LoginSettings, required, Settings } from '../config/settings.js';
 import type { BuyerCaller } from '../http/caller.js';
 import { isName, MAX_BUYER_ID_LENGTH } from '../http/formats.js';
 import { Log } from '../runtime/log.js';
 import { KeySet } from './key-set.js';
-import { algorithmOf, type TokenVerifier, tokenVerifier } from './token-verifier.js';
-
-type Claims = ReturnType<TokenVerifier>;
-type Verify = (token: string) => Claims | Promise<Claims>;
+import { UNAUTHORIZED } from './token-faults.js';
+import { algorithmOf, type TokenVerifier, tokenVerifier, type Verdict, verifyWithAny } from './token-verifier.js';
 
 /** Reads the buyer from a token of the shop's. */
 @Injectable()
-export class BuyerTokens {
-  private readonly verify: Verify;
+export class BuyerTokens implements OnModuleInit {
+  private readonly keySet?: KeySet;
+  private readonly verifiers: TokenVerifier[] = [];
   private readonly buyerClaim: string;
 
   constructor(settings: Settings, log: Log) {
     this.buyerClaim = settings.jwt.buyerClaim;
-    this.verify = settings.servesApi ? verifierFor(settings, log) : () => undefined;
+    if (!settings.servesApi) return;
+    if (settings.jwt.jwksUrl) this.keySet = new KeySet(settings.jwt.jwksUrl, settings.jwt, log);
+    else this.verifiers = verifiersFor(settings);
   }
 
-  /** Undefined unless the token is good. A promise only while a key set is being fetched. */
-  buyerOf(token: string | undefined): BuyerCaller | undefined | Promise<BuyerCaller | undefined> {
-    if (token === undefined) return undefined;
-    const claims = this.verify(token);
-    return claims instanceof Promise ? claims.then((fetched) => this.buyerIn(fetched)) : this.buyerIn(claims);
+  /** So that the first buyers need not wait for the keys. */
+  onModuleInit(): void {
+    this.keySet?.refresh();
   }
 
-  private buyerIn(claims: Claims): BuyerCaller | undefined {
-    const claim = claims?.[this.buyerClaim];
+  /** Throws a 401 with its reason unless the token is good. A promise only while a key set is being fetched. */
+  buyerOf(token: string | undefined): BuyerCaller | Promise<BuyerCaller> {
+    if (!token) throw UNAUTHORIZED.missing;
+    const verdict = this.keySet ? this.keySet.verify(token) : verifyWithAny(this.verifiers, token);
+    return verdict instanceof Promise ? verdict.then((fetched) => this.buyerIn(fetched)) : this.buyerIn(verdict);
+  }
+
+  private buyerIn(verdict: Verdict): BuyerCaller {
+    if (typeof verdict === 'string') throw UNAUTHORIZED[verdict];
+    const claim = verdict[this.buyerClaim];
     const buyerId = Number.isSafeInteger(claim) ? String(claim) : claim;
-    return claims && isName(buyerId, MAX_BUYER_ID_LENGTH) ? { kind: 'buyer', buyerId, claims } : undefined;
+    if (!isName(buyerId, MAX_BUYER_ID_LENGTH)) throw UNAUTHORIZED.buyer_claim;
+    return { kind: 'buyer', buyerId, claims: verdict };
   }
 }
 
-function verifierFor({ jwt, environment }: Settings, log: Log): Verify {
-  if (jwt.jwksUrl) {
-    const keySet = new KeySet(jwt.jwksUrl, jwt, log);
-    return (token) => keySet.verify(token);
-  }
-  return (
-    readVariable(environment, 'JWT_PUBLIC_KEY', (text) => publicKeyVerifier(text, jwt)) ??
-    tokenVerifier(required(jwt.secret, 'JWT_SECRET, JWT_PUBLIC_KEY or JWT_JWKS_URL'), 'HS256', jwt)
-  );
+/** For the keys that the settings hold. Throws if there is none, or if one is unusable. */
+export function verifiersFor({ jwt, environment }: Settings): TokenVerifier[] {
+  const verifiers = readVariable(environment, 'JWT_PUBLIC_KEY', (text) => publicKeyVerifiers(text, jwt));
+  if (verifiers) return verifiers;
+  const secret = required(jwt.secret, 'JWT_SECRET, JWT_PUBLIC_KEY or JWT_JWKS_URL');
+  return [tokenVerifier(Buffer.from(secret, jwt.secretEncoding), jwt.secretAlgorithm, jwt)];
 }
 
-function publicKeyVerifier(text: string, rules: Settings['jwt']): TokenVerifier {
+function publicKeyVerifiers(text: string, rules: LoginSettings): TokenVerifier[] {
   try {
-    const key = publicKeyOf(text);
-    const algorithm = algorithmOf(key);
-    if (algorithm) return tokenVerifier(key, algorithm, rules);
+    const keys = publicKeysOf(text);
+    if (keys.every(algorithmOf)) return keys.map((key) => tokenVerifier(key, algorithmOf(key)!, rules));
   } catch {
     // The rule below says more than OpenSSL's message does.
   }
-  throw new Error('must be a PEM public key: RSA of 2048 bits or more, a NIST curve, or Ed25519');
+  throw new Error('must be one or more PEM public keys: RSA of 2048 bits or more, a NIST curve, or Ed25519');
 }

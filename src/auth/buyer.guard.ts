@@ -9,12 +9,12 @@ import {
 import { ApiBearerAuth } from '@nestjs/swagger';
 import { RATE_LIMITED, RateLimits } from '../abuse/rate-limits.js';
 import type { BuyerCaller } from '../http/caller.js';
-import { Problem } from '../http/problem.js';
 import { requestOf } from '../http/request.js';
 import { bearerTokenOf } from './bearer.js';
 import { BuyerTokens } from './buyer-tokens.js';
+import { UNAUTHORIZED } from './token-faults.js';
 
-export const UNKNOWN_BUYER = new Problem('unauthorized', 'Send a valid, unexpired buyer token as a bearer token.');
+export const UNKNOWN_BUYER = UNAUTHORIZED.missing;
 
 @Injectable()
 class BuyerGuard implements CanActivate {
@@ -26,7 +26,6 @@ class BuyerGuard implements CanActivate {
   async canActivate(context: ExecutionContext): Promise<boolean> {
     const request = requestOf(context);
     const buyer = await this.tokens.buyerOf(bearerTokenOf(request));
-    if (!buyer) throw UNKNOWN_BUYER;
     const isRead = request.method === 'GET' || request.method === 'HEAD';
     if (!isRead && !this.rateLimits.allows(request, buyer.buyerId)) throw RATE_LIMITED;
     request.caller = buyer;
@@ -41,7 +40,7 @@ export function BuyerRoutes(): ClassDecorator & MethodDecorator {
 
 function buyerOf(context: ExecutionContext): BuyerCaller {
   const { caller } = requestOf(context);
-  if (caller?.kind !== 'buyer') throw UNKNOWN_BUYER;
+  if (caller?.kind !== 'buyer') throw UNAUTHORIZED.missing;
   return caller;
 }
 

@@ -1,44 +1,82 @@
 import type { KeyObject } from 'node:crypto';
-import { type Algorithm, createSigner, createVerifier } from 'fast-jwt';
-import { required, type Settings } from '../config/settings.js';
+import { type Algorithm, createSigner, createVerifier, TokenError } from 'fast-jwt';
+import { type LoginSettings, required } from '../config/settings.js';
+import type { TokenFault } from './token-faults.js';
 
-type TokenRules = Settings['jwt'];
+type Claims = Record<string, unknown>;
 
-/** A token's claims, or undefined if it is forged, expired, or for another issuer or audience. */
-export type TokenVerifier = (token: string) => Record<string, unknown> | undefined;
+export type Verdict = Claims | TokenFault;
+export type TokenVerifier = (token: string) => Verdict;
 
 const CURVES: Record<string, Algorithm> = { prime256v1: 'ES256', secp384r1: 'ES384', secp521r1: 'ES512' };
+// Newer signers write the curve in place of EdDSA.
+const EDWARDS_CURVES: Record<string, string> = { ed25519: 'Ed25519', ed448: 'Ed448' };
 const MIN_RSA_BITS = 2048;
+
+const FAULTS: Record<string, TokenFault> = {
+  [TokenError.codes.invalidAlgorithm]: 'algorithm',
+  [TokenError.codes.invalidSignature]: 'signature',
+  [TokenError.codes.missingSignature]: 'signature',
+  [TokenError.codes.verifyError]: 'signature',
+};
 
 /** The algorithm follows the key, never the token. Undefined for a key that cannot sign tokens safely. */
 export function algorithmOf(key: KeyObject): Algorithm | undefined {
   const { modulusLength = 0, namedCurve = '' } = key.asymmetricKeyDetails ?? {};
   if (key.asymmetricKeyType === 'rsa') return modulusLength >= MIN_RSA_BITS ? 'RS256' : undefined;
   if (key.asymmetricKeyType === 'ec') return CURVES[namedCurve];
-  return key.asymmetricKeyType === 'ed25519' || key.asymmetricKeyType === 'ed448' ? 'EdDSA' : undefined;
+  return key.asymmetricKeyType! in EDWARDS_CURVES ? 'EdDSA' : undefined;
 }
 
-export function tokenVerifier(key: string | KeyObject, algorithm: Algorithm, rules: TokenRules): TokenVerifier {
+export function tokenVerifier(key: Buffer | KeyObject, algorithm: Algorithm, rules: LoginSettings): TokenVerifier {
+  const isSecret = Buffer.isBuffer(key);
+  const curve = isSecret ? undefined : EDWARDS_CURVES[key.asymmetricKeyType!];
   const verify = createVerifier({
-    key: typeof key === 'string' ? key : key.export({ type: 'spki', format: 'pem' }),
-    algorithms: [algorithm],
-    requiredClaims: ['exp', ...(rules.issuer ? ['iss'] : []), ...(rules.audience ? ['aud'] : [])],
-    ...(rules.issuer && { allowedIss: rules.issuer }),
-    ...(rules.audience && { allowedAud: rules.audience }),
+    key: isSecret ? key : key.export({ type: 'spki', format: 'pem' }),
+    algorithms: curve ? [algorithm, curve as Algorithm] : [algorithm],
+    // The library's leeway would also let an expired token live on.
+    ignoreNotBefore: true,
+    ignoreExpiration: true,
   });
   return (token) => {
     try {
-      const claims = verify(token) as Record<string, unknown>;
-      return typeof claims.exp === 'number' ? claims : undefined;
-    } catch {
-      return undefined;
+      const claims = verify(token) as Claims;
+      return faultIn(claims, rules) ?? claims;
+    } catch (error) {
+      return FAULTS[(error as TokenError).code] ?? 'malformed';
     }
   };
 }
 
+/** The verdict of the key that signed the token, if one did. */
+export function verifyWithAny(verifiers: TokenVerifier[], token: string): Verdict {
+  let fault: TokenFault = verifiers.length > 0 ? 'algorithm' : 'signature';
+  for (const verify of verifiers) {
+    const verdict = verify(token);
+    if (verdict === 'signature') fault = verdict;
+    else if (verdict !== 'algorithm') return verdict;
+  }
+  return fault;
+}
+
+function faultIn(
+  claims: Claims,
+  { issuer, audience, audienceClaim, leewaySeconds }: LoginSettings,
+): TokenFault | undefined {
+  const { exp, nbf = 0, iss } = claims;
+  if (typeof exp !== 'number' || typeof nbf !== 'number') return 'malformed';
+  const nowSeconds = Date.now() / 1000;
+  if (nowSeconds > exp) return 'expired';
+  if (nowSeconds + leewaySeconds < nbf) return 'not_yet_valid';
+  if (issuer !== undefined && iss !== issuer) return 'issuer';
+  if (audience === undefined) return undefined;
+  const named = claims[audienceClaim];
+  return named === audience || (Array.isArray(named) && named.includes(audience)) ? undefined : 'audience';
+}
+
 /** A one-hour token that this service accepts. */
-export function signBuyerToken(buyerId: string, rules: TokenRules): string {
-  const key = required(rules.secret, 'JWT_SECRET');
-  const sign = createSigner({ key, algorithm: 'HS256', expiresIn: 3_600_000, iss: rules.issuer, aud: rules.audience });
-  return sign({ [rules.buyerClaim]: buyerId });
+export function signBuyerToken(buyerId: string, rules: LoginSettings): string {
+  const key = Buffer.from(required(rules.secret, 'JWT_SECRET'), rules.secretEncoding);
+  const sign = createSigner({ key, algorithm: rules.secretAlgorithm, expiresIn: 3_600_000, iss: rules.issuer });
+  return sign({ [rules.audienceClaim]: rules.audience, [rules.buyerClaim]: buyerId });
 }

@@ -30,10 +30,14 @@ export function matching(pattern: RegExp, rule: string): Parser<string> {
   };
 }
 
-export function secretOfBytes(min: number): Parser<string> {
+/** Base64 may be in either alphabet, and wrapped as `openssl rand` wraps it. */
+export function secretOfBytes(min: number, encoding: 'utf8' | 'base64' = 'utf8'): Parser<string> {
   return (text) => {
-    if (Buffer.byteLength(text) < min) throw new Error(`must be ${min} bytes or more`);
-    return text;
+    const isBase64 = encoding === 'base64';
+    // Node would skip the other characters, and so make another key than the signer's.
+    if (isBase64 && !/^[\w+/\s-]+={0,2}$/.test(text.trim())) throw new Error('must be base64');
+    if (Buffer.from(text, encoding).length >= min) return text;
+    throw new Error(`must be ${min} bytes or more${isBase64 ? ', once decoded' : ''}`);
   };
 }
 
@@ -62,10 +66,4 @@ export const origin: Parser<string> = (text) => {
   const url = URL.parse(text);
   if (url && /^https?:$/.test(url.protocol) && url.href === `${url.origin}/`) return url.origin;
   throw new Error('must list origins without a path, such as https://shop.example');
-};
-
-export const mysqlUrl: Parser<string> = (text) => {
-  const url = URL.parse(text);
-  if (url?.protocol === 'mysql:' && url.hostname !== '' && url.pathname.length > 1) return text;
-  throw new Error('must look like mysql://user:password@host:port/database');
 };

@@ -51,6 +51,20 @@ describe('Settings', () => {
     expect(() => new Settings({ JWT_SECRET: '密'.repeat(10) })).toThrow('JWT_SECRET');
   });
 
+  it('reads a base64 JWT_SECRET in either alphabet, and refuses what is not one', () => {
+    const key = Buffer.alloc(64, 0xfb);
+    const read = (JWT_SECRET: string) => new Settings({ JWT_SECRET, JWT_SECRET_ENCODING: 'base64' }).jwt.secret;
+
+    for (const text of [
+      key.toString('base64'),
+      key.toString('base64url'),
+      key.toString('base64').replace(/.{64}/, '$&\n'),
+    ])
+      expect(read(text)).toBe(text);
+    expect(() => read(`${SECRET}!${SECRET}`)).toThrow('JWT_SECRET must be base64');
+    expect(() => read(SECRET)).toThrow('32 bytes or more, once decoded');
+  });
+
   it.each([
     ['HOST', 'http://shop.example'],
     ['PORT', '65536'],
@@ -65,6 +79,9 @@ describe('Settings', () => {
     ['ADMIN_TOKEN', `${SECRET} x`],
     ['JWT_SECRET', SECRET.slice(0, 31)],
     ['JWT_JWKS_URL', 'keys.json'],
+    ['JWT_SECRET_ALGORITHM', 'RS256'],
+    ['JWT_SECRET_ENCODING', 'hex'],
+    ['JWT_LEEWAY_SECONDS', '5s'],
     ['ORDER_ACK', 'both'],
     ['EXPIRY_GRACE_SECONDS', '30s'],
     ['RATE_LIMIT_BUYER', '-1'],
@@ -85,5 +102,6 @@ describe('Settings', () => {
 
     expect(() => new Settings({ JWT_SECRET: SECRET, JWT_JWKS_URL, JWT_AUDIENCE: 'sale' })).toThrow('set only one');
     expect(() => new Settings({ JWT_JWKS_URL })).toThrow('JWT_AUDIENCE');
+    expect(() => new Settings({ JWT_AUDIENCE_CLAIM: 'azp' })).toThrow('JWT_AUDIENCE must be set');
   });
 });

@@ -1,5 +1,6 @@
 import { resolve } from 'node:path';
 import { type Environment, readVariable, SettingError } from './environment.js';
+import { parseMysqlUrl } from './mysql-target.js';
 import * as parse from './parsers.js';
 import { parseRedisUrl, type RedisTarget } from './redis-target.js';
 
@@ -8,6 +9,19 @@ export type Role = 'all' | 'api' | 'worker';
 export interface RunMode {
   role: Role;
   demo: boolean;
+}
+
+export interface LoginSettings {
+  secret?: string;
+  secretEncoding: 'utf8' | 'base64';
+  secretAlgorithm: 'HS256' | 'HS384' | 'HS512';
+  publicKey?: string;
+  jwksUrl?: string;
+  buyerClaim: string;
+  issuer?: string;
+  audience?: string;
+  audienceClaim: string;
+  leewaySeconds: number;
 }
 
 /** Every setting, checked once. Those that the embedded default can fill in may be missing. */
@@ -20,14 +34,7 @@ export class Settings {
   readonly redisPrefix: string;
   readonly databaseUrl?: string;
   readonly adminToken?: string;
-  readonly jwt: {
-    secret?: string;
-    publicKey?: string;
-    jwksUrl?: string;
-    buyerClaim: string;
-    issuer?: string;
-    audience?: string;
-  };
+  readonly jwt: LoginSettings;
   readonly orderAck: 'redis' | 'mysql';
   readonly maxBacklog: number;
   readonly expiryGraceSeconds: number;
@@ -55,18 +62,23 @@ export class Settings {
     this.redisPrefix =
       read('REDIS_PREFIX', parse.matching(/^[^{}]{1,100}$/, 'must be at most 100 characters, with no braces')) ??
       'flashsale';
-    this.databaseUrl = read('DATABASE_URL', parse.mysqlUrl);
+    this.databaseUrl = read('DATABASE_URL', (text) => parseMysqlUrl(text) && text);
     this.adminToken = read(
       'ADMIN_TOKEN',
       parse.matching(/^[\x21-\x7e]{32,}$/, 'must be 32 or more ASCII characters, with no spaces'),
     );
+    const secretEncoding = read('JWT_SECRET_ENCODING', parse.oneOf('utf8', 'base64')) ?? 'utf8';
     this.jwt = {
-      secret: read('JWT_SECRET', parse.secretOfBytes(32)),
+      secret: read('JWT_SECRET', parse.secretOfBytes(32, secretEncoding)),
+      secretEncoding,
+      secretAlgorithm: read('JWT_SECRET_ALGORITHM', parse.oneOf('HS256', 'HS384', 'HS512')) ?? 'HS256',
       publicKey: read('JWT_PUBLIC_KEY', parse.anyText),
       jwksUrl: read('JWT_JWKS_URL', parse.httpUrl),
       buyerClaim: read('JWT_BUYER_CLAIM', parse.anyText) ?? 'sub',
       issuer: read('JWT_ISSUER', parse.anyText),
       audience: read('JWT_AUDIENCE', parse.anyText),
+      audienceClaim: read('JWT_AUDIENCE_CLAIM', parse.anyText) ?? 'aud',
+      leewaySeconds: read('JWT_LEEWAY_SECONDS', parse.integer(0, 300)) ?? 5,
     };
     this.orderAck = read('ORDER_ACK', parse.oneOf('redis', 'mysql')) ?? 'redis';
     this.maxBacklog = read('MAX_BACKLOG', parse.integer(1, 10_000_000)) ?? 100_000;
@@ -85,6 +97,9 @@ export class Settings {
     }
     if (this.jwt.jwksUrl && !this.jwt.audience) {
       throw new SettingError('JWT_AUDIENCE', 'must be set with JWT_JWKS_URL');
+    }
+    if (this.jwt.audienceClaim !== 'aud' && !this.jwt.audience) {
+      throw new SettingError('JWT_AUDIENCE', 'must be set with JWT_AUDIENCE_CLAIM');
     }
   }
 

@@ -2,8 +2,10 @@ import type { TypeCast } from 'mysql2';
 import { DataSource, MigrationExecutor } from 'typeorm';
 import type { MysqlDriver } from 'typeorm/driver/mysql/MysqlDriver.js';
 import { migrations } from '../../migrations/index.js';
+import type { MysqlTarget } from '../config/mysql-target.js';
 import { SnakeCaseColumns } from './columns.js';
 import { GuardedRunner, SILENCE_SECONDS } from './guarded-runner.js';
+import { tlsOptions } from './mysql-tls.js';
 
 export const QUERY_POOL = { size: 16, multipleStatements: false };
 /** Apart from the rest, so that no ordinary query can ever be made to carry a second statement. */
@@ -34,18 +36,18 @@ export class GuardedDataSource extends DataSource {
 }
 
 export function createDataSource(
-  databaseUrl: string,
+  target: MysqlTarget,
   { size, multipleStatements }: typeof QUERY_POOL,
   entities: EntityClass[] = [],
 ): GuardedDataSource {
-  const url = new URL(databaseUrl);
+  const { host, port, username, password, database, options } = target;
   return new GuardedDataSource({
     type: 'mysql',
-    host: url.hostname.replace(/^\[|\]$/g, ''),
-    port: Number(url.port || 3306),
-    username: decodeURIComponent(url.username),
-    password: decodeURIComponent(url.password),
-    database: decodeURIComponent(url.pathname.slice(1)),
+    host,
+    port,
+    username,
+    password,
+    database,
     migrations,
     entities,
     namingStrategy: new SnakeCaseColumns(),
@@ -57,7 +59,8 @@ export function createDataSource(
       queueLimit: MAX_WAITING_QUERIES,
       connectTimeout: 3000,
       enableKeepAlive: true,
-      ...queryOptions(url),
+      ...options,
+      ...tlsOptions(target),
       multipleStatements,
       charset: 'utf8mb4',
       timezone: 'Z',
@@ -67,18 +70,4 @@ export function createDataSource(
       typeCast: binaryAsText,
     },
   });
-}
-
-/** TypeORM drops a URL's query, so it is read here as mysql2 reads it: JSON where it parses, else text. */
-function queryOptions(url: URL): Record<string, unknown> {
-  const options: Record<string, unknown> = {};
-  for (const [name, text] of url.searchParams) {
-    try {
-      options[name] = JSON.parse(text);
-    } catch {
-      options[name] = text;
-    }
-  }
-  if (options.ssl === true) options.ssl = {};
-  return options;
 }

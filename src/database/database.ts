@@ -1,10 +1,13 @@
+import { createHash } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { ResultSetHeader } from 'mysql2';
 import type { EntityManager } from 'typeorm';
+import { parseMysqlUrl } from '../config/mysql-target.js';
 import { Unavailable } from '../runtime/unavailable.js';
 import { BATCH_POOL, createDataSource, type EntityClass, type GuardedDataSource, QUERY_POOL } from './data-source.js';
 import { SILENCE_SECONDS } from './guarded-runner.js';
 import { isLockConflict } from './mysql-errors.js';
+import { tlsRemedy } from './mysql-tls.js';
 import { Session, type Sql } from './session.js';
 
 const TRANSACTION_ATTEMPTS = 3;
@@ -12,24 +15,27 @@ const MIGRATION_LOCK_SECONDS = 600;
 
 /** The process's MySQL connections. Transactions are READ COMMITTED. */
 export class Database implements Sql {
+  /** As the server spells it, which may be in lower case. */
+  private name?: string;
+
   private constructor(
     readonly dataSource: GuardedDataSource,
     private readonly batches: GuardedDataSource,
   ) {}
 
-  /** Waits up to `patienceMs` for a server that is not there yet, but not for one that refuses the login. */
+  /** Waits up to `patienceMs` for a server that is not there yet, but not for one that refuses the login or fails TLS. */
   static async open(databaseUrl: string, patienceMs: number, entities: EntityClass[] = []): Promise<Database> {
+    const target = parseMysqlUrl(databaseUrl);
     const giveUpMs = performance.now() + patienceMs;
     for (;;) {
-      const [queries, batches] = [
-        createDataSource(databaseUrl, QUERY_POOL, entities),
-        createDataSource(databaseUrl, BATCH_POOL),
-      ];
+      const [queries, batches] = [createDataSource(target, QUERY_POOL, entities), createDataSource(target, BATCH_POOL)];
       try {
         return new Database(await queries.initialize(), await batches.initialize());
       } catch (error) {
         if (queries.isInitialized) await queries.destroy();
         const { message, code, errno = -1 } = error as NodeJS.ErrnoException;
+        const remedy = tlsRemedy(error as Error);
+        if (remedy) throw new Unavailable(`TLS to MySQL at DATABASE_URL failed: ${message}. ${remedy}`);
         if (errno > 0 || performance.now() > giveUpMs) {
           throw new Unavailable(`MySQL at DATABASE_URL cannot be reached: ${message || code}`);
         }
@@ -42,7 +48,7 @@ export class Database implements Sql {
   async migrate(): Promise<void> {
     // They run on other connections, so the one that holds the lock is silent meanwhile.
     await this.withPatientSession((session) =>
-      underLock(session, 'migrations', MIGRATION_LOCK_SECONDS, () => this.dataSource.migrate()),
+      this.underLock(session, 'migrations', MIGRATION_LOCK_SECONDS, () => this.dataSource.migrate()),
     );
   }
 
@@ -92,11 +98,33 @@ export class Database implements Sql {
 
   /** Runs `work` under a lock that all processes share and that dies with its connection. */
   withLock<T>(name: string, waitSeconds: number, work: (sql: Sql) => Promise<T>): Promise<T> {
-    return this.withSession((session) => underLock(session, name, waitSeconds, work));
+    return this.withSession((session) => this.underLock(session, name, waitSeconds, work));
   }
 
   async close(): Promise<void> {
     await Promise.all([this.dataSource.destroy(), this.batches.destroy()]);
+  }
+
+  private async underLock<T>(
+    session: Session,
+    name: string,
+    waitSeconds: number,
+    work: (sql: Sql) => Promise<T>,
+  ): Promise<T> {
+    this.name ??= (await session.query<{ name: string }>('SELECT DATABASE() AS name'))[0]!.name;
+    // Lock names are short, and common to all databases of a server. MySQL 9.6 has no MD5() of its own.
+    const lock = createHash('md5').update(`${this.name}:${name}`).digest('hex');
+    const [row] = await session.query<{ taken: unknown }>(
+      'SELECT GET_LOCK(?, ?) AS taken',
+      [lock, waitSeconds],
+      (waitSeconds + 3) * 1000,
+    );
+    if (Number(row?.taken) !== 1) throw new Unavailable(`another process holds the lock on ${name}`);
+    try {
+      return await work(session);
+    } finally {
+      await session.execute('DO RELEASE_LOCK(?)', [lock]).catch(() => session.runner.destroy());
+    }
   }
 
   /** For work that may leave its connection silent for long, which MySQL would otherwise drop. */
@@ -118,27 +146,6 @@ export class Database implements Sql {
     } finally {
       await session.release();
     }
-  }
-}
-
-async function underLock<T>(
-  session: Session,
-  name: string,
-  waitSeconds: number,
-  work: (sql: Sql) => Promise<T>,
-): Promise<T> {
-  // Lock names are short, and common to all databases of a server.
-  const lockName = "MD5(CONCAT(DATABASE(), ':', ?))";
-  const [row] = await session.query<{ taken: unknown }>(
-    `SELECT GET_LOCK(${lockName}, ?) AS taken`,
-    [name, waitSeconds],
-    (waitSeconds + 3) * 1000,
-  );
-  if (Number(row?.taken) !== 1) throw new Unavailable(`another process holds the lock on ${name}`);
-  try {
-    return await work(session);
-  } finally {
-    await session.execute(`DO RELEASE_LOCK(${lockName})`, [name]).catch(() => session.runner.destroy());
   }
 }
 

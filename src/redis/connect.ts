@@ -1,5 +1,6 @@
 import { Cluster, Redis, type RedisOptions } from 'ioredis';
 import type { RedisTarget } from '../config/redis-target.js';
+import { RedisTls } from './redis-tls.js';
 
 export type RedisClient = Redis | Cluster;
 
@@ -30,8 +31,10 @@ export function createRedis(target: RedisTarget, { patient = false } = {}): Redi
   const shared = { lazyConnect: true, enableOfflineQueue: patient };
 
   switch (target.kind) {
-    case 'single':
-      return new Redis({ ...options, ...shared, ...target.node, db: target.db, retryStrategy: retryDelayMs });
+    case 'single': {
+      const tls = target.tls ? new RedisTls([target.node]).optionsFor(target.node.host) : undefined;
+      return new Redis({ ...options, ...shared, ...target.node, tls, db: target.db, retryStrategy: retryDelayMs });
+    }
     case 'sentinel':
       return new Redis({
         ...options,
@@ -40,8 +43,7 @@ export function createRedis(target: RedisTarget, { patient = false } = {}): Redi
         name: target.masterName,
         sentinels: target.sentinels.map((sentinel) => ({ ...sentinel })),
         sentinelPassword: target.sentinelPassword,
-        enableTLSForSentinelMode: target.tls,
-        sentinelTLS: target.tls ? {} : undefined,
+        ...(target.tls && new RedisTls(target.sentinels).sentinelOptions),
         sentinelCommandTimeout: CONNECT_TIMEOUT_MS,
         failoverDetector: true,
         retryStrategy: retryDelayMs,
@@ -49,13 +51,32 @@ export function createRedis(target: RedisTarget, { patient = false } = {}): Redi
         // By default a lost subscription is renewed after a minute, and a failover in that time goes unheard.
         sentinelReconnectStrategy: retryDelayMs,
       });
-    case 'cluster':
-      return new Cluster(target.nodes, {
+    case 'cluster': {
+      const tls = target.tls ? new RedisTls(target.nodes) : undefined;
+      const cluster = new Cluster(tls?.clusterSeeds ?? target.nodes, {
         ...shared,
+        ...tls?.clusterOptions,
         redisOptions: options,
         clusterRetryStrategy: retryDelayMs,
         slotsRefreshInterval: 2000,
         maxRedirections: 4,
       });
+      return namingCauses(cluster);
+    }
   }
+}
+
+/** A Cluster asks for its slots on a copy of a node's connection, and drops that copy's error, such as a certificate's fault. */
+function namingCauses(cluster: Cluster): Cluster {
+  let cause: Error | undefined;
+  cluster.on('+node', (node: Redis) => {
+    const duplicate = node.duplicate.bind(node);
+    node.duplicate = ((options?: RedisOptions) =>
+      duplicate(options).on('error', (error: Error) => (cause = error))) as Redis['duplicate'];
+  });
+  cluster.on('refresh', () => (cause = undefined));
+  return cluster.on('error', (error: Error & { lastNodeError?: Error }) => {
+    if (error.lastNodeError)
+      error.message = `no node of the Cluster answers: ${(cause ?? error.lastNodeError).message}`;
+  });
 }

@@ -1,10 +1,12 @@
-import { generateKeyPairSync, type KeyObject } from 'node:crypto';
+import { generateKeyPairSync, type KeyObject, randomBytes } from 'node:crypto';
 import { SignJWT, UnsecuredJWT } from 'jose';
 import { BuyerTokens } from '../../src/auth/buyer-tokens.js';
+import { TOKEN_FAULTS, UNAUTHORIZED } from '../../src/auth/token-faults.js';
 import { Settings } from '../../src/config/settings.js';
+import { Problem } from '../../src/http/problem.js';
 import { Log } from '../../src/runtime/log.js';
 import { Unavailable } from '../../src/runtime/unavailable.js';
-import { JWT_SECRET, outcomeOf, Shop, SKU, times, until } from '../support/index.js';
+import { JWT_SECRET, outcomeOf, type Resource, Shop, SKU, times, until, useShop } from '../support/index.js';
 import { answering, down, LocalServer, silent } from './local-server.js';
 
 const RULES = { JWT_ISSUER: 'https://login.shop.example', JWT_AUDIENCE: 'flash.sale' };
@@ -36,7 +38,7 @@ function claimsWith(claims: object = {}) {
     sub: 'alice',
     iss: RULES.JWT_ISSUER,
     aud: RULES.JWT_AUDIENCE,
-    exp: Math.floor(Date.now() / 1000) + 600,
+    exp: inSeconds(600),
     ...claims,
   };
 }
@@ -51,8 +53,25 @@ const serving =
   (keys: unknown[]): typeof silent =>
   (response) =>
     response.end(JSON.stringify({ keys }));
-const tokensFor = (env: Record<string, string>) =>
-  new BuyerTokens(new Settings({ ...RULES, ...env }), new Log('silent'));
+
+/** `buyerOf` gives the buyer's id, or undefined for a 401. `reasonOf` gives that 401's reason. */
+function tokensFor(env: Record<string, string>) {
+  const tokens = new BuyerTokens(new Settings({ ...RULES, ...env }), new Log('silent'));
+  const judge = async (token: string): Promise<{ buyerId?: string; reason?: unknown }> => {
+    try {
+      return await tokens.buyerOf(token);
+    } catch (error) {
+      if (error instanceof Problem) return { reason: TOKEN_FAULTS.find((fault) => UNAUTHORIZED[fault] === error) };
+      throw error;
+    }
+  };
+  return {
+    buyerOf: async (token: string) => (await judge(token)).buyerId,
+    reasonOf: async (token: string) => (await judge(token)).reason,
+  };
+}
+
+const inSeconds = (seconds: number) => Math.floor(Date.now() / 1000) + seconds;
 
 async function withKeySet(keys: unknown[]) {
   const server = await LocalServer.start(serving(keys));
@@ -67,12 +86,16 @@ beforeAll(() => {
 });
 afterAll(() => jest.restoreAllMocks());
 
-describe.each(['a PEM key', 'a key set'])('with %s', (source) => {
+describe.each(['PEM keys', 'a key set'])('with %s', (source) => {
   describe.each(KEYS)('for $alg', (key) => {
-    let tokens: BuyerTokens;
+    let tokens: ReturnType<typeof tokensFor>;
     beforeAll(async () => {
       const keySet = async () => ({ JWT_JWKS_URL: (await LocalServer.start(serving(KEYS.map(({ jwk }) => jwk)))).url });
-      tokens = tokensFor(source === 'a PEM key' ? { JWT_PUBLIC_KEY: key.pem } : await keySet());
+      tokens = tokensFor(
+        source === 'PEM keys'
+          ? { JWT_PUBLIC_KEY: [newEcKey(), ...KEYS].map(({ pem }) => pem).join('') }
+          : await keySet(),
+      );
     });
 
     it('knows the buyer', async () => {
@@ -81,20 +104,18 @@ describe.each(['a PEM key', 'a key set'])('with %s', (source) => {
       expect(await tokens.buyerOf(await key.sign({}, { kid: undefined }))).toBe('alice');
     });
 
-    it('refuses wrong and missing claims', async () => {
-      const wrong = {
-        exp: [undefined, null, 1, '9999999999'],
-        nbf: [9_999_999_999],
-        iss: [undefined, null, [], `${RULES.JWT_ISSUER}.other.example`],
-        aud: [undefined, null, '', [], ['x'], 'flashXsale', 'flash.sales'],
-        sub: [undefined, '', 1.5, 2 ** 53, {}, 'a\n', 'a'.repeat(129)],
-      };
-      const accepted = [];
-      for (const [claim, values] of Object.entries(wrong)) {
-        for (const value of values)
-          if (await tokens.buyerOf(await key.sign({ [claim]: value }))) accepted.push([claim, value]);
+    it.each<[string, string, unknown[]]>([
+      ['exp', 'malformed', [undefined, null, '9999999999']],
+      ['exp', 'expired', [1, inSeconds(-1)]],
+      ['nbf', 'malformed', [null, '1']],
+      ['nbf', 'not_yet_valid', [9_999_999_999]],
+      ['iss', 'issuer', [undefined, null, [], `${RULES.JWT_ISSUER}.other.example`]],
+      ['aud', 'audience', [undefined, null, '', [], ['x'], 'flashXsale', 'flash.sales']],
+      ['sub', 'buyer_claim', [undefined, '', 1.5, 2 ** 53, {}, 'a\n', 'a'.repeat(129)]],
+    ])('refuses a bad %s as %s', async (claim, reason, values) => {
+      for (const value of values) {
+        expect([value, await tokens.reasonOf(await key.sign({ [claim]: value }))]).toEqual([value, reason]);
       }
-      expect(accepted).toEqual([]);
     });
 
     it('lets no token choose its algorithm or bring its key', async () => {
@@ -122,22 +143,57 @@ describe.each(['a PEM key', 'a key set'])('with %s', (source) => {
 describe('settings', () => {
   it('take a key on one line, or as bare base64', async () => {
     for (const text of [ec.pem.replaceAll('\n', '\\n'), ec.pem.replace(/-.*-|\n/g, '')]) {
-      expect(tokensFor({ JWT_PUBLIC_KEY: text }).buyerOf(await ec.sign())).toBe('alice');
+      expect(await tokensFor({ JWT_PUBLIC_KEY: text }).buyerOf(await ec.sign())).toBe('alice');
     }
   });
 
+  it('allow an nbf as far ahead as the leeway', async () => {
+    const token = await ec.sign({ nbf: inSeconds(60) });
+
+    expect(await tokensFor({ JWT_PUBLIC_KEY: ec.pem }).reasonOf(token)).toBe('not_yet_valid');
+    expect(await tokensFor({ JWT_PUBLIC_KEY: ec.pem, JWT_LEEWAY_SECONDS: '60' }).buyerOf(token)).toBe('alice');
+  });
+
   it('refuse a weak key, and what is no key', () => {
-    for (const text of [new Key('RS256', generateKeyPairSync('rsa', { modulusLength: 1024 })).pem, 'secret']) {
+    const weak = new Key('RS256', generateKeyPairSync('rsa', { modulusLength: 1024 })).pem;
+    for (const text of [weak, ec.pem + weak, 'secret']) {
       expect(() => tokensFor({ JWT_PUBLIC_KEY: text })).toThrow('JWT_PUBLIC_KEY must be');
     }
   });
 
-  it('name the claim that holds the buyer, and a secret takes only HS256', async () => {
+  it('name the claim that holds the buyer, and a secret takes only its own algorithm', async () => {
     const tokens = tokensFor({ JWT_SECRET, JWT_BUYER_CLAIM: 'https://shop.example/id' });
     const sign = (alg: string, claims: object) => ec.sign(claims, { alg }, encoder.encode(JWT_SECRET));
-    expect(tokens.buyerOf(await sign('HS256', { 'https://shop.example/id': 7 }))).toBe('7');
-    expect(tokens.buyerOf(await sign('HS256', {}))).toBeUndefined();
-    expect(tokens.buyerOf(await sign('HS512', { 'https://shop.example/id': 7 }))).toBeUndefined();
+    expect(await tokens.buyerOf(await sign('HS256', { 'https://shop.example/id': 7 }))).toBe('7');
+    expect(await tokens.buyerOf(await sign('HS256', {}))).toBeUndefined();
+    expect(await tokens.buyerOf(await sign('HS512', { 'https://shop.example/id': 7 }))).toBeUndefined();
+  });
+});
+
+describe('a running service', () => {
+  const secret = randomBytes(64);
+  const shop = useShop({
+    env: {
+      ...RULES,
+      JWT_SECRET: secret.toString('base64'),
+      JWT_SECRET_ENCODING: 'base64',
+      JWT_SECRET_ALGORITHM: 'HS512',
+      JWT_AUDIENCE_CLAIM: 'client_id',
+    },
+  });
+  const sign = (claims: object = {}, key = secret) =>
+    ec.sign({ aud: undefined, client_id: RULES.JWT_AUDIENCE, ...claims }, { alg: 'HS512' }, key);
+  const buyWith = async (token: string | undefined, sale: Resource) =>
+    shop.withToken(token).post(`/v1/sales/${sale.id}/orders`, { sku: SKU });
+
+  it('takes HS512 under a base64 secret, an audience in another claim, and an nbf just ahead', async () => {
+    expect((await buyWith(await sign({ nbf: inSeconds(3) }), await shop.openSale())).status).toBe(201);
+  });
+
+  it('prints a token that fits those settings', async () => {
+    const { stdout } = await shop.cli(['token', 'alice']);
+
+    expect((await buyWith(stdout.trim(), await shop.openSale())).status).toBe(201);
   });
 });
 
@@ -168,7 +224,6 @@ describe('a key set', () => {
 
   it.each<[string, typeof silent]>([
     ['is down', down],
-    ['hangs', silent],
     ['fails', answering(500)],
     ['answers with a page', (response) => response.end('<html>')],
     ['answers with no keys', (response) => response.end('{}')],
@@ -183,6 +238,16 @@ describe('a key set', () => {
     expect(await buyerOf(ed.sign())).toBeUndefined();
     expect(await buyerOf(ec.sign())).toBe('alice');
     expect(server.received).toHaveLength(2);
+  });
+
+  it('keeps its known keys while the server hangs, and logs out nobody whose key may be on its way', async () => {
+    const { server, buyerOf } = await withKeySet([ec.jwk]);
+    await buyerOf(ec.sign());
+    server.handle = silent;
+    skippedMs += 86_400_000;
+
+    await expect(buyerOf(ed.sign())).rejects.toBeInstanceOf(Unavailable);
+    expect(await buyerOf(ec.sign())).toBe('alice');
   });
 
   it('logs nobody out if it has never been fetched, and recovers', async () => {
@@ -211,12 +276,22 @@ describe('a key set', () => {
     expect(await buyerOf(rsa.sign({}, { kid: 'confused', alg: 'HS256' }, encoder.encode(rsa.pem)))).toBeUndefined();
   });
 
-  it("lets the shop's buyers buy from a running service", async () => {
-    const server = await LocalServer.start(serving(KEYS.map(({ jwk }) => jwk)));
+  it('is named in the log when it is empty', async () => {
+    const server = await LocalServer.start(serving([]));
+    const shop = await new Shop({ env: { ...RULES, JWT_SECRET: undefined, JWT_JWKS_URL: server.url } }).open();
+
+    expect((await shop.withToken(await ec.sign()).get('/v1/orders/1')).status).toBe(401);
+    await until(() => shop.instance(0).logs.some(({ cause }) => cause?.includes('no usable signing key')));
+    await shop.close();
+  });
+
+  it("lets the shop's buyers buy from a running service, though the key server is slow", async () => {
+    const server = await LocalServer.start((...call) => setTimeout(serving(KEYS.map(({ jwk }) => jwk)), 1700, ...call));
     const shop = await new Shop({ env: { ...RULES, JWT_SECRET: undefined, JWT_JWKS_URL: server.url } }).open();
     const sale = await shop.openSale();
+    await until(async () => (await shop.withToken(await ec.sign()).get('/v1/orders/1')).status === 404);
 
-    for (const key of KEYS) {
+    for (const key of [...KEYS, new Key('Ed25519', ed.pair, ed.kid)]) {
       const buyer = shop.withToken(await key.sign({ sub: key.alg }));
       const { body: order } = await buyer.post(`/v1/sales/${sale.id}/orders`, { sku: SKU });
       expect((await buyer.get(`/v1/orders/${order.id}`)).body).toMatchObject({ buyerId: key.alg });
