@@ -1,13 +1,27 @@
-import type { Check } from '../doctor/check.js';
+import { type Role, Settings } from '../config/settings.js';
+import { checkAddress } from '../doctor/address-check.js';
+import { about, type Check } from '../doctor/check.js';
 import { examine } from '../doctor/examine.js';
+import { badSetting, checkSettings } from '../doctor/settings-checks.js';
 import { withServers } from './attach.js';
 import { print } from './output.js';
 
-export async function doctor({ json }: { json: boolean }): Promise<number> {
-  const checks = await withServers(examine);
+export async function doctor({ json, role = 'all' }: { json: boolean; role?: Role }): Promise<number> {
+  const checks = await withServers(({ environment }) =>
+    examineAll(new Settings(environment, { role, demo: false })),
+  ).catch((error: unknown) => about('Settings', [badSetting(error)]));
   const ok = checks.every(({ severity }) => severity !== 'danger');
   print(json ? JSON.stringify({ ok, checks }, null, 2) : describe(checks));
   return ok ? 0 : 1;
+}
+
+/** Also what a boot finds out for itself. */
+async function examineAll(settings: Settings): Promise<Check[]> {
+  return [
+    ...about('Settings', await checkSettings(settings)),
+    ...(await examine(settings)),
+    ...about('This machine', [await checkAddress(settings)]),
+  ];
 }
 
 function describe(checks: Check[]): string {

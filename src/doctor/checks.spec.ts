@@ -33,10 +33,15 @@ describe('the checks of MySQL', () => {
     [{ log_bin: 'OFF', sync_binlog: '0' }, 1, []],
     [{ log_bin: 'ON', sync_binlog: '0' }, 1, ['danger mysql_flush']],
     [{ read_only: 'ON' }, 1, ['danger mysql_server']],
+    [{ innodb_read_only: 'ON' }, 1, ['danger mysql_server']],
     [{ max_allowed_packet: '4194304' }, 1, ['warning mysql_packet']],
     [{}, 10, ['warning mysql_connections']],
   ])('judge %j for %d processes', (fields, processes, expected) => {
-    const facts = { variables: { ...variables, ...fields }, migrations: migrations.map(({ name }) => name) };
+    const facts = {
+      variables: { ...variables, ...fields },
+      migrations: migrations.map(({ name }) => name),
+      missingRights: [],
+    };
 
     expect(concerns(checkMysql(facts, processes))).toEqual(expected);
   });

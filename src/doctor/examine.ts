@@ -5,9 +5,11 @@ import type { Log } from '../runtime/log.js';
 import { within } from '../runtime/within.js';
 import { about, type Check, danger } from './check.js';
 import { checkMachine, readMachineFacts } from './machine-checks.js';
-import { checkMysql, readMysqlFacts } from './mysql-checks.js';
+import { checkMysql } from './mysql-checks.js';
+import { readMysqlFacts } from './mysql-facts.js';
 import { checkFailover, checkRedis } from './redis-checks.js';
 import { primariesOf, readRedisFacts } from './redis-facts.js';
+import { checkRedisRights } from './redis-rights.js';
 
 const PATIENCE_MS = 3000;
 // Nobody waits for these checks, and a process that has just started is often busy.
@@ -41,7 +43,12 @@ async function examineRedis(settings: Settings, patienceMs: number): Promise<Che
       ),
     );
     const checks = (await Promise.all(primaries)).flat();
-    return redis.target.kind === 'single' ? checks : [...checks, ...about('Redis', [checkFailover(settings.orderAck)])];
+    const rights = await within(patienceMs, 'Redis', checkRedisRights(redis.client, settings.redisPrefix)).then(
+      (finding) => about('Redis', [finding]),
+      unreachable('redis_server', 'Redis', 'REDIS_URL'),
+    );
+    const failover = redis.target.kind === 'single' ? [] : [checkFailover(settings.orderAck)];
+    return [...checks, ...rights, ...about('Redis', failover)];
   } finally {
     redis.close();
   }
@@ -50,12 +57,17 @@ async function examineRedis(settings: Settings, patienceMs: number): Promise<Che
 async function examineMysql(settings: Settings, patienceMs: number): Promise<Check[]> {
   const database = await Database.open(required(settings.databaseUrl, 'DATABASE_URL'), patienceMs);
   try {
-    return about('MySQL', checkMysql(await readMysqlFacts(database), settings.processes));
+    return about('MySQL', checkMysql(await readMysqlFacts(database, patienceMs), settings.processes));
   } finally {
     await database.close();
   }
 }
 
 function unreachable(code: string, subject: string, variable: string): (error: Error) => Check[] {
-  return ({ message }) => about(subject, [danger(code, `${message}.`, `Check that it runs, and check ${variable}.`)]);
+  return ({ message }) => {
+    const remedy = message.includes('certificate')
+      ? `Check the host in ${variable}. For a private authority, set NODE_EXTRA_CA_CERTS.`
+      : `Check that it runs, and check ${variable}.`;
+    return about(subject, [danger(code, `${message}.`, remedy)]);
+  };
 }

@@ -1,49 +1,40 @@
 import { migrations } from '../../migrations/index.js';
 import { CONNECTIONS_PER_PROCESS } from '../database/data-source.js';
-import type { Sql } from '../database/session.js';
 import { danger, type Finding, ok, warning } from './check.js';
+import { type MysqlFacts, READ_ONLY_VARIABLES } from './mysql-facts.js';
 
-const VARIABLES = [
-  'version',
-  'read_only',
-  'innodb_flush_log_at_trx_commit',
-  'log_bin',
-  'sync_binlog',
-  'max_allowed_packet',
-  'max_connections',
-];
 const MIN_PACKET_BYTES = 16 * 1024 * 1024;
-const NO_SUCH_TABLE = 1146;
-
-export interface MysqlFacts {
-  variables: Partial<Record<string, string>>;
-  /** The names of those that have run. */
-  migrations: string[];
-}
-
-/** TypeORM's own way to list migrations would make their table. */
-export async function readMysqlFacts(sql: Sql): Promise<MysqlFacts> {
-  const variables = await sql.query<{ Variable_name: string; Value: string }>(
-    'SHOW GLOBAL VARIABLES WHERE Variable_name IN (?)',
-    [VARIABLES],
-  );
-  const applied = await sql
-    .query<{ name: string }>('SELECT name FROM migrations')
-    .catch((error: { errno?: number }) => (error.errno === NO_SUCH_TABLE ? [] : Promise.reject(error)));
-  return {
-    variables: Object.fromEntries(variables.map((row) => [row.Variable_name, row.Value])),
-    migrations: applied.map(({ name }) => name),
-  };
-}
+const SCHEMA_RIGHTS = ['CREATE', 'ALTER'];
 
 export function checkMysql(facts: MysqlFacts, processes: number): Finding[] {
-  return [server(facts), flush(facts), packet(facts), connections(facts, processes), schema(facts)];
+  return [server(facts), ...rights(facts), flush(facts), packet(facts), connections(facts, processes), schema(facts)];
 }
 
-function server({ variables }: MysqlFacts): Finding {
-  if (variables.read_only === 'ON')
-    return danger('mysql_server', 'read_only is on, so no order is stored.', 'Point DATABASE_URL at the primary.');
+function server({ variables, writeFault }: MysqlFacts): Finding {
+  const readOnly = READ_ONLY_VARIABLES.find((name) => variables[name] === 'ON');
+  if (readOnly)
+    return danger('mysql_server', `${readOnly} is on, so no order is stored.`, 'Point DATABASE_URL at the primary.');
+  if (writeFault)
+    return danger(
+      'mysql_server',
+      `It takes no write: ${writeFault}.`,
+      'End what holds it, such as a backup under FLUSH TABLES WITH READ LOCK.',
+    );
   return ok('mysql_server', `Version ${variables.version}.`);
+}
+
+function rights(facts: MysqlFacts): Finding[] {
+  const { missingRights, writeFault } = facts;
+  if (missingRights.length === 0)
+    return writeFault ? [] : [ok('mysql_rights', 'The user has the rights that it needs.')];
+  const detail = `The user lacks ${missingRights.join(', ')} on the database`;
+  const remedy = 'Run GRANT ALL ON <database>.* TO <user>.';
+  const canBoot = pendingOf(facts).length === 0 && missingRights.every((right) => SCHEMA_RIGHTS.includes(right));
+  return [
+    canBoot
+      ? warning('mysql_rights', `${detail}, which an upgrade needs.`, remedy)
+      : danger('mysql_rights', `${detail}.`, remedy),
+  ];
 }
 
 function flush({ variables }: MysqlFacts): Finding {
@@ -74,16 +65,21 @@ function connections({ variables }: MysqlFacts, processes: number): Finding {
 }
 
 function schema(facts: MysqlFacts): Finding {
-  const known = migrations.map(({ name }) => name);
-  const pending = known.filter((name) => !facts.migrations.includes(name));
+  if (facts.formatFault)
+    return danger('migrations', `It cannot be opened: ${facts.formatFault}.`, 'Upgrade this instance.');
+  const pending = pendingOf(facts);
   if (pending.length > 0)
     return warning(
       'migrations',
       `Pending migrations: ${pending.join(', ')}.`,
       'Run "flashsale serve" before the sale.',
     );
-  const newer = facts.migrations.filter((name) => !known.includes(name));
+  const newer = facts.migrations.filter((name) => !migrations.some((known) => known.name === name));
   if (newer.length > 0)
     return warning('migrations', `A newer version has migrated it: ${newer.join(', ')}.`, 'Upgrade this instance.');
   return ok('migrations', 'No migration is pending.');
+}
+
+function pendingOf(facts: MysqlFacts): string[] {
+  return migrations.map(({ name }) => name).filter((name) => !facts.migrations.includes(name));
 }

@@ -1,4 +1,6 @@
 import { join } from 'node:path';
+import mysql from 'mysql2/promise';
+import { LocalServer } from '../integrate/local-server.js';
 import { type Env, until, useShop } from '../support/index.js';
 import { ClusterSet } from '../topology/cluster-set.js';
 
@@ -21,6 +23,60 @@ describe('flashsale doctor', () => {
     expect({ code, concerns }).toEqual({ code: 0, concerns: { migrations: 'warning' } });
     expect(await shop.sql('SHOW TABLES')).toEqual([]);
     expect(await shop.redis.dbsize()).toBe(0);
+  });
+
+  it('names every setting and key that would stop a boot, and no secret', async () => {
+    const bad = {
+      ADMIN_TOKEN: undefined,
+      JWT_SECRET: undefined,
+      JWT_PUBLIC_KEY: 'hunter2',
+      WECHAT_PUBLIC_KEY: 'hunter2',
+    };
+
+    const { code, checks } = await doctor(bad);
+
+    const details = checks.filter((check: any) => check.code === 'settings').map(({ detail }: any) => detail);
+    expect([code, details]).toEqual([
+      1,
+      ['ADMIN_TOKEN', 'JWT_PUBLIC_KEY', 'WECHAT_'].map((name) => expect.stringContaining(name)),
+    ]);
+    expect(JSON.stringify(checks)).not.toContain('hunter2');
+    expect((await doctor({ PORT: 'http' })).concerns).toEqual({ settings: 'danger' });
+  });
+
+  it('fails on a key set with no keys, and warns of a port that is taken', async () => {
+    const { url } = await LocalServer.start((response) => response.end('{"keys":[]}'));
+
+    const report = await doctor({
+      JWT_SECRET: undefined,
+      JWT_JWKS_URL: url,
+      JWT_AUDIENCE: 'sale',
+      PORT: new URL(url).port,
+    });
+
+    expect(report.concerns).toMatchObject({ login_keys: 'danger' });
+    expect(report.checks).toContainEqual(expect.objectContaining({ code: 'listen_address', severity: 'warning' }));
+  });
+
+  it('names the rights that its users lack', async () => {
+    await shop.redis.call('ACL', 'SETUSER', 'poor', 'on', '>poor', '~*', '+@all', '-@stream');
+    await shop.redis.call('ACL', 'SETUSER', 'stranger', 'on', '>stranger', '~other:*', '+@all');
+    await shop.sql("CREATE USER poor IDENTIFIED BY 'poor'");
+    await shop.sql(`GRANT SELECT, INSERT, UPDATE ON ${shop.database}.* TO poor`);
+    const as = (name: string, url?: string) => Object.assign(new URL(url!), { username: name, password: name }).href;
+
+    const { checks } = await doctor({
+      REDIS_URL: as('poor', shop.env.REDIS_URL),
+      DATABASE_URL: as('poor', shop.env.DATABASE_URL),
+    });
+
+    expect(checks.filter(({ severity }: any) => severity === 'danger').map(({ detail }: any) => detail)).toEqual([
+      'The user lacks the rights to XADD.',
+      'The user lacks DELETE, CREATE, ALTER on the database.',
+    ]);
+    expect((await doctor({ REDIS_URL: as('stranger', shop.env.REDIS_URL) })).concerns).toMatchObject({
+      redis_rights: 'danger',
+    });
   });
 
   it('looks at every primary of a Cluster', async () => {
@@ -83,6 +139,23 @@ describe('flashsale doctor', () => {
       const report = await doctor({ REDIS_URL: `redis://hosted:hosted@${new URL(shop.redisServer.url).host}` });
 
       expect(report.concerns).toMatchObject(expected);
+    });
+
+    it.each(['SET GLOBAL read_only = 1', 'FLUSH TABLES WITH READ LOCK'])('fails after %s', async (statement) => {
+      const holder = await mysql.createConnection(shop.env.DATABASE_URL!);
+      try {
+        await holder.query(statement);
+        expect((await doctor()).concerns).toEqual({ ...concerns, mysql_server: 'danger' });
+      } finally {
+        await holder.query('SET GLOBAL read_only = 0').finally(() => holder.end());
+      }
+    });
+
+    it('fails on a database of a newer format', async () => {
+      await shop.sql('UPDATE stored_format SET format = format + 100');
+      const report = await doctor().finally(() => shop.sql('UPDATE stored_format SET format = format - 100'));
+
+      expect(report.concerns).toEqual({ ...concerns, migrations: 'danger' });
     });
 
     it('names a server that refuses the login, shows no password, and still checks the other', async () => {

@@ -21,7 +21,4 @@ export class ProviderPayment {
 
   @Column(exactText(3))
   currency!: string;
-
-  @Column({ type: 'boolean', default: false })
-  isOneTotal!: boolean;
 }

@@ -56,17 +56,9 @@ const PAYMENT_COLUMNS: Widths<PaymentView> = {
   reason: 18,
   createdAt: 26,
   refundedAt: 26,
-  refundedAmount: 16,
 };
 
-const MONEY_FIELDS = new Set([
-  'unitPrice',
-  'amount',
-  'adjustment',
-  'refundedAmount',
-  'cartAmount',
-  'checkoutAdjustment',
-]);
+const MONEY_FIELDS = new Set(['unitPrice', 'amount', 'adjustment']);
 
 export const TABLES = {
   orders: (sql: Sql, saleId: string): Table => tableOf(sql, saleId, ORDER, orderView, ORDER_COLUMNS),
@@ -85,8 +77,7 @@ function tableOf<Stored extends object, View extends { currency: string }>(
   const rowOf = (view: View): Cell[] =>
     fields.map((field) => {
       const value = view[field];
-      if (value === null || !MONEY_FIELDS.has(field))
-        return value instanceof Object ? JSON.stringify(value) : (value as Cell);
+      if (!MONEY_FIELDS.has(field)) return value instanceof Object ? JSON.stringify(value) : (value as Cell);
       const decimals = decimalsOf(view.currency);
       return { major: majorUnits(value as number, decimals), decimals };
     });

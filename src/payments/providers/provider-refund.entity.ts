@@ -1,7 +1,7 @@
 import { Column, Entity, Index, PrimaryColumn } from 'typeorm';
 import { exactText, WHOLE_NUMBER } from '../../database/columns.js';
 
-/** The most that a provider has reported for one refund, or without `refundId` for all refunds of a payment. */
+/** A refund that a provider reported, which may be one part of the total. */
 @Entity('provider_refunds')
 @Index('oldest', ['createdAt'])
 export class ProviderRefund {
