@@ -89,8 +89,17 @@ export class AdminClient {
     return this.transport.call('POST', path`/v1/admin/sales/${saleId}/orders`, { ...options, body, key });
   }
 
+  buyCart(saleId: string, body: api.NewCart & { buyerId: string }, options?: KeyedOptions): Promise<Result<api.Cart>> {
+    const key = options?.key ?? newKey();
+    return this.transport.call('POST', path`/v1/admin/sales/${saleId}/carts`, { ...options, body, key });
+  }
+
+  getCart(cartId: string, options?: CallOptions): Promise<Result<api.Cart>> {
+    return this.transport.call('GET', path`/v1/admin/carts/${cartId}`, options);
+  }
+
   listOrders(
-    query?: Filters<api.Order, 'saleId' | 'buyerId' | 'sku' | 'status'> & api.Period,
+    query?: Filters<api.Order, 'saleId' | 'buyerId' | 'sku' | 'status' | 'cartId'> & api.Period,
     options?: CallOptions,
   ): Promise<Result<api.Page<api.Order>>> {
     return this.transport.call('GET', '/v1/admin/orders', { ...options, query });
@@ -102,7 +111,7 @@ export class AdminClient {
 
   updateOrder(
     orderId: string,
-    body: Partial<Pick<api.Order, 'expiresAt' | 'metadata'>>,
+    body: Partial<Pick<api.Order, 'expiresAt' | 'metadata' | 'checkoutAdjustment'>>,
     options?: CallOptions,
   ): Promise<Result<api.Order>> {
     return this.transport.call('PATCH', path`/v1/admin/orders/${orderId}`, { ...options, body });
@@ -123,12 +132,8 @@ export class AdminClient {
     return this.transport.call('POST', path`/v1/admin/orders/${orderId}/payments`, { ...options, body });
   }
 
-  /** Records a full refund that the shop has made. It moves no money. */
-  recordRefund(
-    paymentId: string,
-    body: { restock?: boolean } = {},
-    options?: CallOptions,
-  ): Promise<Result<api.PaymentWithOrder>> {
+  /** Records a full or partial refund that the shop has made. It moves no money. */
+  recordRefund(paymentId: string, body: api.Refund = {}, options?: CallOptions): Promise<Result<api.PaymentWithOrder>> {
     return this.transport.call('POST', path`/v1/admin/payments/${paymentId}/refund`, { ...options, body });
   }
 
@@ -174,12 +179,12 @@ export class AdminClient {
   /** The secret is in this reply only. */
   createWebhook(
     body: { url: string; types?: api.FeedEvent['type'][] },
-    options?: CallOptions,
+    options?: KeyedOptions,
   ): Promise<Result<api.Webhook & { secret: string }>> {
-    return this.transport.call('POST', '/v1/admin/webhooks', { ...options, body, once: true });
+    return this.transport.call('POST', '/v1/admin/webhooks', { ...options, body, key: options?.key ?? newKey() });
   }
 
-  listWebhooks(query?: api.PageQuery, options?: CallOptions): Promise<Result<api.Page<api.Webhook>>> {
+  listWebhooks(query?: api.PageQuery, options?: CallOptions): Promise<Result<api.Page<api.ListedWebhook>>> {
     return this.transport.call('GET', '/v1/admin/webhooks', { ...options, query });
   }
 
@@ -193,6 +198,11 @@ export class AdminClient {
     options?: CallOptions,
   ): Promise<Result<api.Page<api.Delivery>>> {
     return this.transport.call('GET', path`/v1/admin/webhooks/${webhookId}/deliveries`, { ...options, query });
+  }
+
+  /** Sends all that is pending or failed, now. */
+  retryWebhook(webhookId: string, options?: CallOptions): Promise<Result<{ retried: number }>> {
+    return this.transport.call('POST', path`/v1/admin/webhooks/${webhookId}/retry`, options);
   }
 
   retryDelivery(webhookId: string, deliveryId: string, options?: CallOptions): Promise<Result<api.Delivery>> {

@@ -39,6 +39,16 @@ export class BuyerClient {
     return this.transport.call('POST', path`/v1/sales/${saleId}/orders`, { ...options, body, key });
   }
 
+  /** All of it or none. All attempts carry one key, so they buy once. */
+  buyCart(saleId: string, body: api.NewCart, options?: KeyedOptions): Promise<Result<api.Cart>> {
+    const key = options?.key ?? newKey();
+    return this.transport.call('POST', path`/v1/sales/${saleId}/carts`, { ...options, body, key });
+  }
+
+  getCart(cartId: string, options?: CallOptions): Promise<Result<api.Cart>> {
+    return this.transport.call('GET', path`/v1/carts/${cartId}`, options);
+  }
+
   getOrder(orderId: string, options?: CallOptions): Promise<Result<api.Order>> {
     return this.transport.call('GET', path`/v1/orders/${orderId}`, options);
   }

@@ -22,6 +22,13 @@ interface ItemOptions {
   limitPerBuyer: number | null;
   active: boolean;
   metadata: Metadata;
+  /** The id of one of the sale's groups. */
+  group: string | null;
+  /** The item whose units this one sells too. */
+  stockOf: string | null;
+  /** Its time slot. */
+  startsAt: string | null;
+  endsAt: string | null;
 }
 
 export interface Item extends ItemOptions {
@@ -31,12 +38,34 @@ export interface Item extends ItemOptions {
   stock: number | null;
   available: number | null;
   availability: 'available' | 'reserved' | 'sold_out';
+  status: 'scheduled' | 'live' | 'ended';
 }
 
 export interface NewItem extends Partial<ItemOptions> {
   sku: string;
   price: number;
-  stock: number;
+  /** Needed unless it has `stockOf`. */
+  stock?: number;
+}
+
+/** With neither `claim` nor `code` it matches everyone. */
+export interface NewAccessRule {
+  claim?: string;
+  values?: string[];
+  code?: string;
+  /** Null follows the sale's start. */
+  startsAt?: string | null;
+}
+
+/** Buyers see only `kind` and `startsAt`. */
+export interface AccessRule extends NewAccessRule {
+  kind: 'claim' | 'code' | 'everyone';
+  startsAt: string | null;
+}
+
+export interface Group {
+  id: string;
+  limitPerBuyer: number | null;
 }
 
 interface SaleBasics {
@@ -53,6 +82,10 @@ interface SaleOptions {
   visibility: 'public' | 'unlisted' | 'hidden';
   showStock: boolean;
   line: 'off' | 'waitlist' | 'draw';
+  linePerSecond: number | null;
+  access: NewAccessRule[];
+  groups: Group[];
+  carts: boolean;
   regionIds: string[];
   metadata: Metadata;
 }
@@ -60,6 +93,9 @@ interface SaleOptions {
 export interface Sale extends SaleBasics, SaleOptions {
   id: string;
   currency: string;
+  /** Set if an operator ended it before `endsAt`. */
+  endedAt: string | null;
+  access: AccessRule[];
   items: Item[];
   status: 'scheduled' | 'live' | 'paused' | 'ended' | 'closed';
 }
@@ -104,10 +140,23 @@ export interface NewEntry {
   sku: string;
   quantity?: number;
   location?: Location;
+  /** For an access rule that has one. */
+  code?: string;
 }
 
 export interface NewOrder extends NewEntry {
   metadata?: Metadata;
+  /** What the buyer was shown. Any other amount is refused. */
+  expectedAmount?: number;
+}
+
+export interface NewCart extends Omit<NewOrder, 'sku' | 'quantity'> {
+  items: { sku: string; quantity?: number }[];
+}
+
+/** Its id is its first order's. */
+export interface Cart extends Pick<Order, 'id' | 'saleId' | 'buyerId' | 'amount' | 'currency' | 'expiresAt'> {
+  orders: Order[];
 }
 
 export interface Order {
@@ -127,6 +176,10 @@ export interface Order {
   updatedAt: string;
   /** Why the shop cancelled it, if it said. */
   cancelReason: string | null;
+  cartId: string | null;
+  cartAmount: number | null;
+  /** The shipping or coupon that the checkout is about to add to the order or its cart. */
+  checkoutAdjustment: number;
 }
 
 export interface OrderDetails extends Order {
@@ -151,9 +204,19 @@ export interface Payment extends Required<NewPayment> {
   orderId: string;
   saleId: string | null;
   status: 'applied' | 'refund_due' | 'refunded';
-  reason: 'amount_mismatch' | 'late' | 'cancelled' | 'duplicate' | 'unknown_order' | null;
+  reason: 'amount_mismatch' | 'late' | 'cancelled' | 'duplicate' | 'unknown_order' | 'refund_failed' | null;
+  /** The total refunded so far. */
+  refundedAmount: number;
   createdAt: string;
   refundedAt: string | null;
+}
+
+export interface Refund {
+  /** The new total, not a step. Default: the whole. */
+  refundedAmount?: number;
+  /** The orders that a partial refund takes back. */
+  orderIds?: string[];
+  restock?: boolean;
 }
 
 export interface PaymentWithOrder extends Payment {
@@ -184,6 +247,7 @@ export interface Draw {
 
 export type InboxMessage = { id: string; saleId: string; createdAt: string } & (
   | { type: 'order.created' | 'order.paid' | 'order.expired'; data: Order }
+  | { type: 'entry.lost'; data: { sku: string; reason: 'ended' | 'limit' | 'stock' | 'banned' } }
   | { type: 'sale.started'; data: { title: string; startsAt: string } }
   | { type: 'sale.announcement'; data: { text: string } }
 );
@@ -191,12 +255,13 @@ export type InboxMessage = { id: string; saleId: string; createdAt: string } & (
 /** An entry of the feed, and the body of a webhook. */
 export type FeedEvent = { id: string; createdAt: string } & (
   | { type: `order.${'created' | 'paid' | 'updated' | 'cancelled' | 'expired' | 'refunded'}`; data: Order }
-  | { type: 'payment.refund_due' | 'payment.refunded'; data: Payment }
+  | { type: `payment.${'refund_due' | 'refunded' | 'partially_refunded' | 'refund_failed'}`; data: Payment }
   | { type: 'sale.closed'; data: StockReading }
 );
 
 export interface FeedQuery extends PageQuery {
   saleId?: string;
+  orderId?: string;
   type?: FeedEvent['type'];
 }
 
@@ -209,9 +274,17 @@ export interface Webhook {
   createdAt: string;
 }
 
+export interface ListedWebhook extends Webhook {
+  /** Pending and failed deliveries, counted up to 10,000. */
+  undelivered: number;
+  /** Why one of those failed. */
+  error: string | null;
+}
+
 export interface Delivery {
   id: string;
   eventId: string;
+  orderId: string | null;
   type: FeedEvent['type'];
   status: 'pending' | 'delivered' | 'failed';
   attempts: number;

@@ -10,7 +10,8 @@ export interface FieldError {
 type ProblemFields =
   | { code: 'invalid_request'; errors: FieldError[] }
   | { code: 'not_started'; startsAt: string }
-  | { code: 'limit_reached'; orderIds: string[] }
+  | { code: 'limit_reached'; limit: 'sale' | 'group' | 'item' | 'lapsed'; orderIds: string[] }
+  | { code: 'price_changed'; amount: number }
   | { code: 'sold_out'; mayReturn: boolean }
   | { code: 'insufficient_stock'; available: number | null }
   | {
@@ -18,6 +19,7 @@ type ProblemFields =
         | 'unauthorized'
         | 'forbidden'
         | 'banned'
+        | 'not_eligible'
         | 'outside_region'
         | 'not_found'
         | 'already_exists'
@@ -32,7 +34,13 @@ type ProblemFields =
     };
 
 /** Narrow it by `code`. `unavailable` also stands for no reply, or one that is not the service's: the outcome is unknown. */
-export type Problem = { type: string; title: string; status: number; detail: string } & ProblemFields;
+export type Problem = {
+  type: string;
+  title: string;
+  status: number;
+  detail: string;
+  /** For a cart: the item that is refused. */ sku?: string;
+} & ProblemFields;
 
 export interface Success<T> {
   ok: true;

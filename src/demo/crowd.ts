@@ -7,7 +7,7 @@ import type { OrderRecord, SaleRecord } from '../ledger/records/records.js';
 import { Entries } from '../line/entries.js';
 import { OrderChanges } from '../orders/order-changes.js';
 import { PurchaseReplies } from '../orders/purchase/purchase-replies.js';
-import type { Purchase, PurchaseOutcome } from '../orders/purchase/purchase.js';
+import { type Purchase, purchaseOf, type PurchaseOutcome } from '../orders/purchase/purchase.js';
 import { Purchases } from '../orders/purchase/purchases.js';
 import { problemOf } from '../orders/purchase/refusals.js';
 import { Payments } from '../payments/payments.js';
@@ -46,7 +46,7 @@ export class Crowd implements OnModuleDestroy {
     const crowdId = randomBytes(3).toString('hex');
     const visits = Array.from({ length: CROWD.buyers }, (_, number) => {
       const buyerId = `crowd-${crowdId}-${number}`;
-      const purchase = { saleId, buyerId, sku: skus[randomInt(skus.length)]!, quantity: 1, byShop: false };
+      const purchase = purchaseOf(saleId, { buyerId, claims: {} }, { sku: skus[randomInt(skus.length)]! });
       return this.visit(purchase, line).catch((error: unknown) => {
         // A refusal, as of a cancel that comes too late, is part of the play.
         if (!this.stopping.signal.aborted && !(error instanceof Problem)) this.log.fault('a simulated buyer', error);
@@ -67,18 +67,20 @@ export class Crowd implements OnModuleDestroy {
     const outcome = await this.buy(purchase);
     const joinsDraw = outcome.kind === 'not_started' && line === 'draw';
     const joinsWaitlist = outcome.kind === 'sold_out' && line !== 'off' && Math.random() < SHARE_WHO_WAIT;
-    if (joinsDraw || joinsWaitlist) await this.entries.enter(purchase.saleId, purchase.buyerId, purchase);
-    if (!('order' in outcome)) return;
+    if (joinsDraw || joinsWaitlist)
+      await this.entries.enter(purchase.saleId, { buyerId: purchase.buyerId, claims: {} }, purchase.items[0]!);
+    if (!('orders' in outcome)) return;
     if (Math.random() < SHARE_WHO_TRY_AGAIN) await this.buy(purchase);
     await this.wait(Math.random() * MAX_THINKING_MS);
-    if (outcome.order.status === 'pending_payment') await this.settle(outcome.order);
+    const order = outcome.orders[0]!;
+    if (order.status === 'pending_payment') await this.settle(order);
   }
 
   /** Reported like any other purchase, so that the dashboard and the metrics count it. */
   private async buy(purchase: Purchase): Promise<PurchaseOutcome> {
     const startedMs = performance.now();
     const outcome = await this.purchases.buy(purchase);
-    const result = 'order' in outcome ? outcome.kind : problemOf(outcome, this.clock).code;
+    const result = 'orders' in outcome ? outcome.kind : problemOf(outcome, this.clock).code;
     this.replies.emit('answered', purchase.saleId, result, performance.now() - startedMs);
     return outcome;
   }

@@ -1,7 +1,8 @@
 import { applyDecorators, type Type } from '@nestjs/common';
 import { ApiProperty, type ApiPropertyOptions } from '@nestjs/swagger';
 import { Type as OfType } from 'class-transformer';
-import { Allow, isISO4217CurrencyCode, ValidateBy, ValidateIf, ValidateNested } from 'class-validator';
+import { Allow, ValidateBy, ValidateIf, ValidateNested } from 'class-validator';
+import { isCurrency } from '../config/currencies.js';
 import { isName, isPlainObject, isSlug, isSnowflake, isText, parseTime, SLUG } from './formats.js';
 import type { FieldError } from './problem.js';
 
@@ -130,7 +131,7 @@ export function TimeField(options?: FieldOptions): PropertyDecorator {
 export function CurrencyField(options?: FieldOptions): PropertyDecorator {
   return Field(
     'must be an ISO 4217 currency code in capitals, such as CNY',
-    (value) => typeof value === 'string' && /^[A-Z]{3}$/.test(value) && isISO4217CurrencyCode(value),
+    isCurrency,
     { type: 'string', pattern: '^[A-Z]{3}$', example: 'CNY' },
     { code: 'currency', ...options },
   );

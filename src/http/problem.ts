@@ -50,7 +50,7 @@ export class Problem {
     readonly code: ProblemCode,
     readonly detail: string,
     readonly fields: Record<string, unknown> = {},
-    retryAfterSeconds?: number,
+    private readonly retryAfterSeconds?: number,
   ) {
     const { status, title } = PROBLEMS[code];
     this.status = status;
@@ -79,6 +79,10 @@ export class Problem {
 
   static unavailable(cause: string): Problem {
     return new Problem('unavailable', `${cause} Send the same request again.`, {}, 1);
+  }
+
+  with(fields: Record<string, unknown>): Problem {
+    return new Problem(this.code, this.detail, { ...this.fields, ...fields }, this.retryAfterSeconds);
   }
 
   send(reply: FastifyReply): void {

@@ -23,9 +23,10 @@ export const MESSAGE_SCHEMA = schema.named(
     saleId: schema.text,
     createdAt: schema.time,
     data: {
-      description: 'The order as it was then, the sale that started, or the announcement.',
+      description: 'The order as it was then, the entry that was lost, the sale that started, or the announcement.',
       anyOf: [
         ORDER_SCHEMA,
+        schema.object({ sku: schema.text, reason: schema.choice(['ended', 'limit', 'stock', 'banned']) }),
         schema.object({ title: schema.text, startsAt: schema.time }),
         schema.object({ text: schema.text }),
       ],

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Injectable } from '@nestjs/common';
 import { Database } from '../database/database.js';
-import { EVENT_TYPES, type EventType, parseChanges } from '../ledger/records/changes.js';
+import { ENTRY_LOST, EVENT_TYPES, type EventType, parseChanges } from '../ledger/records/changes.js';
 import { ORDER } from '../ledger/records/records.js';
 import { ORDER_MESSAGE_TYPES } from './message.entity.js';
 
@@ -17,7 +17,7 @@ const MAX_REST_MS = 500;
 const bitOf = (type: EventType): number => 1 << EVENT_TYPES.indexOf(type);
 
 // Only a sale with entries can have an order from its line, so the purchases of all others are never even read.
-const MAY_HOLD_MESSAGES = `(b.types & ${bitOf('order.paid') | bitOf('order.expired')} OR (b.types & ${bitOf('order.created')}
+const MAY_HOLD_MESSAGES = `(b.types & ${bitOf('order.paid') | bitOf('order.expired') | ENTRY_LOST.bit} OR (b.types & ${bitOf('order.created')}
   AND (SELECT 1 FROM line_entries e WHERE e.sale_id = b.sale_id LIMIT 1)))`;
 
 type NewMessage = [buyerId: string, saleId: string, type: string, createdAt: number, body: string];
@@ -89,6 +89,10 @@ export class OrderMessages {
 
 function messagesOf(saleId: string, changes: string): NewMessage[] {
   return parseChanges(changes).flatMap(({ tag, record }): NewMessage[] => {
+    if (tag === ENTRY_LOST.tag) {
+      const [buyerId = '', sku, reason, atMs] = record.split('\t');
+      return [[buyerId, saleId, tag, Number(atMs), JSON.stringify({ sku, reason })]];
+    }
     if (!(ORDER_MESSAGE_TYPES as readonly string[]).includes(tag)) return [];
     const { buyerId, fromLine, updatedAt } = ORDER.decode(record);
     return tag === 'order.created' && !fromLine ? [] : [[buyerId, saleId, tag, updatedAt, record]];

@@ -21,6 +21,9 @@ export interface OrderView {
   expiresAt: string;
   updatedAt: string;
   cancelReason: string | null;
+  cartId: string | null;
+  cartAmount: number | null;
+  checkoutAdjustment: number;
 }
 
 export const ORDER_FIELDS = {
@@ -39,6 +42,9 @@ export const ORDER_FIELDS = {
   expiresAt: schema.time,
   updatedAt: schema.time,
   cancelReason: schema.nullable(schema.text),
+  cartId: schema.nullable(schema.text),
+  cartAmount: schema.nullable(schema.money),
+  checkoutAdjustment: schema.money,
 };
 
 export const ORDER_SCHEMA = schema.named('Order', schema.object(ORDER_FIELDS));
@@ -60,6 +66,9 @@ export function orderView(saleId: string, order: OrderRecord): OrderView {
     expiresAt: isoTime(order.expiresAt),
     updatedAt: isoTime(order.updatedAt),
     cancelReason: order.cancelReason,
+    cartId: order.cartId,
+    cartAmount: order.cartAmount,
+    checkoutAdjustment: order.checkoutAdjustment,
   };
 }
 
@@ -91,10 +100,13 @@ export function freeUnits({ total, reserved, sold }: StockRecord): number {
   return total - reserved - sold;
 }
 
+/** Shared stock is listed once, under its owner. */
 export function stockReading(saleId: string, stock: StockRecord[], unpersisted: number): StockReading {
-  const items = stock.map((item) => {
-    const { sku, total, reserved, sold, waiting } = item;
-    return { sku, total, available: freeUnits(item), reserved, sold, waiting };
-  });
+  const items = stock
+    .filter(({ stockOf }) => stockOf === null)
+    .map((item) => {
+      const { sku, total, reserved, sold, waiting } = item;
+      return { sku, total, available: freeUnits(item), reserved, sold, waiting };
+    });
   return { saleId, items, unpersisted };
 }

@@ -2,6 +2,7 @@ import { Injectable } from '@nestjs/common';
 import { Settings } from '../config/settings.js';
 import { Conditions } from '../database/conditions.js';
 import { Database } from '../database/database.js';
+import type { BuyerCaller } from '../http/caller.js';
 import { isName, MAX_BUYER_ID_LENGTH } from '../http/formats.js';
 import { cursorOf, limitOf, type Page, pageOf } from '../http/paging.js';
 import { Problem } from '../http/problem.js';
@@ -32,6 +33,7 @@ const REFUSALS: Record<string, Problem | undefined> = {
   no_line: new Problem('invalid_state', 'This sale keeps no line.'),
   other_entry: new Problem('invalid_state', 'The buyer has another entry in this sale.'),
   on_sale: new Problem('invalid_state', 'This item is on sale: buy it.'),
+  edited: Problem.unavailable('The item has just been changed.'),
   line_full: new Problem('invalid_state', `The line is full: ${MAX_WAITING} are waiting.`),
 };
 
@@ -51,22 +53,19 @@ export class Entries {
 
   async enter(
     saleId: string,
-    buyerId: string,
-    { sku, quantity = 1, location }: NewEntry,
+    { buyerId, claims }: Pick<BuyerCaller, 'buyerId' | 'claims'>,
+    { sku, quantity = 1, location, code }: NewEntry,
   ): Promise<{ entry: EntryView; isReplay: boolean }> {
     const { definition, status } = this.gate.current(saleId) ?? (await this.gate.renew(saleId));
     if (!definition) throw NO_SALE;
-    const { sale } = definition;
-    const objection = this.screening.objectionTo(buyerId, sale, location) ?? '';
-    const args = [
-      buyerId,
-      sku,
-      quantity,
-      rankOf(sale.seed, sku, buyerId),
-      objection,
-      this.settings.maxBacklog,
-      MAX_WAITING,
-    ];
+    const { sale, items } = definition;
+    const { objection = '', fromMs } = this.screening.standingOf(
+      { buyerId, claims, code, location, byShop: false },
+      sale,
+    );
+    const lineSku = items.get(sku)?.stockOf ?? sku;
+    const place = [buyerId, sku, quantity, lineSku, rankOf(sale.seed, lineSku, buyerId)];
+    const args = [...place, objection, fromMs > sale.startsAt ? fromMs : 0, this.settings.maxBacklog, MAX_WAITING];
     const answer = status === 'closed' ? undefined : await this.ledger.run(saleId, ENTER, args);
     if (!answer) throw problemOf({ kind: sale.visibility === 'hidden' ? 'no_sale' : 'ended' }, this.clock);
 
@@ -79,16 +78,16 @@ export class Entries {
 
   async of(saleId: string, buyerId: string): Promise<EntryView> {
     const answer = await this.ledger.run(saleId, READ, [buyerId]);
-    const [line, position] = answer?.values ?? (await this.stored(saleId, buyerId));
-    if (!line) throw NO_ENTRY;
-    return entryView(saleId, line, position);
+    const [record, position] = answer?.values ?? (await this.stored(saleId, buyerId));
+    if (!record) throw NO_ENTRY;
+    return entryView(saleId, record, position);
   }
 
   async withdraw(saleId: string, buyerId: string): Promise<EntryView> {
     const answer = await this.ledger.run(saleId, WITHDRAW, [buyerId]);
-    const [line] = answer?.values ?? (await this.stored(saleId, buyerId));
-    if (!line) throw NO_ENTRY;
-    const entry = entryView(saleId, line);
+    const [record] = answer?.values ?? (await this.stored(saleId, buyerId));
+    if (!record) throw NO_ENTRY;
+    const entry = entryView(saleId, record);
     if (entry.state === 'ordered')
       throw new Problem('invalid_state', 'The entry has become an order. Cancel that instead.');
     if (answer) await this.acknowledgement.due(answer);
@@ -108,14 +107,14 @@ export class Entries {
       .and('created_at <= ? AND (created_at < ? OR buyer_id < ?)', createdAt, createdAt, buyerId);
     const clause = `${where.sql} ORDER BY created_at DESC, buyer_id DESC LIMIT ${limitOf(query) + 1}`;
     const rows = await selectEncoded(this.database, ENTRY as RecordKind, clause, where.values, 'FORCE INDEX (newest)');
-    const lines = rows.map(({ record }) => record);
+    const records = rows.map(({ record }) => record);
     const now =
-      (await this.ledger.run(saleId, READ, [lines.map((line) => ENTRY.keyOf(line)).join('\n')]))?.values ?? [];
+      (await this.ledger.run(saleId, READ, [records.map((record) => ENTRY.keyOf(record)).join('\n')]))?.values ?? [];
     return pageOf(
-      [...lines.entries()],
+      [...records.entries()],
       query,
-      ([, line]) => [ENTRY.decode(line).createdAt, ENTRY.keyOf(line)],
-      ([at, line]) => entryView(saleId, now[2 * at] || line, now[2 * at + 1]),
+      ([, record]) => [ENTRY.decode(record).createdAt, ENTRY.keyOf(record)],
+      ([at, record]) => entryView(saleId, now[2 * at] || record, now[2 * at + 1]),
     );
   }
 

@@ -25,8 +25,8 @@ export const ENTRY_SCHEMA = schema.named(
 );
 
 /** The entry's place stays out: before a draw it would give away the rank. */
-export function entryView(saleId: string, line: string, position = ''): EntryView {
-  const { buyerId, sku, quantity, state, orderId, createdAt, updatedAt } = ENTRY.decode(line);
+export function entryView(saleId: string, record: string, position = ''): EntryView {
+  const { buyerId, sku, quantity, state, orderId, createdAt, updatedAt } = ENTRY.decode(record);
   return {
     saleId,
     buyerId,

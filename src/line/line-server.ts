@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { Injectable, type OnApplicationShutdown } from '@nestjs/common';
 import { Bans } from '../bans/bans.js';
 import { Settings } from '../config/settings.js';
@@ -13,6 +14,7 @@ import { freeUnits } from '../ledger/views.js';
 import { Log } from '../runtime/log.js';
 import { SingleFlight } from '../runtime/single-flight.js';
 import { Sales } from '../sales/sales.js';
+import { slotHasEnded } from '../sales/slots.js';
 
 const ENTRIES_PER_SCRIPT = 100;
 // A long line goes no faster than MySQL, so that it never fills the backlog and stops other purchases.
@@ -21,10 +23,10 @@ const MAX_CHANGES_AHEAD = 5000;
 const FIRST = saleScript(import.meta.url, 'first-in-line');
 const SERVE = saleScript(import.meta.url, 'serve-line');
 
-const canServe = (item: StockRecord): boolean => item.active && item.waiting > 0 && freeUnits(item) > 0;
+const canServe = (item: StockRecord): boolean => item.waiting > 0 && freeUnits(item) > 0;
 
 /**
- * Gives free units to those who wait, and releases the line when the sale ends. Nobody else can buy such a unit,
+ * Gives free units to those who wait, and releases a line when its sale or slot ends. Nobody else can buy such a unit,
  * so this need not happen in the step that freed it. A flush hurries it, and the sweep makes sure of it.
  */
 @Injectable()
@@ -63,8 +65,10 @@ export class LineServer implements OnApplicationShutdown {
     const state = await this.sales.find(saleId);
     if (state?.status === 'ended' || state?.sale.line === 'off')
       return this.repeat(() => this.ledger.releaseLine(saleId));
-    if (state?.status !== 'live') return;
-    for (const { sku } of state.items.filter(canServe)) this.start(`${saleId} ${sku}`, () => this.serve(saleId, sku));
+    if (!state) return;
+    const isDue = (item: StockRecord): boolean =>
+      slotHasEnded(item, state.nowMs) ? item.waiting > 0 : state.status === 'live' && canServe(item);
+    for (const { sku } of state.items.filter(isDue)) this.start(`${saleId} ${sku}`, () => this.serve(saleId, sku));
   }
 
   private serve(saleId: string, sku: string): Promise<void> {
@@ -79,7 +83,9 @@ export class LineServer implements OnApplicationShutdown {
   private async repeat(step: () => Promise<Answer | undefined>): Promise<void> {
     while (!this.isStopped) {
       const answer = await step();
-      if (!answer?.changeCount) return;
+      const [paceMs] = answer?.values ?? [];
+      if (!answer || !(answer.changeCount || paceMs)) return;
+      if (paceMs) await sleep(Number(paceMs));
       if (answer.seq - answer.flushedSeq > MAX_CHANGES_AHEAD) await this.flusher.drain(answer.saleId);
     }
   }

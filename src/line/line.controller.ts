@@ -2,7 +2,8 @@ import { Controller, Delete, Get, Post, Res } from '@nestjs/common';
 import { ApiTags } from '@nestjs/swagger';
 import type { FastifyReply } from 'fastify';
 import { AdminRoutes } from '../auth/admin.guard.js';
-import { BuyerId, BuyerRoutes } from '../auth/buyer.guard.js';
+import { Buyer, BuyerId, BuyerRoutes } from '../auth/buyer.guard.js';
+import type { BuyerCaller } from '../http/caller.js';
 import { markReplayed } from '../http/json-reply.js';
 import { Operation } from '../http/operation.js';
 import { type Page, PageQuery } from '../http/paging.js';
@@ -25,15 +26,24 @@ export class EntryController {
     summary: 'Joins the waitlist or the draw. The same again is a replay',
     status: 201,
     reply: ENTRY_SCHEMA,
-    refusals: ['invalid_state', 'banned', 'outside_region', 'not_started', 'paused', 'ended', 'limit_reached'],
+    refusals: [
+      'invalid_state',
+      'banned',
+      'not_eligible',
+      'outside_region',
+      'not_started',
+      'paused',
+      'ended',
+      'limit_reached',
+    ],
   })
   async enter(
-    @BuyerId() buyerId: string,
+    @Buyer() buyer: BuyerCaller,
     @SaleId() saleId: string,
     @JsonBody(NewEntry) body: NewEntry,
     @Res({ passthrough: true }) reply: FastifyReply,
   ): Promise<EntryView> {
-    const { entry, isReplay } = await this.entries.enter(saleId, buyerId, body);
+    const { entry, isReplay } = await this.entries.enter(saleId, buyer, body);
     markReplayed(reply, isReplay);
     return entry;
   }

@@ -16,18 +16,19 @@ export interface DeclaredOperation extends Scanned {
 }
 
 const header = (description: string): object => ({ description, schema: schema.text });
-const REPLAYED = { 'Idempotent-Replayed': header('`true` if an earlier request had done this already.') };
+const REPLAYED = { 'Idempotent-Replayed': header('`true` if this changed nothing, since it had been done already.') };
 const LOCATION = { Location: header('The address of what was made.') };
 const CACHING = { ETag: header('For `If-None-Match`.'), 'Cache-Control': header('`public, max-age=1`') };
 
-/** By operation id. Every operation with a retry key also sends `Idempotent-Replayed`. */
+/** By operation id. Every operation with an idempotency key, and every admin's change, may also send `Idempotent-Replayed`. */
 const REPLY_HEADERS: Record<string, object> = {
   listSales: CACHING,
   getSale: CACHING,
   createSale: LOCATION,
   buy: LOCATION,
   buyForBuyer: LOCATION,
-  recordPayment: REPLAYED,
+  buyCart: LOCATION,
+  buyCartForBuyer: LOCATION,
   payInSandbox: REPLAYED,
   enterLine: REPLAYED,
 };
@@ -54,7 +55,7 @@ export function completeOperation(method: string, path: string, declared: Declar
   };
   const codes = new Set([...(Object.keys(follows) as ProblemCode[]).filter((code) => follows[code]), ...refusals]);
 
-  const headers = { ...REPLY_HEADERS[operationId], ...(retryKey && REPLAYED) };
+  const headers = { ...REPLY_HEADERS[operationId], ...((retryKey || (role && method !== 'get')) && REPLAYED) };
   const successes = Object.entries(operation.responses).map(([status, response]) => [
     status,
     Object.keys(headers).length > 0 ? { headers, ...response } : response,

@@ -1,5 +1,6 @@
 import { type ProblemCode, PROBLEMS } from '../http/problem.js';
 import * as schema from '../http/schemas.js';
+import { LIMITS } from '../orders/purchase/purchase.js';
 
 interface ProblemNotes {
   meaning: string;
@@ -21,7 +22,25 @@ const NOTES: Record<ProblemCode, ProblemNotes> = {
     meaning: 'A field, parameter or header is wrong or unknown.',
     fields: { errors: schema.listOf(FIELD_ERROR) },
   },
-  unauthorized: { meaning: 'The token or signature is missing, forged or expired.' },
+  unauthorized: {
+    meaning: 'The token or signature is missing, forged or expired.',
+    fields: {
+      reason: {
+        ...schema.choice([
+          'missing',
+          'malformed',
+          'signature',
+          'algorithm',
+          'expired',
+          'not_yet_valid',
+          'issuer',
+          'audience',
+          'buyer_claim',
+        ]),
+        description: "Only for a buyer's token.",
+      },
+    },
+  },
   forbidden: { meaning: 'The admin key lacks the needed role.' },
   banned: { meaning: 'The buyer is banned.' },
   outside_region: { meaning: "`location` is missing, or in none of the sale's regions." },
@@ -34,7 +53,10 @@ const NOTES: Record<ProblemCode, ProblemNotes> = {
   price_changed: { meaning: '`expectedAmount` is not the amount.', fields: { amount: schema.money } },
   limit_reached: {
     meaning: 'The buyer would pass a limit.',
-    fields: { orderIds: { ...schema.listOf(schema.text), description: 'The orders that count against it.' } },
+    fields: {
+      limit: schema.choice(LIMITS),
+      orderIds: { ...schema.listOf(schema.text), description: 'The orders that count against it.' },
+    },
   },
   sold_out: {
     meaning: 'No unit is free.',
@@ -52,6 +74,15 @@ const NOTES: Record<ProblemCode, ProblemNotes> = {
   unavailable: { meaning: 'The outcome is unknown: send the same request again, with the same key.' },
 };
 
+const CART_CODES: ProblemCode[] = [
+  'not_found',
+  'not_started',
+  'ended',
+  'limit_reached',
+  'sold_out',
+  'insufficient_stock',
+];
+const CART_SKU = { sku: { ...schema.text, description: 'For a cart: the item that is refused.' } };
 const WAITING_CODES: ProblemCode[] = ['not_started', 'rate_limited', 'unavailable'];
 const RETRY_AFTER = { description: 'Seconds to wait.', schema: schema.integer };
 
@@ -74,7 +105,13 @@ export function problemSchemas(): Record<string, schema.Schema> {
     const common = { type: schema.text, title: schema.text, status, detail: schema.text, code: schema.choice([code]) };
     return [
       schemaName(code),
-      { ...schema.object({ ...common, ...NOTES[code].fields }), description: NOTES[code].meaning },
+      {
+        ...schema.object({ ...common, ...NOTES[code].fields, ...(CART_CODES.includes(code) && CART_SKU) }, [
+          'sku',
+          'reason',
+        ]),
+        description: NOTES[code].meaning,
+      },
     ];
   });
   return { ...Object.fromEntries(each), Problem: oneOf(codes) };

@@ -1,11 +1,11 @@
-import { Controller, Get, Patch, Post, Req, Res } from '@nestjs/common';
+import { Controller, Get, Patch, Post, Res } from '@nestjs/common';
 import { ApiTags } from '@nestjs/swagger';
-import type { FastifyReply, FastifyRequest } from 'fastify';
+import type { FastifyReply } from 'fastify';
 import { AdminRoutes, NeedsRole } from '../auth/admin.guard.js';
-import { LoadShedder } from '../http/load-shedder.js';
+import { markReplayed } from '../http/json-reply.js';
 import { Operation } from '../http/operation.js';
 import type { Page } from '../http/paging.js';
-import { JsonBody, QueryOf, retryKeyOf, SaleId } from '../http/request.js';
+import { JsonBody, QueryOf } from '../http/request.js';
 import { listOf, named, object, pageSchema } from '../http/schemas.js';
 import { PAYMENT_SCHEMA, type PaymentView, paymentView } from '../ledger/payment-view.js';
 import { ORDER_FIELDS, ORDER_SCHEMA, type OrderView, orderView } from '../ledger/views.js';
@@ -13,10 +13,8 @@ import { isoTime } from '../runtime/iso-time.js';
 import { OrderChanges } from './order-changes.js';
 import { NO_ORDER, OrderFinder } from './order-finder.js';
 import { OrderLists } from './order-lists.js';
-import { Cancellation, NewShopOrder, OrderEdit, OrdersQuery } from './order.dto.js';
+import { Cancellation, OrderEdit, OrdersQuery } from './order.dto.js';
 import { OrderId } from './orders.controller.js';
-import { PURCHASE_REFUSALS, PurchaseReplies } from './purchase/purchase-replies.js';
-import { Purchases } from './purchase/purchases.js';
 
 const TIMES = ['paidAt', 'expiredAt', 'cancelledAt', 'refundedAt'] as const;
 
@@ -36,50 +34,10 @@ const ORDER_DETAILS_SCHEMA = named(
 @Controller('v1/admin')
 export class AdminOrdersController {
   constructor(
-    private readonly shedder: LoadShedder,
-    private readonly purchases: Purchases,
-    private readonly replies: PurchaseReplies,
     private readonly finder: OrderFinder,
     private readonly lists: OrderLists,
     private readonly changes: OrderChanges,
   ) {}
-
-  @Post('sales/:saleId/orders')
-  @NeedsRole('shop')
-  @Operation({
-    id: 'buyForBuyer',
-    summary: "A purchase that the shop's server makes for a buyer",
-    status: 201,
-    reply: ORDER_SCHEMA,
-    retryKey: 'optional',
-    refusals: PURCHASE_REFUSALS,
-  })
-  async buy(
-    @SaleId() saleId: string,
-    @JsonBody(NewShopOrder) body: NewShopOrder,
-    @Req() request: FastifyRequest,
-    @Res() reply: FastifyReply,
-  ): Promise<void> {
-    const { buyerId, sku, quantity = 1, metadata, location } = body;
-    const purchase = {
-      saleId,
-      buyerId,
-      sku,
-      quantity,
-      metadata,
-      location,
-      retryKey: retryKeyOf(request),
-      byShop: true,
-    };
-    const open = { saleId, reply, arrivedMs: performance.now() };
-    this.shedder.enter({
-      arrivedMs: open.arrivedMs,
-      serve: () => this.replies.send(open, this.purchases.buy(purchase)),
-      fail: (error) => this.replies.fail(open, error),
-    });
-    // Fastify takes the end of an async handler for the end of its reply.
-    await reply;
-  }
 
   @Get('orders')
   @Operation({
@@ -112,12 +70,18 @@ export class AdminOrdersController {
   @NeedsRole('shop')
   @Operation({
     id: 'updateOrder',
-    summary: "Changes an unpaid order's metadata or deadline",
+    summary: "Changes an unpaid order's metadata, deadline or checkout adjustment",
     reply: ORDER_SCHEMA,
     refusals: ['invalid_state'],
   })
-  edit(@OrderId() orderId: string, @JsonBody(OrderEdit) body: OrderEdit): Promise<OrderView> {
-    return this.changes.edit(orderId, body);
+  async edit(
+    @OrderId() orderId: string,
+    @JsonBody(OrderEdit) body: OrderEdit,
+    @Res({ passthrough: true }) reply: FastifyReply,
+  ): Promise<OrderView> {
+    const { order, isUnchanged } = await this.changes.edit(orderId, body);
+    markReplayed(reply, isUnchanged);
+    return order;
   }
 
   @Post('orders/:orderId/cancel')
@@ -128,10 +92,13 @@ export class AdminOrdersController {
     reply: ORDER_SCHEMA,
     refusals: ['invalid_state'],
   })
-  cancel(
+  async cancel(
     @OrderId() orderId: string,
     @JsonBody(Cancellation, { required: false }) { reason }: Cancellation,
+    @Res({ passthrough: true }) reply: FastifyReply,
   ): Promise<OrderView> {
-    return this.changes.cancel(orderId, { reason });
+    const { order, isUnchanged } = await this.changes.cancel(orderId, { reason });
+    markReplayed(reply, isUnchanged);
+    return order;
   }
 }

@@ -18,6 +18,11 @@ import type { OrderEdit } from './order.dto.js';
 const CANCEL = saleScript(import.meta.url, 'cancel');
 const EDIT = saleScript(import.meta.url, 'edit-order');
 
+export interface ChangedOrder {
+  order: OrderView;
+  isUnchanged: boolean;
+}
+
 /** Cancels and edits orders. What cannot be done is thrown as a `Problem`. */
 @Injectable()
 export class OrderChanges {
@@ -30,32 +35,35 @@ export class OrderChanges {
   ) {}
 
   /** With no `buyerId`, an operator cancels. */
-  async cancel(orderId: string, { buyerId, reason }: { buyerId?: string; reason?: string }): Promise<OrderView> {
+  async cancel(orderId: string, { buyerId, reason }: { buyerId?: string; reason?: string }): Promise<ChangedOrder> {
     const answer = await this.run(orderId, CANCEL, [buyerId ?? '', reason === undefined ? '' : JSON.stringify(reason)]);
     if (answer) {
-      const order = changedOrder(answer, 'cancelled');
+      const changed = changedOrder(answer, 'cancelled');
       this.gate.noteChange(answer.saleId);
       await this.acknowledgement.due(answer);
-      return order;
+      return changed;
     }
     const stored = await storedOrder(this.database, orderId);
     if (!stored || (buyerId ?? stored.order.buyerId) !== stored.order.buyerId) throw NO_ORDER;
     if (stored.order.status !== 'cancelled' && stored.order.status !== 'expired')
       throw cannotBe('cancelled', stored.order);
-    return orderView(stored.saleId, stored.order);
+    return { order: orderView(stored.saleId, stored.order), isUnchanged: true };
   }
 
-  async edit(orderId: string, { expiresAt, metadata }: OrderEdit): Promise<OrderView> {
+  async edit(orderId: string, { expiresAt, checkoutAdjustment, metadata }: OrderEdit): Promise<ChangedOrder> {
     const answer = await this.run(orderId, EDIT, [
       timeMs(expiresAt) ?? '',
+      checkoutAdjustment ?? '',
       metadata ? 1 : '',
       metadataCodec.encode(metadata ?? {}),
     ]);
     if (!answer) throw new Problem('invalid_state', "The order's sale is closed.");
-    if (answer.values[0] === 'past') throw Problem.invalidField('expiresAt', 'must be in the future');
-    const order = changedOrder(answer, 'changed');
+    if (answer.values[0] === 'past') throw Problem.invalidField('expiresAt', 'must be in the future', 'in_future');
+    if (answer.values[0] === 'below_zero')
+      throw Problem.invalidField('checkoutAdjustment', 'would take the amount below 0', 'below_zero');
+    const changed = changedOrder(answer, 'changed');
     await this.ledger.untilStored(answer);
-    return order;
+    return changed;
   }
 
   /** Undefined if the order's sale is closed. */
@@ -66,11 +74,11 @@ export class OrderChanges {
   }
 }
 
-function changedOrder({ saleId, values: [outcome, record] }: Answer, change: string): OrderView {
+function changedOrder({ saleId, changeCount, values: [outcome, record] }: Answer, change: string): ChangedOrder {
   if (!record) throw NO_ORDER;
   const order = ORDER.decode(record);
   if (outcome === 'invalid_state') throw cannotBe(change, order);
-  return orderView(saleId, order);
+  return { order: orderView(saleId, order), isUnchanged: changeCount === 0 };
 }
 
 function cannotBe(change: string, { status }: OrderRecord): Problem {

@@ -28,15 +28,30 @@ export interface OrderPlace {
 export interface FoundOrder {
   saleId: string;
   order: OrderRecord;
-  /** Oldest first. */
+  /** In the request's order. An order outside a cart is a cart of one. */
+  cart: OrderRecord[];
+  /** Of the whole cart, oldest first. */
   payments: PaymentRecord[];
 }
 
 export async function storedOrder(sql: Sql, orderId: string): Promise<FoundOrder | undefined> {
   const [row] = await selectRecords(sql, ORDER, 'id = ?', [BigInt(orderId)]);
   if (!row) return undefined;
-  const payments = await selectRecords(sql, PAYMENT, 'order_id = ? AND sale_id = ? ORDER BY id', [orderId, row.saleId]);
-  return { saleId: row.saleId, order: row.record, payments: payments.map(({ record }) => record) };
+  const { saleId, record: order } = row;
+  const cart = order.cartId === null ? [order] : await storedCart(sql, order.cartId);
+  const payments = await selectRecords(sql, PAYMENT, 'order_id = ? AND sale_id = ? ORDER BY id', [
+    order.cartId ?? orderId,
+    saleId,
+  ]);
+  return { saleId, order, cart, payments: payments.map(({ record }) => record) };
+}
+
+/** Empty if there is no such cart. One process gave its orders their ids, in the request's order. */
+export async function storedCart(sql: Sql, cartId: string): Promise<OrderRecord[]> {
+  const [first] = await selectRecords(sql, ORDER, 'id = ? AND cart_id = id', [BigInt(cartId)]);
+  if (!first) return [];
+  const ids = [cartId, ...first.record.cartMateIds].map(BigInt);
+  return (await selectRecords(sql, ORDER, 'id IN (?) ORDER BY id', [ids])).map(({ record }) => record);
 }
 
 /** Finds an order by its id alone. Undefined means that there is none: a search that could not finish is `Unavailable`. */
@@ -104,11 +119,14 @@ export class OrderFinder {
   }
 
   private async inRedis(saleId: string, orderId: string): Promise<FoundOrder | undefined> {
-    const [record, payments] = (await this.ledger.run(saleId, READ, [orderId]))?.values ?? [];
-    if (!record) return undefined;
+    const [payments, ...records] = (await this.ledger.run(saleId, READ, [orderId]))?.values ?? [];
+    const cart = records.map((record) => ORDER.decode(record));
+    const order = cart.find(({ id }) => id === orderId);
+    if (!order) return undefined;
     return {
       saleId,
-      order: ORDER.decode(record),
+      order,
+      cart,
       payments: splitRecords(payments).map((payment) => PAYMENT.decode(payment)),
     };
   }

@@ -9,6 +9,7 @@ import { ORDER, type OrderRecord } from '../ledger/records/records.js';
 import { saleScript } from '../ledger/sale-script.js';
 import { selectRecords } from '../ledger/records/stored-records.js';
 import { type OrderView, orderView } from '../ledger/views.js';
+import { storedCart } from './order-finder.js';
 import type { BuyerOrdersQuery, OrdersQuery } from './order.dto.js';
 
 const ORDERS_PER_CALL = 200;
@@ -25,8 +26,14 @@ export class OrderLists {
   async stored(query: OrdersQuery): Promise<Page<OrderView>> {
     const [fromMs, toMs] = [timeMs(query.from), timeMs(query.to)];
     const [fromId, toId] = await idsCreatedBetween(this.database, query.saleId, fromMs, toMs);
+    const cart = query.cartId === undefined ? undefined : await storedCart(this.database, query.cartId);
+    if (cart?.length === 0) return { data: [], nextCursor: null };
     const where = new Conditions()
       .and('id < ?', idCursorOf(query))
+      .and(
+        'id IN (?)',
+        cart?.map(({ id }) => BigInt(id)),
+      )
       .and('sale_id = ?', query.saleId)
       .and('buyer_id = ?', query.buyerId)
       .and('sku = ?', query.sku)
@@ -67,7 +74,8 @@ export class OrderLists {
 }
 
 /** With ORDER BY id and a LIMIT, MySQL likes to walk the primary key, which is slow when few rows match. */
-function indexFor({ buyerId, saleId, sku, status }: OrdersQuery): string {
+function indexFor({ buyerId, saleId, sku, status, cartId }: OrdersQuery): string {
+  if (cartId !== undefined) return '';
   if (buyerId !== undefined) return 'FORCE INDEX (by_buyer)';
   const fitting = [saleId && 'by_sale', sku && 'by_sku', status && 'by_status'].filter(Boolean);
   return fitting.length > 0 ? `FORCE INDEX (${fitting.join()})` : '';

@@ -1,6 +1,9 @@
 import {
   ChoiceField,
+  Field,
+  IdField,
   IntegerField,
+  ListField,
   type Metadata,
   MetadataField,
   NameField,
@@ -10,9 +13,14 @@ import {
   TextField,
   TimeField,
 } from '../http/fields.js';
-import { MAX_BUYER_ID_LENGTH, MAX_SKU_LENGTH } from '../http/formats.js';
+import { isText, MAX_BUYER_ID_LENGTH, MAX_SKU_LENGTH } from '../http/formats.js';
 import { PageQuery } from '../http/paging.js';
 import { ORDER_STATUS_NAMES, type OrderStatus } from '../ledger/records/order-status.js';
+
+const MAX_CART_ITEMS = 20;
+const MAX_AMOUNT = 9e15;
+// Leaves room for spaces around the longest code.
+const MAX_CODE_LENGTH = 200;
 
 export class BuyerLocation {
   @NumberField(-90, 90)
@@ -22,20 +30,62 @@ export class BuyerLocation {
   lng!: number;
 }
 
-export class Wish {
+export class CartItem {
   @NameField(MAX_SKU_LENGTH, { example: 'PHONE-1' })
   sku!: string;
 
   @IntegerField(1, 10_000, { optional: true, description: 'Default 1.' })
   quantity?: number;
+}
 
-  @ObjectField(BuyerLocation, { optional: true, description: 'Needed in a sale with regions. It is not stored.' })
+const LocationField = (): PropertyDecorator =>
+  ObjectField(BuyerLocation, { optional: true, description: 'Needed in a sale with regions. It is not stored.' });
+
+const CodeField = (): PropertyDecorator =>
+  Field(
+    `must be text of at most ${MAX_CODE_LENGTH} characters`,
+    (code) => isText(code, 0, MAX_CODE_LENGTH),
+    { type: 'string', maxLength: MAX_CODE_LENGTH },
+    { optional: true, code: 'text', params: { max: MAX_CODE_LENGTH }, description: 'For an access rule that has one.' },
+  );
+
+const ExpectedAmountField = (): PropertyDecorator =>
+  IntegerField(0, MAX_AMOUNT, {
+    optional: true,
+    description: 'What the buyer was shown. Any other amount is refused.',
+  });
+
+export class Wish extends CartItem {
+  @LocationField()
   location?: BuyerLocation;
+
+  @CodeField()
+  code?: string;
 }
 
 export class NewOrder extends Wish {
   @MetadataField()
   metadata?: Metadata;
+
+  @ExpectedAmountField()
+  expectedAmount?: number;
+}
+
+export class NewCart {
+  @ListField(CartItem, 1, MAX_CART_ITEMS, { description: 'With distinct SKUs.' })
+  items!: CartItem[];
+
+  @LocationField()
+  location?: BuyerLocation;
+
+  @CodeField()
+  code?: string;
+
+  @MetadataField()
+  metadata?: Metadata;
+
+  @ExpectedAmountField()
+  expectedAmount?: number;
 }
 
 export class NewShopOrder extends NewOrder {
@@ -43,9 +93,20 @@ export class NewShopOrder extends NewOrder {
   buyerId!: string;
 }
 
+export class NewShopCart extends NewCart {
+  @NameField(MAX_BUYER_ID_LENGTH)
+  buyerId!: string;
+}
+
 export class OrderEdit {
   @TimeField({ optional: true, description: 'The new deadline, in the future.' })
   expiresAt?: string;
+
+  @IntegerField(-MAX_AMOUNT, MAX_AMOUNT, {
+    optional: true,
+    description: 'The shipping or coupon that the checkout is about to add to this order or its cart.',
+  })
+  checkoutAdjustment?: number;
 
   @MetadataField()
   metadata?: Metadata;
@@ -74,6 +135,9 @@ export class OrdersQuery extends BuyerOrdersQuery {
 
   @NameField(MAX_SKU_LENGTH, { optional: true })
   sku?: string;
+
+  @IdField({ optional: true })
+  cartId?: string;
 
   @TimeField({ optional: true, description: 'Made at or after this time.' })
   from?: string;

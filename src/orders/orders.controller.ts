@@ -49,7 +49,7 @@ export class OrdersController {
     reply: ORDER_SCHEMA,
     refusals: ['invalid_state'],
   })
-  cancel(@BuyerId() buyerId: string, @OrderId() orderId: string): Promise<OrderView> {
-    return this.changes.cancel(orderId, { buyerId });
+  async cancel(@BuyerId() buyerId: string, @OrderId() orderId: string): Promise<OrderView> {
+    return (await this.changes.cancel(orderId, { buyerId })).order;
   }
 }

@@ -16,10 +16,19 @@ import { PurchaseReplies } from './purchase/purchase-replies.js';
 import { PurchaseController } from './purchase/purchase.controller.js';
 import { Purchases } from './purchase/purchases.js';
 import { Screening } from './purchase/screening.js';
+import { ShopPurchaseController } from './purchase/shop-purchase.controller.js';
+import { AdminCartsController, CartsController } from './carts.controller.js';
 
 @Module({
   imports: [LedgerModule, IdsModule, BansModule, RegionsModule, SalesModule],
-  controllers: [PurchaseController, OrdersController, AdminOrdersController],
+  controllers: [
+    PurchaseController,
+    ShopPurchaseController,
+    OrdersController,
+    AdminOrdersController,
+    CartsController,
+    AdminCartsController,
+  ],
   providers: [
     Gate,
     Screening,

@@ -3,18 +3,24 @@ import { ApiTags } from '@nestjs/swagger';
 import type { FastifyReply } from 'fastify';
 import { AdminRoutes } from '../auth/admin.guard.js';
 import { MAX_SKU_LENGTH } from '../http/formats.js';
+import { markReplayed } from '../http/json-reply.js';
 import { Operation } from '../http/operation.js';
 import type { Page } from '../http/paging.js';
 import { Problem } from '../http/problem.js';
 import { JsonBody, NameParam, QueryOf, SaleId } from '../http/request.js';
 import { pageSchema } from '../http/schemas.js';
-import { SaleEditor } from './sale-editor.js';
+import { type EditedSale, SaleEditor } from './sale-editor.js';
 import { SALE_SCHEMA, type SaleView, saleView } from './sale-view.js';
 import { ItemEdit, NewSale, SaleEdit, SalesQuery } from './sale.dto.js';
 import { Sales } from './sales.js';
 import { StoredSales } from './stored-sales.js';
 
 const Sku = (): ParameterDecorator => NameParam('sku', 'item', MAX_SKU_LENGTH);
+
+function editedView(state: EditedSale, reply: FastifyReply): SaleView {
+  markReplayed(reply, state.isUnchanged);
+  return saleView(state, 'admin');
+}
 
 @ApiTags('Admin: sales')
 @AdminRoutes()
@@ -58,8 +64,12 @@ export class AdminSalesController {
 
   @Patch(':saleId')
   @Operation({ id: 'updateSale', summary: 'Changes the fields given', reply: SALE_SCHEMA, refusals: ['invalid_state'] })
-  async change(@SaleId() saleId: string, @JsonBody(SaleEdit) request: SaleEdit): Promise<SaleView> {
-    return saleView(await this.editor.change(saleId, request), 'admin');
+  async change(
+    @SaleId() saleId: string,
+    @JsonBody(SaleEdit) request: SaleEdit,
+    @Res({ passthrough: true }) reply: FastifyReply,
+  ): Promise<SaleView> {
+    return editedView(await this.editor.change(saleId, request), reply);
   }
 
   @Delete(':saleId')
@@ -84,9 +94,10 @@ export class AdminSalesController {
     @SaleId() saleId: string,
     @Sku() sku: string,
     @JsonBody(ItemEdit) request: ItemEdit,
+    @Res({ passthrough: true }) reply: FastifyReply,
   ): Promise<SaleView> {
-    if ((request.sku ?? sku) !== sku) throw Problem.invalidField('sku', 'must be the SKU of the path');
-    return saleView(await this.editor.putItems(saleId, [{ ...request, sku }], (_index, field) => field), 'admin');
+    if ((request.sku ?? sku) !== sku) throw Problem.invalidField('sku', 'must be the SKU of the path', 'path_sku');
+    return editedView(await this.editor.putItems(saleId, [{ ...request, sku }], (_index, field) => field), reply);
   }
 
   @Delete(':saleId/items/:sku')
@@ -107,19 +118,19 @@ export class AdminSalesController {
     reply: SALE_SCHEMA,
     refusals: ['invalid_state'],
   })
-  async pause(@SaleId() saleId: string): Promise<SaleView> {
-    return saleView(await this.editor.setPaused(saleId, true), 'admin');
+  async pause(@SaleId() saleId: string, @Res({ passthrough: true }) reply: FastifyReply): Promise<SaleView> {
+    return editedView(await this.editor.setPaused(saleId, true), reply);
   }
 
   @Post(':saleId/resume')
   @Operation({ id: 'resumeSale', summary: 'Undoes a pause', reply: SALE_SCHEMA, refusals: ['invalid_state'] })
-  async resume(@SaleId() saleId: string): Promise<SaleView> {
-    return saleView(await this.editor.setPaused(saleId, false), 'admin');
+  async resume(@SaleId() saleId: string, @Res({ passthrough: true }) reply: FastifyReply): Promise<SaleView> {
+    return editedView(await this.editor.setPaused(saleId, false), reply);
   }
 
   @Post(':saleId/end')
   @Operation({ id: 'endSale', summary: 'Ends a sale for good. Unpaid orders can still be paid', reply: SALE_SCHEMA })
-  async end(@SaleId() saleId: string): Promise<SaleView> {
-    return saleView(await this.editor.end(saleId), 'admin');
+  async end(@SaleId() saleId: string, @Res({ passthrough: true }) reply: FastifyReply): Promise<SaleView> {
+    return editedView(await this.editor.end(saleId), reply);
   }
 }

@@ -74,7 +74,7 @@ export class AdminStockController {
     @Res({ passthrough: true }) reply: FastifyReply,
   ): Promise<AdjustmentView> {
     const retryKey = retryKeyOf(request);
-    if (retryKey === undefined) throw Problem.invalidField('Idempotency-Key', 'is required');
+    if (retryKey === undefined) throw Problem.invalidField('Idempotency-Key', 'is required', 'required');
     const { adjustment, isReplay } = await this.adjustments.apply(saleId, retryKey, body);
     markReplayed(reply, isReplay);
     const { id, sku, delta, reason, createdAt } = adjustment;

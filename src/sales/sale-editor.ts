@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { isDeepStrictEqual } from 'node:util';
 import { Injectable } from '@nestjs/common';
 import { Problem } from '../http/problem.js';
 import { Ids } from '../ids/ids.js';
@@ -9,20 +10,13 @@ import type { Answer } from '../ledger/sale-store.js';
 import { RedisClock } from '../redis/redis-clock.js';
 import { RegionUse } from '../regions/region-use.js';
 import { Unavailable } from '../runtime/unavailable.js';
-import {
-  changedItems,
-  CLOSED,
-  editedSale,
-  type FieldName,
-  type ItemChange,
-  newSale,
-  stockFrozen,
-  WORTH_TOO_MUCH,
-} from './sale-rules.js';
-import type { Item, SaleState } from './sale-state.js';
+import { changedItems, SHARING_FIXED, skusBoundBy, stockFrozen, WORTH_TOO_MUCH } from './item-rules.js';
+import { CLOSED, editedSale, type FieldName, type ItemChange, newSale } from './sale-rules.js';
+import { type Item, itemsBySku, type SaleState } from './sale-state.js';
 import { hasEnded, hasStarted } from './sale-status.js';
 import type { NewSale, SaleEdit } from './sale.dto.js';
 import { NO_SALE, Sales } from './sales.js';
+import { StoredSales } from './stored-sales.js';
 
 const MAX_ATTEMPTS = 50;
 
@@ -36,6 +30,8 @@ interface Edit {
   removedSku?: string;
 }
 
+export type EditedSale = SaleState & { isUnchanged: boolean };
+
 /** Resolves once MySQL has an operator's change, and every gate's lease from before it is over. */
 export async function untilInForce(ledger: Ledger, answer: Answer): Promise<void> {
   await Promise.all([ledger.untilStored(answer), sleep(LEASE_MS + 5)]);
@@ -47,6 +43,7 @@ export class SaleEditor {
   constructor(
     private readonly ledger: Ledger,
     private readonly sales: Sales,
+    private readonly stored: StoredSales,
     private readonly ids: Ids,
     private readonly clock: RedisClock,
     private readonly regions: RegionUse,
@@ -66,57 +63,63 @@ export class SaleEditor {
     return this.sales.get(id);
   }
 
-  async change(id: string, request: SaleEdit): Promise<SaleState> {
-    await this.regions.whileHeld(request.regionIds, () =>
-      this.edit(id, ({ sale, items }, nowMs) => ({ sale: editedSale(sale, items, request, nowMs) })),
+  async change(id: string, request: SaleEdit): Promise<EditedSale> {
+    const [outcome] = await this.regions.whileHeld(request.regionIds, () =>
+      this.edit(id, ({ sale, items, nowMs }) => ({ sale: editedSale(sale, items, request, nowMs) })),
     );
-    return this.sales.get(id);
+    return this.edited(id, outcome);
   }
 
-  async setPaused(id: string, paused: boolean): Promise<SaleState> {
-    await this.edit(id, ({ sale }, nowMs) => {
+  async setPaused(id: string, paused: boolean): Promise<EditedSale> {
+    const [outcome] = await this.edit(id, ({ sale, nowMs }) => {
       if (hasEnded(sale, nowMs)) throw new Problem('invalid_state', 'The sale has ended.');
       return { sale: { ...sale, paused } };
     });
-    return this.sales.get(id);
+    return this.edited(id, outcome);
   }
 
-  async end(id: string): Promise<SaleState> {
-    try {
-      await this.edit(id, ({ sale }, nowMs) => ({ sale: hasEnded(sale, nowMs) ? sale : { ...sale, endedAt: nowMs } }));
-    } catch (error) {
-      if (error !== CLOSED) throw error;
-    }
-    return this.sales.get(id);
+  async end(id: string): Promise<EditedSale> {
+    const ending = this.edit(id, ({ sale, nowMs }) =>
+      hasEnded(sale, nowMs) ? {} : { sale: { ...sale, endedAt: nowMs } },
+    );
+    const [outcome] = await ending.catch((error: unknown) =>
+      error === CLOSED ? ['unchanged'] : Promise.reject(error),
+    );
+    return this.edited(id, outcome);
   }
 
   /** The items as `putItems` would leave them. Nothing is changed. */
   async previewItems(id: string, changes: ItemChange[], fieldName: FieldName): Promise<Item[]> {
-    const { sale, items, status } = await this.sales.get(id);
-    if (status === 'closed') throw CLOSED;
-    return changedItems(sale, items, changes, fieldName);
+    const state = await this.sales.get(id);
+    if (state.status === 'closed') throw CLOSED;
+    return this.judgeItems(state, changes, fieldName);
   }
 
   /** Adds items, or changes the fields given: all of them or none. */
-  async putItems(id: string, changes: ItemChange[], fieldName: FieldName): Promise<SaleState> {
-    const [outcome, sku, total] = await this.edit(id, ({ sale, items }) => ({
-      items: changedItems(sale, items, changes, fieldName).map((item, at) => ({
+  async putItems(id: string, changes: ItemChange[], fieldName: FieldName): Promise<EditedSale> {
+    const [outcome, sku, total] = await this.edit(id, async (state) => ({
+      items: (await this.judgeItems(state, changes, fieldName)).map((item, at) => ({
         item,
-        setsTotal: changes[at]!.stock !== undefined,
+        setsTotal: changes[at]!.stock !== undefined || item.stockOf !== null,
       })),
     }));
-    if (outcome === 'worth_too_much') throw Problem.invalidField(fieldName(0, 'stock'), WORTH_TOO_MUCH);
-    if (outcome === 'stock_frozen') {
-      const index = changes.findIndex((change) => change.sku === sku);
-      throw Problem.invalidField(fieldName(index, 'stock'), stockFrozen(Number(total)));
-    }
-    return this.sales.get(id);
+    const index = Math.max(
+      0,
+      changes.findIndex((change) => change.sku === sku),
+    );
+    if (outcome === 'worth_too_much') throw Problem.invalid([{ field: fieldName(index, 'stock'), ...WORTH_TOO_MUCH }]);
+    if (outcome === 'stock_frozen')
+      throw Problem.invalid([{ field: fieldName(index, 'stock'), ...stockFrozen(Number(total)) }]);
+    if (outcome === 'sharing_fixed') throw Problem.invalid([{ field: fieldName(index, 'stockOf'), ...SHARING_FIXED }]);
+    return this.edited(id, outcome);
   }
 
   async removeItem(id: string, sku: string): Promise<void> {
     for (;;) {
       const [outcome] = await this.edit(id, ({ items }) => {
         if (!items.some((item) => item.sku === sku)) throw Problem.notFound('item');
+        const sharer = items.find(({ stockOf }) => stockOf === sku);
+        if (sharer) throw new Problem('invalid_state', `Item ${sharer.sku} shares this item's stock.`);
         return { removedSku: sku };
       });
       if (outcome === 'has_orders')
@@ -141,13 +144,41 @@ export class SaleEditor {
     await sleep(LEASE_MS + 5);
   }
 
+  /** Only MySQL can tell which items have ever had an entry. */
+  private async judgeItems(
+    { id, sale, items, reading }: SaleState,
+    changes: ItemChange[],
+    fieldName: FieldName,
+  ): Promise<Item[]> {
+    const changed = changedItems(sale, items, changes, fieldName);
+    const before = itemsBySku(items);
+    for (const [index, item] of changed.entries()) {
+      const present = before.get(item.sku);
+      if (!present || present.stockOf === item.stockOf) continue;
+      await this.ledger.untilStored(reading!);
+      if (await this.stored.hasEntriesFor(id, skusBoundBy(present, item))) {
+        throw Problem.invalid([{ field: fieldName(index, 'stockOf'), ...SHARING_FIXED }]);
+      }
+    }
+    return changed;
+  }
+
+  private async edited(id: string, outcome?: string): Promise<EditedSale> {
+    return { ...(await this.sales.get(id)), isUnchanged: outcome === 'unchanged' };
+  }
+
   /** Decides on a reading of the sale, and again if the sale has moved on before the script could apply it. */
-  private async edit(id: string, decide: (state: SaleState, nowMs: number) => Edit): Promise<string[]> {
+  private async edit(id: string, decide: (state: SaleState) => Edit | Promise<Edit>): Promise<string[]> {
     for (let attempt = 0; attempt < MAX_ATTEMPTS; attempt++) {
       const state = await this.sales.get(id);
       if (!state.reading) throw CLOSED;
       const { epoch, nowMs } = state.reading;
-      const { sale = state.sale, items = [], removedSku = '' } = decide(state, nowMs);
+      const { sale = state.sale, items = [], removedSku = '' } = await decide(state);
+      if (removedSku === '' && changesNothing(state, sale, items)) {
+        // The request that made it so may have been cut short.
+        await untilInForce(this.ledger, state.reading);
+        return ['unchanged'];
+      }
       const answer = await this.ledger.run(id, EDIT, [
         [epoch, state.sale.version, hasStarted(state.sale, nowMs), hasEnded(state.sale, nowMs)].join(' '),
         SALE.encode({ ...sale, version: state.sale.version + 1 }),
@@ -161,4 +192,12 @@ export class SaleEditor {
     }
     throw new Unavailable('too many edits of one sale at once');
   }
+}
+
+function changesNothing(state: SaleState, sale: SaleRecord, items: Required<Edit>['items']): boolean {
+  const before = itemsBySku(state.items);
+  return (
+    SALE.encode(sale) === SALE.encode(state.sale) &&
+    items.every(({ item }) => isDeepStrictEqual(item, before.get(item.sku)))
+  );
 }

@@ -2,25 +2,24 @@ import { randomBytes } from 'node:crypto';
 import { timeMs } from '../http/formats.js';
 import { type FieldError, Problem } from '../http/problem.js';
 import type { SaleRecord } from '../ledger/records/records.js';
-import type { Item } from './sale-state.js';
+import { accessErrors, accessRuleOf } from './access.js';
+import { type Item, itemsBySku, poolOf } from './sale-state.js';
 import { hasEnded, hasStarted } from './sale-status.js';
-import { type ItemEdit, MAX_ITEMS, type NewSale, type SaleEdit } from './sale.dto.js';
+import type { ItemEdit, NewSale, SaleEdit } from './sale.dto.js';
+import { edgeOutside, edgeUnlikeOwners } from './slots.js';
 
 // What may be asked of a sale's definition, beyond each field's own rule.
 
-const MAX_VALUE = 9e15;
-
-export const WORTH_TOO_MUCH = 'would take the sum of price × stock in the sale above 9 × 10^15';
+export const TWICE = { message: 'is there twice', code: 'duplicate' };
 export const CLOSED = new Problem('invalid_state', 'The sale is closed, and can no longer be changed.');
 
 export type ItemChange = ItemEdit & { sku: string };
 
 /** Names a field of the change at this index, as the caller's request has it. */
-export type FieldName = (index: number, field: 'sku' | 'price' | 'stock' | 'limitPerBuyer') => string;
-
-export function stockFrozen(total: number): string {
-  return `cannot change once the item has had an order: it is ${total} now, and stock adjustments (POST …/stock-adjustments) change it`;
-}
+export type FieldName = (
+  index: number,
+  field: 'sku' | 'price' | 'stock' | 'limitPerBuyer' | 'group' | 'stockOf' | 'startsAt' | 'endsAt',
+) => string;
 
 export function newSale(request: NewSale, nowMs: number): SaleRecord {
   const defaults: SaleRecord = {
@@ -52,7 +51,7 @@ export function newSale(request: NewSale, nowMs: number): SaleRecord {
 
 export function editedSale(sale: SaleRecord, items: Item[], edit: SaleEdit, nowMs: number): SaleRecord {
   const { startsAt, endsAt, regionIds, title, metadata, visibility, showStock, line } = edit;
-  const { paymentWindowSeconds, latePaymentSeconds, limitPerBuyer, maxLapsedOrders } = edit;
+  const { paymentWindowSeconds, latePaymentSeconds, limitPerBuyer, maxLapsedOrders, carts, linePerSecond } = edit;
   const edited = withGiven(sale, {
     startsAt: timeMs(startsAt),
     endsAt: timeMs(endsAt),
@@ -66,6 +65,10 @@ export function editedSale(sale: SaleRecord, items: Item[], edit: SaleEdit, nowM
     latePaymentSeconds,
     limitPerBuyer,
     maxLapsedOrders,
+    carts,
+    linePerSecond,
+    groups: edit.groups?.map(({ id, limitPerBuyer = null }) => ({ id, limitPerBuyer })),
+    access: edit.access?.map(accessRuleOf),
   });
   if (edited.startsAt !== sale.startsAt && (hasStarted(sale, nowMs) || hasEnded(sale, nowMs))) {
     throw new Problem('invalid_state', 'startsAt can change only while the sale is scheduled.');
@@ -75,77 +78,51 @@ export function editedSale(sale: SaleRecord, items: Item[], edit: SaleEdit, nowM
   }
   if (edited.endsAt <= edited.startsAt) {
     throw endsAt === undefined
-      ? Problem.invalidField('startsAt', 'must be before endsAt')
-      : Problem.invalidField('endsAt', 'must be after startsAt');
+      ? Problem.invalidField('startsAt', 'must be before endsAt', 'before_end')
+      : Problem.invalidField('endsAt', 'must be after startsAt', 'after_start');
   }
-  const above = items.find((item) => exceedsSaleLimit(item, edited));
-  if (above) throw Problem.invalidField('limitPerBuyer', `must not be below the limit of item ${above.sku}`);
+  const errors = [...accessErrors(edited), ...groupErrors(edited), ...itemErrors(edited, items)];
+  if (errors.length > 0) throw Problem.invalid(errors);
   return edited;
 }
 
-/** The changed and the new items, in the order of `changes`. */
-export function changedItems(sale: SaleRecord, items: Item[], changes: ItemChange[], fieldName: FieldName): Item[] {
-  const bySku = new Map(items.map((item) => [item.sku, item]));
-  const seen = new Set<string>();
-  const errors: FieldError[] = [];
-  let position = items.at(-1)?.position ?? 0;
-
-  const changed = changes.map(({ sku, title, price, stock, limitPerBuyer, active, metadata }, index) => {
-    const refuse = (field: Parameters<FieldName>[1], message: string): void =>
-      void errors.push({ field: fieldName(index, field), message });
-    const present = bySku.get(sku);
-    const item = withGiven(present ?? blankItem(sku, ++position), {
-      title,
-      price,
-      total: stock,
-      limitPerBuyer,
-      active,
-      metadata,
-    });
-    bySku.set(sku, item);
-
-    if (seen.has(sku)) refuse('sku', 'is there twice');
-    seen.add(sku);
-    if (!present && price === undefined) refuse('price', 'is required for a new item');
-    if (!present && stock === undefined) refuse('stock', 'is required for a new item');
-    if (!present && bySku.size === MAX_ITEMS + 1) refuse('sku', `is one too many: a sale holds ${MAX_ITEMS} items`);
-    if (present?.everOrdered && item.total !== present.total) refuse('stock', stockFrozen(present.total));
+/** What an edit of the sale would break of its items. */
+function itemErrors(sale: SaleRecord, items: Item[]): FieldError[] {
+  const groupIds = new Set(sale.groups.map(({ id }) => id));
+  const bySku = itemsBySku(items);
+  for (const item of items) {
+    const { sku, group } = item;
+    const error = (field: string, message: string, code: string): FieldError[] => [
+      { field, message, code, params: { sku, ...(group !== null && { group }) } },
+    ];
     if (exceedsSaleLimit(item, sale))
-      refuse('limitPerBuyer', `must not be above the sale's limit of ${sale.limitPerBuyer}`);
-    return item;
-  });
-
-  const valueOf = ({ price, total }: Item): number => price * total;
-  if ([...bySku.values()].reduce((sum, item) => sum + valueOf(item), 0) > MAX_VALUE) {
-    const values = changed.map(valueOf);
-    errors.push({ field: fieldName(values.indexOf(Math.max(...values)), 'stock'), message: WORTH_TOO_MUCH });
+      return error('limitPerBuyer', `must not be below the limit of item ${sku}`, 'below_item_limit');
+    if (group !== null && !groupIds.has(group))
+      return error('groups', `must keep ${group}, which item ${sku} names`, 'group_in_use');
+    if (edgeOutside(sale, item)) {
+      const field = edgeOutside({ ...sale, endsAt: Infinity }, item) ? 'startsAt' : 'endsAt';
+      return error(field, `would leave the slot of item ${sku} outside the sale`, 'slot_cut_off');
+    }
+    if (edgeUnlikeOwners(sale, item, poolOf(item, bySku))) {
+      return error('line', `needs item ${sku} to have the slot of the item whose stock it shares`, 'slot_of_owner');
+    }
   }
-  if (errors.length > 0) throw Problem.invalid(errors);
-  return changed;
+  return [];
 }
 
-function exceedsSaleLimit(item: Item, sale: SaleRecord): boolean {
+function groupErrors({ groups }: SaleRecord): FieldError[] {
+  const seen = new Set<string>();
+  return groups.flatMap(({ id }, at) => {
+    const isRepeat = seen.has(id);
+    seen.add(id);
+    return isRepeat ? [{ field: `groups[${at}].id`, ...TWICE }] : [];
+  });
+}
+
+export function exceedsSaleLimit(item: Item, sale: SaleRecord): boolean {
   return (item.limitPerBuyer ?? 0) > (sale.limitPerBuyer ?? Infinity);
 }
 
-function blankItem(sku: string, position: number): Item {
-  const counters = { total: 0, reserved: 0, sold: 0, waiting: 0, everOrdered: false, stocked: 0, version: 0 };
-  return {
-    sku,
-    position,
-    title: sku,
-    metadata: {},
-    price: 0,
-    limitPerBuyer: null,
-    active: true,
-    stockOf: null,
-    group: null,
-    slotStartsAt: null,
-    slotEndsAt: null,
-    ...counters,
-  };
-}
-
-function withGiven<T extends object>(record: T, fields: Partial<T>): T {
+export function withGiven<T extends object>(record: T, fields: Partial<T>): T {
   return { ...record, ...Object.fromEntries(Object.entries(fields).filter(([, value]) => value !== undefined)) };
 }

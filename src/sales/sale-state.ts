@@ -9,14 +9,24 @@ export interface SaleState {
   id: string;
   sale: SaleRecord;
   status: SaleStatus;
+  nowMs: number;
   /** In the order in which they were added. */
   items: Item[];
   /** Set if this was read from Redis. */
   reading?: Answer;
 }
 
+export function itemsBySku<T extends StockRecord>(items: T[]): Map<string, T> {
+  return new Map(items.map((item) => [item.sku, item]));
+}
+
+/** The item that holds this one's counters: the owner of the stock that it shares, or else itself. */
+export function poolOf<T extends StockRecord>(item: T, bySku: Map<string, T>): T {
+  return item.stockOf === null ? item : bySku.get(item.stockOf)!;
+}
+
 export function joinItems(texts: ItemRecord[], stock: StockRecord[]): Item[] {
-  const stockBySku = new Map(stock.map((counters) => [counters.sku, counters]));
+  const stockBySku = itemsBySku(stock);
   return texts
     .flatMap((text) => {
       const counters = stockBySku.get(text.sku);

@@ -1,38 +1,60 @@
 import * as schema from '../http/schemas.js';
-import { LINE_MODES, type SaleRecord, VISIBILITIES } from '../ledger/records/records.js';
+import { type AccessRule, LINE_MODES, type SaleRecord, VISIBILITIES } from '../ledger/records/records.js';
 import { freeUnits } from '../ledger/views.js';
 import { isoTime } from '../runtime/iso-time.js';
-import type { Item, SaleState } from './sale-state.js';
+import { type Item, itemsBySku, poolOf, type SaleState } from './sale-state.js';
 import { SALE_STATUSES, type SaleStatus } from './sale-status.js';
+import { ITEM_STATUSES, type ItemStatus, itemStatusOf } from './slots.js';
 
 const AVAILABILITIES = ['available', 'reserved', 'sold_out'] as const;
+const RULE_KINDS = ['claim', 'code', 'everyone'] as const;
 
-export interface ItemView extends Pick<Item, 'sku' | 'title' | 'price' | 'limitPerBuyer' | 'active' | 'metadata'> {
+type Reader = 'buyer' | 'admin';
+
+export interface ItemView extends Pick<
+  Item,
+  'sku' | 'title' | 'price' | 'limitPerBuyer' | 'active' | 'metadata' | 'group' | 'stockOf'
+> {
   stock: number | null;
   available: number | null;
   availability: (typeof AVAILABILITIES)[number];
+  startsAt: string | null;
+  endsAt: string | null;
+  status: ItemStatus;
+}
+
+interface AccessRuleView extends Omit<AccessRule, 'startsAt'> {
+  kind: (typeof RULE_KINDS)[number];
+  startsAt: string | null;
 }
 
 export interface SaleView extends Omit<
   SaleRecord,
-  | 'version'
-  | 'startsAt'
-  | 'endsAt'
-  | 'endedAt'
-  | 'paused'
-  | 'seed'
-  | 'createdAt'
-  | 'carts'
-  | 'linePerSecond'
-  | 'groups'
-  | 'access'
+  'version' | 'startsAt' | 'endsAt' | 'endedAt' | 'paused' | 'seed' | 'createdAt' | 'access'
 > {
   id: string;
   startsAt: string;
   endsAt: string;
+  endedAt: string | null;
+  access: AccessRuleView[];
   items: ItemView[];
   status: SaleStatus;
 }
+
+const ACCESS_RULE_SCHEMA = schema.named('AccessRule', {
+  ...schema.object(
+    {
+      kind: schema.choice(RULE_KINDS),
+      startsAt: schema.nullable(schema.time),
+      claim: schema.text,
+      values: schema.listOf(schema.text),
+      code: schema.text,
+    },
+    ['claim', 'values', 'code'],
+  ),
+  description:
+    "Buyers see only `kind` and `startsAt`. For an admin, `startsAt` is null if the rule follows the sale's start.",
+});
 
 const ITEM_SCHEMA = schema.named(
   'Item',
@@ -46,6 +68,11 @@ const ITEM_SCHEMA = schema.named(
     metadata: schema.metadata,
     available: schema.nullable(schema.integer),
     availability: schema.choice(AVAILABILITIES),
+    group: schema.nullable(schema.text),
+    stockOf: schema.nullable(schema.text),
+    startsAt: schema.nullable(schema.time),
+    endsAt: schema.nullable(schema.time),
+    status: schema.choice(ITEM_STATUSES),
   }),
 );
 
@@ -57,6 +84,7 @@ export const SALE_SCHEMA = schema.named(
     currency: schema.text,
     startsAt: schema.time,
     endsAt: schema.time,
+    endedAt: { ...schema.nullable(schema.time), description: 'Set if an operator ended it before `endsAt`.' },
     paymentWindowSeconds: schema.integer,
     latePaymentSeconds: schema.integer,
     limitPerBuyer: schema.nullable(schema.integer),
@@ -64,6 +92,10 @@ export const SALE_SCHEMA = schema.named(
     visibility: schema.choice(VISIBILITIES),
     showStock: schema.boolean,
     line: schema.choice(LINE_MODES),
+    linePerSecond: schema.nullable(schema.integer),
+    access: schema.listOf(ACCESS_RULE_SCHEMA),
+    groups: schema.listOf(schema.object({ id: schema.text, limitPerBuyer: schema.nullable(schema.integer) })),
+    carts: schema.boolean,
     regionIds: schema.listOf(schema.text),
     metadata: schema.metadata,
     items: schema.listOf(ITEM_SCHEMA),
@@ -71,7 +103,9 @@ export const SALE_SCHEMA = schema.named(
   }),
 );
 
-export function saleView({ id, sale, status, items }: SaleState, reader: 'buyer' | 'admin'): SaleView {
+export function saleView({ id, sale, status, nowMs, items }: SaleState, reader: Reader): SaleView {
+  const bySku = itemsBySku(items);
+  const showsStock = reader === 'admin' || sale.showStock;
   const shown = reader === 'admin' ? items : items.filter(({ active }) => active);
   return {
     id,
@@ -79,6 +113,7 @@ export function saleView({ id, sale, status, items }: SaleState, reader: 'buyer'
     currency: sale.currency,
     startsAt: isoTime(sale.startsAt),
     endsAt: isoTime(sale.endsAt),
+    endedAt: timeOrNull(sale.endedAt),
     paymentWindowSeconds: sale.paymentWindowSeconds,
     latePaymentSeconds: sale.latePaymentSeconds,
     limitPerBuyer: sale.limitPerBuyer,
@@ -86,24 +121,43 @@ export function saleView({ id, sale, status, items }: SaleState, reader: 'buyer'
     visibility: sale.visibility,
     showStock: sale.showStock,
     line: sale.line,
+    linePerSecond: sale.linePerSecond,
+    access: sale.access.map((rule) => ruleView(rule, sale, reader)),
+    groups: sale.groups,
+    carts: sale.carts,
     regionIds: sale.regionIds,
     metadata: sale.metadata,
-    items: shown.map((item) => itemView(item, reader === 'admin' || sale.showStock)),
+    items: shown.map((item) => itemView(item, poolOf(item, bySku), itemStatusOf(sale, item, nowMs), showsStock)),
     status,
   };
 }
 
-function itemView(item: Item, showsStock: boolean): ItemView {
-  const free = freeUnits(item);
+function ruleView({ startsAt, ...secret }: AccessRule, sale: SaleRecord, reader: Reader): AccessRuleView {
+  const kind = secret.claim !== undefined ? 'claim' : secret.code !== undefined ? 'code' : 'everyone';
+  if (reader === 'buyer') return { kind, startsAt: isoTime(startsAt ?? sale.startsAt) };
+  return { kind, ...secret, startsAt: timeOrNull(startsAt ?? null) };
+}
+
+function itemView(item: Item, pool: Item, status: ItemStatus, showsStock: boolean): ItemView {
+  const free = freeUnits(pool);
   return {
     sku: item.sku,
     title: item.title,
     price: item.price,
-    stock: showsStock ? item.total : null,
+    stock: showsStock ? pool.total : null,
     limitPerBuyer: item.limitPerBuyer,
     active: item.active,
     metadata: item.metadata,
     available: showsStock ? free : null,
-    availability: free > 0 ? 'available' : item.reserved > 0 ? 'reserved' : 'sold_out',
+    availability: free > 0 ? 'available' : pool.reserved > 0 ? 'reserved' : 'sold_out',
+    group: item.group,
+    stockOf: item.stockOf,
+    startsAt: timeOrNull(item.slotStartsAt),
+    endsAt: timeOrNull(item.slotEndsAt),
+    status,
   };
+}
+
+function timeOrNull(atMs: number | null): string | null {
+  return atMs === null ? null : isoTime(atMs);
 }

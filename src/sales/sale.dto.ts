@@ -1,3 +1,5 @@
+import { ApiPropertyOptional } from '@nestjs/swagger';
+import { ValidateIf } from 'class-validator';
 import {
   BooleanField,
   ChoiceField,
@@ -16,6 +18,7 @@ import {
 import { isSlug, MAX_SKU_LENGTH } from '../http/formats.js';
 import { PageQuery } from '../http/paging.js';
 import { LINE_MODES, type SaleRecord, VISIBILITIES } from '../ledger/records/records.js';
+import { MAX_GROUP_ID_LENGTH, NewAccessRule, NewGroup } from './sale-rules.dto.js';
 import { SALE_STATUSES, type SaleStatus } from './sale-status.js';
 
 export const MAX_ITEMS = 1000;
@@ -23,6 +26,9 @@ export const MAX_PRICE = 1e11;
 export const MAX_STOCK = 1e9;
 export const MAX_TITLE_LENGTH = 200;
 const MAX_REGIONS = 1000;
+const MAX_ACCESS_RULES = 20;
+const MAX_GROUPS = 1000;
+const MAX_LINE_PER_SECOND = 100_000;
 const WEEK_SECONDS = 604_800;
 
 class ItemOptions {
@@ -38,6 +44,29 @@ class ItemOptions {
   @MetadataField()
   metadata?: Metadata;
 
+  @NameField(MAX_GROUP_ID_LENGTH, {
+    optional: true,
+    nullable: true,
+    description: "The id of one of the sale's groups.",
+  })
+  group?: string | null;
+
+  @NameField(MAX_SKU_LENGTH, {
+    optional: true,
+    nullable: true,
+    description: 'The item whose units this one sells too.',
+  })
+  stockOf?: string | null;
+
+  @TimeField({ optional: true, nullable: true, description: "The start of its time slot, within the sale's time." })
+  startsAt?: string | null;
+
+  @TimeField({ optional: true, nullable: true, description: 'The end of its time slot.' })
+  endsAt?: string | null;
+
+  @IgnoredField()
+  status?: unknown;
+
   @IgnoredField()
   available?: unknown;
 
@@ -52,8 +81,10 @@ export class NewItem extends ItemOptions {
   @IntegerField(0, MAX_PRICE, { description: "In the currency's minor unit." })
   price!: number;
 
+  @ApiPropertyOptional({ type: 'integer', description: 'Needed unless the item has `stockOf`.' })
+  @ValidateIf(({ stock, stockOf }: NewItem) => stock !== undefined || !stockOf)
   @IntegerField(0, MAX_STOCK)
-  stock!: number;
+  stock?: number;
 }
 
 export class ItemEdit extends ItemOptions {
@@ -106,11 +137,36 @@ class SaleOptions {
   @ChoiceField(LINE_MODES, { optional: true })
   line?: SaleRecord['line'];
 
+  @IntegerField(1, MAX_LINE_PER_SECOND, {
+    optional: true,
+    nullable: true,
+    description: 'The most orders that the line makes in any second.',
+  })
+  linePerSecond?: number | null;
+
+  @ListField(NewAccessRule, 0, MAX_ACCESS_RULES, {
+    optional: true,
+    description: 'Who may buy, and from when. Empty lets everyone buy.',
+  })
+  access?: NewAccessRule[];
+
+  @ListField(NewGroup, 0, MAX_GROUPS, { optional: true })
+  groups?: NewGroup[];
+
+  @BooleanField({ optional: true, description: 'Lets a buyer buy several items as one cart. Default false.' })
+  carts?: boolean;
+
   @Field(
     `must be a list of at most ${MAX_REGIONS} region ids`,
     (ids) => Array.isArray(ids) && ids.length <= MAX_REGIONS && ids.every(isSlug),
     { type: [String], maxItems: MAX_REGIONS },
-    { optional: true, nullable: true, description: 'If any are given, a buyer must be in one of these regions.' },
+    {
+      code: 'region_list',
+      params: { max: MAX_REGIONS },
+      optional: true,
+      nullable: true,
+      description: 'If any are given, a buyer must be in one of these regions.',
+    },
   )
   regionIds?: string[] | null;
 
@@ -119,6 +175,9 @@ class SaleOptions {
 
   @IgnoredField()
   status?: unknown;
+
+  @IgnoredField()
+  endedAt?: unknown;
 }
 
 export class NewSale extends SaleOptions {
@@ -160,6 +219,7 @@ export class NewStockAdjustment {
     `must be an integer from -${MAX_STOCK} to ${MAX_STOCK}, and not 0`,
     (delta) => Number.isInteger(delta) && delta !== 0 && Math.abs(delta as number) <= MAX_STOCK,
     { type: 'integer', minimum: -MAX_STOCK, maximum: MAX_STOCK },
+    { code: 'not_zero', params: { max: MAX_STOCK } },
   )
   delta!: number;
 

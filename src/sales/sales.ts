@@ -34,7 +34,14 @@ export class Sales {
       texts ? splitRecords(texts).map((record) => ITEM.decode(record)) : (earlier?.items ?? []),
       splitRecords(stock).map((record) => STOCK.decode(record)),
     );
-    return { id, sale, status: statusOf(sale, reading.nowMs), items, reading: { ...reading, values: [] } };
+    return {
+      id,
+      sale,
+      status: statusOf(sale, reading.nowMs),
+      nowMs: reading.nowMs,
+      items,
+      reading: { ...reading, values: [] },
+    };
   }
 
   async get(id: string): Promise<SaleState> {

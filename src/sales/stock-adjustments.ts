@@ -5,7 +5,8 @@ import { Ledger } from '../ledger/ledger.js';
 import { ADJUSTMENT, type AdjustmentRecord } from '../ledger/records/records.js';
 import { saleScript } from '../ledger/sale-script.js';
 import { untilInForce } from './sale-editor.js';
-import { CLOSED, WORTH_TOO_MUCH } from './sale-rules.js';
+import { stockShared, WORTH_TOO_MUCH } from './item-rules.js';
+import { CLOSED } from './sale-rules.js';
 import { MAX_STOCK, type NewStockAdjustment } from './sale.dto.js';
 import { NO_SALE, Sales } from './sales.js';
 
@@ -39,9 +40,13 @@ export class StockAdjustments {
           available: Number(value),
         });
       case 'too_many':
-        throw Problem.invalidField('delta', `would take the item's total above ${MAX_STOCK}`);
+        throw Problem.invalidField('delta', `would take the item's total above ${MAX_STOCK}`, 'total_too_high', {
+          max: MAX_STOCK,
+        });
       case 'worth_too_much':
-        throw Problem.invalidField('delta', WORTH_TOO_MUCH);
+        throw Problem.invalid([{ field: 'delta', ...WORTH_TOO_MUCH }]);
+      case 'shared':
+        throw Problem.invalid([{ field: 'sku', ...stockShared(value) }]);
     }
     await untilInForce(this.ledger, answer);
     return { adjustment: ADJUSTMENT.decode(value), isReplay: outcome === 'replayed' };

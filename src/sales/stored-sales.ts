@@ -33,6 +33,14 @@ export class StoredSales {
     return (await this.withItems(rows))[0];
   }
 
+  async hasEntriesFor(saleId: string, skus: string[]): Promise<boolean> {
+    const rows = await this.database.query(
+      'SELECT 1 FROM line_entries WHERE sale_id = ? AND (sku IN (?) OR line_sku IN (?) OR draw_sku IN (?)) LIMIT 1',
+      [saleId, skus, skus, skus],
+    );
+    return rows.length > 0;
+  }
+
   newestFirst(query: SalesQuery): Promise<Page<SaleState>> {
     const [createdAt, id] = cursorOf(query, Number.isSafeInteger, isSlug);
     const where = new Conditions()
@@ -85,6 +93,7 @@ export class StoredSales {
     return rows.map(({ id, status, record }) => ({
       id,
       status,
+      nowMs: this.clock.nowMs(),
       sale: SALE.decode(record),
       items: joinItems(texts.get(id) ?? [], stock.get(id) ?? []),
     }));

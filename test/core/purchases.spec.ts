@@ -44,6 +44,9 @@ describe('a purchase', () => {
       expiresAt: new Date(Date.parse(reply.body.createdAt) + 900_000).toISOString(),
       updatedAt: reply.body.createdAt,
       cancelReason: null,
+      cartId: null,
+      cartAmount: null,
+      checkoutAdjustment: 0,
     });
     expect((await shop.buyer('alice').get(reply.headers.location!, { on: shop.instance(1) })).body).toEqual(reply.body);
     expect(await shop.stock(sale)).toMatchObject({ sku: SKU, total: 10, available: 7, reserved: 3, sold: 0 });

@@ -367,7 +367,14 @@ describe('changing a sale', () => {
     const refusal = await shop.admin.put(itemPath(sale, 'A'), { stock: 9, price: 1 });
     const untouched = await bodyOf(shop.admin.put(itemPath(sale, 'B'), { stock: 9 }));
 
-    expect(refusal.body.errors).toEqual([{ field: 'stock', message: expect.stringMatching(/stock.adjustment/) }]);
+    expect(refusal.body.errors).toEqual([
+      {
+        field: 'stock',
+        message: expect.stringMatching(/stock.adjustment/),
+        code: 'stock_frozen',
+        params: { total: 5 },
+      },
+    ]);
     expect(untouched.items).toMatchObject([
       { stock: 5, price: 100 },
       { stock: 9, available: 9, price: 200 },

@@ -11,11 +11,21 @@ export async function checkBooks(sql: Sql, saleId: string): Promise<Finding[]> {
      FROM (
        SELECT sku, total, reserved, sold, 0 AS unpaid, 0 AS paid FROM stock WHERE sale_id = ?
        UNION ALL
-       SELECT sku, 0, 0, 0, SUM(IF(status = 'pending_payment', quantity, 0)), SUM(IF(status = 'paid', quantity, 0))
-       FROM orders WHERE sale_id = ? GROUP BY sku
+       SELECT IFNULL(stock_of, held.sku), 0, 0, 0, unpaid, paid FROM (
+         SELECT sku, SUM(IF(status = 'pending_payment', quantity, 0)) AS unpaid, SUM(IF(status = 'paid', quantity, 0)) AS paid
+         FROM orders WHERE sale_id = ? GROUP BY sku
+       ) AS held LEFT JOIN stock ON stock.sale_id = ? AND stock.sku = held.sku
      ) AS books
      GROUP BY sku HAVING SUM(reserved) <> SUM(unpaid) OR SUM(sold) <> SUM(paid) OR SUM(unpaid) + SUM(paid) > SUM(total)`,
-    [saleId, saleId],
+    [saleId, saleId, saleId],
+    SCAN_TIMEOUT_MS,
+  );
+  const carts = await sql.query<{ cart_id: string }>(
+    `SELECT cart_id FROM orders WHERE sale_id = ? AND cart_id IS NOT NULL GROUP BY cart_id
+     HAVING SUM(id = cart_id) <> 1 OR COUNT(*) <> 1 + IFNULL(MAX(JSON_LENGTH(cart_mate_ids)), 0)
+       OR SUM(unit_price * quantity) <> MAX(cart_amount) OR COUNT(DISTINCT expires_at) > 1
+       OR (COUNT(paid_at) < COUNT(*) AND COUNT(DISTINCT status) > 1) LIMIT 100`,
+    [saleId],
     SCAN_TIMEOUT_MS,
   );
   return [
@@ -26,6 +36,10 @@ export async function checkBooks(sql: Sql, saleId: string): Promise<Finding[]> {
     ...counters.map(({ sku, total, reserved, sold, unpaid, paid }) => ({
       code: 'counter_mismatch',
       detail: `In MySQL, ${sku} counts ${reserved} reserved and ${sold} sold of ${total}, and its orders hold ${unpaid} and ${paid}.`,
+    })),
+    ...carts.map(({ cart_id }) => ({
+      code: 'cart_split',
+      detail: `The cart ${cart_id} lacks an order, or its orders have not shared one fate.`,
     })),
     ...(await checkMoney(sql, saleId)),
   ];

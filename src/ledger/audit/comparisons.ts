@@ -8,6 +8,8 @@ import { ADJUSTMENT, ENTRY, ITEM, ORDER, SALE, STOCK } from '../records/records.
 import type { KeyName } from '../records/sale-keys.js';
 import { keyValue, selectEncoded, encodedPages } from '../records/stored-records.js';
 
+const SECRET_FIELDS = ['seed', 'access'];
+
 /** How one of a sale's hashes follows from MySQL. */
 export interface Comparison {
   key: KeyName;
@@ -41,8 +43,8 @@ function differences(what: string, names: string[], inRedis: string, inMysql: st
   const show = (value = ''): string => (value === '' ? 'empty' : value.slice(0, 100));
   const parts = names.flatMap((name, at) => {
     if ((left[at] ?? '') === (right[at] ?? '')) return [];
-    return name === 'seed'
-      ? ['seed differs']
+    return SECRET_FIELDS.includes(name)
+      ? [`${name} differs`]
       : [`${name} is ${show(left[at])} in Redis and ${show(right[at])} in MySQL`];
   });
   return `${what}: ${parts.join('; ') || 'Redis and MySQL differ'}.`;

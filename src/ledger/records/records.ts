@@ -153,6 +153,8 @@ export const ENTRY = new RecordKind('entry', 'line_entries', 'text', {
   /** The buyer's part in the draw. It stays if they enter again later, so the published ranks never change. */
   drawSku: orNull(text),
   drawRank: orNull(text),
+  /** The owner of the stock that its item shares, in whose line it waits. */
+  lineSku: since(2, orNull(text)),
 });
 
 /** In the order in which a rebuild loads them. */

@@ -1,18 +1,24 @@
 #!lua
 --[[
-  Puts a buyer in a SKU's line. Safe to repeat. The buyer's limit is judged when a unit is free, not here.
+  Puts a buyer in the line of an item's stock. Safe to repeat. The buyer's limit is judged when a unit is free, not here.
 
-  ARGV     buyer id, SKU, quantity, the rank that they would have in a draw, 'banned' or 'outside_region' or '',
-           the most changes that may wait for MySQL, the most entries that may wait
+  ARGV[2]  the buyer id
+  ARGV[3]  the SKU
+  ARGV[4]  the quantity
+  ARGV[5]  the SKU of the line, as the caller knows it
+  ARGV[6]  the rank that they would have in its draw
+  ARGV[7]  'banned', 'not_eligible', 'outside_region' or ''
+  ARGV[8]  from when the access rules let them buy, or 0 if from the start
+  ARGV[9]  the most changes that may wait for MySQL
+  ARGV[10] the most entries that may wait
   Returns  'created' or 'replayed' with the entry's record and its position, or a refusal and its detail
 ]]
---- @include orders
+--- @include limits
 --- @include entries
-local buyerId, sku, quantityText, rank, objection = ARGV[2], ARGV[3], ARGV[4], ARGV[5], ARGV[6]
+local buyerId, sku, quantityText, lineSku, rank, objection = unpack(ARGV, 2, 7)
 
 local earlier = entryOf(buyerId)
-local isOpen = not hasEnded and sale.line ~= 'off'
-local stands = earlier and (earlier.state == 'ordered' or (earlier.state == 'waiting' and isOpen))
+local stands = earlier and (earlier.state == 'ordered' or isWaiting(earlier))
 if stands and earlier.sku == sku and earlier.quantity == quantityText then
   return answer('replayed', shownEntry(earlier))
 end
@@ -21,27 +27,33 @@ local item = stockOf(sku)
 local isEarly = sale.line == 'draw' and not hasStarted
 if sale.visibility == 'hidden' then return answer('no_sale') end
 if not item or item.active ~= '1' then return answer('no_item') end
-if objection == 'banned' then return answer(objection) end
+if objection == 'banned' or objection == 'not_eligible' then return answer(objection) end
 if sale.line == 'off' then return answer('no_line') end
-if status == 'ended' or status == 'paused' then return answer(status) end
+if status == 'ended' or now >= item.closesAt then return answer('ended') end
+if status == 'paused' then return answer(status) end
+if tonumber(ARGV[8]) > math.max(now, tonumber(sale.startsAt)) then return answer('not_started', ARGV[8]) end
 if not hasStarted and not isEarly then return answer('not_started', sale.startsAt) end
 if objection ~= '' then return answer(objection) end
 if stands then return answer('other_entry') end
 
-local tally = tallyOf(buyerId)
-if hasLapsedTooOften(tally) then return answer('limit_reached', idsAgainst('lapsed', tally, sku)) end
--- No cancel or expiry could ever make room for such an entry.
-local limit = passedLimit({ units = 0, bySku = {} }, item, tonumber(quantityText))
-if limit then return answer('limit_reached', idsAgainst(limit, tally, sku)) end
+local tally, pool = tallyOf(buyerId), poolOf(item)
+-- No cancel or expiry could ever make room for an entry that passes a limit by itself.
+local limit = hasLapsedTooOften(tally) and 'lapsed' or passedLimit({ units = 0, bySku = {} }, item, tonumber(quantityText))
+if limit then return answer('limit_reached', limitDetail(limit, tally, item)) end
 
-local isHeld = (tonumber(redis.call('HGET', KEY.holds, sku)) or 0) > now
-if sale.line == 'waitlist' and freeUnits(item) > 0 and item.waiting == 0 and not isHeld then return answer('on_sale') end
-if meta.seq - meta.flushed >= tonumber(ARGV[7]) then return answer('backlog') end
-if meta.waiting >= tonumber(ARGV[8]) then return answer('line_full') end
+if sale.line == 'waitlist' and freeUnits(item) > 0 and pool.waiting == 0 and not isHeld(item) then
+  return now < item.opensAt and answer('not_started', item.slotStartsAt) or answer('on_sale')
+end
+if pool.sku ~= lineSku then return answer('edited') end
+if meta.seq - meta.flushed >= tonumber(ARGV[9]) then return answer('backlog') end
+if meta.waiting >= tonumber(ARGV[10]) then return answer('line_full') end
 
-local entry = { buyerId = buyerId, sku = sku, quantity = quantityText, state = 'waiting', createdAt = nowText }
+-- Their place in a slot's line that is over, but not yet released.
+if earlier and earlier.state == 'waiting' then loseEntry(earlier, 'ended') end
+
+local entry = { buyerId = buyerId, sku = sku, lineSku = item.stockOf, quantity = quantityText, state = 'waiting', createdAt = nowText }
 if isEarly then
-  entry.place, entry.drawSku, entry.drawRank = '0' .. rank, sku, rank
+  entry.place, entry.drawSku, entry.drawRank = '0' .. rank, lineSku, rank
 else
   entry.place = string.format('1%015.0f', meta.seq + 1)
   if earlier then entry.drawSku, entry.drawRank = earlier.drawSku, earlier.drawRank end

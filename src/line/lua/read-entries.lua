@@ -1,6 +1,6 @@
 #!lua flags=no-writes
 --[[
-  ARGV     buyer ids, one on each line
+  ARGV[2]  buyer ids, apart by newlines
   Returns  for each the entry's record and its position, either of which may be ''
 ]]
 --- @include entries

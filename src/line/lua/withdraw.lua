@@ -2,14 +2,14 @@
 --[[
   Takes a buyer out of the line. Safe to repeat.
 
-  ARGV     the buyer id
-  Returns  the entry's line, or nothing if there is none
+  ARGV[2]  the buyer id
+  Returns  the entry's record, or nothing if there is none
 ]]
 --- @include entries
 local entry = entryOf(ARGV[2])
 if not entry then return answer() end
 
-if entry.state == 'waiting' and not hasEnded and sale.line ~= 'off' then
+if isWaiting(entry) then
   if not hasStarted then entry.drawSku, entry.drawRank = '', '' end
   leaveLine(entry, 'withdrawn')
   commit()

@@ -1,6 +1,8 @@
 #!lua flags=no-writes
 --[[
-  ARGV     a buyer id, how many orders at most, the id below which to start or ''
+  ARGV[2]  a buyer id
+  ARGV[3]  how many orders at most
+  ARGV[4]  the id below which to start, or ''
   Returns  the records of the buyer's orders, newest first
 ]]
 --- @include orders

@@ -1,15 +1,16 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { Injectable } from '@nestjs/common';
 import { LRUCache } from 'lru-cache';
 import { splitRecords } from '../../ledger/records/changes.js';
 import { Ledger } from '../../ledger/ledger.js';
-import { SALE, STOCK, type StockRecord } from '../../ledger/records/records.js';
+import { SALE, STOCK } from '../../ledger/records/records.js';
 import { LEASE_MS, saleScript } from '../../ledger/sale-script.js';
 import type { Answer } from '../../ledger/sale-store.js';
 import { Log } from '../../runtime/log.js';
 import { SingleFlight } from '../../runtime/single-flight.js';
 import type { SaleStatus } from '../../sales/sale-status.js';
 import { Sales } from '../../sales/sales.js';
-import type { Lease } from './lease.js';
+import { definitionOf, type Lease } from './lease.js';
 import { refusalOf } from './purchase.js';
 import { WinnerFilter } from './winner-filter.js';
 
@@ -27,6 +28,7 @@ export class Gate {
   /** Apart, so that requests for made-up ids cannot push out the winners of a real sale. */
   private readonly absences = new LRUCache<string, Lease>({ max: MAX_LEASES });
   private readonly renewals = new SingleFlight<Lease>();
+  private readonly upcoming = new Map<string, Promise<Lease>>();
 
   constructor(
     private readonly ledger: Ledger,
@@ -49,13 +51,23 @@ export class Gate {
     return this.renewals.run(saleId, async () => {
       const askedAtMs = performance.now();
       const old = this.leases.peek(saleId);
-      const known = [old?.epoch ?? '', old?.definition?.sale.version ?? '', old?.winnerGroups ?? 0];
+      const known = [
+        old?.epoch ?? '',
+        old?.definition?.sale.version ?? '',
+        old?.winnerGroups ?? 0,
+        old?.definition?.isSelective ? 1 : '',
+      ];
       const answer = await this.ledger.run(saleId, LEASE, known);
       const lease = answer ? renewed(answer, askedAtMs, old) : await this.leaseOutsideRedis(saleId, askedAtMs);
       (lease.definition ? this.leases : this.absences).set(saleId, lease);
       (lease.definition ? this.absences : this.leases).delete(saleId);
       return lease;
     });
+  }
+
+  /** A renewal that begins after this call. All who call within a moment share it. */
+  renewSoon(saleId: string): Promise<Lease> {
+    return this.upcoming.get(saleId) ?? this.gather(saleId);
   }
 
   /** The buyer's next request should hear of their limit, also before a renewal has brought their name. */
@@ -77,6 +89,17 @@ export class Gate {
     if (lease && lease.soldOut.size > 0) lease.untilMs = 0;
   }
 
+  private gather(saleId: string): Promise<Lease> {
+    const renewal = sleep(MIN_RENEWAL_GAP_MS).then(async () => {
+      this.upcoming.delete(saleId);
+      // One that is running may have begun before the last of them came.
+      if (this.renewals.has(saleId)) await this.renew(saleId);
+      return this.renew(saleId);
+    });
+    this.upcoming.set(saleId, renewal);
+    return renewal;
+  }
+
   private renewAhead(saleId: string): void {
     if (this.renewals.has(saleId)) return;
     this.renew(saleId).catch((error: unknown) => this.log.fault('renewing a lease', error, { saleId }));
@@ -87,8 +110,9 @@ export class Gate {
     return {
       askedAtMs,
       untilMs: askedAtMs + LEASE_MS,
+      nowMs: closed?.nowMs ?? 0,
       epoch: 0,
-      definition: closed && { sale: closed.sale, items: bySku(closed.items) },
+      definition: closed && definitionOf(closed.sale, closed.items),
       status: 'closed',
       soldOut: new Map(),
       winners: new WinnerFilter(),
@@ -102,22 +126,25 @@ function isCatchingUp(lease: Lease): boolean {
   return !lease.hasAllWinners && (lease.status !== 'live' || lease.soldOut.size > 0);
 }
 
-function bySku(items: StockRecord[]): Map<string, StockRecord> {
-  return new Map(items.map((item) => [item.sku, item]));
-}
-
-function renewed({ epoch, values }: Answer, askedAtMs: number, old?: Lease): Lease {
-  const [status, lengthMs, definition, stock, soldOut, newWinners, winnerGroups, hasAllWinners] = values;
+function renewed({ epoch, nowMs, values }: Answer, askedAtMs: number, old?: Lease): Lease {
+  const [status, lengthMs, sale, stock, soldOut, newWinners, winnerGroups, hasAllWinners] = values;
   // A verify may have rebuilt the list of winners, so it is read again from its start.
   const winners = old?.epoch === epoch ? old.winners : new WinnerFilter();
   for (const buyerId of splitRecords(newWinners)) winners.add(buyerId);
+  const definition = sale
+    ? definitionOf(
+        SALE.decode(sale),
+        splitRecords(stock).map((record) => STOCK.decode(record)),
+      )
+    : old?.definition;
+  const nextEdgeMs = definition?.edgesMs.find((atMs) => atMs > nowMs) ?? Infinity;
   return {
     askedAtMs,
-    untilMs: askedAtMs + Number(lengthMs),
+    // `nowMs` is rounded down, so a millisecond may be gone already.
+    untilMs: askedAtMs + Math.min(Number(lengthMs), nextEdgeMs - nowMs) - 1,
+    nowMs,
     epoch,
-    definition: definition
-      ? { sale: SALE.decode(definition), items: bySku(splitRecords(stock).map((record) => STOCK.decode(record))) }
-      : old?.definition,
+    definition,
     status: status as SaleStatus,
     soldOut: new Map(
       splitRecords(soldOut).map((record) => {

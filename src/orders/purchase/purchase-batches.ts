@@ -12,7 +12,7 @@ import type { Objection, Purchase, PurchaseOutcome } from './purchase.js';
 import { outcomeOf, purchaseText } from './reserve-protocol.js';
 
 // A batch keeps Redis busy for a millisecond or two.
-const BATCH_PURCHASES = 256;
+const BATCH_ORDERS = 256;
 const BATCH_LENGTH = 512 * 1024;
 // While Redis decides one batch, the next is on its way. More would only make them smaller.
 const BATCHES_AT_ONCE = 2;
@@ -54,17 +54,19 @@ export class PurchaseBatches {
     private readonly settings: Settings,
   ) {}
 
-  reserve(purchase: Purchase, objection?: Objection): Promise<PurchaseOutcome> {
+  reserve(purchase: Purchase, objection?: Objection, fromMs?: number): Promise<PurchaseOutcome> {
     if (this.unanswered >= MAX_UNANSWERED || this.unansweredLength >= MAX_UNANSWERED_LENGTH) throw TOO_MANY;
-    const orderId = this.ids.next();
-    const text = purchaseText(orderId, purchase, objection);
+    const orderIds = purchase.items.map(() => this.ids.next());
+    const text = purchaseText(orderIds, purchase, objection, fromMs);
     let queue = this.queues.get(purchase.saleId);
     if (!queue) this.queues.set(purchase.saleId, (queue = { waiting: [], running: 0, isScheduled: false }));
     this.shedder.noteOrder();
     this.unanswered++;
     this.unansweredLength += text.length;
     this.schedule(purchase.saleId, queue);
-    return new Promise((resolve, reject) => queue.waiting.push({ purchase, orderId, text, resolve, reject }));
+    return new Promise((resolve, reject) =>
+      queue.waiting.push({ purchase, orderId: orderIds[0]!, text, resolve, reject }),
+    );
   }
 
   private schedule(saleId: string, queue: SaleQueue): void {
@@ -74,7 +76,7 @@ export class PurchaseBatches {
   }
 
   private endTurn(saleId: string, queue: SaleQueue, turns: number): void {
-    if (this.shedder.isQueueLong && turns < TURNS_BEHIND_LONG_QUEUE && queue.waiting.length < BATCH_PURCHASES) {
+    if (this.shedder.isQueueLong && turns < TURNS_BEHIND_LONG_QUEUE && queue.waiting.length < BATCH_ORDERS) {
       return void setImmediate(() => this.endTurn(saleId, queue, turns + 1));
     }
     queue.isScheduled = false;
@@ -111,8 +113,8 @@ export class PurchaseBatches {
       const { purchase, orderId } = waiting;
       const outcome = outcomeOf(results[at]!, orderId, purchase, answer);
       if (outcome.kind === 'created') this.gate.noteWinner(answer.saleId, purchase.buyerId);
-      if (outcome.kind === 'sold_out') this.gate.noteSoldOut(answer.saleId, purchase.sku);
-      if (this.acknowledgement.needsMysql && 'order' in outcome) unstored.set(waiting, outcome);
+      if (outcome.kind === 'sold_out') this.gate.noteSoldOut(answer.saleId, outcome.sku ?? purchase.items[0]!.sku);
+      if (this.acknowledgement.needsMysql && 'orders' in outcome) unstored.set(waiting, outcome);
       else this.resolve(waiting, outcome);
     });
     if (unstored.size === 0) return;
@@ -142,8 +144,11 @@ export class PurchaseBatches {
 
 function takeBatch({ waiting }: SaleQueue): Waiting[] {
   let count = 0;
-  for (let length = 0; count < waiting.length && count < BATCH_PURCHASES && length < BATCH_LENGTH; count++) {
-    length += waiting[count]!.text.length;
+  for (let orders = 0, length = 0; count < waiting.length && orders < BATCH_ORDERS && length < BATCH_LENGTH; count++) {
+    const { purchase, text } = waiting[count]!;
+    orders += purchase.items.length;
+    // Each order of a cart gets a copy of the metadata.
+    length += text.length * purchase.items.length;
   }
   return waiting.splice(0, count);
 }

@@ -6,6 +6,7 @@ import { ProblemFilter } from '../../http/problem-filter.js';
 import type { ProblemCode } from '../../http/problem.js';
 import { orderView } from '../../ledger/views.js';
 import { RedisClock } from '../../redis/redis-clock.js';
+import { cartView } from '../cart-view.js';
 import type { PurchaseOutcome } from './purchase.js';
 import { problemOf } from './refusals.js';
 
@@ -13,10 +14,12 @@ export type PurchaseResult = 'created' | 'replayed' | ProblemCode;
 
 export const PURCHASE_REFUSALS: ProblemCode[] = [
   'banned',
+  'not_eligible',
   'outside_region',
   'not_started',
   'paused',
   'ended',
+  'price_changed',
   'limit_reached',
   'sold_out',
   'insufficient_stock',
@@ -51,12 +54,18 @@ export class PurchaseReplies extends EventEmitter<{
         (decided) => this.send(open, decided),
         (error: unknown) => this.fail(open, error),
       );
-    } else if ('order' in outcome) {
+    } else if ('orders' in outcome) {
+      const first = outcome.orders[0]!;
+      const isCart = first.cartId !== null;
       markReplayed(reply, outcome.kind === 'replayed');
       void reply
         .code(201)
-        .headers({ 'content-type': JSON_TYPE, 'cache-control': 'no-store', location: `/v1/orders/${outcome.order.id}` })
-        .send(JSON.stringify(orderView(saleId, outcome.order)));
+        .headers({
+          'content-type': JSON_TYPE,
+          'cache-control': 'no-store',
+          location: `/v1/${isCart ? 'carts' : 'orders'}/${first.id}`,
+        })
+        .send(JSON.stringify(isCart ? cartView(saleId, outcome.orders) : orderView(saleId, first)));
       this.emit('answered', saleId, outcome.kind, performance.now() - arrivedMs);
     } else {
       const problem = problemOf(outcome, this.clock);

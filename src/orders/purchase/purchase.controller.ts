@@ -14,18 +14,22 @@ import { Operation } from '../../http/operation.js';
 import { jsonOf, retryKeyOf } from '../../http/request.js';
 import { refuseQuery } from '../../http/strict-requests.js';
 import { ORDER_SCHEMA } from '../../ledger/views.js';
-import { NewOrder } from '../order.dto.js';
+import { CART_SCHEMA } from '../cart-view.js';
+import { NewCart, NewOrder } from '../order.dto.js';
 import { PURCHASE_REFUSALS, PurchaseReplies } from './purchase-replies.js';
-import type { PurchaseOutcome } from './purchase.js';
+import { purchaseOf, type PurchaseOutcome } from './purchase.js';
 import { Purchases } from './purchases.js';
 
 type PurchaseRequest = FastifyRequest<{ Params: { saleId: string } }>;
 
-const validateOrder = compileValidator(NewOrder);
+type Validate = (body: unknown) => NewOrder | NewCart;
 
-/** The route that takes the crowd. */
+const validateOrder = compileValidator(NewOrder);
+const validateCart = compileValidator(NewCart);
+
+/** The routes that take the crowd. */
 @ApiTags('Orders')
-@Controller('v1/sales/:saleId/orders')
+@Controller('v1/sales/:saleId')
 export class PurchaseController {
   constructor(
     private readonly shedder: LoadShedder,
@@ -35,7 +39,7 @@ export class PurchaseController {
     private readonly replies: PurchaseReplies,
   ) {}
 
-  @Post()
+  @Post('orders')
   @Direct()
   @ApiBearerAuth('buyer')
   @ApiBody({ type: NewOrder })
@@ -48,29 +52,51 @@ export class PurchaseController {
     refusals: PURCHASE_REFUSALS,
   })
   buy(@Req() request: PurchaseRequest, @Res() reply: FastifyReply): void {
+    this.queue(request, reply, validateOrder);
+  }
+
+  @Post('carts')
+  @Direct()
+  @ApiBearerAuth('buyer')
+  @ApiBody({ type: NewCart })
+  @Operation({
+    id: 'buyCart',
+    summary: 'Buys several items, all or none, for one payment',
+    status: 201,
+    reply: CART_SCHEMA,
+    retryKey: 'optional',
+    refusals: [...PURCHASE_REFUSALS, 'invalid_state'],
+  })
+  buyCart(@Req() request: PurchaseRequest, @Res() reply: FastifyReply): void {
+    this.queue(request, reply, validateCart);
+  }
+
+  private queue(request: PurchaseRequest, reply: FastifyReply, validate: Validate): void {
     const open = { saleId: request.params.saleId, reply, arrivedMs: performance.now() };
     this.shedder.enter({
       arrivedMs: open.arrivedMs,
-      serve: () => this.replies.send(open, this.identify(request)),
+      serve: () => this.replies.send(open, this.identify(request, validate)),
       fail: (error) => this.replies.fail(open, error),
     });
   }
 
   /** Only a key that has to be fetched makes a promise, which would cost as much as a refusal. */
-  private identify(request: PurchaseRequest): PurchaseOutcome | Promise<PurchaseOutcome> {
+  private identify(request: PurchaseRequest, validate: Validate): PurchaseOutcome | Promise<PurchaseOutcome> {
     const buyer = this.tokens.buyerOf(bearerTokenOf(request));
-    return buyer instanceof Promise ? buyer.then((known) => this.buyAs(known, request)) : this.buyAs(buyer, request);
+    return buyer instanceof Promise
+      ? buyer.then((known) => this.buyAs(known, request, validate))
+      : this.buyAs(buyer, request, validate);
   }
 
-  private buyAs(buyer: BuyerCaller | undefined, request: PurchaseRequest): PurchaseOutcome | Promise<PurchaseOutcome> {
+  private buyAs(
+    buyer: BuyerCaller | undefined,
+    request: PurchaseRequest,
+    validate: Validate,
+  ): PurchaseOutcome | Promise<PurchaseOutcome> {
     if (!buyer) throw UNKNOWN_BUYER;
-    const { buyerId } = buyer;
-    if (!this.rateLimits.allows(request, buyerId)) throw RATE_LIMITED;
+    if (!this.rateLimits.allows(request, buyer.buyerId)) throw RATE_LIMITED;
     refuseQuery(request);
-    const { sku, quantity = 1, metadata, location } = validateOrder(jsonOf(request));
-    const retryKey = retryKeyOf(request);
-    const { saleId } = request.params;
-    if (!isSlug(saleId)) return { kind: 'no_sale' };
-    return this.purchases.buy({ saleId, buyerId, sku, quantity, metadata, location, retryKey, byShop: false });
+    const purchase = purchaseOf(request.params.saleId, buyer, validate(jsonOf(request)), retryKeyOf(request));
+    return isSlug(purchase.saleId) ? this.purchases.buy(purchase) : { kind: 'no_sale' };
   }
 }

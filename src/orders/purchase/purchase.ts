@@ -1,42 +1,101 @@
 import type { Metadata } from '../../http/fields.js';
+import { Problem } from '../../http/problem.js';
 import type { OrderRecord } from '../../ledger/records/records.js';
+import type { Credentials } from '../../sales/access.js';
+import { TWICE } from '../../sales/sale-rules.js';
+import type { NewCart, NewOrder } from '../order.dto.js';
 
 export interface Location {
   lat: number;
   lng: number;
 }
 
-export interface Purchase {
-  saleId: string;
-  buyerId: string;
+export interface Wanted {
   sku: string;
   quantity: number;
+}
+
+/** One order, or a cart of them. */
+export interface Purchase extends Credentials {
+  saleId: string;
+  buyerId: string;
+  items: Wanted[];
+  isCart: boolean;
   metadata?: Metadata;
   location?: Location;
+  expectedAmount?: number;
   retryKey?: string;
-  /** Made by the shop's server, which also sees hidden sales and hidden stock. */
+  /** Made by the shop's server, which needs no access rule, and also sees hidden sales and hidden stock. */
   byShop: boolean;
 }
 
+export const LIMITS = ['sale', 'group', 'item', 'lapsed'] as const;
+
+export type Limit = (typeof LIMITS)[number];
+
 /** What a process finds against a buyer by itself. A repeat of an earlier request is still answered. */
-export type Objection = 'banned' | 'outside_region';
+export type Objection = 'banned' | 'not_eligible' | 'outside_region';
 
-export type Refusal =
-  | { kind: 'no_sale' | 'no_item' | 'paused' | 'ended' | 'idempotency_conflict' | 'backlog' | Objection }
+export interface Standing {
+  objection?: Objection;
+  /** From when the access rules let them buy. */
+  fromMs: number;
+}
+
+/** `sku` is the item of a cart that is refused. */
+export type Refusal = { sku?: string } & (
+  | { kind: 'no_sale' | 'no_carts' | 'no_item' | 'paused' | 'ended' | 'idempotency_conflict' | 'backlog' | Objection }
   | { kind: 'not_started'; startsAtMs: number }
-  | { kind: 'limit_reached'; orderIds: string[] }
+  | { kind: 'price_changed'; amount: number }
+  | { kind: 'limit_reached'; limit: Limit; orderIds: string[] }
   | { kind: 'sold_out'; mayReturn: boolean }
-  | { kind: 'insufficient_stock'; available: number | null };
+  | { kind: 'insufficient_stock'; available: number | null }
+);
 
-export type PurchaseOutcome = { kind: 'created' | 'replayed'; order: OrderRecord } | Refusal;
+export type PurchaseOutcome = { kind: 'created' | 'replayed'; orders: OrderRecord[] } | Refusal;
+
+/** With no `claims`, the shop's server buys. */
+export function purchaseOf(
+  saleId: string,
+  { buyerId, claims }: Pick<Purchase, 'buyerId' | 'claims'>,
+  body: NewOrder | NewCart,
+  retryKey?: string,
+): Purchase {
+  const { metadata, location, code, expectedAmount } = body;
+  const isCart = 'items' in body;
+  const items = isCart ? cartItemsOf(body) : [{ sku: body.sku, quantity: body.quantity ?? 1 }];
+  return {
+    saleId,
+    buyerId,
+    claims,
+    items,
+    isCart,
+    metadata,
+    location,
+    code,
+    expectedAmount,
+    retryKey,
+    byShop: !claims,
+  };
+}
+
+function cartItemsOf({ items }: NewCart): Wanted[] {
+  const repeat = items.findIndex(({ sku }, at) => items.findIndex((other) => other.sku === sku) < at);
+  if (repeat >= 0) throw Problem.invalid([{ field: `items[${repeat}].sku`, ...TWICE }]);
+  return items.map(({ sku, quantity = 1 }) => ({ sku, quantity }));
+}
 
 /** Reads a refusal as the scripts write it. */
 export function refusalOf(kind: string, detail = ''): Refusal {
   switch (kind) {
     case 'not_started':
       return { kind, startsAtMs: Number(detail) };
-    case 'limit_reached':
-      return { kind, orderIds: detail === '' ? [] : detail.split(',') };
+    case 'price_changed':
+      return { kind, amount: Number(detail) };
+    case 'limit_reached': {
+      const [limit, ...orderIds] = detail.split(',');
+      return { kind, limit: limit as Limit, orderIds };
+    }
     case 'sold_out':
       return { kind, mayReturn: detail === '1' };
     case 'insufficient_stock':

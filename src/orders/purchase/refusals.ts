@@ -1,3 +1,4 @@
+import { LRUCache } from 'lru-cache';
 import { Problem } from '../../http/problem.js';
 import { isoTime } from '../../runtime/iso-time.js';
 import { NO_SALE } from '../../sales/sales.js';
@@ -7,6 +8,8 @@ import type { Refusal } from './purchase.js';
 const PREPARED = {
   no_sale: NO_SALE,
   no_item: Problem.notFound('item'),
+  no_carts: new Problem('invalid_state', 'This sale takes no carts.'),
+  not_eligible: new Problem('not_eligible', 'This sale is not open to this buyer, or needs a `code`.'),
   paused: new Problem('paused', 'The sale is paused.'),
   ended: new Problem('ended', 'The sale has ended.'),
   banned: new Problem('banned', 'This buyer may not buy.'),
@@ -17,29 +20,46 @@ const PREPARED = {
 const MAY_RETURN = new Problem('sold_out', 'No unit is free, but unpaid ones may return.', { mayReturn: true });
 const GONE = new Problem('sold_out', 'No unit is left.', { mayReturn: false });
 
-let notStarted = { startsAtMs: 0, waitSeconds: 0, problem: GONE };
+// Rules and slots give one crowd several starts.
+const notStarted = new LRUCache<string, Problem>({ max: 100 });
+
+interface Clock {
+  nowMs(): number;
+}
 
 /** The one place that turns a refusal into HTTP. */
-export function problemOf(refusal: Refusal, clock: { nowMs(): number }): Problem {
+export function problemOf(refusal: Refusal, clock: Clock): Problem {
+  const problem = problemOfKind(refusal, clock);
+  return refusal.sku === undefined ? problem : problem.with({ sku: refusal.sku });
+}
+
+function problemOfKind(refusal: Refusal, clock: Clock): Problem {
   switch (refusal.kind) {
     case 'sold_out':
       return refusal.mayReturn ? MAY_RETURN : GONE;
     case 'not_started': {
       const { startsAtMs } = refusal;
       const waitSeconds = Math.max(1, Math.ceil((startsAtMs - clock.nowMs()) / 1000));
-      if (notStarted.startsAtMs !== startsAtMs || notStarted.waitSeconds !== waitSeconds) {
-        const problem = new Problem(
+      const key = `${startsAtMs} ${waitSeconds}`;
+      let problem = notStarted.get(key);
+      if (!problem) {
+        problem = new Problem(
           'not_started',
           'The sale has not started.',
           { startsAt: isoTime(startsAtMs) },
           waitSeconds,
         );
-        notStarted = { startsAtMs, waitSeconds, problem };
+        notStarted.set(key, problem);
       }
-      return notStarted.problem;
+      return problem;
     }
+    case 'price_changed':
+      return new Problem('price_changed', 'The amount is not the expected one.', { amount: refusal.amount });
     case 'limit_reached':
-      return new Problem('limit_reached', "This would pass the buyer's limit.", { orderIds: refusal.orderIds });
+      return new Problem('limit_reached', "This would pass the buyer's limit.", {
+        limit: refusal.limit,
+        orderIds: refusal.orderIds,
+      });
     case 'insufficient_stock':
       return new Problem('insufficient_stock', 'Fewer units are free than were asked for.', {
         available: refusal.available,

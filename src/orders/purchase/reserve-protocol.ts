@@ -7,25 +7,31 @@ import { type Objection, type Purchase, type PurchaseOutcome, refusalOf } from '
 
 // The texts that go to reserve.lua and come back from it.
 
-const FLAGS = { banned: 'b', outside_region: 'r' };
+const FLAGS = { banned: 'b', not_eligible: 'a', outside_region: 'r' };
 const EMPTY_ORDER = ORDER.decode('');
 
-export function purchaseText(orderId: string, purchase: Purchase, objection?: Objection): string {
-  const { buyerId, sku, quantity, byShop, retryKey = '', metadata } = purchase;
+/** `fromMs` is given if the access rules let the buyer in later than the sale's start. */
+export function purchaseText(orderIds: string[], purchase: Purchase, objection?: Objection, fromMs?: number): string {
+  const { buyerId, items, isCart, byShop, retryKey = '', metadata, expectedAmount } = purchase;
+  const { sku, quantity } = items[0]!;
   const flags = (byShop ? 's' : '') + (objection ? FLAGS[objection] : '');
+  const mates = isCart ? items.map((item, at) => ({ id: orderIds[at], ...item })).slice(1) : undefined;
+  const terms =
+    (mates ?? fromMs ?? expectedAmount) === undefined ? '' : JSON.stringify({ mates, fromMs, expectedAmount });
   const text = metadata ? metadataCodec.encode(metadata) : '';
   const digest = text !== '' && retryKey !== '' ? digestOf(metadata!) : '';
-  return `${orderId}\t${buyerId}\t${sku}\t${quantity}\t${flags}\t\t${retryKey}\t${digest}\t${text}`;
+  return `${orderIds[0]}\t${buyerId}\t${sku}\t${quantity}\t${flags}\t${terms}\t\t${retryKey}\t${digest}\t${text}`;
 }
 
 export function outcomeOf(result: string, orderId: string, purchase: Purchase, answer: Answer): PurchaseOutcome {
   const isPrice = result.charCodeAt(0) <= 0x39;
-  if (isPrice) return { kind: 'created', order: newOrder(orderId, purchase, Number(result), answer) };
-  const tab = result.indexOf('\t');
-  const kind = tab < 0 ? result : result.slice(0, tab);
-  const detail = tab < 0 ? '' : result.slice(tab + 1);
-  if (kind === 'resent') return { kind: 'created', order: ORDER.decode(detail) };
-  return kind === 'replayed' ? { kind, order: ORDER.decode(detail) } : refusalOf(kind, detail);
+  if (isPrice) return { kind: 'created', orders: [newOrder(orderId, purchase, Number(result), answer)] };
+  const [kind = '', detail, sku] = result.split('\t', 3);
+  if (kind === 'made' || kind === 'replayed') {
+    const records = result.slice(kind.length + 1).split('\r');
+    return { kind: kind === 'made' ? 'created' : kind, orders: records.map((record) => ORDER.decode(record)) };
+  }
+  return purchase.isCart && sku ? { ...refusalOf(kind, detail), sku } : refusalOf(kind, detail);
 }
 
 /** The order of the keys does not make two requests differ. */
@@ -42,8 +48,8 @@ function newOrder(id: string, purchase: Purchase, unitPrice: number, { nowMs, va
     version: 1,
     status: unitPrice === 0 ? 'paid' : 'pending_payment',
     buyerId: purchase.buyerId,
-    sku: purchase.sku,
-    quantity: purchase.quantity,
+    sku: purchase.items[0]!.sku,
+    quantity: purchase.items[0]!.quantity,
     unitPrice,
     currency: values[0]!,
     createdAt: nowMs,

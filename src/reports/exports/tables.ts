@@ -41,6 +41,9 @@ const ORDER_COLUMNS: Widths<OrderView> = {
   expiresAt: 26,
   updatedAt: 26,
   cancelReason: 30,
+  cartId: 22,
+  cartAmount: 14,
+  checkoutAdjustment: 20,
 };
 
 const PAYMENT_COLUMNS: Widths<PaymentView> = {

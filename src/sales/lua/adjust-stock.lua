@@ -2,9 +2,10 @@
 --[[
   Adds units to an item's total, or takes free ones off it. Safe to repeat.
 
-  ARGV     the adjustment's line, the most units that an item may have
-  Returns  'created' or 'replayed' with the line; 'conflict', 'no_item', 'too_many', 'worth_too_much';
-           or 'insufficient_stock' with the free units
+  ARGV[2]  the adjustment's record
+  ARGV[3]  the most units that an item may have
+  Returns  'created' or 'replayed' with the record; 'conflict', 'no_item', 'too_many', 'worth_too_much';
+           'shared' with the owner's SKU; or 'insufficient_stock' with the free units
 ]]
 --- @include sale
 --- @include stock-value
@@ -21,6 +22,7 @@ end
 
 local item, delta = stockOf(adjustment.sku), tonumber(adjustment.delta)
 if not item then return answer('no_item') end
+if item.stockOf ~= '' then return answer('shared', item.stockOf) end
 if freeUnits(item) + delta < 0 then return answer('insufficient_stock', tostring(freeUnits(item))) end
 item.total, item.stocked = item.total + delta, item.stocked + delta
 if delta > 0 and item.total > tonumber(ARGV[3]) then return answer('too_many') end

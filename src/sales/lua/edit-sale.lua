@@ -2,9 +2,13 @@
 --[[
   Replaces a sale's definition and some of its items, if the sale is still as the caller read it.
 
-  ARGV     what the caller read (epoch, version, whether it had started and ended), the new definition,
-           stock records (their `total` is empty to leave it alone; counters are ignored), their item records, a SKU to remove
-  Returns  'edited', 'stale', 'worth_too_much', 'has_orders', 'has_line', or 'stock_frozen' with the SKU and its total
+  ARGV[2]  what the caller read: epoch, version, whether the sale had started and ended
+  ARGV[3]  the new definition
+  ARGV[4]  stock records. Their `total` is empty to leave it alone, and their counters are ignored
+  ARGV[5]  their item records
+  ARGV[6]  a SKU to remove, or ''
+  Returns  'edited', 'stale', 'worth_too_much', 'has_orders' or 'has_line'; 'sharing_fixed' with the SKU;
+           or 'stock_frozen' with the SKU and its total
 ]]
 --- @include sale
 --- @include stock-value
@@ -16,6 +20,11 @@ local definition = encode(FIELDS.sale, decode(FIELDS.sale, ARGV[3]))
 local itemRecords, removedSku = split(ARGV[5], '\n'), ARGV[6]
 local items = #itemRecords > 0 and allStock() or {}
 
+local function isInUse(sku)
+  local item = sku ~= '' and stockOf(sku)
+  return item and (item.everOrdered == '1' or item.waiting > 0)
+end
+
 for at, record in ipairs(split(ARGV[4], '\n')) do
   local wanted = decode(FIELDS.stock, record)
   local item, total = stockOf(wanted.sku), tonumber(wanted.total)
@@ -23,12 +32,15 @@ for at, record in ipairs(split(ARGV[4], '\n')) do
     item = decodeStock(record)
     items[#items + 1] = item
     meta.items = meta.items + 1
+  elseif wanted.stockOf ~= item.stockOf and (isInUse(item.sku) or isInUse(item.stockOf) or isInUse(wanted.stockOf)) then
+    return answer('sharing_fixed', item.sku)
   elseif total and total ~= item.total and item.everOrdered == '1' then
     return answer('stock_frozen', item.sku, tostring(item.total))
   end
   if total and item.everOrdered ~= '1' then item.total, item.stocked = total, total end
-  item.price = wanted.price
-  item.limitPerBuyer, item.active = wanted.limitPerBuyer, wanted.active
+  for _, name in ipairs({ 'price', 'limitPerBuyer', 'active', 'stockOf', 'group', 'slotStartsAt', 'slotEndsAt' }) do
+    item[name] = wanted[name]
+  end
   touchStock(item)
   later('HSET', KEY.items, item.sku, itemRecords[at])
   addChange('item', itemRecords[at])

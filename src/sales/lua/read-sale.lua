@@ -2,7 +2,8 @@
 --[[
   One consistent reading of a sale.
 
-  ARGV     the epoch and the version whose item texts the caller has
+  ARGV[2]  the epoch, and
+  ARGV[3]  the version, whose item texts the caller has
   Returns  the definition, the stock records, and the item records unless the caller has them
 ]]
 --- @include sale

@@ -37,6 +37,7 @@ local function decodeStock(record)
   item.total, item.reserved = tonumber(item.total), tonumber(item.reserved)
   item.sold, item.waiting = tonumber(item.sold), tonumber(item.waiting)
   item.limit = tonumber(item.limitPerBuyer)
+  item.opensAt, item.closesAt = tonumber(item.slotStartsAt) or 0, tonumber(item.slotEndsAt) or math.huge
   stockBySku[item.sku] = item
   return item
 end
@@ -167,12 +168,16 @@ local function indexOrder(tally, orderId, retryKey)
   meta.orders = meta.orders + 1
 end
 
+local function lineSkuOf(entry)
+  return entry.lineSku ~= '' and entry.lineSku or entry.sku
+end
+
 local function lineMember(entry)
-  return entry.sku .. '\t' .. entry.place .. '\t' .. entry.buyerId
+  return lineSkuOf(entry) .. '\t' .. entry.place .. '\t' .. entry.buyerId
 end
 
 local function countWaiting(entry, count)
-  local item = stockOf(entry.sku)
+  local item = stockOf(lineSkuOf(entry))
   item.waiting = item.waiting + count
   touchStock(item)
   meta.waiting = meta.waiting + count

@@ -1,4 +1,4 @@
---- @include orders
+--- @include limits
 -- Orders that share one fate until they are paid. An order outside a cart is a cart of one.
 
 -- The orders of this one's cart, in the request's order, with `order` itself among them.
@@ -7,6 +7,28 @@ local function cartOf(order)
   local cart = { order.id == order.cartId and order or orderOf(order.cartId) }
   for id in string.gmatch(cart[1].cartMateIds, '%d+') do cart[#cart + 1] = id == order.id and order or orderOf(id) end
   return cart
+end
+
+local function amountOf(wanted)
+  local amount = 0
+  for _, one in ipairs(wanted) do amount = amount + one.item.price * one.quantity end
+  return amount
+end
+
+-- Each of `wanted` has an order `id`, an `item` and a `quantity`. The key is on the first order alone.
+local function placeCart(wanted, tally, retryKey, digest, metadata)
+  local amount, mateIds = amountOf(wanted), {}
+  for at = 2, #wanted do mateIds[at - 1] = wanted[at].id end
+  for at, one in ipairs(wanted) do
+    local order = {
+      id = one.id, version = 1, status = amount == 0 and 'paid' or 'pending_payment', buyerId = tally.buyerId,
+      sku = one.item.sku, quantity = one.quantity, unitPrice = one.item.price, currency = sale.currency,
+      createdAt = nowText, expiresAt = expiresText, updatedAt = nowText, paidAt = amount == 0 and nowText,
+      metadata = metadata, cartId = wanted[1].id, cartAmount = digitsOf(amount),
+    }
+    if at == 1 then order.retryKey, order.metadataDigest, order.cartMateIds = retryKey, digest, #mateIds > 0 and cjson.encode(mateIds) end
+    addOrder(one.id, encode(FIELDS.order, order), amount == 0, tally, one.item, one.quantity, order.retryKey or '')
+  end
 end
 
 -- Only a cart's first order counts as lapsed.

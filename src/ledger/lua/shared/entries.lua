@@ -20,6 +20,17 @@ local function leaveLine(entry, state)
   saveEntry(entry)
 end
 
+-- The reason is 'ended', 'limit', 'stock' or 'banned'. The buyer's inbox gets it.
+local function loseEntry(entry, reason)
+  leaveLine(entry, 'lost')
+  addChange('entry.lost', table.concat({ entry.buyerId, entry.sku, reason, nowText }, '\t'))
+end
+
+-- A line that is over is released a part at a time, but all of its entries count as lost at once.
+local function isWaiting(entry)
+  return entry.state == 'waiting' and isLineOpen(stockOf(lineSkuOf(entry)))
+end
+
 -- The first buyers in a SKU's line, or in any line if `sku` is empty.
 local function firstInLine(sku, count)
   local from, to = '-', '+'
@@ -32,10 +43,10 @@ end
 -- An entry and its position, as its buyer may see them. It reads what has been committed.
 local function shownEntry(entry)
   local position = ''
-  if entry.state == 'waiting' and (hasEnded or sale.line == 'off') then
+  if entry.state == 'waiting' and not isWaiting(entry) then
     entry.state = 'lost'
   elseif entry.state == 'waiting' and hasStarted then
-    local others = redis.call('ZLEXCOUNT', KEY.line, '-', '(' .. entry.sku .. '\t')
+    local others = redis.call('ZLEXCOUNT', KEY.line, '-', '(' .. lineSkuOf(entry) .. '\t')
     position = tostring(redis.call('ZRANK', KEY.line, lineMember(entry)) - others + 1)
   end
   return encode(FIELDS.entry, entry), position

@@ -8,32 +8,27 @@ local function orderOf(orderId)
   return record and decode(FIELDS.order, record)
 end
 
--- Which limit these further units would pass: 'sale', 'item', or none.
-local function passedLimit(tally, item, quantity)
-  if sale.limit and tally.units + quantity > sale.limit then return 'sale' end
-  if item.limit and (tally.bySku[item.sku] or 0) + quantity > item.limit then return 'item' end
-end
-
-local function hasLapsedTooOften(tally)
-  return sale.maxLapsed and tally.lapsed >= sale.maxLapsed
-end
-
--- `request` is the last four fields of the order's record. The record is joined by hand, since this runs for every purchase.
-local function placeOrder(orderId, tally, item, quantityText, retryKey, request)
-  local isFree = item.price == '0'
-  local orderStatus = isFree and 'paid' or 'pending_payment'
-  item.shared = item.shared or table.concat({
-    '', item.price, sale.currency, nowText, expiresText, nowText, isFree and nowText or '', '', '', '', '', '',
-  }, '\t')
-  local record = orderId .. '\t1\t' .. orderStatus .. '\t' .. tally.buyerId .. '\t' .. item.sku .. '\t' .. quantityText
-    .. item.shared .. request
-
-  item.everOrdered = '1'
-  countUnits(item, tally, orderStatus, tonumber(quantityText))
+local function addOrder(orderId, record, isFree, tally, item, quantity, retryKey)
+  if item.everOrdered ~= '1' then
+    item.everOrdered, poolOf(item).everOrdered = '1', '1'
+    touchStock(item)
+  end
+  countUnits(item, tally, isFree and 'paid' or 'pending_payment', quantity)
   indexOrder(tally, orderId, retryKey)
   putOrderRecord(orderId, record, not isFree and expiresText)
   addChange('order.created', record)
   if isFree then addChange('order.paid', record) end
+end
+
+-- `request` is the order's fields from `fromLine` to `metadata`. The record is joined by hand, since this runs for every purchase.
+local function placeOrder(orderId, tally, item, quantityText, retryKey, request)
+  local isFree = item.price == '0'
+  item.joined = item.joined or table.concat({
+    '', item.price, sale.currency, nowText, expiresText, nowText, isFree and nowText or '', '', '', '', '', '',
+  }, '\t')
+  local record = orderId .. (isFree and '\t1\tpaid\t' or '\t1\tpending_payment\t') .. tally.buyerId .. '\t' .. item.sku
+    .. '\t' .. quantityText .. item.joined .. request
+  addOrder(orderId, record, isFree, tally, item, tonumber(quantityText), retryKey)
 end
 
 local function saveOrder(order, event)
@@ -83,24 +78,4 @@ local function orderRecordsOf(tally, count, beforeId)
     if record then records[#records + 1] = record end
   end
   return records
-end
-
--- The orders that count against a limit: at most a hundred, from among the buyer's latest thousand.
-local function idsAgainst(limit, tally, sku)
-  local ids, beforeId = {}, nil
-  local missing = limit == 'lapsed' and tally.lapsed or limit == 'sale' and tally.units or tally.bySku[sku] or 0
-  for _ = 1, 10 do
-    local records = missing > 0 and #ids < 100 and orderRecordsOf(tally, 100, beforeId) or {}
-    for _, record in ipairs(records) do
-      local order = decode(FIELDS.order, record)
-      local holdsUnits = ORDER_STATUSES[order.status].counter and (limit == 'sale' or order.sku == sku)
-      if #ids < 100 and ((limit == 'lapsed' and order.lapsed == '1') or (limit ~= 'lapsed' and holdsUnits)) then
-        ids[#ids + 1] = order.id
-        missing = missing - (limit == 'lapsed' and 1 or order.quantity)
-      end
-      beforeId = order.id
-    end
-    if #records < 100 then break end
-  end
-  return table.concat(ids, ',')
 end

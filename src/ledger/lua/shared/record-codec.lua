@@ -36,7 +36,14 @@ local function firstField(record)
   return string.match(record, '^[^\t]*')
 end
 
--- The start of a sale's record. Its title and metadata can be long, and no script needs them.
+-- A sale's record without the fields that can be long, and that no script needs.
 local function rulesOf(definition)
-  return string.match(definition, '^' .. string.rep('[^\t]*\t', 13))
+  local rules = decode(FIELDS.sale, definition)
+  rules.seed, rules.regionIds, rules.title, rules.metadata, rules.access = '', '', '', '', ''
+  return encode(FIELDS.sale, rules)
+end
+
+-- Lua would write a number of more than 14 digits with an exponent.
+local function digitsOf(number)
+  return string.format('%.0f', number)
 end

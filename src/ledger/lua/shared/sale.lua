@@ -9,7 +9,18 @@ local hasStarted = now >= tonumber(sale.startsAt)
 local hasEnded = sale.endedAt ~= '' or now >= tonumber(sale.endsAt)
 local status = hasEnded and 'ended' or sale.paused == '1' and 'paused' or hasStarted and 'live' or 'scheduled'
 
+local function isLineOpen(pool)
+  return sale.line ~= 'off' and not hasEnded and now < pool.closesAt
+end
+
 -- While anyone waits, a free unit belongs to the line.
 local function isLineAhead(item)
-  return poolOf(item).waiting > 0 and sale.line ~= 'off' and not hasEnded
+  local pool = poolOf(item)
+  return pool.waiting > 0 and isLineOpen(pool)
+end
+
+-- Whether a gate is refusing this item by itself.
+local function isHeld(item)
+  if item.isHeld == nil then item.isHeld = (tonumber(redis.call('HGET', KEY.holds, item.sku)) or 0) > now end
+  return item.isHeld
 end

@@ -2,17 +2,23 @@
 --[[
   Loads one chunk of a rebuild. Counters, tallies, deadlines and the line follow from the orders and entries. Safe to repeat.
 
-  ARGV     server, epoch, the chunk's number from 1, the kind of record, its lines
+  ARGV[2]  the server
+  ARGV[3]  the epoch
+  ARGV[4]  the chunk's number, from 1
+  ARGV[5]  the kind of record
+  ARGV[6]  the records
   Returns  'loaded' or 'moved'
 ]]
 --- @include verify-step
---- @include books
+--- @include pace
 local chunk, kind, records = tonumber(ARGV[4]), ARGV[5], split(ARGV[6], '\n')
 local progress = redis.call('HMGET', KEY.meta, 'chunks', 'settledAt')
 if meta.epoch ~= ARGV[3] or meta.state ~= 'loading' or chunk > progress[1] + 1 then return 'moved' end
 if chunk <= tonumber(progress[1]) then return 'loaded' end
 
 local settledAt = tonumber(progress[2]) or 0
+local nowMs = redis.call('TIME')[1] * 1000
+local lineOrders = recentLineOrders(nowMs)
 local payments = {}
 local loaders = {}
 
@@ -39,6 +45,7 @@ function loaders.order(record)
   if order.lapsed == '1' then tally.lapsed = tally.lapsed + 1 end
   indexOrder(tally, order.id, order.retryKey)
   putOrderRecord(order.id, record, order.status == 'pending_payment' and order.expiresAt)
+  if order.fromLine == '1' and nowMs - order.createdAt <= 1000 then lineOrders[#lineOrders + 1] = order.createdAt .. ':1' end
   settledAt = math.max(settledAt, tonumber(order.expiredAt) or tonumber(order.paidAt) or tonumber(order.cancelledAt) or 0)
 end
 
@@ -65,5 +72,6 @@ end
 for _, record in ipairs(records) do loaders[kind](record) end
 later('HSET', KEY.meta, 'chunks', chunk)
 later('HSET', KEY.meta, 'settledAt', settledAt)
+if #lineOrders > 0 then saveLineOrders(lineOrders) end
 writeBooks()
 return 'loaded'

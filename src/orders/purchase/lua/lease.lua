@@ -2,9 +2,12 @@
 --[[
   Gives a gate the right to refuse by itself for a moment. What it may refuse is sold to nobody until then.
 
-  ARGV     the epoch and the version that the gate knows, how many groups of winners it has
-  Returns  the status, the lease's length in ms, the definition and the stock records unless the gate knows them,
-           a line for each SKU that cannot be bought (with '1' if units may return), and, if there is anything to refuse,
+  ARGV[2]  the epoch that the gate knows
+  ARGV[3]  the version that it knows
+  ARGV[4]  how many groups of winners it has
+  ARGV[5]  '1' if it wants winners even while all is on sale
+  Returns  the status; the lease's length in ms; the definition and the stock records, unless the gate knows them;
+           each SKU that cannot be bought, with '1' if units may return; and, if there is anything to refuse,
            more winners, how many groups the gate has with them, and '1' if that is all
 ]]
 --- @include sale
@@ -15,12 +18,18 @@ local heldUntil = math.min(now + LEASE_MS, turnsAt)
 local isSameEpoch = meta.epoch == ARGV[2]
 local isKnown = isSameEpoch and sale.version == ARGV[3]
 
+-- A thousand items are too many to decode five times a second, so their fields are matched.
+local COUNTERS = '^[^\t]*\t(%-?%d+)\t(%-?%d+)\t(%-?%d+)\t(%-?%d+)'
+local OWNER = meta.format > FIRST_FORMAT and '^' .. string.rep('[^\t]*\t', FIELDS.stock.width) .. '([^\t]+)'
+
 local stockRecords, empty, holds = redis.call('HVALS', KEY.stock), {}, {}
 if status == 'live' then
   for _, record in ipairs(stockRecords) do
-    local sku, total, reserved, sold, waiting = string.match(record, '^([^\t]*)\t(%-?%d+)\t(%-?%d+)\t(%-?%d+)\t(%-?%d+)')
+    local owner = OWNER and string.match(record, OWNER)
+    local total, reserved, sold, waiting = string.match(owner and redis.call('HGET', KEY.stock, owner) or record, COUNTERS)
     local free = total - reserved - sold
-    if free <= 0 or isLineAhead({ stockOf = '', waiting = tonumber(waiting) }) then
+    if free <= 0 or (waiting ~= '0' and isLineAhead(stockOf(firstField(record)))) then
+      local sku = firstField(record)
       empty[#empty + 1] = sku .. ((reserved ~= '0' or free > 0) and '\t1' or '\t')
       holds[#holds + 1] = sku
       holds[#holds + 1] = heldUntil
@@ -32,7 +41,7 @@ elseif status ~= 'ended' then
 end
 
 local winners, groups, bytes, isAll = {}, isSameEpoch and tonumber(ARGV[4]) or 0, 0, false
-if status ~= 'live' or #empty > 0 then
+if status ~= 'live' or #empty > 0 or ARGV[5] == '1' then
   while not isAll and bytes < WINNER_BYTES and #winners < 5000 do
     local page = redis.call('LRANGE', KEY.winners, groups, groups + 99)
     for _, group in ipairs(page) do
@@ -45,8 +54,7 @@ end
 
 return answer(
   status,
-  -- `now` is rounded down, so a millisecond of the hold may be gone already.
-  tostring(heldUntil - now - 1),
+  tostring(heldUntil - now),
   isKnown and '' or redis.call('HGET', KEY.meta, 'definition'),
   isKnown and '' or table.concat(stockRecords, '\n'),
   table.concat(empty, '\n'),

@@ -1,0 +1,58 @@
+import { Field, IgnoredField, IntegerField, NameField, TimeField } from '../http/fields.js';
+import { isName, isText } from '../http/formats.js';
+
+export const MAX_GROUP_ID_LENGTH = 64;
+export const MAX_LIMIT = 1e9;
+const MAX_CLAIM_VALUES = 100;
+const MAX_CLAIM_LENGTH = 200;
+const CODE_LENGTH = { min: 6, max: 64 };
+
+const isClaimValue = (value: unknown): boolean =>
+  typeof value === 'number' || typeof value === 'boolean' || isText(value, 1, MAX_CLAIM_LENGTH);
+
+const isCode = (code: unknown): boolean =>
+  typeof code === 'string' && isName(code.trim(), CODE_LENGTH.max) && [...code.trim()].length >= CODE_LENGTH.min;
+
+export class NewAccessRule {
+  @NameField(MAX_CLAIM_LENGTH, {
+    optional: true,
+    description: "The name of a claim in the buyer's token.",
+    example: 'tier',
+  })
+  claim?: string;
+
+  @Field(
+    `must be a list of 1 to ${MAX_CLAIM_VALUES} texts of at most ${MAX_CLAIM_LENGTH} characters`,
+    (values) =>
+      Array.isArray(values) && values.length > 0 && values.length <= MAX_CLAIM_VALUES && values.every(isClaimValue),
+    { type: [String], minItems: 1, maxItems: MAX_CLAIM_VALUES },
+    { optional: true, code: 'claim_values', description: 'The claim must be one of these, or a list that holds one.' },
+  )
+  values?: (string | number | boolean)[];
+
+  @Field(
+    `must be ${CODE_LENGTH.min} to ${CODE_LENGTH.max} characters, with no control characters`,
+    isCode,
+    { type: 'string', minLength: CODE_LENGTH.min, maxLength: CODE_LENGTH.max },
+    { optional: true, code: 'access_code', params: CODE_LENGTH, description: 'Its case does not matter.' },
+  )
+  code?: string;
+
+  @TimeField({
+    optional: true,
+    nullable: true,
+    description: "From when it lets a buyer buy. Default: the sale's start.",
+  })
+  startsAt?: string | null;
+
+  @IgnoredField()
+  kind?: unknown;
+}
+
+export class NewGroup {
+  @NameField(MAX_GROUP_ID_LENGTH, { example: 'runner' })
+  id!: string;
+
+  @IntegerField(1, MAX_LIMIT, { optional: true, nullable: true, description: "Caps a buyer's units of all its items." })
+  limitPerBuyer?: number | null;
+}
