@@ -52,7 +52,7 @@ describe('the records that the purchase joins by hand', () => {
 
     const cancelled = await bodyOf(shop.admin.post(`/v1/admin/orders/${order.id}/cancel`, { reason }));
     await shop.expectBalanced(sale);
-    await shop.deleteKeys(await shop.keys(sale));
+    await shop.rebuild(sale);
 
     expect(cancelled).toMatchObject({ status: 'cancelled', cancelReason: reason });
     await eventually(async () =>

@@ -35,23 +35,38 @@ export class Shop extends Deployment {
     return new Client(() => this.url, token);
   }
 
-  buyer(buyerId: string): Client {
-    return this.withToken(signToken({ sub: buyerId }));
+  buyer(buyerId: string, claims?: object): Client {
+    return this.withToken(signToken({ sub: buyerId, ...claims }));
   }
 
   openSale(fields?: Record<string, unknown>): Promise<Resource> {
     return bodyOf(this.admin.post('/v1/admin/sales', saleBody(fields)));
   }
 
-  /** Asks for the sale's first item unless `sku` is given. */
-  tryBuy(sale: Resource, buyerId = unique('buyer'), { on, key, headers, ...body }: With = {}): Promise<Reply> {
+  /** Asks for the sale's first item unless `sku` is given. `claims` go into the token. */
+  tryBuy(sale: Resource, buyerId = unique('buyer'), { on, key, headers, claims, ...body }: With = {}): Promise<Reply> {
     const purchase = { sku: sale.items[0].sku, ...body };
-    return this.buyer(buyerId).post(`/v1/sales/${sale.id}/orders`, purchase, { on, key, headers });
+    return this.buyer(buyerId, claims as object).post(`/v1/sales/${sale.id}/orders`, purchase, { on, key, headers });
   }
 
   /** A purchase that must succeed. Gives the order. */
   buy(sale: Resource, buyerId?: string, options?: With): Promise<Resource> {
     return bodyOf(this.tryBuy(sale, buyerId, options));
+  }
+
+  /** `wanted` has the quantity of each SKU. */
+  tryBuyCart(
+    sale: Resource,
+    buyerId: string,
+    wanted: Record<string, number>,
+    { on, key, ...body }: With = {},
+  ): Promise<Reply> {
+    const items = Object.entries(wanted).map(([sku, quantity]) => ({ sku, quantity }));
+    return this.buyer(buyerId).post(`/v1/sales/${sale.id}/carts`, { items, ...body }, { on, key });
+  }
+
+  buyCart(sale: Resource, buyerId: string, wanted: Record<string, number>, options?: With): Promise<Resource> {
+    return bodyOf(this.tryBuyCart(sale, buyerId, wanted, options));
   }
 
   cancel(order: Resource, options?: RequestOptions): Promise<Reply> {
@@ -123,14 +138,22 @@ export class Shop extends Deployment {
     });
   }
 
+  /** Takes the sale out of Redis, and waits until it has been loaded from MySQL. */
+  async rebuild(sale: Resource): Promise<void> {
+    await this.untilPersisted(sale);
+    await this.deleteKeys(await this.keys(sale));
+    await this.untilPersisted(sale);
+  }
+
   /** For a sale at rest: the stock reading adds up, MySQL's orders bear it out, and the audit finds nothing. */
   async expectBalanced(sale: Resource): Promise<void> {
     const { items } = await this.untilPersisted(sale);
     const orders = await this.sql('SELECT sku, status, quantity FROM orders WHERE sale_id = ?', [sale.id]);
+    const owners = new Map((await this.readSale(sale)).items.map((item: any) => [item.sku, item.stockOf ?? item.sku]));
     for (const { sku, total, available, reserved, sold } of items) {
       const units = (status: string) =>
         orders.reduce(
-          (sum: number, row: any) => sum + (row.sku === sku && row.status === status ? row.quantity : 0),
+          (sum: number, row: any) => sum + (owners.get(row.sku) === sku && row.status === status ? row.quantity : 0),
           0,
         );
       assert.deepEqual({ sku, reserved, sold }, { sku, reserved: units('pending_payment'), sold: units('paid') });

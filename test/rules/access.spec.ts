@@ -1,0 +1,220 @@
+import type { Redis } from 'ioredis';
+import {
+  bodyOf,
+  inSeconds,
+  invalidFields,
+  outcomeOf,
+  type Resource,
+  saleBody,
+  tally,
+  times,
+  until,
+  untilTime,
+  useShop,
+} from '../support/index.js';
+import { actionsOf } from '../fair/actions.js';
+
+const shop = useShop({ instances: 2 });
+const { edit, ban, tryEnter } = actionsOf(shop);
+
+const GOLD = { claim: 'tier', values: ['gold', '7', 'true'] };
+const FAN = { code: 'FANCLUB27' };
+
+const putItem = (sale: Resource, sku: string, fields: object) =>
+  shop.admin.put(`/v1/admin/sales/${sale.id}/items/${sku}`, fields);
+const create = (fields: Record<string, unknown>) => shop.admin.post('/v1/admin/sales', saleBody(fields));
+
+describe('access rules', () => {
+  it.concurrent.each<[object, number | string]>([
+    [{ claims: { tier: 'gold' } }, 201],
+    [{ claims: { tier: ['blue', 'gold'] } }, 201],
+    [{ claims: { tier: 7 } }, 201],
+    [{ claims: { tier: true } }, 201],
+    [{ code: '  fanClub27 ' }, 201],
+    [{ claims: { tier: 'Gold' } }, 'not_eligible'],
+    [{ claims: { tier: [['gold']] } }, 'not_eligible'],
+    [{ claims: { level: 'gold' } }, 'not_eligible'],
+    [{ code: 'FANCLUB2' }, 'not_eligible'],
+    [{ code: '' }, 'not_eligible'],
+    [{}, 'not_eligible'],
+  ])('answer %j with %s, with a key or without', async (shown, outcome) => {
+    const sale = await shop.openSale({ access: [GOLD, FAN] });
+
+    const replies = [await shop.tryBuy(sale, 'a', { ...shown }), await shop.tryBuy(sale, 'b', { ...shown, key: 'k' })];
+
+    expect(replies.map(outcomeOf)).toEqual([outcome, outcome]);
+  });
+
+  it.concurrent('let a buyer in from the earliest time among the rules that match', async () => {
+    const [forFans, forAll] = [inSeconds(3), inSeconds(600)];
+    const sale = await shop.openSale({ access: [{ startsAt: forAll }, { ...FAN, startsAt: forFans }] });
+
+    expect((await shop.tryBuy(sale, 'guest')).body).toMatchObject({ code: 'not_started', startsAt: forAll });
+    const won = await until(async () => {
+      const { status, body } = await shop.tryBuy(sale, 'fan', { ...FAN, key: 'k' });
+      if (status !== 201) expect(body).toMatchObject({ code: 'not_started', startsAt: forFans });
+      return status === 201 && body;
+    });
+
+    expect(won.createdAt >= forFans).toBe(true);
+  });
+
+  it.concurrent("answer a winner's retry on any instance, whatever it shows and whatever has changed", async () => {
+    const sale = await shop.openSale({ stock: 100, access: [FAN] });
+
+    await times(20, async (n) => {
+      const order = await shop.buy(sale, `fan-${n}`, { ...FAN, key: 'k', on: shop.instance(n) });
+      expect(await shop.buy(sale, `fan-${n}`, { key: 'k', expectedAmount: 1, on: shop.instance(n + 1) })).toEqual(
+        order,
+      );
+    });
+  });
+
+  it.concurrent("come after a ban, do not bind the shop's server, and survive a rebuild", async () => {
+    const sale = await shop.openSale({ access: [FAN] });
+    await ban('outcast');
+    await shop.rebuild(sale);
+
+    const byShop = await shop.admin.post(`/v1/admin/sales/${sale.id}/orders`, {
+      sku: sale.items[0].sku,
+      buyerId: 'vip',
+    });
+
+    expect([byShop, await shop.tryBuy(sale, 'outcast'), await shop.tryBuy(sale)].map(outcomeOf)).toEqual([
+      201,
+      'banned',
+      'not_eligible',
+    ]);
+    await edit(sale, { access: [] });
+    expect(outcomeOf(await shop.tryBuy(sale, undefined, { on: shop.instance(1) }))).toBe(201);
+    await shop.expectBalanced(sale);
+  });
+
+  it.concurrent('show buyers only their kind and time, and keep codes out of the logs', async () => {
+    const later = inSeconds(60);
+    const sale = await shop.openSale({ access: [GOLD, { code: 'SECRET-42', startsAt: later }, {}] });
+    await shop.buy(sale, 'fan', { code: 'SECRET-42' });
+    await edit(sale, { title: 'Again', access: sale.access });
+
+    const shown = await bodyOf(shop.anonymous.get(`/v1/sales/${sale.id}`));
+
+    expect(shown.access).toEqual([
+      { kind: 'claim', startsAt: sale.startsAt },
+      { kind: 'code', startsAt: later },
+      { kind: 'everyone', startsAt: sale.startsAt },
+    ]);
+    expect((await shop.readSale(sale)).access[1]).toEqual({ kind: 'code', code: 'SECRET-42', startsAt: later });
+    const seen = [
+      await shop.anonymous.list('/v1/sales'),
+      await shop.admin.list('/v1/admin/activity'),
+      shop.instances.map(({ logs }) => logs),
+    ];
+    expect(JSON.stringify(seen)).not.toMatch(/secret-42/i);
+  });
+
+  it.concurrent("let into a draw only those who could buy at the sale's start", async () => {
+    const [startsAt, later] = [inSeconds(600), inSeconds(900)];
+    const sale = await shop.openSale({ line: 'draw', startsAt, access: [FAN, { code: 'LATECOMER', startsAt: later }] });
+
+    expect(outcomeOf(await tryEnter(sale, 'fan', FAN))).toBe(201);
+    expect(outcomeOf(await tryEnter(sale, 'guest'))).toBe('not_eligible');
+    expect((await tryEnter(sale, 'late', { code: 'LATECOMER' })).body).toMatchObject({
+      code: 'not_started',
+      startsAt: later,
+    });
+  });
+
+  it.concurrent.each<[object, string]>([
+    [{ ...GOLD, ...FAN }, 'access[0].code'],
+    [{ claim: 'tier' }, 'access[0].values'],
+    [{ values: ['gold'] }, 'access[0].claim'],
+    [{ code: ' short ' }, 'access[0].code'],
+    [{ startsAt: '2020-01-01T00:00:00Z' }, 'access[0].startsAt'],
+    [{ startsAt: '2090-01-01T00:00:00Z' }, 'access[0].startsAt'],
+  ])('refuse %j, naming %s', async (rule, field) => {
+    expect(await invalidFields(create({ access: [rule] }))).toEqual([field]);
+  });
+});
+
+describe('time slots', () => {
+  it.concurrent('show an item all along, and sell it only inside its slot', async () => {
+    const sale = await shop.openSale({ limitPerBuyer: null, stock: 100_000 });
+    const [startsAt, endsAt] = [inSeconds(4), inSeconds(6)];
+    const { items } = await bodyOf(putItem(sale, sale.items[0].sku, { startsAt, endsAt }));
+    const outcomes: (string | number)[] = [];
+    const orders = [];
+
+    for (let n = 0; outcomes.at(-1) !== 'ended'; n++) {
+      const askedAt = inSeconds(0);
+      const reply = await shop.tryBuy(sale, `buyer-${n}`, { on: shop.instance(n), key: n % 3 ? 'k' : undefined });
+      if (outcomeOf(reply) !== outcomes.at(-1)) outcomes.push(outcomeOf(reply));
+      if (reply.status === 201) orders.push(reply.body);
+      // No lease outlives the edge.
+      if (reply.body.code === 'not_started')
+        expect([reply.body.startsAt, askedAt < startsAt]).toEqual([startsAt, true]);
+    }
+
+    expect(items).toMatchObject([{ startsAt, endsAt, status: 'scheduled' }]);
+    expect(outcomes).toEqual(['not_started', 201, 'ended']);
+    expect(orders.filter(({ createdAt }) => createdAt < startsAt || createdAt >= endsAt)).toEqual([]);
+    expect(await shop.readSale(sale)).toMatchObject({ status: 'live', items: [{ status: 'ended' }] });
+    expect(
+      await shop.buy(sale, orders.find(({ buyerId }) => buyerId.slice(6) % 3).buyerId, { key: 'k' }),
+    ).toMatchObject({ version: 1 });
+  });
+
+  it.concurrent("bind the shop's server too", async () => {
+    const startsAt = inSeconds(600);
+    const sale = await shop.openSale({ items: [{ sku: 'A', price: 1, stock: 1, startsAt }] });
+    await shop.rebuild(sale);
+
+    const reply = await shop.admin.post(
+      `/v1/admin/sales/${sale.id}/orders`,
+      { sku: 'A', buyerId: 'vip' },
+      { key: 'k' },
+    );
+
+    expect(reply.body).toMatchObject({ code: 'not_started', startsAt });
+  });
+
+  it.concurrent('must lie inside the sale, also after an edit', async () => {
+    const item = { sku: 'A', price: 1, stock: 1 };
+    const sale = await shop.openSale({
+      startsAt: inSeconds(100),
+      items: [{ ...item, startsAt: inSeconds(200), endsAt: inSeconds(300) }],
+    });
+    const patch = (fields: object) => invalidFields(shop.admin.patch(`/v1/admin/sales/${sale.id}`, fields));
+
+    expect(await invalidFields(create({ items: [{ ...item, startsAt: inSeconds(-600) }] }))).toEqual([
+      'items[0].startsAt',
+    ]);
+    expect(await invalidFields(create({ items: [{ ...item, endsAt: inSeconds(7200) }] }))).toEqual(['items[0].endsAt']);
+    expect(await invalidFields(putItem(sale, 'A', { endsAt: inSeconds(150) }))).toEqual(['endsAt']);
+    expect(await patch({ endsAt: inSeconds(250) })).toEqual(['endsAt']);
+    expect(await patch({ startsAt: inSeconds(250) })).toEqual(['startsAt']);
+  });
+});
+
+describe('losing while others can still win', () => {
+  it.each([
+    ['not_eligible', { access: [FAN] }],
+    ['not_started', { access: [FAN, { startsAt: inSeconds(3000) }] }],
+    ['not_started', { items: [{ sku: 'A', price: 1, stock: 9, startsAt: inSeconds(3000) }] }],
+    ['ended', { items: [{ sku: 'A', price: 1, stock: 9, endsAt: inSeconds(-10) }] }],
+  ])('with %s costs no Redis call of its own, also with a key', async (code, fields) => {
+    const sale = await shop.openSale(fields);
+    await untilTime(inSeconds(0.25));
+    const monitor = await (shop.redis as Redis).monitor();
+    const seen: string[] = [];
+    monitor.on('monitor', (_time, args: string[]) => seen.push(args.join(' ')));
+
+    const replies = await times(300, (n) => shop.tryBuy(sale, `loser-${n}`, { key: 'k' }));
+    await shop.redis.echo(sale.id);
+    await until(() => seen.includes(`echo ${sale.id}`)).finally(() => monitor.disconnect());
+
+    expect(tally(replies)).toEqual({ [code]: 300 });
+    const scripts = seen.filter((command) => /^eval/i.test(command) && command.includes(sale.id));
+    expect(scripts.length).toBeLessThan(100);
+    expect(new Set(scripts.join().match(/loser-\d+/g)).size).toBeLessThan(100);
+  });
+});
