@@ -1,16 +1,22 @@
 import * as schema from '../http/schemas.js';
 import { isoTime } from '../runtime/iso-time.js';
-import { PAYMENT_REASONS, PAYMENT_STATUSES, type PaymentRecord } from './records/payment-record.js';
+import { PAYMENT_REASONS, PAYMENT_STATUSES, type PaymentRecord, refundedAmountOf } from './records/payment-record.js';
 
-export interface PaymentView extends Omit<PaymentRecord, 'version' | 'restocked' | 'createdAt' | 'refundedAt'> {
+const SHOWN_REASONS = [...PAYMENT_REASONS, 'refund_failed'] as const;
+
+type ShownAsStored = 'id' | 'orderId' | 'provider' | 'reference' | 'amount' | 'adjustment' | 'currency' | 'status';
+
+export interface PaymentView extends Pick<PaymentRecord, ShownAsStored> {
   saleId: string | null;
+  reason: (typeof SHOWN_REASONS)[number] | null;
   createdAt: string;
   refundedAt: string | null;
+  refundedAmount: number;
 }
 
 export const PAYMENT_FIELDS = {
   id: schema.text,
-  orderId: schema.text,
+  orderId: { ...schema.text, description: "For a cart, the cart's id." },
   saleId: schema.nullable(schema.text),
   provider: schema.text,
   reference: schema.text,
@@ -18,9 +24,10 @@ export const PAYMENT_FIELDS = {
   adjustment: schema.money,
   currency: schema.text,
   status: schema.choice(PAYMENT_STATUSES),
-  reason: schema.nullable(schema.choice(PAYMENT_REASONS)),
+  reason: schema.nullable(schema.choice(SHOWN_REASONS)),
   createdAt: schema.time,
   refundedAt: schema.nullable(schema.time),
+  refundedAmount: { ...schema.money, description: 'The total refunded so far, in the minor unit.' },
 };
 
 export const PAYMENT_SCHEMA = schema.named('Payment', schema.object(PAYMENT_FIELDS));
@@ -36,8 +43,9 @@ export function paymentView(saleId: string | null, payment: PaymentRecord): Paym
     adjustment: payment.adjustment,
     currency: payment.currency,
     status: payment.status,
-    reason: payment.reason,
+    reason: payment.refundFailed ? 'refund_failed' : payment.reason,
     createdAt: isoTime(payment.createdAt),
     refundedAt: payment.refundedAt === null ? null : isoTime(payment.refundedAt),
+    refundedAmount: refundedAmountOf(payment),
   };
 }

@@ -1,15 +1,14 @@
 import { Injectable } from '@nestjs/common';
 import type { Sql } from '../database/session.js';
-import type { Change } from '../ledger/records/changes.js';
 import { Ledger } from '../ledger/ledger.js';
 import { REFUND_REASONS } from '../ledger/records/order-status.js';
 import { PAYMENT, type PaymentRecord } from '../ledger/records/payment-record.js';
-import { ORDER, type OrderRecord, STOCK } from '../ledger/records/records.js';
+import { ORDER, type OrderRecord } from '../ledger/records/records.js';
 import { selectRecords } from '../ledger/records/stored-records.js';
 import { RedisClock } from '../redis/redis-clock.js';
-import { type Money, newPayment, type PaymentOutcome, repeatKind, type Settlement } from './settlement.js';
+import { amountDue, type Money, newPayment, type PaymentOutcome, repeatKind } from './settlement.js';
 
-/** Payments and refunds that Redis has no part in, because the sale has closed or the order is unknown. */
+/** Payments that Redis has no part in, because the sale has closed or the order is unknown. */
 @Injectable()
 export class ClosedPayments {
   constructor(
@@ -18,9 +17,12 @@ export class ClosedPayments {
   ) {}
 
   /** Such money can buy nothing any more, so it is always a refund due. */
-  record(saleId: string | null, id: string, money: Money): Promise<PaymentOutcome> {
+  record(saleId: string | null, id: string, reported: Money): Promise<PaymentOutcome> {
     return this.ledger.changeClosed<PaymentOutcome>(saleId, async (sql) => {
-      const order = await orderOf(sql, saleId, money.orderId);
+      const cart = await storedCart(sql, saleId, reported.orderId);
+      const order = cart[0] ?? null;
+      const money = { ...reported, orderId: order?.id ?? reported.orderId };
+      if (order && money.isOneTotal) money.adjustment = order.checkoutAdjustment;
       const [known] = await selectRecords(sql, PAYMENT, 'order_id = ? AND provider = ? AND reference = ?', [
         money.orderId,
         money.provider,
@@ -28,64 +30,34 @@ export class ClosedPayments {
       ]);
       if (known)
         return { result: { kind: repeatKind(known.record, money), saleId, payment: known.record, order }, changes: [] };
-      const payment = { ...newPayment(id, money, this.clock.nowMs()), reason: reasonFor(money, order) };
+      const payment = { ...newPayment(id, money, this.clock.nowMs()), reason: reasonFor(money, cart) };
       return {
         result: { kind: 'recorded', saleId, payment, order },
         changes: [{ tag: 'payment.refund_due', record: PAYMENT.encode(payment) }],
       };
     });
   }
-
-  /** As refund.lua does it for an open sale. */
-  refund(saleId: string | null, paymentId: string, restock: boolean): Promise<Settlement> {
-    return this.ledger.changeClosed(saleId, async (sql) => {
-      const payment = (await selectRecords(sql, PAYMENT, 'id = ?', [BigInt(paymentId)]))[0]!.record;
-      const order = await orderOf(sql, saleId, payment.orderId);
-      const bought = payment.reason === null ? order : null;
-      const isNew = payment.status !== 'refunded';
-      const restocks = bought !== null && restock && !payment.restocked;
-      const changes: Change[] = [];
-      const nowMs = this.clock.nowMs();
-
-      if (bought && (isNew || restocks)) {
-        const stock = (await selectRecords(sql, STOCK, 'sale_id = ? AND sku = ?', [saleId, bought.sku]))[0]!.record;
-        if (isNew) {
-          Object.assign(bought, {
-            status: 'refunded',
-            version: bought.version + 1,
-            updatedAt: nowMs,
-            refundedAt: nowMs,
-          });
-          stock.sold -= bought.quantity;
-          stock.total -= bought.quantity;
-          changes.push({ tag: 'order.refunded', record: ORDER.encode(bought) });
-        }
-        if (restocks) stock.total += bought.quantity;
-        stock.version++;
-        changes.push({ tag: STOCK.name, record: STOCK.encode(stock) });
-      }
-      if (isNew || restocks) {
-        payment.version++;
-        payment.status = 'refunded';
-        payment.refundedAt ??= nowMs;
-        payment.restocked ||= restocks;
-        changes.push({ tag: isNew ? 'payment.refunded' : PAYMENT.name, record: PAYMENT.encode(payment) });
-      }
-      return { result: { saleId, payment, order }, changes };
-    });
-  }
 }
 
-async function orderOf(sql: Sql, saleId: string | null, orderId: string): Promise<OrderRecord | null> {
-  if (saleId === null) return null;
-  return (await selectRecords(sql, ORDER, 'id = ?', [BigInt(orderId)]))[0]?.record ?? null;
+/** The orders of this one's cart, in the request's order. Outside a cart that is the order alone, and without a sale none. */
+export async function storedCart(sql: Sql, saleId: string | null, orderId: string): Promise<OrderRecord[]> {
+  const read = async (ids: string[]): Promise<OrderRecord[]> => {
+    const values = ids.map(BigInt);
+    const rows = await selectRecords(sql, ORDER, 'id IN (?) ORDER BY FIELD(id, ?)', [values, values]);
+    return rows.map(({ record }) => record);
+  };
+  const [order] = saleId === null ? [] : await read([orderId]);
+  if (!order) return [];
+  if (order.cartId !== null && order.cartId !== order.id) return storedCart(sql, saleId, order.cartId);
+  return order.cartMateIds.length > 0 ? [order, ...(await read(order.cartMateIds))] : [order];
 }
 
-function reasonFor(money: Money, order: OrderRecord | null): PaymentRecord['reason'] {
+function reasonFor(money: Money, cart: OrderRecord[]): PaymentRecord['reason'] {
+  // A free order of a paid cart may have been cancelled alone, so one with a price speaks for the cart.
+  const order = cart.find(({ unitPrice }) => unitPrice > 0) ?? cart[0];
   if (!order) return 'unknown_order';
-  if (money.currency !== order.currency || money.amount - money.adjustment !== order.unitPrice * order.quantity) {
+  if (money.currency !== order.currency || money.amount - money.adjustment !== amountDue(order))
     return 'amount_mismatch';
-  }
   // A sale closes only once it has no unpaid order.
   return order.status === 'pending_payment' ? 'late' : REFUND_REASONS[order.status];
 }

@@ -2,11 +2,13 @@ import {
   BooleanField,
   ChoiceField,
   CurrencyField,
+  Field,
   IntegerField,
   NameField,
   SlugField,
   TimeField,
 } from '../http/fields.js';
+import { isSnowflake } from '../http/formats.js';
 import { PageQuery } from '../http/paging.js';
 import { PAYMENT_STATUSES, type PaymentRecord } from '../ledger/records/payment-record.js';
 import { MAX_AMOUNT, MAX_PROVIDER_LENGTH, MAX_REFERENCE_LENGTH } from './settlement.js';
@@ -23,7 +25,8 @@ export class NewPayment {
 
   @IntegerField(-MAX_AMOUNT, MAX_AMOUNT, {
     optional: true,
-    description: "What the checkout added or took off. `amount - adjustment` must be the order's amount. Default 0.",
+    description:
+      "What the checkout added or took off. `amount - adjustment` must be the order's amount, or its `cartAmount`. Default 0.",
   })
   adjustment?: number;
 
@@ -31,8 +34,33 @@ export class NewPayment {
   currency!: string;
 }
 
+const MAX_ORDER_IDS = 20;
+
 export class Refund {
-  @BooleanField({ optional: true, description: "Puts the order's units on sale again, once. Default false." })
+  @IntegerField(0, MAX_AMOUNT, {
+    optional: true,
+    description:
+      "The total refunded so far, and not this refund's own amount. A lower total is ignored. Default: the whole.",
+  })
+  refundedAmount?: number;
+
+  @Field(
+    `must be a list of at most ${MAX_ORDER_IDS} order ids`,
+    (value) => Array.isArray(value) && value.length <= MAX_ORDER_IDS && value.every(isSnowflake),
+    { type: [String], maxItems: MAX_ORDER_IDS },
+    {
+      optional: true,
+      code: 'order_ids',
+      params: { max: MAX_ORDER_IDS },
+      description: 'The orders that a partial refund takes back. A full refund takes back all.',
+    },
+  )
+  orderIds?: string[];
+
+  @BooleanField({
+    optional: true,
+    description: 'Puts the units of `orderIds`, or else of all refunded orders, on sale again, once. Default false.',
+  })
   restock?: boolean;
 }
 

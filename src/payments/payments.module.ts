@@ -1,17 +1,22 @@
 import { Module } from '@nestjs/common';
+import { ExpiryModule } from '../expiry/expiry.module.js';
 import { IdsModule } from '../ids/ids.module.js';
 import { LedgerModule } from '../ledger/ledger.module.js';
 import { OrdersModule } from '../orders/orders.module.js';
 import { AdminPaymentsController } from './admin-payments.controller.js';
 import { ClosedPayments } from './closed-payments.js';
 import { Payments } from './payments.js';
+import { RefundReports } from './refunds/refund-reports.js';
+import { RefundStore } from './refunds/refund-store.js';
+import { Refunds } from './refunds/refunds.js';
+import { ReportedRefunds } from './refunds/reported-refunds.js';
 import { SandboxController } from './sandbox.controller.js';
 
 @Module({
-  imports: [LedgerModule, IdsModule, OrdersModule],
+  imports: [LedgerModule, IdsModule, OrdersModule, ExpiryModule],
   controllers: [AdminPaymentsController],
-  providers: [Payments, ClosedPayments],
-  exports: [Payments],
+  providers: [Payments, ClosedPayments, Refunds, RefundStore, RefundReports, ReportedRefunds],
+  exports: [Payments, RefundReports, ReportedRefunds],
 })
 export class PaymentsModule {}
 

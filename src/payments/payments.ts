@@ -1,10 +1,10 @@
 import { Injectable } from '@nestjs/common';
 import { Conditions } from '../database/conditions.js';
 import { Database } from '../database/database.js';
+import { PaymentHolds } from '../expiry/payment-holds.js';
 import { isSnowflake, timeMs } from '../http/formats.js';
 import { idCursorOf, limitOf, type Page, pageOf } from '../http/paging.js';
 import { Ids } from '../ids/ids.js';
-import { readLedger } from '../ledger/ledger-rows.js';
 import { Ledger } from '../ledger/ledger.js';
 import { PAYMENT, type PaymentRecord } from '../ledger/records/payment-record.js';
 import { ORDER } from '../ledger/records/records.js';
@@ -15,12 +15,15 @@ import { type PaymentView, paymentView } from '../ledger/payment-view.js';
 import { Gate } from '../orders/purchase/gate.js';
 import { OrderFinder } from '../orders/order-finder.js';
 import { Unavailable } from '../runtime/unavailable.js';
+import { within } from '../runtime/within.js';
 import { ClosedPayments } from './closed-payments.js';
 import type { PaymentsQuery } from './payment.dto.js';
 import { type Money, newPayment, type PaymentOutcome, repeatKind, type Settlement } from './settlement.js';
 
+// WeChat Pay waits five seconds for an answer, and holding the order takes some of them.
+export const ANSWER_WITHIN_MS = 4000;
+
 const PAY = saleScript(import.meta.url, 'pay');
-const REFUND = saleScript(import.meta.url, 'refund');
 
 /** The one path that money takes. Whatever it returns, MySQL has committed. */
 @Injectable()
@@ -32,40 +35,32 @@ export class Payments {
     private readonly database: Database,
     private readonly ids: Ids,
     private readonly gate: Gate,
+    private readonly holds: PaymentHolds,
   ) {}
+
+  /** Goes round all handling of an authenticated payment. It ends in time, and if it fails the order waits for the repeat. */
+  receive<T>(orderId: string, work: () => Promise<T>): Promise<T> {
+    return this.holds.whilePaying(orderId, () => within(ANSWER_WITHIN_MS, 'a payment', work()));
+  }
 
   /** Undefined if there is no such order, and then nothing is recorded. */
   async record(money: Money): Promise<PaymentOutcome | undefined> {
     const place = isSnowflake(money.orderId) ? await this.finder.locateWithMysql(money.orderId) : undefined;
     if (!place) return undefined;
     const id = this.ids.next();
-    const record = PAYMENT.encode(newPayment(id, money, 0));
-    const answer = place.isOpen ? await this.ledger.run(place.saleId, PAY, [record]) : undefined;
+    const args = [PAYMENT.encode(newPayment(id, money, 0)), money.isOneTotal ? 1 : ''];
+    const answer = place.isOpen ? await this.ledger.run(place.saleId, PAY, args) : undefined;
     if (!answer) return this.closed.record(place.saleId, id, money);
 
-    const [outcome, paymentRecord, orderRecord] = answer.values;
+    const [outcome, ...records] = answer.values;
     if (outcome === 'no_order') throw new Unavailable('the order was found, and then was gone from Redis');
-    const settlement = await this.committed(answer, paymentRecord!, orderRecord!);
+    const settlement = await this.settlementOf(answer, records);
     return { ...settlement, kind: outcome === 'recorded' ? outcome : repeatKind(settlement.payment, money) };
   }
 
   /** For a provider's notification: money that names no known order is kept too, as a refund due. */
   async recordEvenIfUnknown(money: Money): Promise<PaymentOutcome> {
     return (await this.record(money)) ?? this.closed.record(null, this.ids.next(), money);
-  }
-
-  /** Undefined if there is no such payment. */
-  async refund(paymentId: string, restock: boolean): Promise<Settlement | undefined> {
-    const [stored] = await selectRecords(this.database, PAYMENT, 'id = ?', [BigInt(paymentId)]);
-    if (!stored) return undefined;
-    const saleId = stored.saleId as string | null;
-    const isOpen = saleId !== null && (await readLedger(this.database, saleId))?.state === 'open';
-    const answer =
-      isOpen && (await this.ledger.run(saleId, REFUND, [stored.record.orderId, paymentId, restock ? 1 : '']));
-    if (!answer) return this.closed.refund(saleId, paymentId, restock);
-    const [paymentRecord, orderRecord] = answer.values;
-    if (!paymentRecord) throw new Unavailable('the payment is in MySQL, but not in Redis');
-    return this.committed(answer, paymentRecord, orderRecord!);
   }
 
   /** A provider's refund names only its own reference. Oldest first. */
@@ -95,9 +90,15 @@ export class Payments {
     );
   }
 
+  /** From a script that answered with a payment's record and its order's. */
+  async settlementOf(answer: Answer, [paymentRecord, orderRecord]: string[]): Promise<Settlement> {
+    const payment = PAYMENT.decode(paymentRecord!);
+    await this.untilCommitted(answer, payment);
+    return { saleId: answer.saleId, payment, order: ORDER.decode(orderRecord!) };
+  }
+
   /** Repeats wait too, since one that only Redis knows can still be lost. The row is read back, since it may be parked. */
-  private async committed(answer: Answer, paymentRecord: string, orderRecord: string): Promise<Settlement> {
-    const payment = PAYMENT.decode(paymentRecord);
+  async untilCommitted(answer: Answer, payment: PaymentRecord): Promise<void> {
     if (answer.changeCount > 0) this.gate.noteChange(answer.saleId);
     await this.ledger.untilStored(answer);
     const rows = await this.database.query('SELECT 1 FROM payments WHERE id = ? AND version >= ?', [
@@ -105,6 +106,5 @@ export class Payments {
       payment.version,
     ]);
     if (rows.length === 0) throw new Unavailable('MySQL has rejected a payment; the audit lists it');
-    return { saleId: answer.saleId, payment, order: ORDER.decode(orderRecord) };
   }
 }

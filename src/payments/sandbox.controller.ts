@@ -7,7 +7,13 @@ import { Operation } from '../http/operation.js';
 import { NO_ORDER, OrderFinder } from '../orders/order-finder.js';
 import { OrderId } from '../orders/orders.controller.js';
 import { Payments } from './payments.js';
-import { SETTLEMENT_SCHEMA, type SettlementView, settlementView } from './settlement.js';
+import {
+  amountDue,
+  type PaymentOutcome,
+  SETTLEMENT_SCHEMA,
+  type SettlementView,
+  settlementView,
+} from './settlement.js';
 
 /** Pays with no money. It is there only under `--demo`. */
 @ApiTags('Orders')
@@ -31,20 +37,24 @@ export class SandboxController {
     @OrderId() orderId: string,
     @Res({ passthrough: true }) reply: FastifyReply,
   ): Promise<SettlementView> {
-    const order = (await this.finder.find(orderId))?.order;
-    if (order?.buyerId !== buyerId) throw NO_ORDER;
-    const { currency, unitPrice, quantity } = order;
-    const money = {
-      orderId,
-      provider: 'sandbox',
-      reference: orderId,
-      amount: unitPrice * quantity,
-      adjustment: 0,
-      currency,
-    };
-    const outcome = await this.payments.record(money);
+    const outcome = await this.payments.receive(orderId, () => this.record(buyerId, orderId));
     if (!outcome) throw NO_ORDER;
     markReplayed(reply, outcome.kind !== 'recorded');
     return settlementView(outcome);
+  }
+
+  private async record(buyerId: string, orderId: string): Promise<PaymentOutcome | undefined> {
+    const order = (await this.finder.find(orderId))?.order;
+    if (order?.buyerId !== buyerId) return undefined;
+    const due = amountDue(order);
+    const amount = Math.max(0, due + order.checkoutAdjustment);
+    return this.payments.record({
+      orderId,
+      provider: 'sandbox',
+      reference: order.cartId ?? orderId,
+      amount,
+      adjustment: amount - due,
+      currency: order.currency,
+    });
   }
 }

@@ -11,9 +11,15 @@ export const MAX_REFERENCE_LENGTH = 200;
 export const MAX_NAMED_ORDER_ID_LENGTH = 500;
 
 /** Money that has arrived. Its texts hold no control characters, and keep the bounds above. */
-export type Money = Pick<PaymentRecord, 'orderId' | 'provider' | 'reference' | 'amount' | 'adjustment' | 'currency'>;
+export interface Money extends Pick<
+  PaymentRecord,
+  'orderId' | 'provider' | 'reference' | 'amount' | 'adjustment' | 'currency'
+> {
+  /** The provider does not say what the checkout added, so the order's `checkoutAdjustment` is the adjustment. */
+  isOneTotal?: boolean;
+}
 
-/** A payment with its order as it is now. Both `saleId` and `order` are null if the order is unknown. */
+/** A payment with its order, or its cart's first, as it is now. Both `saleId` and `order` are null if the order is unknown. */
 export interface Settlement {
   saleId: string | null;
   payment: PaymentRecord;
@@ -45,7 +51,15 @@ export function newPayment(id: string, money: Money, nowMs: number): PaymentReco
     createdAt: nowMs,
     refundedAt: null,
     restocked: false,
+    refundedPart: 0,
+    refundChangedAt: null,
+    refundFailed: false,
   };
+}
+
+/** What a payment that names this order must come to, before its adjustment. */
+export function amountDue({ cartAmount, unitPrice, quantity }: OrderRecord): number {
+  return cartAmount ?? unitPrice * quantity;
 }
 
 export function repeatKind(known: PaymentRecord, money: Money): 'replayed' | 'conflict' {

@@ -54,6 +54,7 @@ describe('a payment', () => {
       reason: null,
       createdAt: A_TIME,
       refundedAt: null,
+      refundedAmount: 0,
     };
     const paid = { ...order, status: 'paid', version: 2, updatedAt: A_TIME };
     expect([reply.status, reply.body]).toEqual([201, { ...payment, order: paid }]);

@@ -1,5 +1,5 @@
-import { outcomeOf, tally, times, until, untilTime, useShop } from '../support/index.js';
-import { notify, PROVIDER_SETTINGS, PROVIDERS, tradeFor } from './providers.js';
+import { eventually, inSeconds, outcomeOf, tally, times, until, untilTime, useShop } from '../support/index.js';
+import { deliverTo, notify, PROVIDER_SETTINGS, PROVIDERS, tradeFor } from './providers.js';
 
 const shop = useShop({ ownMysql: true, env: PROVIDER_SETTINGS });
 
@@ -19,4 +19,25 @@ it('acknowledges nothing while MySQL is down, and the orders wait past their dea
 
   for (const order of orders) expect(await shop.readOrder(order)).toMatchObject({ status: 'paid', expiredAt: null });
   await shop.expectBalanced(sale);
+});
+
+it('answers 503 before WeChat Pay stops waiting while MySQL is frozen, and takes the repeat', async () => {
+  const sale = await shop.openSale();
+  const orders = await times(PROVIDERS.length, () => shop.buy(sale));
+  const messages = PROVIDERS.flatMap((provider, n) => {
+    const trade = tradeFor(orders[n]!);
+    return [provider.paid(trade), provider.refunded(trade, 100)];
+  });
+  shop.mysqlServer.signal('SIGSTOP');
+
+  const replies = await Promise.race([
+    Promise.all(messages.map((message) => notify(shop, message))),
+    untilTime(inSeconds(5)).then(() => []),
+  ]).finally(() => shop.mysqlServer.signal('SIGCONT'));
+  expect(tally(replies)).toEqual({ unavailable: messages.length });
+
+  await eventually(() => deliverTo(shop, messages));
+  for (const order of orders) {
+    expect(await shop.readOrder(order)).toMatchObject({ status: 'paid', payments: [{ refundedAmount: 100 }] });
+  }
 });

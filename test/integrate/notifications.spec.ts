@@ -1,5 +1,15 @@
 import { bodyOf, invalidFields, outcomeOf, type Resource, times, untilTime, useShop } from '../support/index.js';
-import { alipay, type Message, notify, PROVIDER_SETTINGS, PROVIDERS, stripe, tradeFor, wechat } from './providers.js';
+import {
+  alipay,
+  deliverTo,
+  type Message,
+  notify,
+  PROVIDER_SETTINGS,
+  PROVIDERS,
+  stripe,
+  tradeFor,
+  wechat,
+} from './providers.js';
 
 const shop = useShop({ env: PROVIDER_SETTINGS });
 
@@ -9,14 +19,7 @@ async function placeOrder(fields?: Record<string, unknown>) {
   return { sale, order, trade: tradeFor(order) };
 }
 
-/** Sends each in turn, and each must be acknowledged. */
-async function deliver(...messages: Message[]): Promise<void> {
-  for (const message of messages) {
-    const { status, body } = await notify(shop, message);
-    expect([status, body]).toEqual(PROVIDERS.find(({ name }) => name === message.provider)!.acknowledgement);
-  }
-}
-
+const deliver = (...messages: Message[]) => deliverTo(shop, messages);
 const paymentsWith = ({ reference }: { reference: string }) =>
   shop.admin.list(`/v1/admin/payments?reference=${reference}`);
 const eventsOf = async (sale: Resource) =>
@@ -131,7 +134,7 @@ describe.each(PROVIDERS)('$name', (provider) => {
   });
 
   it.concurrent(
-    "leaves the order alone on a partial refund, also repeated, and on another's or a forged one",
+    "counts a partial refund once and leaves the order alone, and counts no other merchant's or forged one",
     async () => {
       const { order, trade } = await placeOrder({ price: 1000 });
       const part = provider.refunded(trade, 600);
@@ -139,9 +142,24 @@ describe.each(PROVIDERS)('$name', (provider) => {
       await deliver(provider.paid(trade), part, part, provider.refunded(trade, 1000, { otherMerchant: true }));
       expect(outcomeOf(await notify(shop, provider.refunded(trade, 1000, { wrongKey: true })))).toBe('unauthorized');
 
-      expect(await shop.readOrder(order)).toMatchObject({ status: 'paid', payments: [{ status: 'applied' }] });
+      const payments = [{ status: 'applied', refundedAmount: 600, refundedAt: null }];
+      expect(await shop.readOrder(order)).toMatchObject({ status: 'paid', payments });
     },
   );
+
+  it.concurrent('counts a partial refund once that the shop records too, or that overtakes its payment', async () => {
+    const { sale, trade } = await placeOrder({ price: 1000 });
+    const part = provider.refunded(trade, 600);
+    await deliver(part, provider.paid(trade));
+    const [payment] = await paymentsWith(trade);
+
+    expect((await shop.refund(payment, { refundedAmount: 600 })).headers['idempotent-replayed']).toBe('true');
+    await bodyOf(shop.refund(payment, { refundedAmount: 700 }));
+    await deliver(part);
+
+    expect(await paymentsWith(trade)).toMatchObject([{ status: 'applied', refundedAmount: 700 }]);
+    expect((await eventsOf(sale)).slice(2)).toEqual(['payment.partially_refunded', 'payment.partially_refunded']);
+  });
 
   it.concurrent("ignores the merchant's other business, and another merchant's", async () => {
     const { trade } = await placeOrder();

@@ -24,6 +24,10 @@ export interface Twist {
   wrongKey?: boolean;
   ageSeconds?: number;
   otherMerchant?: boolean;
+  /** Signs with the second of the configured keys. */
+  nextKey?: boolean;
+  /** The time of a Stripe event, in seconds. */
+  created?: number;
 }
 
 export interface Provider {
@@ -38,7 +42,11 @@ export interface Provider {
 const AWKWARD_TEXT = '双11 秒杀 100% a+b=c&d %2B "é"';
 const STRIPE_SECRET = 'whsec_c2VjcmV0IG9mIHRoZSB0ZXN0cw';
 const API_V3_KEY = '0123456789abcdefghijklmnopqrstuv';
-const [keys, wrongKeys] = [0, 1].map(() => generateKeyPairSync('rsa', { modulusLength: 2048 }));
+const [keys, nextKeys, wrongKeys] = [0, 1, 2].map(() => generateKeyPairSync('rsa', { modulusLength: 2048 }));
+
+export const TWO_PEMS = [keys, nextKeys]
+  .map((pair) => pair!.publicKey.export({ type: 'spki', format: 'pem' }))
+  .join('');
 
 export const PROVIDER_SETTINGS = {
   STRIPE_WEBHOOK_SECRET: STRIPE_SECRET,
@@ -52,12 +60,18 @@ export const PROVIDER_SETTINGS = {
 const timestampOf = ({ ageSeconds = 0 }: Twist) => String(Math.floor(Date.now() / 1000) - ageSeconds);
 const oddJson = (value: unknown) => `${JSON.stringify(value, null, '\t ').replaceAll('\n', '\r\n')}\n`;
 const outTradeNo = ({ orderId }: Trade) => (orderId === undefined ? '20271111000001' : `fs_${orderId}`);
-const rsaSign = (bytes: Buffer, { wrongKey }: Twist, hash = 'sha256') =>
-  sign(hash, bytes, (wrongKey ? wrongKeys : keys)!.privateKey).toString('base64');
+const rsaSign = (bytes: Buffer, { wrongKey, nextKey }: Twist, hash = 'sha256') =>
+  sign(hash, bytes, (wrongKey ? wrongKeys : nextKey ? nextKeys : keys)!.privateKey).toString('base64');
 
 export function tradeFor(order: Record<string, any>, changes: Partial<Trade> = {}): Trade {
   const reference = `42${randomInt(2 ** 47)}`;
-  return { orderId: order.id, amount: order.amount, currency: order.currency, reference, ...changes };
+  return {
+    orderId: order.id,
+    amount: order.cartAmount ?? order.amount,
+    currency: order.currency,
+    reference,
+    ...changes,
+  };
 }
 
 export function notify(shop: Shop, { provider, body, headers }: Message, options?: RequestOptions): Promise<Reply> {
@@ -73,6 +87,7 @@ export const stripe = {
       id: `evt_${randomBytes(8).toString('hex')}`,
       object: 'event',
       type,
+      created: twist.created ?? Math.floor(Date.now() / 1000),
       account: twist.otherMerchant ? 'acct_other' : undefined,
       data: { object: { description: AWKWARD_TEXT, ...object, ...twist.fields } },
     });
@@ -118,9 +133,18 @@ export const stripe = {
     ];
   },
 
-  refunded({ reference, amount }: Trade, returned = amount, twist?: Twist): Message {
+  refunded({ reference, amount, currency }: Trade, returned = amount, twist?: Twist): Message {
     const charge = { object: 'charge', payment_intent: reference, amount, amount_refunded: returned, metadata: {} };
-    return this.event('charge.refunded', { ...charge, refunded: returned === amount }, twist);
+    return this.event(
+      'charge.refunded',
+      { ...charge, currency: currency.toLowerCase(), refunded: returned === amount },
+      twist,
+    );
+  },
+
+  refundFailed({ reference, currency }: Trade, amount: number, twist?: Twist, type = 'refund.failed'): Message {
+    const refund = { id: `re_${reference}`, object: 'refund', status: 'failed', payment_intent: reference, amount };
+    return this.event(type, { ...refund, currency: currency.toLowerCase() }, twist);
   },
 } satisfies Provider & Record<string, unknown>;
 
@@ -233,3 +257,11 @@ export const alipay = {
 } satisfies Provider & Record<string, unknown>;
 
 export const PROVIDERS: Provider[] = [stripe, wechat, alipay];
+
+/** Sends each in turn, and each must be acknowledged. */
+export async function deliverTo(shop: Shop, messages: Message[], options?: RequestOptions): Promise<void> {
+  for (const message of messages) {
+    const { status, body } = await notify(shop, message, options);
+    expect([status, body]).toEqual(PROVIDERS.find(({ name }) => name === message.provider)!.acknowledgement);
+  }
+}

@@ -1,44 +1,72 @@
 import type { Sql } from '../../database/session.js';
 import { type Finding, SCAN_TIMEOUT_MS } from './finding.js';
 
+/** The payments for the row of `orders`. A cart's are stored under its id. */
+const ITS_PAYMENTS = `payments FORCE INDEX (once)
+  WHERE order_id = CAST(IFNULL(orders.cart_id, orders.id) AS BINARY) AND payments.sale_id = orders.sale_id`;
+const AMOUNT_DUE = 'IFNULL(orders.cart_amount, orders.unit_price * orders.quantity)';
+
+interface Check {
+  code: string;
+  /** Selects what is wrong. Each `?` is the sale's id. */
+  query: string;
+  detail: (row: Record<string, string>) => string;
+}
+
+const CHECKS: Check[] = [
+  {
+    code: 'total_mismatch',
+    query: `SELECT sku, total, stocked - IFNULL(units, 0) AS expected FROM stock LEFT JOIN (
+        SELECT IFNULL(stock_of, sku) AS owner, SUM(quantity) AS units FROM orders JOIN stock USING (sale_id, sku)
+        WHERE sale_id = ? AND status = 'refunded' AND back_on_sale IS NULL
+          AND NOT EXISTS (SELECT 1 FROM ${ITS_PAYMENTS} AND restocked)
+        GROUP BY owner
+      ) AS refunded ON owner = sku
+      WHERE sale_id = ? AND total <> stocked - IFNULL(units, 0)`,
+    detail: ({ sku, total, expected }) =>
+      `In MySQL, ${sku} has a total of ${total}, and its stock, adjustments and refunds make ${expected}.`,
+  },
+  {
+    code: 'paid_without_payment',
+    query: `SELECT id FROM orders WHERE sale_id = ? AND status = 'paid' AND ${AMOUNT_DUE} > 0 AND 1 <> (
+        SELECT COUNT(*) FROM ${ITS_PAYMENTS} AND status = 'applied' AND amount - adjustment = ${AMOUNT_DUE}
+      )`,
+    detail: ({ id }) => `The order ${id} is paid, but not by exactly one applied payment of its amount.`,
+  },
+  {
+    code: 'payment_without_order',
+    query: `SELECT id, order_id FROM payments WHERE sale_id = ? AND status = 'applied'
+        AND NOT EXISTS (SELECT 1 FROM orders WHERE orders.id = CAST(payments.order_id AS SIGNED))
+      UNION ALL
+      SELECT payments.id, orders.id FROM orders STRAIGHT_JOIN ${ITS_PAYMENTS}
+        AND orders.sale_id = ? AND payments.status = 'applied' AND orders.status <> 'paid'
+        AND NOT (orders.status = 'refunded' AND refund_changed_at IS NOT NULL)
+        AND NOT (orders.status = 'cancelled' AND unit_price = 0)`,
+    detail: ({ id, order_id }) => `The payment ${id} is applied, but its order ${order_id} is not paid.`,
+  },
+  {
+    code: 'refund_mismatch',
+    query: `SELECT id FROM orders WHERE sale_id = ? AND status = 'refunded' AND NOT EXISTS (
+        SELECT 1 FROM ${ITS_PAYMENTS} AND reason IS NULL AND (status = 'refunded' OR refund_changed_at IS NOT NULL)
+      )`,
+    detail: ({ id }) => `The order ${id} is refunded, but no payment that bought it has had a refund.`,
+  },
+  {
+    code: 'refund_mismatch',
+    query: `SELECT id, status, amount, refunded_part FROM payments
+      WHERE sale_id = ? AND (refunded_part < 0 OR refunded_part >= amount OR (refunded_part > 0 AND status = 'refunded'))`,
+    detail: ({ id, status, amount, refunded_part }) =>
+      `The payment ${id} is ${status}, which does not fit a refund of ${refunded_part} out of ${amount}.`,
+  },
+];
+
 /** Whether payments and refunds bear out the orders and the stock. `sql` must see one instant. */
 export async function checkMoney(sql: Sql, saleId: string): Promise<Finding[]> {
-  const totals = await sql.query<Record<'sku' | 'total' | 'expected', string>>(
-    `SELECT sku, total, stocked - IFNULL(units, 0) AS expected FROM stock LEFT JOIN (
-       SELECT sku, SUM(quantity) AS units FROM payments JOIN orders ON orders.id = CAST(payments.order_id AS SIGNED)
-       WHERE payments.sale_id = ? AND payments.status = 'refunded' AND reason IS NULL AND payments.restocked IS NULL GROUP BY sku
-     ) AS refunded USING (sku)
-     WHERE sale_id = ? AND total <> stocked - IFNULL(units, 0)`,
-    [saleId, saleId],
-    SCAN_TIMEOUT_MS,
-  );
-  const unpaid = await sql.query<{ id: string }>(
-    `SELECT id FROM orders WHERE sale_id = ? AND status = 'paid' AND unit_price > 0 AND 1 <> (
-       SELECT COUNT(*) FROM payments FORCE INDEX (once) WHERE order_id = CAST(orders.id AS BINARY) AND status = 'applied'
-         AND amount - adjustment = orders.unit_price * orders.quantity
-     ) LIMIT 100`,
-    [saleId],
-    SCAN_TIMEOUT_MS,
-  );
-  const stray = await sql.query<{ id: string; order_id: string }>(
-    `SELECT id, order_id FROM payments WHERE sale_id = ? AND status = 'applied' AND NOT EXISTS (
-       SELECT 1 FROM orders WHERE orders.id = CAST(payments.order_id AS SIGNED) AND orders.status = 'paid'
-     ) LIMIT 100`,
-    [saleId],
-    SCAN_TIMEOUT_MS,
-  );
-  return [
-    ...totals.map(({ sku, total, expected }) => ({
-      code: 'total_mismatch',
-      detail: `In MySQL, ${sku} has a total of ${total}, and its stock, adjustments and refunds make ${expected}.`,
-    })),
-    ...unpaid.map(({ id }) => ({
-      code: 'paid_without_payment',
-      detail: `The order ${id} is paid, but not by exactly one applied payment of its amount.`,
-    })),
-    ...stray.map(({ id, order_id }) => ({
-      code: 'payment_without_order',
-      detail: `The payment ${id} is applied, but its order ${order_id} is not paid.`,
-    })),
-  ];
+  const findings: Finding[] = [];
+  for (const { code, query, detail } of CHECKS) {
+    const saleIds = Array.from(query.matchAll(/\?/g), () => saleId);
+    const rows = await sql.query<Record<string, string>>(`${query} LIMIT 100`, saleIds, SCAN_TIMEOUT_MS);
+    findings.push(...rows.map((row) => ({ code, detail: detail(row) })));
+  }
+  return findings;
 }

@@ -13,6 +13,9 @@ export const EVENT_TYPES = [
   'payment.refund_due',
   'payment.refunded',
   'sale.closed',
+  // Their records have `refundChangedAt`, and so need format 2.
+  'payment.partially_refunded',
+  'payment.refund_failed',
 ] as const;
 
 export type EventType = (typeof EVENT_TYPES)[number];

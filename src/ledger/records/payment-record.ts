@@ -1,4 +1,4 @@
-import { integer, mark, orNull, RecordKind, type RecordOf, text, word } from './record-kind.js';
+import { integer, integerOrZero, mark, orNull, RecordKind, type RecordOf, since, text, word } from './record-kind.js';
 
 export const PAYMENT_STATUSES = ['applied', 'refund_due', 'refunded'] as const;
 export const PAYMENT_REASONS = ['amount_mismatch', 'late', 'cancelled', 'duplicate', 'unknown_order'] as const;
@@ -9,6 +9,7 @@ export const PAYMENT = new RecordKind('payment', 'payments', 'id', {
   status: word<(typeof PAYMENT_STATUSES)[number]>(),
   /** Null if the payment bought its order. */
   reason: orNull(word<(typeof PAYMENT_REASONS)[number]>()),
+  /** For a cart, the cart's id. */
   orderId: text,
   provider: text,
   reference: text,
@@ -18,6 +19,16 @@ export const PAYMENT = new RecordKind('payment', 'payments', 'id', {
   createdAt: integer,
   refundedAt: orNull(integer),
   restocked: mark,
+  /** What has gone back, until that is the whole amount. So a full refund needs none of the added fields. */
+  refundedPart: since(2, integerOrZero),
+  /** Of the last partial or failed refund, until the whole amount has gone back. */
+  refundChangedAt: since(2, orNull(integer)),
+  /** It was `refunded`, and is a refund due again. `reason` goes on saying whether it bought its order. */
+  refundFailed: since(2, mark),
 });
 
 export type PaymentRecord = RecordOf<typeof PAYMENT>;
+
+export function refundedAmountOf({ status, amount, refundedPart }: PaymentRecord): number {
+  return status === 'refunded' ? amount : refundedPart;
+}

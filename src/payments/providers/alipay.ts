@@ -13,7 +13,7 @@ import {
   orderIdIn,
   OTHER,
   readTogether,
-  rsaPublicKey,
+  rsaPublicKeys,
 } from './provider.js';
 
 const MAX_FORM_BYTES = 64 * 1024;
@@ -33,14 +33,16 @@ type Form = Record<string, string | undefined>;
 export async function alipayReader(environment: Environment): Promise<NoticeReader | undefined> {
   const settings = readTogether(environment, {
     ALIPAY_APP_ID: matching(/^\S+$/, 'must hold no spaces'),
-    ALIPAY_PUBLIC_KEY: rsaPublicKey,
+    ALIPAY_PUBLIC_KEY: rsaPublicKeys,
   });
   if (!settings) return undefined;
-  const { ALIPAY_APP_ID: appId, ALIPAY_PUBLIC_KEY: key } = settings;
+  const { ALIPAY_APP_ID: appId, ALIPAY_PUBLIC_KEY: keys } = settings;
   const { AlipaySdk } = await import('alipay-sdk');
-  const alipayPublicKey = key.export({ type: 'spki', format: 'der' }).toString('base64');
-  // The SDK insists on a private key, which verifying never uses.
-  const sdk = new AlipaySdk({ appId, alipayPublicKey, privateKey: 'unused' });
+  const sdks = keys.map((key) => {
+    const alipayPublicKey = key.export({ type: 'spki', format: 'der' }).toString('base64');
+    // The SDK insists on a private key, which verifying never uses.
+    return new AlipaySdk({ appId, alipayPublicKey, privateKey: 'unused' });
+  });
 
   return (body) => {
     if (body.length > MAX_FORM_BYTES) throw FORGED;
@@ -53,8 +55,8 @@ export async function alipayReader(environment: Environment): Promise<NoticeRead
     const signed = Buffer.from(signedText, 'latin1');
     // The SDK knows only UTF-8, and a GBK form is signed in GBK.
     const isGenuine = isUtf8(signed)
-      ? sdk.checkNotifySignV2(asUtf8(form))
-      : verify('sha256', signed, key, Buffer.from(sign, 'base64'));
+      ? sdks.some((sdk) => sdk.checkNotifySignV2(asUtf8(form)))
+      : keys.some((key) => verify('sha256', signed, key, Buffer.from(sign, 'base64')));
     if (!isGenuine) throw FORGED;
     return form.app_id === appId ? noticeOf(asUtf8(form)) : OTHER;
   };
@@ -93,10 +95,10 @@ function noticeOf(form: Form): Notice {
   const total = checkedAmount(minorUnits(form.total_amount, currency), 'total_amount');
   // `refund_fee` is the sum of all refunds so far. After a partial one the trade is still a paid one.
   const refunded = checkedAmount(minorUnits(form.refund_fee || '0', currency), 'refund_fee');
-  if (refunded > 0 && refunded >= total) {
-    return { kind: 'refunded', refund: { reference, refundId: '', amount: refunded, total } };
-  }
-  return isPaid ? { kind: 'paid', money: { orderId, reference, amount: total, adjustment: 0, currency } } : OTHER;
+  return {
+    ...(isPaid && { paid: { orderId, reference, amount: total, adjustment: 0, currency, isOneTotal: true } }),
+    ...(refunded > 0 && { refund: { reference, refundId: '', amount: refunded, total } }),
+  };
 }
 
 /** Moves the decimal point in the text, since 19.90 × 100 is not 1990 in floating point. */

@@ -21,4 +21,7 @@ export class ProviderPayment {
 
   @Column(exactText(3))
   currency!: string;
+
+  @Column({ type: 'boolean', default: false })
+  isOneTotal!: boolean;
 }

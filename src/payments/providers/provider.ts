@@ -2,28 +2,24 @@ import type { KeyObject } from 'node:crypto';
 import type { IncomingHttpHeaders } from 'node:http';
 import { type Environment, readVariable } from '../../config/environment.js';
 import type { Parser } from '../../config/parsers.js';
-import { publicKeyOf } from '../../config/public-key.js';
+import { publicKeysOf } from '../../config/public-key.js';
 import { required } from '../../config/settings.js';
 import { isName } from '../../http/formats.js';
 import { Problem } from '../../http/problem.js';
+import type { FailedRefund, ReportedRefund } from '../refunds/refund-reports.js';
 import { MAX_AMOUNT, MAX_REFERENCE_LENGTH, type Money } from '../settlement.js';
 
-/** `amount` of a payment's `total` has gone back. Refunds with different ids add up, and one id counts its highest amount. */
-export interface ReportedRefund {
-  reference: string;
-  refundId: string;
-  amount: number;
-  total: number;
+/** What a genuine notification says. It is empty if that is about something else, another merchant, or money that has not arrived. */
+export interface Notice {
+  paid?: Omit<Money, 'provider'>;
+  refund?: ReportedRefund;
+  failure?: FailedRefund;
 }
-
-/** What a genuine notification says. `other` is about something else, another merchant, or money that has not arrived. */
-export type Notice =
-  { kind: 'paid'; money: Omit<Money, 'provider'> } | { kind: 'refunded'; refund: ReportedRefund } | { kind: 'other' };
 
 /** Verifies a notification on its bytes, and reads it. Throws a `Problem` unless it is genuine and readable. */
 export type NoticeReader = (body: Buffer, headers: IncomingHttpHeaders) => Notice;
 
-export const OTHER: Notice = { kind: 'other' };
+export const OTHER: Notice = {};
 export const FORGED = new Problem('unauthorized', 'The signature is missing, wrong or stale.');
 export const MAX_CLOCK_GAP_SECONDS = 300;
 
@@ -40,23 +36,25 @@ export function parseJson<T>(bytes: Buffer): T {
   try {
     return (JSON.parse(bytes.toString()) ?? {}) as T;
   } catch {
-    throw Problem.invalidField('body', 'must be JSON');
+    throw Problem.invalidField('body', 'must be JSON', 'json');
   }
 }
 
 export function checkedAmount(value: unknown, field: string): number {
   if (Number.isInteger(value) && (value as number) >= 0 && (value as number) <= MAX_AMOUNT) return value as number;
-  throw Problem.invalidField(field, "must be a whole number of the currency's minor unit");
+  throw Problem.invalidField(field, "must be a whole number of the currency's minor unit", 'amount');
 }
 
 export function checkedCurrency(value: unknown, field: string): string {
   if (typeof value === 'string' && /^[a-z]{3}$/i.test(value)) return value.toUpperCase();
-  throw Problem.invalidField(field, 'must be a currency code');
+  throw Problem.invalidField(field, 'must be a currency code', 'currency');
 }
 
 export function checkedId(value: unknown, field: string): string {
   if (isName(value, MAX_REFERENCE_LENGTH)) return value;
-  throw Problem.invalidField(field, `must be an id of 1 to ${MAX_REFERENCE_LENGTH} characters`);
+  throw Problem.invalidField(field, `must be an id of 1 to ${MAX_REFERENCE_LENGTH} characters`, 'name', {
+    max: MAX_REFERENCE_LENGTH,
+  });
 }
 
 /** Undefined if none of a provider's variables is set. If only some are, the boot stops. */
@@ -70,13 +68,13 @@ export function readTogether<Values extends Record<string, unknown>>(
   return Object.fromEntries(entries) as Values;
 }
 
-/** PEM, also of a certificate or with `\n` for its line breaks, or the bare base64 that the consoles show. */
-export const rsaPublicKey: Parser<KeyObject> = (text) => {
+/** One PEM or several, also of certificates or with `\n` for line breaks, or the bare base64 that the consoles show. */
+export const rsaPublicKeys: Parser<KeyObject[]> = (text) => {
   try {
-    const key = publicKeyOf(text);
-    if (key.asymmetricKeyType === 'rsa' && !text.includes('PRIVATE KEY')) return key;
+    const keys = publicKeysOf(text);
+    if (keys.every((key) => key.asymmetricKeyType === 'rsa') && !text.includes('PRIVATE KEY')) return keys;
   } catch {
     // The rule below says more than OpenSSL's message does.
   }
-  throw new Error("must be the provider's RSA public key, as PEM or bare base64");
+  throw new Error("must be the provider's RSA public key, as PEM or bare base64, or several as PEM");
 };

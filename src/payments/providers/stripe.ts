@@ -51,10 +51,14 @@ function noticeOf(event: Stripe.Event): Notice {
       return sessionNotice(event.data.object);
     case 'payment_intent.succeeded': {
       const { id, metadata, currency, amount, amount_received: received } = event.data.object;
-      return paid(metadata, id, currency, received ?? amount, received ?? amount);
+      return paid(metadata, id, currency, received ?? amount);
     }
     case 'charge.refunded':
-      return chargeNotice(event.data.object);
+      return chargeNotice(event.data.object, madeAtOf(event));
+    case 'refund.failed':
+    case 'refund.updated':
+    case 'charge.refund.updated':
+      return failureNotice(event.data.object, madeAtOf(event));
     default:
       return OTHER;
   }
@@ -72,25 +76,47 @@ function sessionNotice(session: Stripe.Checkout.Session): Notice {
 }
 
 /** Only `metadata` marks a payment. A buyer can set `client_reference_id` in the address of a Payment Link. */
-function paid(metadata: Stripe.Metadata | null, id: unknown, code: unknown, total: unknown, subtotal: unknown): Notice {
+function paid(
+  metadata: Stripe.Metadata | null,
+  id: unknown,
+  code: unknown,
+  total: unknown,
+  subtotal?: unknown,
+): Notice {
   const orderId = metadata?.flashsale_order_id;
   if (!orderId || typeof orderId !== 'string') return OTHER;
   const currency = checkedCurrency(code, 'currency');
-  const inMinorUnits = (value: unknown): number => {
-    const amount = checkedAmount(value, 'amount');
-    return checkedAmount(TO_MINOR_UNITS[currency]?.(amount) ?? amount, 'amount');
-  };
-  const amount = inMinorUnits(total);
-  const reference = checkedId(id, 'payment_intent');
-  return { kind: 'paid', money: { orderId, reference, amount, adjustment: amount - inMinorUnits(subtotal), currency } };
+  const amount = inMinorUnits(total, currency);
+  const isOneTotal = subtotal === undefined;
+  const adjustment = isOneTotal ? 0 : amount - inMinorUnits(subtotal, currency);
+  return { paid: { orderId, reference: checkedId(id, 'payment_intent'), amount, adjustment, currency, isOneTotal } };
 }
 
 /** A charge does not carry its session's metadata, so only its PaymentIntent can tell whether it is ours. */
-function chargeNotice({ payment_intent: intent, refunded, amount, amount_refunded: returned }: Stripe.Charge): Notice {
-  if (!intent || !(refunded || returned >= amount)) return OTHER;
-  const total = checkedAmount(amount ?? returned, 'amount');
-  return {
-    kind: 'refunded',
-    refund: { reference: checkedId(intent, 'payment_intent'), refundId: '', amount: total, total },
-  };
+function chargeNotice(charge: Stripe.Charge, madeAt: number): Notice {
+  const { payment_intent: intent, refunded, amount_refunded: returned, currency } = charge;
+  if (!intent) return OTHER;
+  // Of a charge that was captured in part, only that part was paid.
+  const total = inMinorUnits(charge.amount_captured || (charge.amount ?? returned), currency);
+  const amount = refunded ? total : inMinorUnits(returned, currency);
+  return { refund: { reference: checkedId(intent, 'payment_intent'), refundId: '', amount, total, madeAt } };
+}
+
+/** A refund that was cancelled has not reached the buyer either. */
+function failureNotice(
+  { id, payment_intent: intent, status, amount, currency }: Stripe.Refund,
+  madeAt: number,
+): Notice {
+  if (!intent || (status !== 'failed' && status !== 'canceled')) return OTHER;
+  const reference = checkedId(intent, 'payment_intent');
+  return { failure: { reference, refundId: checkedId(id, 'id'), amount: inMinorUnits(amount, currency), madeAt } };
+}
+
+function madeAtOf({ created }: Stripe.Event): number {
+  return Number.isSafeInteger(created) ? created : Math.floor(Date.now() / 1000);
+}
+
+function inMinorUnits(value: unknown, currency: unknown): number {
+  const amount = checkedAmount(value, 'amount');
+  return checkedAmount(TO_MINOR_UNITS[String(currency).toUpperCase()]?.(amount) ?? amount, 'amount');
 }

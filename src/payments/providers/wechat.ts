@@ -1,4 +1,4 @@
-import { createDecipheriv, verify } from 'node:crypto';
+import { createDecipheriv, type KeyObject, verify } from 'node:crypto';
 import type { Environment } from '../../config/environment.js';
 import { matching } from '../../config/parsers.js';
 import { Problem } from '../../http/problem.js';
@@ -14,7 +14,7 @@ import {
   OTHER,
   parseJson,
   readTogether,
-  rsaPublicKey,
+  rsaPublicKeys,
 } from './provider.js';
 
 // WeChat Pay, API v3. Its makers publish no SDK for Node.js.
@@ -42,7 +42,7 @@ export function wechatReader(environment: Environment): NoticeReader | undefined
   const settings = readTogether(environment, {
     WECHAT_MCH_ID: matching(/^\S+$/, 'must hold no spaces'),
     WECHAT_API_V3_KEY: matching(/^[\x21-\x7e]{32}$/, 'must be the 32 characters of the API v3 key'),
-    WECHAT_PUBLIC_KEY: rsaPublicKey,
+    WECHAT_PUBLIC_KEY: rsaPublicKeys,
   });
   if (!settings) return undefined;
 
@@ -51,12 +51,9 @@ export function wechatReader(environment: Environment): NoticeReader | undefined
       String(headers[`wechatpay-${name}`]),
     );
     const signed = Buffer.concat([Buffer.from(`${timestamp}\n${nonce}\n`), body, Buffer.from('\n')]);
-    if (
-      !isFresh(timestamp) ||
-      !verify('sha256', signed, settings.WECHAT_PUBLIC_KEY, Buffer.from(signature!, 'base64'))
-    ) {
-      throw FORGED;
-    }
+    // During a change of keys it signs with either.
+    const isGenuine = (key: KeyObject): boolean => verify('sha256', signed, key, Buffer.from(signature!, 'base64'));
+    if (!isFresh(timestamp) || !settings.WECHAT_PUBLIC_KEY.some(isGenuine)) throw FORGED;
     const sealed = parseJson<Envelope>(body).resource;
     if (!sealed) return OTHER;
     const resource = parseJson<Resource>(decrypt(sealed, settings.WECHAT_API_V3_KEY));
@@ -85,8 +82,8 @@ function noticeOf(resource: Resource): Notice {
   if (isRefund) {
     const refundId = checkedId(resource.refund_id ?? resource.out_refund_no, 'refund_id');
     const amount = checkedAmount(resource.amount?.refund, 'amount.refund');
-    return { kind: 'refunded', refund: { reference, refundId, amount, total } };
+    return { refund: { reference, refundId, amount, total } };
   }
   const currency = checkedCurrency(resource.amount?.currency ?? 'CNY', 'amount.currency');
-  return { kind: 'paid', money: { orderId: orderId!, reference, amount: total, adjustment: 0, currency } };
+  return { paid: { orderId: orderId!, reference, amount: total, adjustment: 0, currency, isOneTotal: true } };
 }

@@ -59,9 +59,17 @@ const PAYMENT_COLUMNS: Widths<PaymentView> = {
   reason: 18,
   createdAt: 26,
   refundedAt: 26,
+  refundedAmount: 16,
 };
 
-const MONEY_FIELDS = new Set(['unitPrice', 'amount', 'adjustment']);
+const MONEY_FIELDS = new Set([
+  'unitPrice',
+  'amount',
+  'adjustment',
+  'refundedAmount',
+  'cartAmount',
+  'checkoutAdjustment',
+]);
 
 export const TABLES = {
   orders: (sql: Sql, saleId: string): Table => tableOf(sql, saleId, ORDER, orderView, ORDER_COLUMNS),
@@ -80,7 +88,8 @@ function tableOf<Stored extends object, View extends { currency: string }>(
   const rowOf = (view: View): Cell[] =>
     fields.map((field) => {
       const value = view[field];
-      if (!MONEY_FIELDS.has(field)) return value instanceof Object ? JSON.stringify(value) : (value as Cell);
+      if (value === null || !MONEY_FIELDS.has(field))
+        return value instanceof Object ? JSON.stringify(value) : (value as Cell);
       const decimals = decimalsOf(view.currency);
       return { major: majorUnits(value as number, decimals), decimals };
     });

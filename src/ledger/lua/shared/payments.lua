@@ -1,5 +1,5 @@
 --- @include carts
--- An order's payments are the records of one hash field.
+-- The payments of an order, or of a cart under its id, are the records of one hash field.
 
 local function paymentsOf(orderId)
   local payments = {}
@@ -9,9 +9,21 @@ local function paymentsOf(orderId)
   return payments
 end
 
-local function savePayment(payments, changed, tag)
+-- Makes one change for each of the tags.
+local function savePayment(payments, changed, ...)
   local records = {}
   for at, payment in ipairs(payments) do records[at] = encode(FIELDS.payment, payment) end
   later('HSET', KEY.payments, changed.orderId, table.concat(records, '\n'))
-  addChange(tag, encode(FIELDS.payment, changed))
+  for _, tag in ipairs({ ... }) do addChange(tag, encode(FIELDS.payment, changed)) end
+end
+
+-- All that a refund depends on: the payment's record, then those of its orders. Nothing if there is no such payment.
+local function refundableOf(orderId, paymentId)
+  for _, record in ipairs(split(redis.call('HGET', KEY.payments, orderId) or '', '\n')) do
+    if firstField(record) == paymentId then
+      local records = { record }
+      for at, order in ipairs(cartOf(orderOf(orderId))) do records[at + 1] = orderRecordOf(order.id) end
+      return table.concat(records, '\n')
+    end
+  end
 end

@@ -1,7 +1,7 @@
 import { Column, Entity, Index, PrimaryColumn } from 'typeorm';
 import { exactText, WHOLE_NUMBER } from '../../database/columns.js';
 
-/** A refund that a provider reported, which may be one part of the total. */
+/** The most that a provider has reported for one refund, or without `refundId` for all refunds of a payment. */
 @Entity('provider_refunds')
 @Index('oldest', ['createdAt'])
 export class ProviderRefund {

@@ -1,0 +1,31 @@
+import { Column, Entity, Index, PrimaryColumn } from 'typeorm';
+import { exactText, WHOLE_NUMBER } from '../../database/columns.js';
+
+/** In the order in which they count within one second. */
+export const REPORT_KINDS = ['failure', 'total', 'shop'] as const;
+
+/** A word on the refunds of a Stripe payment. Those can fail, so each word needs its time. */
+@Entity('stripe_reports')
+@Index('oldest', ['createdAt'])
+export class StripeReport {
+  @PrimaryColumn(exactText(800))
+  reference!: string;
+
+  /** A refund that failed, Stripe's total, or the shop's. */
+  @PrimaryColumn({ type: 'enum', enum: REPORT_KINDS })
+  kind!: (typeof REPORT_KINDS)[number];
+
+  /** Of a failure, the refund's id. Of a total, its amount, which for the shop's follows the payment's id. */
+  @PrimaryColumn(exactText(800))
+  id!: string;
+
+  @Column(WHOLE_NUMBER)
+  amount!: number;
+
+  /** In whole seconds, as Stripe gives it. */
+  @Column(WHOLE_NUMBER)
+  madeAt!: number;
+
+  @Column(WHOLE_NUMBER)
+  createdAt!: number;
+}
