@@ -14,8 +14,6 @@ import { bearerTokenOf } from './bearer.js';
 import { BuyerTokens } from './buyer-tokens.js';
 import { UNAUTHORIZED } from './token-faults.js';
 
-export const UNKNOWN_BUYER = UNAUTHORIZED.missing;
-
 @Injectable()
 class BuyerGuard implements CanActivate {
   constructor(

@@ -7,8 +7,20 @@ export interface FieldError {
   params?: Record<string, string | number>;
 }
 
+type TokenFault =
+  | 'missing'
+  | 'malformed'
+  | 'signature'
+  | 'algorithm'
+  | 'expired'
+  | 'not_yet_valid'
+  | 'issuer'
+  | 'audience'
+  | 'buyer_claim';
+
 type ProblemFields =
   | { code: 'invalid_request'; errors: FieldError[] }
+  | { code: 'unauthorized'; /** For a buyer's token. */ reason?: TokenFault }
   | { code: 'not_started'; startsAt: string }
   | { code: 'limit_reached'; limit: 'sale' | 'group' | 'item' | 'lapsed'; orderIds: string[] }
   | { code: 'price_changed'; amount: number }
@@ -16,7 +28,6 @@ type ProblemFields =
   | { code: 'insufficient_stock'; available: number | null }
   | {
       code:
-        | 'unauthorized'
         | 'forbidden'
         | 'banned'
         | 'not_eligible'

@@ -1,3 +1,4 @@
+import { TOKEN_FAULTS } from '../auth/token-faults.js';
 import { type ProblemCode, PROBLEMS } from '../http/problem.js';
 import * as schema from '../http/schemas.js';
 import { LIMITS } from '../orders/purchase/purchase.js';
@@ -26,17 +27,7 @@ const NOTES: Record<ProblemCode, ProblemNotes> = {
     meaning: 'The token or signature is missing, forged or expired.',
     fields: {
       reason: {
-        ...schema.choice([
-          'missing',
-          'malformed',
-          'signature',
-          'algorithm',
-          'expired',
-          'not_yet_valid',
-          'issuer',
-          'audience',
-          'buyer_claim',
-        ]),
+        ...schema.choice(TOKEN_FAULTS),
         description: "Only for a buyer's token.",
       },
     },

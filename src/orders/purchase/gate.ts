@@ -56,6 +56,7 @@ export class Gate {
         old?.definition?.sale.version ?? '',
         old?.winnerGroups ?? 0,
         old?.definition?.isSelective ? 1 : '',
+        old?.mark ?? '',
       ];
       const answer = await this.ledger.run(saleId, LEASE, known);
       const lease = answer ? renewed(answer, askedAtMs, old) : await this.leaseOutsideRedis(saleId, askedAtMs);
@@ -112,6 +113,7 @@ export class Gate {
       untilMs: askedAtMs + LEASE_MS,
       nowMs: closed?.nowMs ?? 0,
       epoch: 0,
+      mark: '',
       definition: closed && definitionOf(closed.sale, closed.items),
       status: 'closed',
       soldOut: new Map(),
@@ -126,7 +128,7 @@ function isCatchingUp(lease: Lease): boolean {
   return !lease.hasAllWinners && (lease.status !== 'live' || lease.soldOut.size > 0);
 }
 
-function renewed({ epoch, nowMs, values }: Answer, askedAtMs: number, old?: Lease): Lease {
+function renewed({ epoch, mark, nowMs, values }: Answer, askedAtMs: number, old?: Lease): Lease {
   const [status, lengthMs, sale, stock, soldOut, newWinners, winnerGroups, hasAllWinners] = values;
   // A verify may have rebuilt the list of winners, so it is read again from its start.
   const winners = old?.epoch === epoch ? old.winners : new WinnerFilter();
@@ -144,6 +146,7 @@ function renewed({ epoch, nowMs, values }: Answer, askedAtMs: number, old?: Leas
     untilMs: askedAtMs + Math.min(Number(lengthMs), nextEdgeMs - nowMs) - 1,
     nowMs,
     epoch,
+    mark,
     definition,
     status: status as SaleStatus,
     soldOut: new Map(

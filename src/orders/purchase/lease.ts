@@ -21,6 +21,8 @@ export interface Lease {
   /** On Redis's clock. No edge lies between it and the lease's end. */
   nowMs: number;
   epoch: number;
+  /** Of the sale's last change before it. */
+  mark: string;
   /** Missing if there is no such sale. */
   definition?: Definition;
   status: SaleStatus;

@@ -4,7 +4,6 @@ import type { FastifyReply, FastifyRequest } from 'fastify';
 import { RATE_LIMITED, RateLimits } from '../../abuse/rate-limits.js';
 import { bearerTokenOf } from '../../auth/bearer.js';
 import { BuyerTokens } from '../../auth/buyer-tokens.js';
-import { UNKNOWN_BUYER } from '../../auth/buyer.guard.js';
 import type { BuyerCaller } from '../../http/caller.js';
 import { compileValidator } from '../../http/compiled-validation.js';
 import { Direct } from '../../http/direct.js';
@@ -89,11 +88,10 @@ export class PurchaseController {
   }
 
   private buyAs(
-    buyer: BuyerCaller | undefined,
+    buyer: BuyerCaller,
     request: PurchaseRequest,
     validate: Validate,
   ): PurchaseOutcome | Promise<PurchaseOutcome> {
-    if (!buyer) throw UNKNOWN_BUYER;
     if (!this.rateLimits.allows(request, buyer.buyerId)) throw RATE_LIMITED;
     refuseQuery(request);
     const purchase = purchaseOf(request.params.saleId, buyer, validate(jsonOf(request)), retryKeyOf(request));

@@ -6,6 +6,7 @@
   ARGV[3]  the version that it knows
   ARGV[4]  how many groups of winners it has
   ARGV[5]  '1' if it wants winners even while all is on sale
+  ARGV[6]  the mark of the last change that it knows of
   Returns  the status; the lease's length in ms; the definition and the stock records, unless the gate knows them;
            each SKU that cannot be bought, with '1' if units may return; and, if there is anything to refuse,
            more winners, how many groups the gate has with them, and '1' if that is all
@@ -15,8 +16,11 @@ local WINNER_BYTES = 256 * 1024
 
 local turnsAt = (not hasStarted and tonumber(sale.startsAt)) or (not hasEnded and tonumber(sale.endsAt)) or math.huge
 local heldUntil = math.min(now + LEASE_MS, turnsAt)
-local isSameEpoch = meta.epoch == ARGV[2]
-local isKnown = isSameEpoch and sale.version == ARGV[3]
+-- A silent failover can lose changes within one epoch. What the gate knows holds only if its mark is in this history.
+local slot = string.match(ARGV[6], '%.(%d+)%.')
+local isSameHistory = meta.epoch == ARGV[2]
+  and (not slot or ARGV[6] == meta.mark or redis.call('HGET', KEY.meta, 'mark:' .. slot) == ARGV[6])
+local isKnown = isSameHistory and sale.version == ARGV[3]
 
 -- A thousand items are too many to decode five times a second, so their fields are matched.
 local COUNTERS = '^[^\t]*\t(%-?%d+)\t(%-?%d+)\t(%-?%d+)\t(%-?%d+)'
@@ -40,7 +44,7 @@ elseif status ~= 'ended' then
   redis.call('HSET', KEY.meta, 'heldStatus', status, 'heldUntil', heldUntil)
 end
 
-local winners, groups, bytes, isAll = {}, isSameEpoch and tonumber(ARGV[4]) or 0, 0, false
+local winners, groups, bytes, isAll = {}, isSameHistory and tonumber(ARGV[4]) or 0, 0, false
 if status ~= 'live' or #empty > 0 or ARGV[5] == '1' then
   while not isAll and bytes < WINNER_BYTES and #winners < 5000 do
     local page = redis.call('LRANGE', KEY.winners, groups, groups + 99)
