@@ -1,4 +1,4 @@
-import { bodyOf, type Resource, useShop } from '../support/index.js';
+import { bodyOf, inSeconds, outcomeOf, type Resource, saleBody, SKU, useShop } from '../support/index.js';
 
 // One story: each test goes on from where the one before it stopped.
 const shop = useShop({ instances: [{ release: true }] });
@@ -26,7 +26,24 @@ beforeAll(async () => {
 
 it('refuses a new field while a process of the release runs, and changes nothing', expectRefused);
 
-it('refuses it also once that process has stopped, since one that is cut off sells until its lease ends', async () => {
+it('refuses every other new rule too, and takes a plain edit', async () => {
+  const on = { on: shop.instance(1) };
+  const salePath = `/v1/admin/sales/${sale.id}`;
+
+  const replies = [
+    await shop.admin.post('/v1/admin/sales', saleBody({ carts: true }), on),
+    await shop.admin.patch(salePath, { access: [{ code: 'FANCLUB27' }] }, on),
+    await shop.admin.patch(salePath, { groups: [{ id: 'runner' }] }, on),
+    await shop.admin.put(`${salePath}/items/${SKU}`, { endsAt: inSeconds(600) }, on),
+    await shop.admin.put(`${salePath}/items/TWIN`, { price: 1, stockOf: SKU }, on),
+    await shop.admin.patch(`/v1/admin/orders/${order.id}`, { checkoutAdjustment: 800 }, on),
+  ];
+
+  expect(replies.map(outcomeOf)).toEqual(replies.map(() => 'invalid_state'));
+  expect(outcomeOf(await shop.admin.patch(salePath, { limitPerBuyer: 3, access: [], carts: false }, on))).toBe(200);
+});
+
+it('refuses a new field also once that process has stopped, since one that is cut off sells until its lease ends', async () => {
   await shop.instance(0).stop();
 
   await expectRefused();
@@ -51,6 +68,22 @@ it('stores the new field once the leases have ended, and raises only that sale',
   const formatOf = async ({ id }: Resource) =>
     (await shop.sql('SELECT format FROM ledgers WHERE sale_id = ?', [id]))[0].format;
   expect([await formatOf(sale), await formatOf(plain)]).toEqual([2, 1]);
+});
+
+it("gives the release's sale the new rules in mid-course, counting the orders that it has", async () => {
+  const salePath = `/v1/admin/sales/${sale.id}`;
+  await bodyOf(shop.admin.patch(salePath, { carts: true, groups: [{ id: 'phones', limitPerBuyer: 2 }] }));
+  await bodyOf(shop.admin.put(`${salePath}/items/${SKU}`, { group: 'phones' }));
+  await bodyOf(shop.admin.put(`${salePath}/items/TWIN`, { price: 1, stockOf: SKU, group: 'phones' }));
+
+  expect((await shop.tryBuyCart(sale, 'back', { [SKU]: 1, TWIN: 1 })).body).toMatchObject({
+    limit: 'group',
+    sku: 'TWIN',
+  });
+  await shop.buyCart(sale, 'new', { [SKU]: 1, TWIN: 1 });
+
+  await shop.rebuild(sale);
+  await shop.expectBalanced(sale);
 });
 
 it('stops the release from booting after that', async () => {
