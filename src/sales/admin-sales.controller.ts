@@ -38,7 +38,7 @@ export class AdminSalesController {
     summary: 'Creates a sale, ready on every instance',
     status: 201,
     reply: SALE_SCHEMA,
-    refusals: ['already_exists'],
+    refusals: ['already_exists', 'invalid_state'],
   })
   async create(
     @JsonBody(NewSale) request: NewSale,

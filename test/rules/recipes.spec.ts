@@ -34,7 +34,7 @@ it("a sneaker drop gives a member's 36 requests at once three pairs, while other
   );
 
   expect(tally(replies)).toEqual({ 201: 3, limit_reached: 33 });
-  const won = replies.filter(({ status }) => status === 201).map(({ body }) => body.sku.split('-')[0]);
+  const won = replies.filter(({ status }) => status === 201).map(({ body }) => String(body.sku.split('-')[0]));
   expect(won.sort()).toEqual(['COURT', 'RUNNER', 'TRAIL']);
   const tenMinutesIn = new Date(Date.parse(sale.startsAt) + 600_000).toISOString();
   expect((await shop.tryBuy(sale, 'guest')).body).toMatchObject({ code: 'not_started', startsAt: tenMinutesIn });
