@@ -1,8 +1,10 @@
-import { Controller, Delete, Get, Put } from '@nestjs/common';
+import { Controller, Delete, Get, Put, Res } from '@nestjs/common';
 import { ApiTags } from '@nestjs/swagger';
+import type { FastifyReply } from 'fastify';
 import { AdminRoutes } from '../auth/admin.guard.js';
 import { TextField } from '../http/fields.js';
 import { MAX_BUYER_ID_LENGTH } from '../http/formats.js';
+import { markReplayed } from '../http/json-reply.js';
 import { Operation } from '../http/operation.js';
 import { type Page, PageQuery } from '../http/paging.js';
 import { JsonBody, NameParam, QueryOf } from '../http/request.js';
@@ -35,14 +37,20 @@ export class AdminBansController {
     reply: BAN_SCHEMA,
     refusals: ['invalid_state'],
   })
-  add(@BannedBuyer() buyerId: string, @JsonBody(NewBan, { required: false }) { reason }: NewBan): Promise<BanView> {
-    return this.bans.add(buyerId, reason);
+  async add(
+    @BannedBuyer() buyerId: string,
+    @JsonBody(NewBan, { required: false }) { reason }: NewBan,
+    @Res({ passthrough: true }) reply: FastifyReply,
+  ): Promise<BanView> {
+    const { ban, isReplay } = await this.bans.add(buyerId, reason);
+    markReplayed(reply, isReplay);
+    return ban;
   }
 
   @Delete(':buyerId')
   @Operation({ id: 'liftBan', summary: 'Lifts a ban. Safe to repeat', status: 204 })
-  lift(@BannedBuyer() buyerId: string): Promise<void> {
-    return this.bans.lift(buyerId);
+  async lift(@BannedBuyer() buyerId: string, @Res({ passthrough: true }) reply: FastifyReply): Promise<void> {
+    markReplayed(reply, !(await this.bans.lift(buyerId)));
   }
 
   @Get()

@@ -46,20 +46,27 @@ export class Bans implements OnModuleInit, OnApplicationShutdown {
   }
 
   /** A repeat keeps the ban's time, and its reason unless it gives another. */
-  async add(buyerId: string, reason?: string): Promise<BanView> {
+  async add(buyerId: string, reason?: string): Promise<{ ban: BanView; isReplay: boolean }> {
+    let isReplay = false;
     let ban: Pick<Ban, 'reason' | 'createdAt'> = { reason: reason ?? null, createdAt: this.clock.nowMs() };
     const fits = await this.mirror.change(buyerId, async ({ manager }) => {
       const old = await manager.findOneBy(Ban, { id: buyerId, size: MoreThan(0) });
       if (old) ban = { reason: reason ?? old.reason, createdAt: old.createdAt };
-      if (old?.reason === ban.reason) return undefined;
-      return { size: 1, columns: { reason: ban.reason, created_at: ban.createdAt } };
+      isReplay = old?.reason === ban.reason;
+      return isReplay ? undefined : { size: 1, columns: { reason: ban.reason, created_at: ban.createdAt } };
     });
     if (!fits) throw new Problem('invalid_state', `There can be at most ${MAX_BANS} bans. Lift some first.`);
-    return banView({ id: buyerId, ...ban });
+    return { ban: banView({ id: buyerId, ...ban }), isReplay };
   }
 
-  async lift(buyerId: string): Promise<void> {
-    await this.mirror.change(buyerId, (_sql, exists) => Promise.resolve(exists ? { size: 0, columns: {} } : undefined));
+  /** False if the buyer was not banned. */
+  async lift(buyerId: string): Promise<boolean> {
+    let wasBanned = false;
+    await this.mirror.change(buyerId, (_sql, exists) => {
+      wasBanned = exists;
+      return Promise.resolve(exists ? { size: 0, columns: {} } : undefined);
+    });
+    return wasBanned;
   }
 
   async list(query: PageQuery): Promise<Page<BanView>> {

@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { InjectRepository } from '@nestjs/typeorm';
-import { Repository } from 'typeorm';
+import { type FindOptionsWhere, In, IsNull, LessThan, Not, Repository } from 'typeorm';
 import { Database } from '../database/database.js';
 import { below, whereGiven } from '../database/find-options.js';
 import { idCursorOf, limitOf, type Page, pageOf } from '../http/paging.js';
@@ -11,12 +11,21 @@ import type { DeliveriesQuery, DeliveryStatus } from './webhook.dto.js';
 
 // For each endpoint. Pending deliveries are never dropped, and the feed keeps every event.
 const KEPT = { delivered: 10_000, failed: 100_000 };
-const ROWS_PER_DELETE = 2000;
+const ROWS_PER_CHANGE = 2000;
+const UNDELIVERED = ['pending', 'failed'] as const;
+
+export const MAX_COUNTED = 10_000;
+
+export interface Backlog {
+  undelivered: number;
+  error: string | null;
+}
 
 export interface DeliveryView {
   id: string;
   eventId: string;
   type: EventType;
+  orderId: string | null;
   status: DeliveryStatus;
   attempts: number;
   responseStatus: number | null;
@@ -35,12 +44,31 @@ export class DeliveryLog {
   ) {}
 
   async list(webhookId: string, query: DeliveriesQuery): Promise<Page<DeliveryView>> {
-    const rows = await this.deliveries.find({
-      where: whereGiven({ webhookId, eventId: below(idCursorOf(query)), status: query.status }),
-      order: { eventId: 'DESC' },
-      take: limitOf(query) + 1,
-    });
-    return pageOf(rows, query, ({ eventId }) => [eventId], viewOf);
+    const where = whereGiven({ webhookId, eventId: below(idCursorOf(query)), status: query.status });
+    const views = await readViews(this.deliveries, where, limitOf(query) + 1);
+    return pageOf(
+      views,
+      query,
+      ({ id }) => [id],
+      (view) => view,
+    );
+  }
+
+  async backlogOf(webhookId: string): Promise<Backlog> {
+    const [row] = await this.database.query<{ count: string }>(
+      `SELECT COUNT(*) AS count FROM (SELECT 1 FROM webhook_deliveries
+         WHERE webhook_id = ? AND status IN (?) LIMIT ${MAX_COUNTED}) AS counted`,
+      [BigInt(webhookId), UNDELIVERED],
+    );
+    const undelivered = Number(row!.count);
+    for (const status of undelivered > 0 ? UNDELIVERED : []) {
+      const failing = await this.deliveries.findOne({
+        where: { webhookId, status, error: Not(IsNull()) },
+        order: { eventId: 'DESC' },
+      });
+      if (failing) return { undelivered, error: failing.error };
+    }
+    return { undelivered, error: null };
   }
 
   /** Makes a delivery due now, whatever became of it. Undefined if there is none. */
@@ -48,9 +76,31 @@ export class DeliveryLog {
     const key = { webhookId, eventId: deliveryId };
     return this.database.transaction(async ({ manager }) => {
       await manager.update(Delivery, key, { status: 'pending', nextAttemptAt: Date.now() });
-      const delivery = await manager.findOneBy(Delivery, key);
-      return delivery ? viewOf(delivery) : undefined;
+      return (await readViews(manager.getRepository(Delivery), key, 1))[0];
     });
+  }
+
+  /** Makes all that is pending or failed due now, and counts it. */
+  async retryUndelivered(webhookId: string): Promise<number> {
+    let count = 0;
+    // The failed ones go last, since they become pending.
+    for (const status of UNDELIVERED) {
+      let batch: Delivery[] = [];
+      do {
+        batch = await this.deliveries.find({
+          select: { eventId: true },
+          where: whereGiven({ webhookId, status, eventId: batch.at(-1) && LessThan(batch.at(-1)!.eventId) }),
+          order: { eventId: 'DESC' },
+          take: ROWS_PER_CHANGE,
+        });
+        const where = { webhookId, status, eventId: In(batch.map(({ eventId }) => eventId)) };
+        const { affected = 0 } = await this.database.transaction(({ manager }) =>
+          manager.update(Delivery, where, { status: 'pending', nextAttemptAt: Date.now() }),
+        );
+        count += affected;
+      } while (batch.length === ROWS_PER_CHANGE);
+    }
+    return count;
   }
 
   async trim(webhookId: string): Promise<void> {
@@ -63,19 +113,36 @@ export class DeliveryLog {
         take: 1,
       });
       if (!newestDropped) continue;
-      const statement = `DELETE FROM webhook_deliveries WHERE webhook_id = ? AND status = ? AND event_id <= ? LIMIT ${ROWS_PER_DELETE}`;
+      const statement = `DELETE FROM webhook_deliveries WHERE webhook_id = ? AND status = ? AND event_id <= ? LIMIT ${ROWS_PER_CHANGE}`;
       const values = [BigInt(webhookId), status, BigInt(newestDropped.eventId)];
       while ((await this.database.transaction((sql) => sql.execute(statement, values))).affectedRows > 0);
     }
   }
 }
 
-function viewOf(row: Delivery): DeliveryView {
+/** Newest first. MySQL picks the order's id out of each body, which may be large. */
+async function readViews(
+  deliveries: Repository<Delivery>,
+  where: FindOptionsWhere<Delivery>,
+  limit: number,
+): Promise<DeliveryView[]> {
+  const { entities, raw } = await deliveries
+    .createQueryBuilder('delivery')
+    .addSelect("JSON_UNQUOTE(JSON_EXTRACT(body, IF(type LIKE 'order.%', '$.data.id', '$.data.orderId')))", 'orderId')
+    .where(where)
+    .orderBy('delivery.eventId', 'DESC')
+    .limit(limit)
+    .getRawAndEntities<{ orderId: string | null }>();
+  return entities.map((row, at) => viewOf(row, raw[at]!.orderId));
+}
+
+function viewOf(row: Delivery, orderId: string | null): DeliveryView {
   const timeOf = (ms: number | null): string | null => (ms === null ? null : isoTime(ms));
   return {
     id: row.eventId,
     eventId: row.eventId,
     type: row.type,
+    orderId,
     status: row.status,
     attempts: row.attempts,
     responseStatus: row.responseStatus,

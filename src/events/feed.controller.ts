@@ -2,7 +2,7 @@ import { Controller, Get } from '@nestjs/common';
 import { ApiTags } from '@nestjs/swagger';
 import { AdminRoutes } from '../auth/admin.guard.js';
 import { Database } from '../database/database.js';
-import { ChoiceField, SlugField } from '../http/fields.js';
+import { ChoiceField, IdField, SlugField } from '../http/fields.js';
 import { Operation } from '../http/operation.js';
 import { limitOf, PageQuery } from '../http/paging.js';
 import { Problem } from '../http/problem.js';
@@ -12,6 +12,7 @@ import { EVENT_TYPES, type EventType } from '../ledger/records/changes.js';
 import { type EventView, eventView, lastEventId, readEvents } from '../ledger/flush/event-log.js';
 import { PAYMENT_SCHEMA } from '../ledger/payment-view.js';
 import { ORDER_SCHEMA, STOCK_READING_SCHEMA } from '../ledger/views.js';
+import { readOrderEvents } from './order-events.js';
 
 function eventSchema(name: string, prefix: string, data: schema.Schema): schema.Schema {
   const type = schema.choice(EVENT_TYPES.filter((candidate) => candidate.startsWith(prefix)));
@@ -32,6 +33,9 @@ class FeedQuery extends PageQuery {
 
   @ChoiceField(EVENT_TYPES, { optional: true })
   type?: EventType;
+
+  @IdField({ optional: true, description: "Only this order's events, and those of its payments." })
+  orderId?: string;
 }
 
 @ApiTags('Admin: events')
@@ -49,14 +53,16 @@ export class FeedController {
     reply: schema.object({ data: schema.listOf(EVENT_SCHEMA), nextCursor: schema.text }),
   })
   async list(@QueryOf(FeedQuery) query: FeedQuery): Promise<{ data: EventView[]; nextCursor: string }> {
-    const { cursor = '0', saleId, type } = query;
+    const { cursor = '0', saleId, type, orderId } = query;
     // Read first: every event up to this id has committed, so the search below cannot miss one of them.
     const newestId = await lastEventId(this.database);
     if (!/^\d{1,15}$/.test(cursor) || Number(cursor) > newestId) {
-      throw Problem.invalidField('cursor', 'is not a cursor of this feed');
+      throw Problem.invalidField('cursor', 'is not a cursor of this feed', 'cursor');
     }
     const limit = limitOf(query);
-    const events = await readEvents(this.database, Number(cursor), limit, { saleId, types: type && [type] });
+    const events = orderId
+      ? await readOrderEvents(this.database, Number(cursor), limit, { orderId, saleId, type })
+      : await readEvents(this.database, Number(cursor), limit, { saleId, types: type && [type] });
     const lastId = events.at(-1)?.id ?? 0;
     // A short page moves on past what the filters left out, so that the next poll does not search it again.
     const nextId = events.length < limit ? Math.max(lastId, newestId) : lastId;

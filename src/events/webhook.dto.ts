@@ -19,7 +19,7 @@ export class NewWebhook {
     `must be an http:// or https:// URL of at most ${MAX_URL_LENGTH} characters, with no user name or password`,
     isEndpointUrl,
     { type: 'string', maxLength: MAX_URL_LENGTH },
-    { example: 'https://shop.example/flashsale-events' },
+    { code: 'url', params: { max: MAX_URL_LENGTH }, example: 'https://shop.example/flashsale-events' },
   )
   url!: string;
 
@@ -27,7 +27,12 @@ export class NewWebhook {
     `must be a list of one or more of ${EVENT_TYPES.join(', ')}`,
     (types) => Array.isArray(types) && types.length > 0 && types.every((type) => EVENT_TYPES.includes(type)),
     { type: 'array', minItems: 1, items: { type: 'string', enum: [...EVENT_TYPES] } },
-    { optional: true, nullable: true, description: 'By default, every type, also those added later.' },
+    {
+      code: 'event_types',
+      optional: true,
+      nullable: true,
+      description: 'By default, every type, also those added later.',
+    },
   )
   types?: EventType[] | null;
 }

@@ -1,5 +1,5 @@
 import { Column, Entity, PrimaryColumn } from 'typeorm';
-import { ID, WHOLE_NUMBER } from '../database/columns.js';
+import { exactText, ID, WHOLE_NUMBER } from '../database/columns.js';
 import type { EventType } from '../ledger/records/changes.js';
 
 /** An endpoint of the shop. */
@@ -27,4 +27,7 @@ export class Webhook {
 
   @Column(WHOLE_NUMBER)
   createdAt!: number;
+
+  @Column({ ...exactText(255), nullable: true })
+  retryKey!: string | null;
 }

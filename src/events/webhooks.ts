@@ -1,4 +1,5 @@
 import { randomBytes } from 'node:crypto';
+import { isDeepStrictEqual } from 'node:util';
 import { Injectable } from '@nestjs/common';
 import { InjectRepository } from '@nestjs/typeorm';
 import { Repository } from 'typeorm';
@@ -33,17 +34,28 @@ export class Webhooks {
   ) {}
 
   /** It gets the events from now on. */
-  create(url: string, types: EventType[] | null): Promise<WebhookView & { secret: string }> {
+  create(
+    url: string,
+    types: EventType[] | null,
+    retryKey?: string,
+  ): Promise<{ webhook: WebhookView & { secret: string }; isReplay: boolean }> {
     const id = this.ids.next();
     const secret = `whsec_${randomBytes(32).toString('base64')}`;
     const createdAt = Date.now();
     return this.database.withLock('webhooks', 3, async (sql) => {
+      const earlier = retryKey === undefined ? null : await sql.manager.findOneBy(Webhook, { retryKey });
+      if (earlier) {
+        if (earlier.url !== url || !isDeepStrictEqual(earlier.types?.toSorted(), types?.toSorted())) {
+          throw new Problem('idempotency_conflict', 'This Idempotency-Key was used for another webhook.');
+        }
+        return { webhook: { ...viewOf(earlier), secret: earlier.secret }, isReplay: true };
+      }
       if ((await sql.manager.count(Webhook)) >= MAX_WEBHOOKS) {
         throw new Problem('invalid_state', `There can be at most ${MAX_WEBHOOKS} webhooks.`);
       }
-      const webhook = { id, url, types, secret, active: true, queuedEventId: await lastEventId(sql), createdAt };
-      await sql.manager.insert(Webhook, webhook);
-      return { ...viewOf(webhook), secret };
+      const webhook = { id, url, types, secret, active: true, createdAt, retryKey: retryKey ?? null };
+      await sql.manager.insert(Webhook, { ...webhook, queuedEventId: await lastEventId(sql) });
+      return { webhook: { ...viewOf(webhook), secret }, isReplay: false };
     });
   }
 
@@ -74,6 +86,6 @@ export class Webhooks {
   }
 }
 
-function viewOf({ id, url, types, active, createdAt }: Webhook): WebhookView {
+function viewOf({ id, url, types, active, createdAt }: Pick<Webhook, keyof WebhookView>): WebhookView {
   return { id, url, types, active, createdAt: isoTime(createdAt) };
 }

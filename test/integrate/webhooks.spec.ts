@@ -109,6 +109,61 @@ it('gives up after twelve attempts, and redelivers when asked', async () => {
   expect(outcomeOf(await retry(webhook, { id: '999999' }))).toBe('not_found');
 });
 
+it('makes one endpoint of requests with one key, and gives each its secret', async () => {
+  const { url } = await LocalServer.start();
+  const create = (body: object, key = 'once') => shop.admin.post('/v1/admin/webhooks', body, { key });
+
+  const replies = await times(3, () => create({ url, types: ['order.paid', 'order.expired'] }));
+  replies.push(await create({ url, types: ['order.expired', 'order.paid'] }));
+
+  expect(tally(replies)).toEqual({ 201: 4 });
+  expect(replies.filter(({ headers }) => headers['idempotent-replayed'])).toHaveLength(3);
+  for (const { body } of replies) expect(body).toEqual(replies[0]!.body);
+  expect(outcomeOf(await create({ url }))).toBe('idempotency_conflict');
+  expect(await shop.admin.list('/v1/admin/webhooks')).toHaveLength(1);
+  expect((await create({ url }, 'ONCE')).body.id).not.toBe(replies[0]!.body.id);
+});
+
+it('lists a failing endpoint from its first failure, names the orders, and resends all that is undelivered', async () => {
+  const receiver = await LocalServer.start();
+  const webhook = await subscribe(receiver.url, ['order.created', 'payment.refund_due']);
+  const listed = async () => (await shop.admin.list('/v1/admin/webhooks'))[0];
+  const retryAll = () => shop.admin.post(`${pathOf(webhook)}/retry`);
+  const first = await buyOne();
+  await untilLogged(webhook, [{ status: 'delivered', orderId: first.id }]);
+  expect(await listed()).toMatchObject({ undelivered: 0, error: null });
+  expect(await retryAll()).toMatchObject({ body: { retried: 0 }, headers: { 'idempotent-replayed': 'true' } });
+
+  receiver.handle = answering(500);
+  const order = await buyOne();
+  await shop.pay(order, { amount: 1 });
+  const failing = { status: 'pending', orderId: order.id, error: 'answered 500' };
+  const [refundDue] = await untilLogged(webhook, [failing, failing, {}]);
+  expect(await listed()).toMatchObject({ undelivered: 2, error: 'answered 500' });
+  await shop.sql("UPDATE webhook_deliveries SET next_attempt_at = 9e12 WHERE status = 'pending'");
+  await shop.sql("UPDATE webhook_deliveries SET status = 'failed', next_attempt_at = NULL WHERE event_id = ?", [
+    refundDue.id,
+  ]);
+
+  receiver.handle = answering(200);
+  expect(await bodyOf(retryAll())).toEqual({ retried: 2 });
+
+  await untilLogged(webhook, [{ status: 'delivered' }, { status: 'delivered' }, { attempts: 1 }]);
+  expect(await listed()).toMatchObject({ undelivered: 0, error: null });
+  expect(await shop.admin.list('/v1/admin/activity?action=retryWebhook')).toMatchObject([{ details: { retried: 2 } }]);
+});
+
+it('resends more deliveries than one statement changes', async () => {
+  const webhook = await subscribe((await LocalServer.start()).url);
+  const rows = Array.from({ length: 2001 }, (_, n) => [webhook.id, n + 1e6, 'sale.closed', 'failed', 0, '{}']);
+  await shop.sql('INSERT INTO webhook_deliveries (webhook_id, event_id, type, status, created_at, body) VALUES ?', [
+    rows,
+  ]);
+
+  expect(await bodyOf(shop.admin.post(`${pathOf(webhook)}/retry`))).toEqual({ retried: 2001 });
+  expect(await shop.admin.list(`${pathOf(webhook)}/deliveries?status=failed`)).toEqual([]);
+});
+
 it('turns an endpoint off on a 410 until a retry, and sends a deleted one nothing', async () => {
   const gone = await LocalServer.start(answering(410));
   const [deleted, witness] = await times(2, () => LocalServer.start());
@@ -144,7 +199,7 @@ it('names what is wrong with a new endpoint, takes at most 100, and needs ADMIN_
   const key = await bodyOf(shop.admin.post('/v1/admin/keys', { name: 'operator', role: 'operator' }));
   expect(outcomeOf(await shop.withToken(key.token).get('/v1/admin/webhooks'))).toBe('forbidden');
 
-  await shop.sql('INSERT INTO webhooks VALUES ?', [
+  await shop.sql('INSERT INTO webhooks (id, url, types, secret, active, queued_event_id, created_at) VALUES ?', [
     Array.from({ length: 99 }, (_, n) => [n + 1, url, null, '', false, 0, 0]),
   ]);
   expect(tally(await times(3, () => create({ url })))).toEqual({ 201: 1, invalid_state: 2 });

@@ -29,6 +29,22 @@ describe('admin keys', () => {
     expect(await bodyOf(shop.admin.get('/v1/admin/me'))).toEqual({ name: 'ADMIN_TOKEN', role: 'owner' });
   });
 
+  it.concurrent('makes one key of requests with one retry key, and stores neither token nor retry key', async () => {
+    const create = (role: string, n: number) =>
+      shop.admin.post('/v1/admin/keys', { name: 'till 7', role }, { key: 'a retry key', on: shop.instance(n) });
+
+    const replies = await times(4, (n) => create('shop', n));
+
+    const { body } = replies[0]!;
+    for (const reply of replies) expect(reply).toMatchObject({ status: 201, body });
+    expect(replies.filter(({ headers }) => headers['idempotent-replayed'])).toHaveLength(3);
+    expect(await bodyOf(shop.withToken(body.token).get('/v1/admin/me'))).toEqual({ name: 'till 7', role: 'shop' });
+    expect(outcomeOf(await create('operator', 0))).toBe('idempotency_conflict');
+    const rows = await shop.sql("SELECT * FROM admin_keys WHERE name = 'till 7'");
+    expect(rows).toHaveLength(1);
+    for (const secret of [body.token.slice(4), 'a retry key']) expect(JSON.stringify(rows)).not.toContain(secret);
+  });
+
   it.concurrent('holds on another instance from the reply that makes it to the reply that revokes it', async () => {
     const on = shop.instance(1);
     const ask = async (token: string) => outcomeOf(await shop.withToken(token).get('/v1/admin/me', { on }));
@@ -75,6 +91,29 @@ describe('the activity log', () => {
     ]);
     expect(entries[2].details.metadata).toEqual(['note']);
     expect(await activity(`keyId=${key.id}&action=createSale`)).toEqual([entries[2]]);
+  });
+
+  it.concurrent('leaves out a ban or a lift that changed nothing', async () => {
+    const key = await newKey('operator');
+    const isReplayed = [];
+    for (const method of ['PUT', 'PUT', 'DELETE', 'DELETE']) {
+      const { headers } = await shop.withToken(key.token).send(method, '/v1/admin/bans/mallory');
+      isReplayed.push('idempotent-replayed' in headers);
+    }
+
+    expect(isReplayed).toEqual([false, true, false, true]);
+    expect(await activity(`keyId=${key.id}`)).toMatchObject([{ action: 'liftBan' }, { action: 'banBuyer' }]);
+  });
+
+  it.concurrent("names a refund's order and amount, and finds it by its payment", async () => {
+    const sale = await shop.openSale({ price: 1990 });
+    const payments = await times(2, async () => bodyOf(shop.pay(await shop.buy(sale))));
+    for (const payment of payments) await bodyOf(shop.refund(payment));
+
+    const { id, orderId } = payments[0];
+    expect(await activity(`action=recordRefund&resourceId=${id}`)).toMatchObject([
+      { saleId: sale.id, details: { orderId, amount: 1990, currency: 'CNY' } },
+    ]);
   });
 
   it.concurrent("counts the shop's purchases in one entry", async () => {

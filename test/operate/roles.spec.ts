@@ -8,6 +8,7 @@ const ROLES = ['viewer', 'shop', 'operator', 'owner'];
 const OWNER_ONLY = /^\/v1\/admin\/(keys|webhooks)\b/;
 const SHOP_MAY = [
   'POST /v1/admin/sales/{saleId}/orders',
+  'POST /v1/admin/sales/{saleId}/carts',
   'PATCH /v1/admin/orders/{orderId}',
   'POST /v1/admin/orders/{orderId}/cancel',
   'POST /v1/admin/orders/{orderId}/payments',

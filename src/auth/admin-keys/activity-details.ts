@@ -9,6 +9,12 @@ const MAX_FIELD_LENGTH = 600;
 const MAX_FIELDS = 20;
 const SECRET_NAME = /secret|token|password/i;
 
+// A refund's request names neither its order nor, by default, its amount. A payment's does not say what became of it.
+const FIELDS_OF_REPLY: Partial<Record<string, string[]>> = {
+  recordRefund: ['orderId', 'amount', 'refundedAmount', 'currency'],
+  recordPayment: ['reason'],
+};
+
 const notes = new WeakMap<FastifyRequest, Details | 'unchanged'>();
 
 /** For a route whose body does not say what it changed. */
@@ -16,9 +22,12 @@ export function noteActivity(request: FastifyRequest, details: Details | 'unchan
   notes.set(request, details);
 }
 
-/** What the log keeps of a request: its fields, cut short and without secrets. */
-export function detailsOf(request: FastifyRequest): Details | 'unchanged' {
-  const given = notes.get(request) ?? fieldsOf(request);
+/** What the log keeps of a request: its fields and some of its reply's, cut short and without secrets. */
+export function detailsOf(action: string, request: FastifyRequest, reply: unknown): Details | 'unchanged' {
+  const answered = Object.entries(isPlainObject(reply) ? reply : {}).filter(
+    ([name, value]) => value !== null && FIELDS_OF_REPLY[action]?.includes(name),
+  );
+  const given = notes.get(request) ?? { ...fieldsOf(request), ...Object.fromEntries(answered) };
   if (given === 'unchanged') return given;
   const fields = Object.entries(given).filter(([name]) => !SECRET_NAME.test(name));
   return Object.fromEntries(fields.slice(0, MAX_FIELDS).map(([name, value]) => [cut(name), summaryOf(name, value)]));

@@ -40,7 +40,8 @@ export const ACTIVITY_ENTRY_SCHEMA = schema.named(
     details: {
       type: 'object',
       additionalProperties: true,
-      description: "The request's fields, cut short. Of a URL only the origin is kept, and of metadata the names.",
+      description:
+        "The request's fields, cut short. Of a URL only the origin is kept, and of metadata the names. A refund adds its payment's order and amounts, and a refund due its `reason`.",
     },
   }),
 );

@@ -84,9 +84,9 @@ export class ActivityLog implements OnModuleInit, OnApplicationShutdown {
 
   async list(query: ActivityQuery): Promise<Page<ActivityEntry>> {
     await this.writeNow();
-    const { saleId, keyId, action } = query;
+    const { saleId, keyId, action, resourceId } = query;
     const rows = await this.stored.find({
-      where: whereGiven({ id: below(idCursorOf(query)), saleId, keyId, action }),
+      where: whereGiven({ id: below(idCursorOf(query)), saleId, keyId, action, resourceId }),
       order: { id: 'DESC' },
       take: limitOf(query) + 1,
     });

@@ -11,7 +11,7 @@ import type { Action } from './activity-entry.js';
 import { ActivityLog } from './activity-log.js';
 
 const OPERATION_METADATA = 'swagger/apiOperation';
-const PURCHASE = 'buyForBuyer';
+const PURCHASES = ['buyForBuyer', 'buyCartForBuyer'];
 const MAX_PATH_LENGTH = 2000;
 
 /** Logs every admin request that changed something or may have, so that a new route cannot forget to. */
@@ -30,12 +30,12 @@ export class ActivityInterceptor implements NestInterceptor {
     const name = operation?.operationId ?? handler.name;
     const hasChanged = (): boolean => reply.statusCode < 300 && !reply.hasHeader('idempotent-replayed');
 
-    if (name === PURCHASE) {
+    if (PURCHASES.includes(name)) {
       const count = (): void => this.activity.tally(actionOf(name, caller, request, reply.statusCode));
       return next.handle().pipe(tap(() => hasChanged() && count()));
     }
     const record = async (status: number, result?: unknown): Promise<void> => {
-      const details = detailsOf(request);
+      const details = detailsOf(name, request, result);
       if (details === 'unchanged') return;
       await this.activity.record({ ...actionOf(name, caller, request, status, result), details });
     };

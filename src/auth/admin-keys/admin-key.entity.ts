@@ -19,4 +19,11 @@ export class AdminKey {
 
   @Column(WHOLE_NUMBER)
   createdAt!: number;
+
+  /** Of the `Idempotency-Key` that it was made with, if any. */
+  @Column('char', { length: 64, nullable: true, select: false })
+  retryDigest!: string | null;
+
+  @Column('char', { length: 64, nullable: true, select: false })
+  tokenSalt!: string | null;
 }

@@ -10,7 +10,7 @@ import { RedisClock } from '../../redis/redis-clock.js';
 import { isoTime } from '../../runtime/iso-time.js';
 import { AdminKey } from './admin-key.entity.js';
 import { KeyRing, untilKeysAreRead } from './key-ring.js';
-import { digestOf, newKeyToken } from './key-token.js';
+import { digestOf, keyTokenOf, newSalt, type Retry } from './key-token.js';
 import type { KeyRole, NewKey } from './key.dto.js';
 
 // Every process keeps a copy of them all.
@@ -35,16 +35,49 @@ export class AdminKeys {
     private readonly clock: RedisClock,
   ) {}
 
-  async create({ name, role }: NewKey): Promise<KeyView & { token: string }> {
-    const [id, token, createdAt] = [this.ids.next(), newKeyToken(), this.clock.nowMs()];
-    await this.database.withLock('admin keys', LOCK_WAIT_SECONDS, async ({ manager }) => {
+  async create(
+    { name, role }: NewKey,
+    retry?: Retry,
+  ): Promise<{ key: KeyView & { token: string }; isReplay: boolean }> {
+    const [id, salt, createdAt] = [this.ids.next(), newSalt(), this.clock.nowMs()];
+    const retryDigest = retry ? digestOf(retry.key) : null;
+    const made = await this.database.withLock('admin keys', LOCK_WAIT_SECONDS, async ({ manager }) => {
+      const earlier =
+        retryDigest &&
+        (await manager
+          .createQueryBuilder(AdminKey, 'made')
+          .addSelect('made.tokenSalt')
+          .where({ retryDigest })
+          .getOne());
+      if (earlier) {
+        const token = keyTokenOf(earlier.tokenSalt!, retry);
+        if (earlier.name !== name || earlier.role !== role || earlier.tokenDigest !== digestOf(token)) {
+          throw new Problem(
+            'idempotency_conflict',
+            'This Idempotency-Key was used for another key, or with another ADMIN_TOKEN.',
+          );
+        }
+        return { key: { ...viewOf(earlier), token }, isReplay: true };
+      }
       if ((await manager.count(AdminKey)) >= MAX_KEYS) {
         throw new Problem('invalid_state', `There can be at most ${MAX_KEYS} keys. Revoke one first.`);
       }
-      await manager.insert(AdminKey, { id, name, role, tokenDigest: digestOf(token), createdAt });
+      const token = keyTokenOf(salt, retry);
+      // With no retry key the salt alone gives the token, so it is not kept.
+      const key = {
+        id,
+        name,
+        role,
+        tokenDigest: digestOf(token),
+        createdAt,
+        retryDigest,
+        tokenSalt: retry ? salt : null,
+      };
+      await manager.insert(AdminKey, key);
+      return { key: { ...viewOf(key), token }, isReplay: false };
     });
     await untilKeysAreRead();
-    return { id, name, role, createdAt: isoTime(createdAt), token };
+    return made;
   }
 
   async list(query: PageQuery): Promise<Page<KeyView>> {
@@ -53,12 +86,7 @@ export class AdminKeys {
       order: { id: 'DESC' },
       take: limitOf(query) + 1,
     });
-    return pageOf(
-      keys,
-      query,
-      ({ id }) => [id],
-      ({ id, name, role, createdAt }) => ({ id, name, role, createdAt: isoTime(createdAt) }),
-    );
+    return pageOf(keys, query, ({ id }) => [id], viewOf);
   }
 
   /** Gives what the key was, or undefined if there is none. */
@@ -71,4 +99,8 @@ export class AdminKeys {
     await untilKeysAreRead();
     return { name: key.name, role: key.role };
   }
+}
+
+function viewOf({ id, name, role, createdAt }: AdminKey): KeyView {
+  return { id, name, role, createdAt: isoTime(createdAt) };
 }

@@ -1,10 +1,21 @@
-import { createHash, randomBytes } from 'node:crypto';
+import { createHash, createHmac, randomBytes } from 'node:crypto';
 
 // Lets a secret scanner, and this service, tell a key from any other token.
 const PREFIX = 'fsk_';
 
-export function newKeyToken(): string {
-  return PREFIX + randomBytes(32).toString('base64url');
+export interface Retry {
+  key: string;
+  adminToken: string;
+}
+
+export function newSalt(): string {
+  return randomBytes(32).toString('hex');
+}
+
+/** A repeat of a request must get the first one's token, and MySQL alone must not give it. So it takes all three parts. */
+export function keyTokenOf(salt: string, retry?: Retry): string {
+  const hmac = createHmac('sha256', salt).update(JSON.stringify([retry?.key, retry?.adminToken]));
+  return PREFIX + hmac.digest('base64url');
 }
 
 export function isKeyToken(token: string): boolean {

@@ -26,4 +26,7 @@ export class ActivityQuery extends PageQuery {
 
   @NameField(100, { optional: true, description: 'An operation id, such as `pauseSale`.' })
   action?: string;
+
+  @NameField(128, { optional: true, description: "The `id` in the reply, such as a refunded payment's." })
+  resourceId?: string;
 }

@@ -1,12 +1,14 @@
-import { Controller, Delete, Get, Post, Req } from '@nestjs/common';
+import { Controller, Delete, Get, Post, Req, Res } from '@nestjs/common';
 import { ApiTags } from '@nestjs/swagger';
-import type { FastifyRequest } from 'fastify';
+import type { FastifyReply, FastifyRequest } from 'fastify';
 import { AdminRoutes, NeedsRole } from '../admin.guard.js';
+import { bearerTokenOf } from '../bearer.js';
 import { ADMIN_ROLES, type AdminCaller } from '../../http/caller.js';
+import { markReplayed } from '../../http/json-reply.js';
 import { Operation } from '../../http/operation.js';
 import { type Page, PageQuery } from '../../http/paging.js';
 import { Problem } from '../../http/problem.js';
-import { IdParam, JsonBody, QueryOf } from '../../http/request.js';
+import { IdParam, JsonBody, QueryOf, retryKeyOf } from '../../http/request.js';
 import { choice, named, object, pageSchema, text, time } from '../../http/schemas.js';
 import { noteActivity } from './activity-details.js';
 import { ACTIVITY_ENTRY_SCHEMA, type ActivityEntry } from './activity-entry.js';
@@ -18,7 +20,10 @@ const KEY_FIELDS = { id: text, name: text, role: choice(KEY_ROLES), createdAt: t
 const KEY_SCHEMA = named('AdminKey', object(KEY_FIELDS));
 const NEW_KEY_SCHEMA = named(
   'AdminKeyWithToken',
-  object({ ...KEY_FIELDS, token: { ...text, description: 'Shown only here: the service keeps just its hash.' } }),
+  object({
+    ...KEY_FIELDS,
+    token: { ...text, description: 'Shown only here and in a replay: the service keeps just its hash.' },
+  }),
 );
 
 @ApiTags('Admin: keys')
@@ -48,10 +53,19 @@ export class KeysController {
     summary: 'Makes an admin key',
     status: 201,
     reply: NEW_KEY_SCHEMA,
-    refusals: ['invalid_state'],
+    retryKey: 'optional',
+    refusals: ['invalid_state', 'idempotency_conflict'],
   })
-  create(@JsonBody(NewKey) body: NewKey): Promise<KeyView & { token: string }> {
-    return this.keys.create(body);
+  async create(
+    @JsonBody(NewKey) body: NewKey,
+    @Req() request: FastifyRequest,
+    @Res({ passthrough: true }) reply: FastifyReply,
+  ): Promise<KeyView & { token: string }> {
+    const retryKey = retryKeyOf(request);
+    const retry = retryKey === undefined ? undefined : { key: retryKey, adminToken: bearerTokenOf(request)! };
+    const { key, isReplay } = await this.keys.create(body, retry);
+    markReplayed(reply, isReplay);
+    return key;
   }
 
   @Get('keys')
