@@ -9,12 +9,14 @@ import { Exports } from './exports/exports.js';
 import { LiveController } from './live/live.controller.js';
 import { RefusalCounts } from './live/refusal-counts.js';
 import { SaleActivity } from './live/sale-activity.js';
+import { SaleTotals } from './totals/sale-totals.js';
+import { TotalsController } from './totals/totals.controller.js';
 import { TrendsController } from './trends/trends.controller.js';
 import { Trends } from './trends/trends.js';
 
 @Module({
   imports: [LedgerModule, SalesModule, OrdersModule, MetricsModule, HealthModule],
-  controllers: [LiveController, TrendsController, ExportsController],
-  providers: [RefusalCounts, SaleActivity, Trends, Exports],
+  controllers: [LiveController, TotalsController, TrendsController, ExportsController],
+  providers: [RefusalCounts, SaleActivity, SaleTotals, Trends, Exports],
 })
 export class ReportsModule {}

@@ -41,11 +41,68 @@ describe('watching a sale', () => {
 
     for (const query of ['', 'interval=second', 'interval=day&timeZone=America/New_York']) {
       const rows = await trend(sale, query);
-      const totals = ['created', 'paid', 'expired', 'revenue'].map((field) => sum(rows, (row) => row[field]));
-      expect(totals).toEqual([2, 1, 1, 3980]);
+      const totals = ['created', 'paid', 'expired', 'revenue', 'refunded'].map((field) =>
+        sum(rows, (row) => row[field]),
+      );
+      expect(totals).toEqual([2, 1, 1, 3980, 3980]);
     }
     const firstMinute = `${sale.startsAt.slice(0, 16)}:00.000Z`;
-    expect((await trend(sale, ''))[0]).toEqual({ start: firstMinute, created: 0, paid: 0, expired: 0, revenue: 0 });
+    expect((await trend(sale, ''))[0]).toEqual({
+      start: firstMinute,
+      created: 0,
+      paid: 0,
+      expired: 0,
+      revenue: 0,
+      refunded: 0,
+    });
+  });
+
+  it.concurrent("gives one order's events and its payments', a page at a time", async () => {
+    const sale = await shop.openSale();
+    const [order, other] = await times(2, () => shop.buy(sale));
+    await bodyOf(shop.admin.patch(`/v1/admin/orders/${other!.id}`, { metadata: { swapFor: order!.id } }));
+    await bodyOf(shop.admin.patch(`/v1/admin/orders/${order!.id}`, { expiresAt: inSeconds(5000) }));
+    await bodyOf(shop.pay(order!, { amount: 1 }));
+    await bodyOf(shop.pay(order!));
+    const types = async (query: string) => (await shop.admin.list(`/v1/admin/events?${query}`)).map(({ type }) => type);
+
+    const all = ['order.created', 'order.updated', 'payment.refund_due', 'order.paid'];
+    expect(await types(`orderId=${order!.id}&limit=1`)).toEqual(all);
+    expect(await types(`orderId=${order!.id}&type=order.paid`)).toEqual(['order.paid']);
+    expect(await types(`orderId=${order!.id}&saleId=another`)).toEqual([]);
+    expect(await types('orderId=1')).toEqual([]);
+  });
+
+  it.concurrent('counts each part of a refund when it was made, and no money of another currency', async () => {
+    const sale = await shop.openSale({ price: 1000 });
+    const order = await shop.buy(sale);
+    const payment = await bodyOf(shop.pay(order));
+    await bodyOf(shop.refund(await bodyOf(shop.pay(order, { currency: 'USD' }))));
+    await bodyOf(shop.refund(payment, { refundedAmount: 300 }));
+    expect(await bodyOf(report(sale, 'totals'))).toMatchObject({ revenue: 1000, refunded: 300 });
+    const nextSecond = `${inSeconds(1).slice(0, 19)}Z`;
+    await untilTime(nextSecond);
+    await bodyOf(shop.refund(payment));
+
+    const refunds = async (query: string) => (await trend(sale, query)).map(({ refunded }) => refunded).filter(Boolean);
+    expect(await refunds('interval=second')).toEqual([300, 700]);
+    expect(await refunds(`interval=day&from=${nextSecond}`)).toEqual([700]);
+    expect(await refunds(`interval=second&to=${nextSecond}`)).toEqual([300]);
+  });
+
+  it.concurrent('totals orders by what they are now', async () => {
+    const sale = await shop.openSale({ price: 1000 });
+    const [paidLate, cancelled, refunded] = await times(4, () => shop.buy(sale));
+    await Promise.all([shop.expire(paidLate!), shop.expire(cancelled!)]);
+    await bodyOf(shop.pay(paidLate!));
+    await bodyOf(shop.admin.post(`/v1/admin/orders/${cancelled!.id}/cancel`));
+    await bodyOf(shop.refund(await bodyOf(shop.pay(refunded!))));
+
+    expect(await bodyOf(report(sale, 'totals'))).toEqual({
+      orders: { pending_payment: 1, paid: 1, cancelled: 1, expired: 0, refunded: 1 },
+      revenue: 2000,
+      refunded: 1000,
+    });
   });
 
   it.concurrent('cuts days at midnight in Shanghai', async () => {
@@ -91,7 +148,8 @@ describe('watching a sale', () => {
     expect(await invalidFields(report(sale, `trend?${seconds}41Z`))).toEqual(['interval']);
     expect(await invalidFields(report(sale, 'trend?timeZone=Mars/Olympus'))).toEqual(['timeZone']);
     expect(await invalidFields(report(sale, 'activity?seconds=901'))).toEqual(['seconds']);
-    for (const path of ['trend', 'activity']) expect(outcomeOf(await report({ id: 'none' }, path))).toBe('not_found');
+    for (const path of ['trend', 'activity', 'totals'])
+      expect(outcomeOf(await report({ id: 'none' }, path))).toBe('not_found');
   });
 
   it.concurrent('sums the refusals of all instances by second, also among requests for made-up sales', async () => {

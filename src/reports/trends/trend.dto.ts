@@ -11,7 +11,7 @@ export class TrendQuery {
     'must be an IANA time zone, such as Asia/Shanghai',
     (name) => canonicalZone(name) !== undefined,
     { type: 'string' },
-    { optional: true, default: 'UTC', description: 'Whose clocks cut the hours and days.' },
+    { code: 'time_zone', optional: true, default: 'UTC', description: 'Whose clocks cut the hours and days.' },
   )
   timeZone?: string;
 

@@ -16,6 +16,7 @@ const PERIOD_SCHEMA = named(
     paid: integer,
     expired: integer,
     revenue: { ...money, description: 'Order amounts in minor units, by time of payment and before refunds.' },
+    refunded: { ...money, description: "Money refunded in the sale's currency, less refunds that failed." },
   }),
 );
 
@@ -28,8 +29,8 @@ export class TrendsController {
   @Get('trend')
   @Operation({
     id: 'getTrend',
-    summary: 'Orders and revenue for each period, oldest first',
-    description: `Empty periods are zeros. More than ${MAX_PERIODS} periods is a 400.`,
+    summary: 'Orders, revenue and refunds for each period, oldest first',
+    description: `An order counts at each of its changes, so one that was paid late is both expired and paid. Empty periods are zeros. More than ${MAX_PERIODS} periods is a 400.`,
     reply: pageSchema(PERIOD_SCHEMA),
   })
   trend(@SaleId() saleId: string, @QueryOf(TrendQuery) query: TrendQuery): Promise<Page<TrendPeriod>> {

@@ -6,6 +6,7 @@ import { Problem } from '../../http/problem.js';
 import { RedisClock } from '../../redis/redis-clock.js';
 import { NO_SALE } from '../../sales/sales.js';
 import { canonicalZone, periodStarts } from './periods.js';
+import { refundsBySecond } from './refunds.js';
 import { MAX_PERIODS, type TrendQuery } from './trend.dto.js';
 
 export interface TrendPeriod {
@@ -14,11 +15,18 @@ export interface TrendPeriod {
   paid: number;
   expired: number;
   revenue: number;
+  refunded: number;
+}
+
+interface Sale {
+  id: string;
+  startsAt: string;
+  currency: string;
 }
 
 type Totals = Record<'period' | 'created' | 'paid' | 'expired' | 'revenue', string>;
 
-/** Sums the totals that the flush keeps for each second, so the cost follows the time covered and not the orders. */
+/** Sums the totals that the flush keeps for each second, so the cost follows time and the refunds, not the orders. */
 @Injectable()
 export class Trends {
   constructor(
@@ -31,44 +39,53 @@ export class Trends {
     const [fromMs, toMs] = [timeMs(query.from), timeMs(query.to)];
     const [resumeAt = -Infinity] = cursorOf(query, Number.isSafeInteger) as number[];
     if (fromMs !== undefined && toMs !== undefined && toMs < fromMs) {
-      throw Problem.invalidField('to', 'must not be before from');
+      throw Problem.invalidField('to', 'must not be before from', 'before_from');
     }
-    const startsAtMs = await this.startOf(saleId);
-    const from = Math.floor((fromMs ?? startsAtMs) / 1000);
+    const sale = await this.saleOf(saleId);
+    const from = Math.floor((fromMs ?? Number(sale.startsAt)) / 1000);
     const to = Math.ceil((toMs ?? this.clock.nowMs() + 1) / 1000);
 
     const all = await periodStarts(interval, canonicalZone(timeZone)!, from, to, MAX_PERIODS);
     if (!all) {
       const advice = 'take a longer one, or narrow `from` and `to`';
-      throw Problem.invalidField('interval', `gives more than ${MAX_PERIODS} periods: ${advice}`);
+      throw Problem.invalidField('interval', `gives more than ${MAX_PERIODS} periods: ${advice}`, 'too_many_periods', {
+        max: MAX_PERIODS,
+      });
     }
     const left = all.filter((start) => start >= resumeAt);
     const starts = left.slice(0, Number(query.limit ?? MAX_PERIODS));
     const next = left[starts.length];
     return {
-      data: starts.length === 0 ? [] : await this.sum(saleId, starts, Math.max(from, starts[0]!), next ?? to),
+      data: starts.length === 0 ? [] : await this.sum(sale, starts, Math.max(from, starts[0]!), next ?? to),
       nextCursor: next === undefined ? null : encodeCursor(next),
     };
   }
 
-  private async startOf(saleId: string): Promise<number> {
-    const [sale] = await this.database.query<{ startsAt: string }>(
-      'SELECT starts_at AS startsAt FROM sales WHERE sale_id = ?',
+  private async saleOf(saleId: string): Promise<Sale> {
+    const [sale] = await this.database.query<Sale>(
+      'SELECT sale_id AS id, starts_at AS startsAt, currency FROM sales WHERE sale_id = ?',
       [saleId],
     );
     if (!sale) throw NO_SALE;
-    return Number(sale.startsAt);
+    return sale;
   }
 
   /** INTERVAL() finds a second's period among the starts by bisection, so MySQL needs no time zone tables. */
-  private async sum(saleId: string, starts: number[], from: number, to: number): Promise<TrendPeriod[]> {
+  private async sum(sale: Sale, starts: number[], from: number, to: number): Promise<TrendPeriod[]> {
     const rows = await this.database.query<Totals>(
       `SELECT INTERVAL(second, ${starts.join()}) - 1 AS period,
          SUM(created) AS created, SUM(paid) AS paid, SUM(expired) AS expired, SUM(revenue) AS revenue
        FROM sale_seconds WHERE sale_id = ? AND second >= ? AND second < ? GROUP BY period`,
-      [saleId, from, to],
+      [sale.id, from, to],
     );
     const byPeriod = new Map(rows.map((row) => [Number(row.period), row]));
+    const refunded = starts.map(() => 0);
+    const refunds = [...(await refundsBySecond(this.database, sale.id, sale.currency))].sort(([a], [b]) => a - b);
+    let at = 0;
+    for (const [second, amount] of refunds) {
+      while (second >= (starts[at + 1] ?? Infinity)) at++;
+      if (second >= from && second < to) refunded[at]! += amount;
+    }
     return starts.map((start, period) => {
       const totals = byPeriod.get(period);
       return {
@@ -77,6 +94,7 @@ export class Trends {
         paid: Number(totals?.paid ?? 0),
         expired: Number(totals?.expired ?? 0),
         revenue: Number(totals?.revenue ?? 0),
+        refunded: refunded[period]!,
       };
     });
   }
