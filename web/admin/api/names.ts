@@ -20,6 +20,15 @@ export const FIELDS: Record<string, Text> = {
   showStock: 'Stock shown',
   line: 'Line',
   regionIds: 'Regions',
+  access: 'Who may buy',
+  claim: 'Claim',
+  values: 'Values',
+  code: 'Presale code',
+  groups: 'Groups',
+  group: 'Group',
+  stockOf: 'Shares the stock of',
+  carts: 'Carts',
+  linePerSecond: 'Orders from the line per second',
   items: 'Items',
   sku: 'SKU',
   // An item's change does not carry its currency.
@@ -31,7 +40,13 @@ export const FIELDS: Record<string, Text> = {
   reference: 'Reference',
   amount: 'Amount',
   adjustment: 'Of which shipping or tax',
+  checkoutAdjustment: 'Shipping or coupon in the smallest unit',
+  refundedAmount: 'Refunded in all',
+  orderIds: 'Orders returned',
+  orderId: 'Order ID',
+  cartId: 'Cart ID',
   restock: 'Restock',
+  retried: 'Deliveries',
   text: 'Message',
   url: 'Address',
   types: 'Events',
@@ -55,7 +70,19 @@ export const EVENTS: Record<string, Text> = {
   'order.refunded': 'Order refunded',
   'payment.refund_due': 'Refund due',
   'payment.refunded': 'Payment refunded',
+  'payment.partially_refunded': 'Payment partly refunded',
+  'payment.refund_failed': 'Refund failed',
   'sale.closed': 'Sale closed',
+};
+
+/** Why a payment is, or was, a refund due. */
+export const REASONS: Record<string, Text> = {
+  amount_mismatch: 'Wrong amount or currency',
+  late: 'Paid too late',
+  cancelled: 'The order was cancelled',
+  duplicate: 'Paid twice',
+  unknown_order: 'No such order',
+  refund_failed: 'The refund failed at the provider',
 };
 
 export const VISIBILITIES: Record<string, Text> = {
@@ -73,17 +100,19 @@ const CHOICES: Partial<Record<string, Record<string, Text>>> = {
 
 const COLUMNS: Record<string, Text> = { ...FIELDS, price: 'Price', limit: 'Limit' };
 
+const LIST_ENTRIES = { items: 'Item {number}', access: 'Rule {number}', groups: 'Group {number}' } as const;
+
 export function valueName(field: string, value: string): string {
   return nameOf(value, CHOICES[field] ?? {});
 }
 
-/** The place of a fault: a field, an item's field, or a row or a cell of a file. */
+/** The place of a fault: a field, a field of an item, a rule or a group, or a row or a cell of a file. */
 export function placeName(field: string): string {
   const [, row, column] = /^row (\d+)(?:, column (.+))?$/.exec(field) ?? [];
   if (row)
     return column ? t('Row {row}, column {column}', { row, column: nameOf(column, COLUMNS) }) : t('Row {row}', { row });
-  const [, index, name] = /^items\[(\d+)\]\.(.+)$/.exec(field) ?? [];
-  return name
-    ? `${t('Item {number}', { number: Number(index) + 1 })} · ${nameOf(name, FIELDS)}`
-    : nameOf(field, FIELDS);
+  const [, list, index, name] = /^(items|access|groups)\[(\d+)\](?:\.(.+))?$/.exec(field) ?? [];
+  if (!list) return nameOf(field, FIELDS);
+  const entry = t(LIST_ENTRIES[list as keyof typeof LIST_ENTRIES], { number: Number(index) + 1 });
+  return name ? `${entry} · ${nameOf(name, FIELDS)}` : entry;
 }

@@ -1,6 +1,7 @@
 import { useQuery, type UseQueryResult } from '@tanstack/react-query';
 import type { FieldError } from '../../shared/field-errors.js';
 import { setToken, storedToken } from './session.js';
+import type { Page } from './types.js';
 
 // A reading that hangs must show as failed, not as a sale that stands still.
 const POLL_TIMEOUT_MS = 10_000;
@@ -14,6 +15,10 @@ export class Refusal extends Error {
   ) {
     super(detail);
   }
+}
+
+export function isNotFound(error: Error | null): boolean {
+  return error instanceof Refusal && error.code === 'not_found';
 }
 
 interface Options {
@@ -76,6 +81,12 @@ export async function request<T = unknown>(method: string, url: string, options:
   return reply as T;
 }
 
+/** Every page of a list. */
+export async function readAll<Row>(url: string, cursor?: string): Promise<Row[]> {
+  const { data, nextCursor } = await request<Page<Row>>('GET', withQuery(url, { limit: '1000', cursor }));
+  return nextCursor ? [...data, ...(await readAll<Row>(url, nextCursor))] : data;
+}
+
 /** `url` is below /v1. */
 export async function readPublic<T>(url: string): Promise<T> {
   return (await (await respond('GET', `/v1${url}`, {})).json()) as T;
@@ -88,12 +99,13 @@ export async function download(url: string, fileName: string): Promise<void> {
   setTimeout(() => URL.revokeObjectURL(href), 60_000);
 }
 
-/** Reads again every `everyMs` if that is given, but never in a hidden tab. */
+/** Reads again every `everyMs` if that is given, but never in a hidden tab. What has been deleted is not kept. */
 export function useRead<T>(url: string, everyMs?: number): UseQueryResult<T> {
-  return useQuery({
+  const query = useQuery({
     queryKey: [url],
     queryFn: () => request<T>('GET', url, { signal: everyMs ? AbortSignal.timeout(POLL_TIMEOUT_MS) : undefined }),
     refetchInterval: everyMs,
     staleTime: 1000,
   });
+  return isNotFound(query.error) ? ({ ...query, data: undefined } as UseQueryResult<T>) : query;
 }

@@ -2,9 +2,12 @@ import type * as client from '../../../src/client/index.js';
 
 export type {
   AuditReport,
+  Cart,
   Delivery,
   Draw,
   Entry,
+  FeedEvent,
+  ListedWebhook,
   Order,
   OrderDetails,
   Page,
@@ -21,4 +24,17 @@ export interface Item extends client.Item {
 
 export interface Sale extends client.Sale {
   items: Item[];
+}
+
+export interface Activity {
+  id: string;
+  createdAt: string;
+  name: string;
+  role: string;
+  action: string;
+  path: string;
+  status: number;
+  saleId: string | null;
+  count: number;
+  details: Record<string, unknown>;
 }

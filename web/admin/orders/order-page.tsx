@@ -1,15 +1,17 @@
-import { SimpleGrid, Table, Text, Timeline } from '@mantine/core';
+import { SimpleGrid, Table } from '@mantine/core';
 import { IconCreditCard } from '@tabler/icons-react';
 import type { ReactNode } from 'react';
-import { formatCount, formatMoney, formatTime } from '../../shared/format.js';
+import { formatMoney, formatTime } from '../../shared/format.js';
 import { ORDER_STATUSES, Status } from '../../shared/statuses.js';
 import { t } from '../../shared/text.js';
 import { path, useRead, withQuery } from '../api/requests.js';
-import type { OrderDetails } from '../api/types.js';
+import type { Cart, OrderDetails } from '../api/types.js';
 import { Page, Panel, TextLink } from '../parts/layout.js';
 import { Empty, Loaded } from '../parts/states.js';
 import { ListTable } from '../parts/tables.js';
 import { OrderActions } from './order-actions.js';
+import { orderColumns, unitsOf } from './order-columns.js';
+import { OrderHistory } from './order-history.js';
 import { paymentColumns } from './payment-columns.js';
 
 const ORDER_EVERY_MS = 5000;
@@ -28,55 +30,42 @@ function Facts({ order }: { order: OrderDetails }) {
         {order.buyerId}
       </TextLink>,
     ],
-    [t('Item'), `${order.sku} × ${formatCount(order.quantity)}`],
+    [t('Item'), unitsOf(order)],
     [t('Price'), formatMoney(order.unitPrice, order.currency)],
     [t('Amount'), formatMoney(order.amount, order.currency)],
+    [t('Cart amount'), order.cartAmount !== null && formatMoney(order.cartAmount, order.currency)],
+    [t('Shipping or coupon'), order.checkoutAdjustment !== 0 && formatMoney(order.checkoutAdjustment, order.currency)],
     [t('Pay by'), formatTime(order.expiresAt)],
+    [t('Why it was cancelled'), order.cancelReason ?? false],
     ...Object.entries(order.metadata),
   ];
   return (
     <Table withRowBorders={false} horizontalSpacing={0} verticalSpacing={4}>
       <Table.Tbody>
-        {facts.map(([name, value], index) => (
-          <Table.Tr key={index}>
-            <Table.Th scope="row" c="dimmed" fw={400} w={120}>
-              {name}
-            </Table.Th>
-            <Table.Td>{value}</Table.Td>
-          </Table.Tr>
-        ))}
+        {facts
+          .filter(([, value]) => value !== false)
+          .map(([name, value], index) => (
+            <Table.Tr key={index}>
+              <Table.Th scope="row" c="dimmed" fw={400} w={120}>
+                {name}
+              </Table.Th>
+              <Table.Td>{value}</Table.Td>
+            </Table.Tr>
+          ))}
       </Table.Tbody>
     </Table>
   );
 }
 
-function History({ order }: { order: OrderDetails }) {
-  const possible: [time: string | null, what: string][] = [
-    [order.createdAt, t('Order placed')],
-    ...order.payments.flatMap(({ createdAt, refundedAt, amount, currency, provider }): typeof possible => {
-      const values = { amount: formatMoney(amount, currency), provider };
-      return [
-        [createdAt, t('{amount} received through {provider}', values)],
-        [refundedAt, t('{amount} refunded through {provider}', values)],
-      ];
-    }),
-    [order.expiredAt, t('Expired')],
-    [order.paidAt, t('Paid')],
-    [order.cancelledAt, t('Cancelled')],
-    [order.refundedAt, t('Refunded')],
-  ];
-  const steps = possible.flatMap(([time, what]) => (time ? [{ time, what }] : []));
-  steps.sort((one, other) => Date.parse(one.time) - Date.parse(other.time));
+function CartPanel({ cartId }: { cartId: string }) {
   return (
-    <Timeline active={steps.length} bulletSize={12} lineWidth={2}>
-      {steps.map(({ time, what }, index) => (
-        <Timeline.Item key={index} title={what} fz="sm">
-          <Text size="xs" c="dimmed">
-            {formatTime(time, 'yyyy-MM-dd HH:mm:ss.SSS')}
-          </Text>
-        </Timeline.Item>
-      ))}
-    </Timeline>
+    <Panel title={t('Cart')} about={t('These orders are paid, cancelled and expire together.')} flush>
+      <Loaded query={useRead<Cart>(path`/carts/${cartId}`, ORDER_EVERY_MS)}>
+        {({ orders }) => (
+          <ListTable rows={orders} keyOf={({ id }) => id} columns={orderColumns({ showsSale: false })} />
+        )}
+      </Loaded>
+    </Panel>
   );
 }
 
@@ -97,9 +86,10 @@ export function OrderPage({ orderId }: { orderId: string }) {
                 <Facts order={order} />
               </Panel>
               <Panel title={t('History')}>
-                <History order={order} />
+                <OrderHistory order={order} />
               </Panel>
             </SimpleGrid>
+            {order.cartId && <CartPanel cartId={order.cartId} />}
             <Panel title={t('Payments')} flush>
               {order.payments.length === 0 ? (
                 <Empty icon={IconCreditCard} title={t('No money has arrived')} />

@@ -1,88 +1,40 @@
-import { Checkbox, Text } from '@mantine/core';
-import { useInputState } from '@mantine/hooks';
 import { formatMoney } from '../../shared/format.js';
 import { PAYMENT_STATUSES, Status } from '../../shared/statuses.js';
-import { nameOf, t, type Text as Phrase } from '../../shared/text.js';
-import { path, request } from '../api/requests.js';
+import { nameOf, t } from '../../shared/text.js';
+import { REASONS } from '../api/names.js';
 import type { Payment } from '../api/types.js';
-import { ActionForm, confirm, IN_ROW, RoleButton } from '../parts/actions.js';
+import { IN_ROW, RoleButton } from '../parts/actions.js';
 import { openDialog } from '../parts/dialog.js';
 import { TwoLines } from '../parts/layout.js';
 import { type Column, timeColumn } from '../parts/tables.js';
+import { RefundDialog, RestockDialog } from './refund-dialogs.js';
 
-const REASONS: Record<string, Phrase> = {
-  amount_mismatch: 'Wrong amount or currency',
-  late: 'Paid too late',
-  cancelled: 'The order was cancelled',
-  duplicate: 'Paid twice',
-  unknown_order: 'No such order',
-};
-
-function refund({ id }: Payment, restock: boolean): Promise<unknown> {
-  return request('POST', path`/payments/${id}/refund`, { body: { restock } });
-}
-
-function RefundForm({ payment }: { payment: Payment }) {
-  const [restock, setRestock] = useInputState(false);
-  const { amount, currency, provider, reference } = payment;
+function RefundButtons({ payment }: { payment: Payment }) {
+  const { status, reason, refundedAmount } = payment;
+  // With any other reason, the payment never bought any units.
+  const mayHaveReturns =
+    reason === 'refund_failed' || (reason === null && (status === 'refunded' || refundedAmount > 0));
   return (
-    <ActionForm
-      isDangerous
-      submit={t('Record refund')}
-      run={() => refund(payment, restock)}
-      done={t('The refund is recorded.')}
-    >
-      <Text size="sm">
-        {t(
-          'This moves no money. First refund {amount} at {provider}, reference {reference}. Then record it here, which cannot be undone.',
-          {
-            amount: formatMoney(amount, currency),
-            provider,
-            reference,
-          },
-        )}
-      </Text>
-      {payment.status === 'applied' && (
-        <Checkbox
-          label={t('Put the units on sale again')}
-          description={t('Only if they were not shipped, or have come back.')}
-          checked={restock}
-          onChange={setRestock}
-        />
+    <>
+      {mayHaveReturns && (
+        <RoleButton
+          needs="shop"
+          {...IN_ROW}
+          onClick={() => openDialog(t('Put the units on sale again'), <RestockDialog listed={payment} />)}
+        >
+          {t('Restock')}
+        </RoleButton>
       )}
-    </ActionForm>
-  );
-}
-
-function RefundButton({ payment }: { payment: Payment }) {
-  if (payment.status !== 'refunded') {
-    return (
-      <RoleButton
-        needs="shop"
-        {...IN_ROW}
-        onClick={() => openDialog(t('Record refund'), <RefundForm payment={payment} />)}
-      >
-        {t('Record refund')}
-      </RoleButton>
-    );
-  }
-  const restock = () =>
-    confirm(
-      t('Put the units on sale again'),
-      t('Do this once the goods are back. Units that were restocked before are not added twice.'),
-      {
-        submit: t('Restock'),
-        run: () => refund(payment, true),
-        done: t('Saved.'),
-      },
-    );
-  // A payment with a reason never bought any units.
-  return (
-    payment.reason === null && (
-      <RoleButton needs="shop" {...IN_ROW} onClick={restock}>
-        {t('Restock')}
-      </RoleButton>
-    )
+      {status !== 'refunded' && (
+        <RoleButton
+          needs="shop"
+          {...IN_ROW}
+          onClick={() => openDialog(t('Record refund'), <RefundDialog listed={payment} />)}
+        >
+          {t('Record refund')}
+        </RoleButton>
+      )}
+    </>
   );
 }
 
@@ -112,7 +64,12 @@ export function paymentColumns(): Column<Payment>[] {
         </TwoLines>
       ),
     },
+    {
+      title: t('Money refunded'),
+      isNumber: true,
+      cell: ({ refundedAmount, currency }) => (refundedAmount > 0 ? formatMoney(refundedAmount, currency) : '–'),
+    },
     timeColumn(t('Received'), (payment) => payment.createdAt),
-    { cell: (payment) => <RefundButton payment={payment} /> },
+    { cell: (payment) => <RefundButtons payment={payment} /> },
   ];
 }

@@ -1,16 +1,18 @@
 import { IconCircleCheck, IconCreditCard } from '@tabler/icons-react';
 import { PAYMENT_STATUSES, statusOptions } from '../../shared/statuses.js';
 import { t } from '../../shared/text.js';
-import { path, withQuery } from '../api/requests.js';
+import { withQuery } from '../api/requests.js';
 import type { Payment } from '../api/types.js';
 import { FilterBar, useFilters } from '../parts/filters.js';
-import { Page, Panel, TextLink, TwoLines } from '../parts/layout.js';
-import { Empty } from '../parts/states.js';
+import { Page, Panel, TwoLines } from '../parts/layout.js';
+import { EmptyOfSale } from '../parts/states.js';
 import { PagedTable } from '../parts/tables.js';
+import { OrderLink } from './order-columns.js';
 import { paymentColumns } from './payment-columns.js';
 
 export function PaymentsPage() {
-  const { status, reference, saleId } = useFilters();
+  const { status, ...typed } = useFilters();
+  const [reference, saleId] = [typed.reference?.trim(), typed.saleId?.trim()];
   return (
     <Page
       title={t('Payments and refunds')}
@@ -27,24 +29,28 @@ export function PaymentsPage() {
           ]}
         />
         <PagedTable<Payment>
-          url={withQuery('/payments', { status, reference: reference?.trim(), saleId: saleId?.trim() })}
+          url={withQuery('/payments', { status, reference, saleId })}
           keyOf={({ id }) => id}
           columns={[
             {
               title: t('Order'),
               cell: ({ orderId, saleId }) => (
-                <TwoLines below={saleId}>
-                  {saleId ? <TextLink href={path`/orders/${orderId}`}>{orderId}</TextLink> : orderId}
-                </TwoLines>
+                <TwoLines below={saleId}>{saleId ? <OrderLink id={orderId} /> : orderId}</TwoLines>
               ),
             },
             ...paymentColumns(),
           ]}
           empty={
             status === 'refund_due' && !reference ? (
-              <Empty icon={IconCircleCheck} title={t('No refunds are due')} />
+              <EmptyOfSale
+                saleId={saleId}
+                icon={IconCircleCheck}
+                title={saleId ? t('No refunds are due in this sale') : t('No refunds are due')}
+              />
             ) : (
-              <Empty icon={IconCreditCard} title={t('No payments found')} />
+              <EmptyOfSale saleId={saleId} icon={IconCreditCard} title={t('No payments found')}>
+                {status && t('A payment with another status is not shown.')}
+              </EmptyOfSale>
             )
           }
         />

@@ -45,7 +45,11 @@ function useAction<Result>(
       onDone?.(result);
     },
     // A turn later, when a page that the action has left is no longer there to ask for what it deleted.
-    onSettled: () => void setTimeout(() => void queries.invalidateQueries()),
+    onSettled: () =>
+      void setTimeout(() => {
+        queries.removeQueries({ type: 'inactive' });
+        void queries.invalidateQueries();
+      }),
   });
 }
 
@@ -80,8 +84,8 @@ interface ActionFormProps<Result> extends Action<Result> {
   submit: string;
   /** Checked before anything is sent. */
   form?: { validate(): { hasErrors: boolean }; isDirty(): boolean };
-  /** Asked before sending, when what was entered cannot be undone. */
-  question?: () => Question | undefined;
+  /** Asked before sending, when what was entered cannot be undone. It may have to look something up first. */
+  question?: () => Question | undefined | Promise<Question | undefined>;
   isDangerous?: boolean;
   isDisabled?: boolean;
   onCancel?: () => void;
@@ -93,31 +97,29 @@ export function ActionForm<Result>(props: ActionFormProps<Result>) {
   const { run, done, onDone = closeDialog, submit, form, isDangerous, isDisabled, onCancel = dismissDialog } = props;
   const action = useAction({ run, done, onDone });
   useUnsavedWork(form?.isDirty() ?? false);
-  const send = async () => {
-    const question = props.question?.();
+  const lookUp = useMutation({ mutationFn: async () => props.question?.() });
+  const send = async (question?: Question) => {
     if (!question || (await ask(question))) action.mutate();
   };
+  const isBusy = lookUp.isPending || action.isPending;
+  const error = lookUp.error ?? action.error;
   const onSubmit = (event: FormEvent<HTMLFormElement>) => {
     event.preventDefault();
     const element = event.currentTarget;
     if (form?.validate().hasErrors)
       setTimeout(() => element.querySelector<HTMLElement>('[aria-invalid=true]')?.focus());
-    else if (element.reportValidity() && !action.isPending) void send();
+    else if (element.reportValidity() && !isBusy)
+      lookUp.mutate(undefined, { onSuccess: (question) => void send(question) });
   };
   return (
     <Stack renderRoot={(root) => <form {...root} noValidate onSubmit={onSubmit} />}>
       {props.children}
-      {action.error && <Failure error={action.error} />}
+      {error && <Failure error={error} />}
       <Group justify="end" gap="xs">
         <Button variant="default" onClick={onCancel}>
           {t('Back')}
         </Button>
-        <BusyButton
-          type="submit"
-          color={isDangerous ? 'red' : undefined}
-          loading={action.isPending}
-          disabled={isDisabled}
-        >
+        <BusyButton type="submit" color={isDangerous ? 'red' : undefined} loading={isBusy} disabled={isDisabled}>
           {submit}
         </BusyButton>
       </Group>

@@ -1,6 +1,6 @@
-import { Button, Group, NativeSelect, TextInput } from '@mantine/core';
+import { Button, Group, NativeSelect, TextInput, type TextInputProps } from '@mantine/core';
 import { IconSearch } from '@tabler/icons-react';
-import type { FormEvent } from 'react';
+import { type FormEvent, useEffect, useState } from 'react';
 import { useSearchParams } from 'wouter';
 import { t } from '../../shared/text.js';
 
@@ -14,6 +14,21 @@ export interface Filter {
 /** Filters live in the address, so that a search can be bookmarked, and is still there after going back. */
 export function useFilters(): Partial<Record<string, string>> {
   return Object.fromEntries(useSearchParams()[0]);
+}
+
+/** Follows the address when a link changes it, so that it never shows a filter that the list does not have. */
+function SearchField({ applied, ...input }: TextInputProps & { applied: string }) {
+  const [typed, setTyped] = useState(applied);
+  useEffect(() => setTyped(applied), [applied]);
+  return (
+    <TextInput
+      type="search"
+      autoComplete="off"
+      value={typed}
+      onChange={(event) => setTyped(event.target.value)}
+      {...input}
+    />
+  );
 }
 
 export function FilterBar({ filters }: { filters: Filter[] }) {
@@ -41,7 +56,7 @@ export function FilterBar({ filters }: { filters: Filter[] }) {
               onChange={(event) => event.target.form?.requestSubmit()}
             />
           ) : (
-            <TextInput key={name} type="search" autoComplete="off" defaultValue={value} {...input} />
+            <SearchField key={name} applied={value} {...input} />
           );
         })}
         {filters.some(({ options }) => !options) && (

@@ -1,11 +1,11 @@
 import { Alert, Button, Group, Skeleton, Stack, Text, ThemeIcon } from '@mantine/core';
-import { type Icon, IconAlertTriangle } from '@tabler/icons-react';
+import { type Icon, IconAlertTriangle, IconZoomQuestion } from '@tabler/icons-react';
 import type { UseQueryResult } from '@tanstack/react-query';
-import type { ReactNode } from 'react';
+import type { ComponentProps, ReactNode } from 'react';
 import { formatTime } from '../../shared/format.js';
 import { fieldErrorText, nameOf, serviceText, t, type Text as Phrase } from '../../shared/text.js';
 import { placeName } from '../api/names.js';
-import { Refusal } from '../api/requests.js';
+import { isNotFound, path, Refusal, useRead } from '../api/requests.js';
 
 const FAILURES: Record<string, Phrase> = {
   unreachable: 'The service did not answer',
@@ -91,5 +91,22 @@ export function Empty({ icon: Symbol, title, children }: { icon: Icon; title: st
         {children}
       </Text>
     </Stack>
+  );
+}
+
+function IfSaleExists({ saleId, children }: { saleId: string; children: ReactNode }) {
+  const sale = useRead(path`/sales/${saleId}`);
+  if (!isNotFound(sale.error)) return <Loaded query={sale}>{() => children}</Loaded>;
+  return <Empty icon={IconZoomQuestion} title={t('There is no sale with the ID {id}', { id: saleId })} />;
+}
+
+/** For a list that is filtered by a typed ID: a mistyped sale has no rows either. */
+export function EmptyOfSale({ saleId, ...empty }: ComponentProps<typeof Empty> & { saleId: string | undefined }) {
+  return saleId ? (
+    <IfSaleExists saleId={saleId}>
+      <Empty {...empty} />
+    </IfSaleExists>
+  ) : (
+    <Empty {...empty} />
   );
 }

@@ -8,6 +8,7 @@ import type { Page } from '../api/types.js';
 import { Loaded } from './states.js';
 
 const PAGE_ROWS = 25;
+const LIST_EVERY_MS = 5000;
 
 export interface Column<Row> {
   /** Left out for a column of buttons. */
@@ -99,18 +100,22 @@ interface PagedTableProps<Row> extends RowsProps<Row> {
   everyMs?: number;
 }
 
-/** One of the API's lists. Another `url` starts again from the first page. */
+/** One of the API's lists, kept current. Another `url` starts again from the first page. */
 export function PagedTable<Row>(props: PagedTableProps<Row>) {
   return <CursorPages key={props.url} {...props} />;
 }
 
-function CursorPages<Row>({ url, empty, everyMs, ...table }: PagedTableProps<Row>) {
+function CursorPages<Row>({ url, empty, everyMs = LIST_EVERY_MS, ...table }: PagedTableProps<Row>) {
   const [cursors, setCursors] = useState<string[]>([]);
   const query = useRead<Page<Row>>(withQuery(url, { limit: String(PAGE_ROWS), cursor: cursors.at(-1) }), everyMs);
   const next = query.data?.nextCursor;
+  // A later page that has run out says nothing about the list.
+  if (query.data?.data.length === 0 && cursors.length > 0 && !query.isFetching) setCursors(cursors.slice(0, -1));
   return (
     <>
-      <Loaded query={query}>{({ data }) => (data.length === 0 ? empty : <Rows rows={data} {...table} />)}</Loaded>
+      <Loaded query={query}>
+        {({ data }) => (data.length > 0 ? <Rows rows={data} {...table} /> : cursors.length === 0 && empty)}
+      </Loaded>
       {(next || cursors.length > 0) && (
         <Group justify="end" gap="xs" p="sm">
           <Button

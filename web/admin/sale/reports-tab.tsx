@@ -2,13 +2,49 @@ import { Alert, Group, List, SimpleGrid, Stack, Text } from '@mantine/core';
 import { IconAlertTriangle, IconCircleCheck, IconDownload } from '@tabler/icons-react';
 import { useMutation } from '@tanstack/react-query';
 import { BusyButton } from '../../shared/busy-button.js';
+import { formatCount, formatMoney } from '../../shared/format.js';
+import { ORDER_STATUSES, statusOptions } from '../../shared/statuses.js';
 import { t } from '../../shared/text.js';
-import { download, path, request } from '../api/requests.js';
+import { download, path, request, useRead } from '../api/requests.js';
 import type { AuditReport, Sale } from '../api/types.js';
 import { ActionButton } from '../parts/actions.js';
-import { Panel } from '../parts/layout.js';
-import { Failure } from '../parts/states.js';
-import { SaleTotals, Trend } from './trend.js';
+import { Figure, Panel } from '../parts/layout.js';
+import { Failure, Loaded } from '../parts/states.js';
+import { sum } from '../parts/sum.js';
+import { Trend } from './trend.js';
+
+const TOTALS_EVERY_MS = 15_000;
+
+interface Totals {
+  orders: Record<string, number>;
+  revenue: number;
+  refunded: number;
+}
+
+function SaleTotals({ sale }: { sale: Sale }) {
+  return (
+    <Loaded query={useRead<Totals>(path`/sales/${sale.id}/totals`, TOTALS_EVERY_MS)}>
+      {({ orders, revenue, refunded }) => (
+        <>
+          <Group align="stretch">
+            <Figure label={t('Revenue')} value={formatMoney(revenue, sale.currency)} note={t('Before refunds')} />
+            <Figure
+              label={t('Money refunded')}
+              value={formatMoney(refunded, sale.currency)}
+              note={t('Also of payments that bought nothing')}
+            />
+            <Figure label={t('Orders')} value={formatCount(sum(Object.values(orders), (count) => count))} />
+          </Group>
+          <Group align="stretch">
+            {statusOptions(ORDER_STATUSES).map(({ value, label }) => (
+              <Figure key={value} label={label} value={formatCount(orders[value] ?? 0)} />
+            ))}
+          </Group>
+        </>
+      )}
+    </Loaded>
+  );
+}
 
 function Exports({ sale }: { sale: Sale }) {
   const save = (file: string) => () => download(path`/sales/${sale.id}/${file}`, `${sale.id}-${file}`);

@@ -1,15 +1,14 @@
 import { Group, SegmentedControl, SimpleGrid } from '@mantine/core';
 import { IconChartLine } from '@tabler/icons-react';
 import { useState } from 'react';
-import { formatCount, formatMoney, formatTime } from '../../shared/format.js';
+import { formatMoney, formatTime } from '../../shared/format.js';
 import { preferences } from '../../shared/preferences.js';
 import { t, type Text } from '../../shared/text.js';
 import { path, useRead, withQuery } from '../api/requests.js';
 import type { Page, Sale } from '../api/types.js';
 import { TimeField } from '../parts/fields.js';
-import { Figure, Panel } from '../parts/layout.js';
+import { Panel } from '../parts/layout.js';
 import { Empty, Loaded } from '../parts/states.js';
-import { sum } from '../parts/sum.js';
 import { orderSeries, TimeChart } from './time-chart.js';
 
 const TREND_EVERY_MS = 15_000;
@@ -23,48 +22,29 @@ const INTERVALS = {
 } satisfies Record<string, { label: Text; ms: number; pattern: string }>;
 
 type Interval = keyof typeof INTERVALS;
-type Period = { start: string } & Record<'created' | 'paid' | 'expired' | 'revenue', number>;
-
-function useTrend(sale: Sale, interval: Interval, from?: string, to?: string) {
-  const url = withQuery(path`/sales/${sale.id}/trend`, { interval, timeZone: preferences.timeZone, from, to });
-  return useRead<Page<Period>>(url, sale.status === 'closed' ? undefined : TREND_EVERY_MS);
-}
+type Period = { start: string } & Record<'created' | 'paid' | 'expired' | 'revenue' | 'refunded', number>;
 
 /** When a closed sale's last payment can have come. An open one runs until now. */
 function lastMomentMs(sale: Sale): number {
-  const lastMs = Date.parse(sale.endsAt) + (sale.paymentWindowSeconds + sale.latePaymentSeconds) * 1000;
+  const lastMs = Date.parse(sale.endedAt ?? sale.endsAt) + (sale.paymentWindowSeconds + sale.latePaymentSeconds) * 1000;
   return sale.status === 'closed' ? Math.min(lastMs, Date.now()) : Date.now();
 }
 
-export function SaleTotals({ sale }: { sale: Sale }) {
-  return (
-    <Loaded query={useTrend(sale, 'day')}>
-      {({ data }) => {
-        const total = (name: Exclude<keyof Period, 'start'>) => sum(data, (period) => period[name]);
-        return (
-          <Group align="stretch">
-            <Figure
-              label={t('Revenue')}
-              value={formatMoney(total('revenue'), sale.currency)}
-              note={t('Before refunds')}
-            />
-            <Figure label={t('Orders')} value={formatCount(total('created'))} />
-            <Figure label={t('Paid')} value={formatCount(total('paid'))} />
-            <Figure label={t('Expired')} value={formatCount(total('expired'))} />
-          </Group>
-        );
-      }}
-    </Loaded>
-  );
+interface ChartsProps {
+  sale: Sale;
+  interval: Interval;
+  from: string;
+  untilMs: number;
 }
 
-function TrendCharts({ sale, interval, from }: { sale: Sale; interval: Interval; from: string }) {
+function TrendCharts({ sale, interval, from, untilMs }: ChartsProps) {
   const { ms, pattern } = INTERVALS[interval];
-  const toMs = Math.min(Date.parse(from) + MAX_POINTS * ms, lastMomentMs(sale));
+  const toMs = Math.min(Date.parse(from) + MAX_POINTS * ms, untilMs);
   // Left out when it is now, so that the address stays the same from one reading to the next.
   const to = toMs < Date.now() - 1000 ? new Date(toMs).toISOString() : undefined;
+  const url = withQuery(path`/sales/${sale.id}/trend`, { interval, timeZone: preferences.timeZone, from, to });
   return (
-    <Loaded query={useTrend(sale, interval, from, to)}>
+    <Loaded query={useRead<Page<Period>>(url, TREND_EVERY_MS)}>
       {({ data }) => {
         const points = data.map(({ start, ...counts }) => ({ time: formatTime(start, pattern), ...counts }));
         return (
@@ -72,7 +52,10 @@ function TrendCharts({ sale, interval, from }: { sale: Sale; interval: Interval;
             <TimeChart points={points} series={orderSeries()} />
             <TimeChart
               points={points}
-              series={[{ name: 'revenue', label: t('Revenue'), color: 'teal.6' }]}
+              series={[
+                { name: 'revenue', label: t('Revenue'), color: 'teal.6' },
+                { name: 'refunded', label: t('Money refunded'), color: 'grape.6' },
+              ]}
               format={(minor) => formatMoney(minor, sale.currency)}
             />
           </SimpleGrid>
@@ -86,11 +69,18 @@ export function Trend({ sale }: { sale: Sale }) {
   const [from, setFrom] = useState(sale.startsAt);
   const spanMs = lastMomentMs(sale) - Date.parse(from);
   const intervals = Object.keys(INTERVALS) as Interval[];
-  const [interval, setInterval] = useState(
-    () => intervals.find((name) => spanMs <= MAX_POINTS * INTERVALS[name].ms) ?? 'day',
-  );
+  const [firstInterval] = useState(() => intervals.find((name) => spanMs <= MAX_POINTS * INTERVALS[name].ms) ?? 'day');
+  const [interval, setInterval] = useState(firstInterval);
+  // The first view is of the sale itself. Any other runs on, since refunds also come after it has closed.
+  const untilMs = interval === firstInterval && from === sale.startsAt ? lastMomentMs(sale) : Date.now();
   return (
-    <Panel title={t('Trend')} about={t('Up to {count} periods from the time that you choose.', { count: MAX_POINTS })}>
+    <Panel
+      title={t('Trend')}
+      about={t(
+        'Up to {count} periods from the time that you choose. An order that was paid late counts as expired too.',
+        { count: MAX_POINTS },
+      )}
+    >
       <Group gap="xs">
         <SegmentedControl
           aria-label={t('Unit of time')}
@@ -100,10 +90,10 @@ export function Trend({ sale }: { sale: Sale }) {
         />
         <TimeField aria-label={t('From')} description={null} value={from} onChange={setFrom} />
       </Group>
-      {spanMs > 0 && Date.parse(from) > 0 ? (
-        <TrendCharts sale={sale} interval={interval} from={from} />
+      {Date.parse(from) > 0 && Date.parse(from) < untilMs ? (
+        <TrendCharts sale={sale} interval={interval} from={from} untilMs={untilMs} />
       ) : (
-        <Empty icon={IconChartLine} title={t('Nothing has happened since this time')} />
+        <Empty icon={IconChartLine} title={t('Choose a time that has come')} />
       )}
     </Panel>
   );

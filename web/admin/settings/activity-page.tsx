@@ -2,26 +2,15 @@ import { Badge } from '@mantine/core';
 import { IconHistory } from '@tabler/icons-react';
 import { formatCount, formatMoney, formatTime } from '../../shared/format.js';
 import { nameOf, t, type Text } from '../../shared/text.js';
-import { FIELDS, valueName } from '../api/names.js';
+import { FIELDS, REASONS, valueName } from '../api/names.js';
 import { path, withQuery } from '../api/requests.js';
 import { callerName, ROLE_NAMES } from '../api/session.js';
+import type { Activity } from '../api/types.js';
+import { OrderLink } from '../orders/order-columns.js';
 import { FilterBar, useFilters } from '../parts/filters.js';
 import { Page, Panel, TextLink, TwoLines } from '../parts/layout.js';
-import { Empty } from '../parts/states.js';
+import { EmptyOfSale } from '../parts/states.js';
 import { PagedTable, timeColumn } from '../parts/tables.js';
-
-interface Activity {
-  id: string;
-  createdAt: string;
-  name: string;
-  role: string;
-  action: string;
-  path: string;
-  status: number;
-  saleId: string | null;
-  count: number;
-  details: Record<string, unknown>;
-}
 
 /** By operation id. */
 const ACTIONS: Record<string, Text> = {
@@ -37,18 +26,20 @@ const ACTIONS: Record<string, Text> = {
   adjustStock: 'Adjust stock',
   announce: 'Send an announcement',
   buyForBuyer: 'Order for a buyer',
+  buyCartForBuyer: 'Cart for a buyer',
   updateOrder: 'Edit order',
   cancelAnyOrder: 'Cancel order',
   recordPayment: 'Record payment',
   recordRefund: 'Record refund',
   banBuyer: 'Ban buyer',
   liftBan: 'Lift ban',
-  putRegion: 'Add region',
+  putRegion: 'Add or replace region',
   deleteRegion: 'Delete region',
   createKey: 'Create key',
   revokeKey: 'Revoke key',
   createWebhook: 'Add webhook',
   retryDelivery: 'Send again',
+  retryWebhook: 'Send all again',
   deleteWebhook: 'Delete webhook',
 };
 
@@ -56,7 +47,7 @@ function valueText(name: string, value: unknown, currency: unknown): string {
   if (typeof value === 'string') return name.endsWith('At') ? formatTime(value) : valueName(name, value);
   if (typeof value === 'boolean') return value ? t('Yes') : t('No');
   if (typeof value === 'number') {
-    const isMoney = (name === 'amount' || name === 'adjustment') && typeof currency === 'string';
+    const isMoney = ['amount', 'adjustment', 'refundedAmount'].includes(name) && typeof currency === 'string';
     return isMoney ? formatMoney(value, currency) : formatCount(value);
   }
   if (Array.isArray(value)) return value.map((each) => valueName(name, String(each))).join(', ') || '–';
@@ -73,17 +64,19 @@ function Action({ entry: { action, count, status } }: { entry: Activity }) {
   );
 }
 
-/** The order, item, buyer or the like that the path names, and the values that were sent. */
+/** The order, item, buyer or the like that the entry is about, and its values. */
 function Details({ entry }: { entry: Activity }) {
   const [, kind, id] = /\/(orders|payments|items|bans|regions|webhooks)\/(?!import$)([^/]+)/.exec(entry.path) ?? [];
-  const { currency } = entry.details;
+  const { orderId = kind === 'orders' ? id : undefined, ...details } = entry.details;
   // A region's fields are those of its GeoJSON, which tell an operator nothing.
-  const fields = Object.entries(kind === 'regions' ? {} : entry.details).map(
-    ([name, value]) => `${nameOf(name, FIELDS)}: ${valueText(name, value, currency)}`,
+  const fields = Object.entries(kind === 'regions' ? {} : details).map(([name, value]) =>
+    entry.action === 'recordPayment' && name === 'reason'
+      ? `${t('Refund due')}: ${nameOf(String(value), REASONS)}`
+      : `${nameOf(name, FIELDS)}: ${valueText(name, value, details.currency)}`,
   );
   return (
     <TwoLines below={fields.join(' · ')}>
-      {id && (kind === 'orders' ? <TextLink href={`/orders/${id}`}>{id}</TextLink> : decodeURIComponent(id))}
+      {typeof orderId === 'string' ? <OrderLink id={orderId} /> : id && decodeURIComponent(id)}
     </TwoLines>
   );
 }
@@ -121,7 +114,7 @@ export function ActivityPage() {
             },
             { title: t('Details'), wraps: true, cell: (entry) => <Details entry={entry} /> },
           ]}
-          empty={<Empty icon={IconHistory} title={t('No changes found')} />}
+          empty={<EmptyOfSale saleId={saleId?.trim()} icon={IconHistory} title={t('No changes found')} />}
         />
       </Panel>
     </Page>

@@ -1,6 +1,8 @@
 import { Badge, Radio, Stack, TextInput } from '@mantine/core';
 import { useForm } from '@mantine/form';
 import { IconKey, IconPlus } from '@tabler/icons-react';
+import { useState } from 'react';
+import { randomId } from '../../shared/random-id.js';
 import { nameOf, t } from '../../shared/text.js';
 import { path, request } from '../api/requests.js';
 import { ROLE_NAMES } from '../api/session.js';
@@ -20,18 +22,18 @@ interface Key {
 }
 
 function KeyForm() {
+  const [retryKey] = useState(() => randomId());
   const form = useForm({ initialValues: { name: '', role: 'viewer' }, validate: { name: required } });
   return (
     <ActionForm
       form={form}
       submit={t('Create key')}
-      run={() => request<{ token: string }>('POST', '/keys', { body: form.values })}
+      run={() => request<{ token: string }>('POST', '/keys', { body: form.values, retryKey })}
       onDone={({ token }) => showSecret(t('The new key'), token)}
     >
       <TextInput
         data-autofocus
         label={t('Who is it for?')}
-        maxLength={100}
         description={t('The activity log shows this name.')}
         {...form.getInputProps('name')}
       />

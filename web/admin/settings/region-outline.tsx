@@ -1,5 +1,5 @@
-import { Text } from '@mantine/core';
-import { t } from '../../shared/text.js';
+import { Alert, List, Text } from '@mantine/core';
+import { nameOf, t, type Text as Phrase } from '../../shared/text.js';
 import { path, useRead } from '../api/requests.js';
 import { Loaded } from '../parts/states.js';
 
@@ -8,22 +8,56 @@ type Ring = [lng: number, lat: number][];
 type Shape =
   | { type: 'Polygon'; coordinates: Ring[] }
   | { type: 'MultiPolygon'; coordinates: Ring[][] }
-  | { type: 'Feature'; geometry: Shape }
+  | { type: 'Point' | 'MultiPoint' | 'LineString' | 'MultiLineString' }
+  | { type: 'GeometryCollection'; geometries: Shape[] }
+  | { type: 'Feature'; geometry?: Shape | null }
   | { type: 'FeatureCollection'; features: Shape[] };
+
+interface LeftOut {
+  leftOut?: { path: string; type: string | null; name?: string }[];
+  leftOutCount?: number;
+}
 
 const SIDE = 1000;
 
-function polygonsOf(shape: Shape): Ring[][] {
-  switch (shape.type) {
+const KINDS: Record<string, Phrase> = {
+  Point: 'A point',
+  MultiPoint: 'Points',
+  LineString: 'A line',
+  MultiLineString: 'Lines',
+};
+
+function polygonsOf(shape: Shape | null | undefined): Ring[][] {
+  switch (shape?.type) {
     case 'Polygon':
       return [shape.coordinates];
     case 'MultiPolygon':
       return shape.coordinates;
+    case 'GeometryCollection':
+      return shape.geometries.flatMap(polygonsOf);
     case 'Feature':
       return polygonsOf(shape.geometry);
     case 'FeatureCollection':
       return shape.features.flatMap(polygonsOf);
+    default:
+      return [];
   }
+}
+
+function LeftOutParts({ leftOut = [], leftOutCount = 0 }: LeftOut) {
+  return (
+    leftOutCount > 0 && (
+      <Alert color="yellow" mt="sm" title={t('Left out, since they are not areas: {count}', { count: leftOutCount })}>
+        <List size="sm" mah={160} style={{ overflowY: 'auto' }}>
+          {leftOut.map(({ path: place, type, name }) => (
+            <List.Item key={place}>
+              {name ?? place} · {type ? nameOf(type, KINDS) : t('No shape')}
+            </List.Item>
+          ))}
+        </List>
+      </Alert>
+    )
+  );
 }
 
 function Outline({ polygons, label }: { polygons: Ring[][]; label: string }) {
@@ -66,8 +100,13 @@ function Outline({ polygons, label }: { polygons: Ring[][]; label: string }) {
 /** Without a map behind it, since the page loads nothing from other hosts. */
 export function RegionOutline({ regionId }: { regionId: string }) {
   return (
-    <Loaded query={useRead<Shape>(path`/regions/${regionId}`)}>
-      {(shape) => <Outline polygons={polygonsOf(shape)} label={regionId} />}
+    <Loaded query={useRead<Shape & LeftOut>(path`/regions/${regionId}`)}>
+      {(shape) => (
+        <>
+          <Outline polygons={polygonsOf(shape)} label={regionId} />
+          <LeftOutParts leftOut={shape.leftOut} leftOutCount={shape.leftOutCount} />
+        </>
+      )}
     </Loaded>
   );
 }

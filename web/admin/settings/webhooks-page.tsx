@@ -1,28 +1,41 @@
 import { Checkbox, SimpleGrid, TextInput } from '@mantine/core';
 import { useForm } from '@mantine/form';
 import { IconPlus, IconWebhook } from '@tabler/icons-react';
-import { Status, type Statuses, statusOptions } from '../../shared/statuses.js';
+import { useState } from 'react';
+import { randomId } from '../../shared/random-id.js';
+import { Status, type Statuses } from '../../shared/statuses.js';
 import { nameOf, serviceText, t } from '../../shared/text.js';
 import { EVENTS } from '../api/names.js';
-import { path, request, withQuery } from '../api/requests.js';
-import type { Delivery, Webhook } from '../api/types.js';
-import { ActionButton, ActionForm, confirm, IN_ROW, RoleButton } from '../parts/actions.js';
+import { path, request } from '../api/requests.js';
+import type { ListedWebhook, Webhook } from '../api/types.js';
+import { ActionForm, confirm, IN_ROW, RoleButton } from '../parts/actions.js';
 import { openDialog } from '../parts/dialog.js';
-import { FilterBar, useFilters } from '../parts/filters.js';
 import { Page, Panel, TextLink, TwoLines } from '../parts/layout.js';
 import { Empty } from '../parts/states.js';
 import { PagedTable, timeColumn } from '../parts/tables.js';
+import { SendAllButton } from './deliveries-page.js';
 import { showSecret } from './secret.js';
 
-const DELIVERIES_EVERY_MS = 5000;
-
-const DELIVERY_STATUSES: Statuses = {
-  pending: ['On its way', 'blue'],
-  delivered: ['Delivered', 'green'],
-  failed: ['Failed', 'red'],
+const HEALTH: Statuses = {
+  working: ['Working', 'green'],
+  failing: ['Failing', 'red'],
+  off: ['Turned off', 'red'],
 };
 
+function Health({ webhook: { active, error, undelivered } }: { webhook: ListedWebhook }) {
+  const notes = [
+    active ? error && serviceText(error) : t('It answered 410. Sending again turns it on.'),
+    undelivered > 0 && t('Not delivered yet: {count}', { count: undelivered }),
+  ];
+  return (
+    <TwoLines below={notes.filter(Boolean).join(' · ')}>
+      <Status of={HEALTH} value={!active ? 'off' : error ? 'failing' : 'working'} />
+    </TwoLines>
+  );
+}
+
 function WebhookForm() {
+  const [retryKey] = useState(() => randomId());
   const form = useForm({
     initialValues: { url: '', types: [] as string[] },
     validate: {
@@ -35,12 +48,12 @@ function WebhookForm() {
     <ActionForm
       form={form}
       submit={t('Add webhook')}
-      run={() => request<{ secret: string }>('POST', '/webhooks', { body })}
+      run={() => request<{ secret: string }>('POST', '/webhooks', { body, retryKey })}
       onDone={({ secret }) => showSecret(t('Signing secret'), secret)}
     >
       <TextInput
         data-autofocus
-        type="url"
+        inputMode="url"
         label={t('Address')}
         placeholder="https://shop.example/flashsale"
         {...form.getInputProps('url')}
@@ -85,19 +98,12 @@ export function WebhooksPage() {
       }
     >
       <Panel flush>
-        <PagedTable<Webhook>
+        <PagedTable<ListedWebhook>
           url="/webhooks"
           keyOf={({ id }) => id}
           columns={[
-            {
-              title: t('Address'),
-              wraps: true,
-              cell: ({ url, active }) => (
-                <TwoLines below={!active && t('Turned off at its own request. Sending a delivery again turns it on.')}>
-                  {url}
-                </TwoLines>
-              ),
-            },
+            { title: t('Address'), wraps: true, cell: ({ url }) => url },
+            { title: t('Status'), wraps: true, cell: (webhook) => <Health webhook={webhook} /> },
             {
               title: t('Events'),
               wraps: true,
@@ -110,9 +116,12 @@ export function WebhooksPage() {
             },
             {
               cell: (webhook) => (
-                <RoleButton {...IN_ROW} color="red" onClick={() => remove(webhook)}>
-                  {t('Delete')}
-                </RoleButton>
+                <>
+                  {(webhook.error !== null || !webhook.active) && <SendAllButton {...IN_ROW} webhookId={webhook.id} />}
+                  <RoleButton {...IN_ROW} color="red" onClick={() => remove(webhook)}>
+                    {t('Delete')}
+                  </RoleButton>
+                </>
               ),
             },
           ]}
@@ -122,50 +131,4 @@ export function WebhooksPage() {
     </Page>
   );
 }
-
-export function DeliveriesPage({ webhookId }: { webhookId: string }) {
-  const url = path`/webhooks/${webhookId}/deliveries`;
-  const { status } = useFilters();
-  return (
-    <Page title={t('Deliveries')} back={{ href: '/webhooks', label: t('Webhooks') }}>
-      <Panel flush>
-        <FilterBar filters={[{ name: 'status', label: t('Status'), options: statusOptions(DELIVERY_STATUSES) }]} />
-        <PagedTable<Delivery>
-          url={withQuery(url, { status })}
-          everyMs={DELIVERIES_EVERY_MS}
-          keyOf={({ id }) => id}
-          columns={[
-            {
-              title: t('Event'),
-              cell: ({ type, eventId }) => <TwoLines below={eventId}>{nameOf(type, EVENTS)}</TwoLines>,
-            },
-            {
-              title: t('Status'),
-              wraps: true,
-              cell: ({ status, error }) => (
-                <TwoLines below={error && serviceText(error)}>
-                  <Status of={DELIVERY_STATUSES} value={status} />
-                </TwoLines>
-              ),
-            },
-            { title: t('Tries'), isNumber: true, cell: ({ attempts }) => attempts },
-            timeColumn(t('Created'), (delivery) => delivery.createdAt),
-            timeColumn(t('Next try'), (delivery) => delivery.nextAttemptAt),
-            {
-              cell: ({ id }) => (
-                <ActionButton
-                  {...IN_ROW}
-                  run={() => request('POST', `${url}/${id}/retry`)}
-                  done={t('It will be sent again.')}
-                >
-                  {t('Send again')}
-                </ActionButton>
-              ),
-            },
-          ]}
-          empty={<Empty icon={IconWebhook} title={t('No deliveries found')} />}
-        />
-      </Panel>
-    </Page>
-  );
-}
+export { DeliveriesPage } from './deliveries-page.js';

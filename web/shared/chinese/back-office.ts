@@ -1,6 +1,22 @@
 /** Orders, payments, reports and settings, and the tables that show them. */
 export const BACK_OFFICE = {
   // admin/api
+  'Shipping or coupon in the smallest unit': '运费或优惠（最小货币单位）',
+  'Refunded in all': '累计退款',
+  'Who may buy': '购买资格',
+  Claim: '登录字段',
+  Values: '取值',
+  'Presale code': '预售码',
+  Groups: '分组',
+  Group: '分组',
+  'Shares the stock of': '共用库存',
+  Carts: '购物车',
+  'Orders from the line per second': '排队每秒下单数',
+  'Rule {number}': '规则 {number}',
+  'Group {number}': '分组 {number}',
+  'Payment partly refunded': '款项已部分退还',
+  'Refund failed': '退款失败',
+  'The refund failed at the provider': '支付平台退款失败',
   Viewer: '只读',
   Shop: '商城',
   Operator: '运营',
@@ -11,6 +27,56 @@ export const BACK_OFFICE = {
   'Row {row}': '第 {row} 行',
 
   // admin/orders
+  Cart: '购物车',
+  'Cart ID': '购物车编号',
+  'Cart amount': '购物车金额',
+  'In a cart of {amount}': '购物车合计 {amount}',
+  'These orders are paid, cancelled and expire together.': '这些订单一起支付、取消或超时。',
+  'Shipping or coupon': '运费或优惠',
+  'Why it was cancelled': '取消原因',
+  'Deadline moved from {before} to {after}': '支付截止由 {before} 改为 {after}',
+  'Shipping or coupon set to {amount}': '运费或优惠设为 {amount}',
+  'Further data changed': '附加数据已修改',
+  'A refund of {amount} failed at {provider}': '{provider} 退还 {amount} 失败',
+  'Edits and refunds may be missing above.': '以上可能缺少修改和退款记录。',
+  'This reference is on another order': '此流水号已用于其他订单',
+  '{reference} is already recorded on order {orders}. Go on only if that money covers this order too.':
+    '{reference} 已登记在订单 {orders} 上。请确认这笔款项也包含本订单，再继续。',
+  'Record it here too': '仍然登记',
+  'This does not come to the cart’s {amount}. It would pay none of its orders, and would be a refund due.':
+    '与购物车金额 {amount} 不符。登记后其中的订单都不会变为已支付，这笔款项将列为待退款。',
+  'The cart is paid.': '购物车已支付。',
+  'One payment is for the whole cart, which comes to {amount}.': '整个购物车须一次付清，合计 {amount}。',
+  'The sale has closed, so this money would be a refund due.': '活动已关闭，这笔款项将列为待退款。',
+  'The deadline moves for the whole cart.': '整个购物车的支付时限会一起修改。',
+  'Cancel the whole cart': '取消整个购物车',
+  'The cart is cancelled.': '购物车已取消。',
+  'A cart goes whole: its other orders are cancelled too.': '购物车只能整体取消，其中的其他订单也会一并取消。',
+  'It has expired, and holds no units. Cancelling makes a late payment a refund due. This cannot be undone.':
+    '订单已超时，不再占用库存。取消后，迟到的付款会列为待退款。此操作无法撤销。',
+  'Its units go back into stock, and a later payment becomes a refund due. This cannot be undone.':
+    '订单占用的商品将退回库存，之后收到的付款会列为待退款。此操作无法撤销。',
+  'Optional. The buyer sees it.': '选填，买家可以看到。',
+  '{part} of {total} is refunded.': '已退款 {part}，付款总额 {total}。',
+  'The sale has ended, so they only go back into its stock, and nobody can buy them.':
+    '活动已结束，商品只会退回库存，不能再被购买。',
+  'Orders returned': '退回的订单',
+  'Only {amount} is left to refund': '最多还能退 {amount}',
+  'Enter an amount above 0': '请输入大于 0 的金额',
+  'Amount of this refund': '本次退款金额',
+  'Refunding everything takes back every order.': '全额退款会退回所有订单。',
+  'The others stay paid.': '未勾选的订单仍为已支付。',
+  'Refunded already. Send no money': '已经退过款，请勿再次退款',
+  'Its refunds have just changed': '退款情况刚刚有变化',
+  '{name} recorded a refund at {time}.': '{name} 已于 {time} 登记退款。',
+  'The activity log names nobody, so the payment provider may have reported it.':
+    '操作日志中没有记录，可能来自支付平台的通知。',
+  'Record a further refund': '再登记一笔退款',
+  'No order of this payment has been returned.': '这笔付款没有已退回的订单。',
+  'The units are back in stock.': '商品已退回库存。',
+  'Money refunded': '退款金额',
+  'No refunds are due in this sale': '此活动没有待退款',
+  'A payment with another status is not shown.': '其他状态的支付记录未显示。',
   'The order is paid.': '订单已支付。',
   'The money is recorded, but could not buy this order. It is a refund due.':
     '款项已登记，但未能用于此订单，已列为待退款。',
@@ -66,6 +132,7 @@ export const BACK_OFFICE = {
   'No payments found': '没有找到支付记录',
 
   // admin/parts
+  'There is no sale with the ID {id}': '没有编号为 {id} 的活动',
   'That did not work': '操作未成功',
   Back: '返回',
   All: '全部',
@@ -88,6 +155,10 @@ export const BACK_OFFICE = {
   Previous: '上一页',
 
   // admin/sale
+  'Also of payments that bought nothing': '含未能买到商品的付款',
+  'Up to {count} periods from the time that you choose. An order that was paid late counts as expired too.':
+    '从所选时间起，最多显示 {count} 个时段。超时后才付款的订单也计入已超时。',
+  'Choose a time that has come': '请选择已经过去的时间',
   Export: '导出',
   'Use Excel for people, and CSV for other programs: Excel shortens the long IDs of a CSV.':
     '给人看请用 Excel，给其他系统用 CSV：用 Excel 打开 CSV 会截断较长的编号。',
@@ -113,9 +184,38 @@ export const BACK_OFFICE = {
   'Only by its link': '仅凭链接访问',
 
   // admin/settings
+  'Add or replace region': '添加或替换区域',
+  'This ID can be banned only through the API': '此 ID 只能通过 API 拉黑',
+  '{buyer} is banned.': '已拉黑 {buyer}。',
+  'The spaces around it are part of the ID': '前后的空格是 ID 的一部分',
+  'Unless you tick this, they are dropped.': '不勾选则去掉这些空格。',
+  'To be tried again': '等待重试',
+  'Deliveries that will be sent again: {count}.': '已安排重新发送 {count} 条。',
+  'Send all again': '全部重新发送',
+  'Send it a second time?': '再发送一次？',
+  'Your shop has had this event, and may act on it again.': '商城已收到过此事件，可能会重复处理。',
+  Failing: '发送异常',
+  'Turned off': '已停用',
+  'It answered 410. Sending again turns it on.': '对方返回了 410。重新发送即可恢复。',
+  'Not delivered yet: {count}': '{count} 条未送达',
+  'Replace the region {id}?': '替换区域 {id}？',
+  'Its present outline is lost. This changes at once who can buy in: {sales}':
+    '现有边界将丢失，以下活动的可购买范围会立即改变：{sales}',
+  'Its present outline is lost. No running or scheduled sale uses it.':
+    '现有边界将丢失。没有进行中或未开始的活动使用此区域。',
+  Replace: '替换',
+  'Its outline is gone for good. A region that an open sale uses cannot be deleted.':
+    '删除后边界无法恢复。仍被未关闭活动使用的区域无法删除。',
+  'A point': '点',
+  Points: '多个点',
+  'A line': '线',
+  Lines: '多条线',
+  'No shape': '没有形状',
+  'Left out, since they are not areas: {count}': '有 {count} 项不是面，未计入区域',
   'Delete sale': '删除活动',
   'Delete item': '删除商品',
   'Order for a buyer': '代买家下单',
+  'Cart for a buyer': '代买家提交购物车',
   'Edit order': '修改订单',
   'Ban buyer': '拉黑买家',
   'Lift ban': '解除',

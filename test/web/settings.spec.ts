@@ -1,0 +1,141 @@
+import type { Page } from 'playwright-core';
+import { answering, LocalServer } from '../integrate/local-server.js';
+import { bodyOf, outcomeOf, times, until } from '../support/index.js';
+import { describeInChromium } from './chromium.js';
+import { button, field, link, pickFile, row, shows, submit, useDashboard } from './dashboard.js';
+
+const triangle = (lng: number) => ({
+  type: 'Polygon',
+  coordinates: [
+    [
+      [lng, 31],
+      [lng + 1, 31],
+      [lng, 32],
+      [lng, 31],
+    ],
+  ],
+});
+
+/** The service does its part of the next POST to this address. */
+async function loseReply(page: Page, pattern: string): Promise<void> {
+  let isLost = false;
+  await page.route(pattern, async (route) => {
+    if (isLost || route.request().method() !== 'POST') return route.continue();
+    isLost = true;
+    await route.fetch();
+    await route.abort();
+  });
+}
+
+async function startRegion(page: Page, id: string, content: string): Promise<void> {
+  await button(page, 'Add region').click();
+  await field(page, 'Region ID').fill(id);
+  await pickFile(page, 'region.geojson', content);
+  await button(page, 'Save').click();
+}
+
+describeInChromium('the settings, in Chromium', () => {
+  const { shop, signIn } = useDashboard({ env: { WEBHOOK_ALLOW_PRIVATE: 'true' } });
+
+  it('shows the one webhook or key that was made when the reply is lost and the operator tries again', async () => {
+    const { url } = await LocalServer.start();
+    const { page } = await signIn('/webhooks');
+    const sendTwice = async (pattern: string, name: string) => {
+      await loseReply(page, pattern);
+      await button(page.getByRole('dialog'), name).click();
+      await shows(page.getByRole('dialog'), 'The service did not answer');
+      await button(page.getByRole('dialog'), name).click();
+    };
+
+    await button(page, 'Add webhook').click();
+    await field(page, 'Address').fill(url);
+    await sendTwice('**/v1/admin/webhooks', 'Add webhook');
+    const secret = await field(page, 'Signing secret').inputValue();
+    expect(await shop.sql('SELECT secret FROM webhooks WHERE url = ?', [url])).toEqual([{ secret }]);
+
+    await submit(page, 'Done');
+    await link(page, 'Access keys').click();
+    await button(page, 'New key').click();
+    await field(page, 'Who is it for?').fill('Mei');
+    await sendTwice('**/v1/admin/keys', 'Create key');
+    const holder = shop.withToken(await field(page, 'The new key').inputValue());
+    expect(await bodyOf(holder.get('/v1/admin/me'))).toMatchObject({ name: 'Mei' });
+    expect(await shop.admin.list('/v1/admin/keys')).toHaveLength(1);
+  });
+
+  it("shows a webhook's trouble as it starts, names the orders, and sends all again", async () => {
+    const receiver = await LocalServer.start(answering(500));
+    const webhook = await bodyOf(shop.admin.post('/v1/admin/webhooks', { url: `${receiver.url}/in` }));
+    const sale = await shop.openSale();
+    const { page, faults } = await signIn('/webhooks');
+    const listed = row(page, `${receiver.url}/in`);
+    await listed.waitFor();
+
+    const orders = await times(2, () => shop.buy(sale));
+
+    await shows(listed, 'Failing');
+    await shows(listed, 'The server answered 500 · Not delivered yet: 2');
+    await link(listed, 'Deliveries').click();
+    for (const { id } of orders) await link(row(page, 'To be tried again'), id).waitFor();
+    // Then only the button can bring them.
+    await until(async () => {
+      const postpone =
+        'UPDATE webhook_deliveries SET next_attempt_at = 9e12 WHERE webhook_id = ? AND next_attempt_at > ?';
+      return (await shop.sql(postpone, [BigInt(webhook.id), Date.now() + 1000])).affectedRows === 2;
+    });
+    receiver.handle = answering(200);
+    await button(page, 'Send all again').click();
+    await shows(page, 'Deliveries that will be sent again: 2');
+    await row(page, 'Delivered').nth(1).waitFor();
+
+    await button(page, 'Send again').first().click();
+    await shows(page.getByRole('dialog'), 'Your shop has had this event');
+    expect(faults).toEqual([]);
+  });
+
+  it('drops the spaces that were pasted around a buyer ID, unless they belong to it', async () => {
+    const sale = await shop.openSale();
+    const order = await shop.buy(sale, 'eve ');
+    const { page, faults } = await signIn('/bans');
+
+    await button(page, 'Ban buyer').click();
+    await field(page, 'Buyer ID').fill('\u200Bmallory ');
+    await shows(page.getByRole('dialog'), 'Unless you tick this, they are dropped');
+    await submit(page, 'Ban buyer');
+    expect(outcomeOf(await shop.tryBuy(sale, 'mallory'))).toBe('banned');
+
+    await page.goto(`${shop.url}/admin/orders/${order.id}`);
+    for (const message of ['“eve ” is banned', 'Nothing changed']) {
+      await button(page, 'Ban buyer').click();
+      await submit(page, 'Ban buyer');
+      await shows(page, message);
+    }
+    expect(await shop.admin.list('/v1/admin/bans')).toMatchObject([{ buyerId: 'eve ' }, { buyerId: 'mallory' }]);
+    expect(faults).toEqual([]);
+  });
+
+  it("asks before it replaces a live sale's region, and names the sale", async () => {
+    await bodyOf(shop.admin.put('/v1/admin/regions/city', triangle(121)));
+    await shop.openSale({ title: 'Big night', regionIds: ['city'] });
+    const { page, faults } = await signIn('/regions');
+
+    await startRegion(page, 'city', JSON.stringify(triangle(100)));
+    await shows(page, 'who can buy in: Big night');
+    expect(await bodyOf(shop.admin.get('/v1/admin/regions/city'))).toMatchObject(triangle(121));
+    await button(page, 'Replace').click();
+
+    await shows(page, 'longitude 100 to 101');
+    expect(faults).toEqual([]);
+  });
+
+  it('drops a sale that a colleague has deleted from the page that shows it', async () => {
+    const sale = await shop.openSale({ title: 'Short-lived' });
+    const { page } = await signIn(`/sales/${sale.id}`);
+    await page.getByRole('heading', { name: 'Short-lived' }).waitFor();
+
+    await bodyOf(shop.admin.delete(`/v1/admin/sales/${sale.id}`));
+
+    await page.getByRole('heading', { name: 'Short-lived' }).waitFor({ state: 'hidden' });
+    await shows(page, 'There is no such sale');
+  });
+});
