@@ -209,7 +209,7 @@ describeInChromium('orders and payments, in Chromium', () => {
       await dialog.getByLabel('Put the units on sale again').check();
       await submit(page, 'Record refund');
 
-      await shows(page.getByRole('region', { name: 'Payments' }), /^\D*20\.00$/);
+      await shows(page.getByRole('region', { name: 'Payments' }), '20.00 refunded');
       await shows(history(page), '20.00 refunded through bank');
       expect(await shop.readOrder(phone)).toMatchObject({ status: 'paid', payments: [{ refundedAmount: 2000 }] });
       expect(await shop.stock(sale, 'CASE-1')).toMatchObject({ total: 5, available: 5 });

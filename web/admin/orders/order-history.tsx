@@ -83,7 +83,7 @@ export function OrderHistory({ order }: { order: OrderDetails }) {
     <>
       <Timeline active={steps.length} bulletSize={12} lineWidth={2}>
         {steps.map(({ time, what }, index) => (
-          <Timeline.Item key={index} title={what} fz="sm">
+          <Timeline.Item key={index} title={what} fz="sm" styles={{ itemTitle: { lineHeight: 1.3 } }}>
             <Text size="xs" c="dimmed">
               {formatTime(time, 'yyyy-MM-dd HH:mm:ss.SSS')}
             </Text>

@@ -38,6 +38,16 @@ function RefundButtons({ payment }: { payment: Payment }) {
   );
 }
 
+function Amount({ payment: { amount, adjustment, refundedAmount, currency } }: { payment: Payment }) {
+  const notes = (
+    <>
+      <div>{adjustment !== 0 && t('{amount} from checkout', { amount: formatMoney(adjustment, currency) })}</div>
+      <b>{refundedAmount > 0 && t('{amount} refunded', { amount: formatMoney(refundedAmount, currency) })}</b>
+    </>
+  );
+  return <TwoLines below={notes}>{formatMoney(amount, currency)}</TwoLines>;
+}
+
 export function paymentColumns(): Column<Payment>[] {
   return [
     {
@@ -56,18 +66,7 @@ export function paymentColumns(): Column<Payment>[] {
     {
       title: t('Amount'),
       isNumber: true,
-      cell: ({ amount, adjustment, currency }) => (
-        <TwoLines
-          below={adjustment !== 0 && t('{amount} from checkout', { amount: formatMoney(adjustment, currency) })}
-        >
-          {formatMoney(amount, currency)}
-        </TwoLines>
-      ),
-    },
-    {
-      title: t('Money refunded'),
-      isNumber: true,
-      cell: ({ refundedAmount, currency }) => (refundedAmount > 0 ? formatMoney(refundedAmount, currency) : '–'),
+      cell: (payment) => <Amount payment={payment} />,
     },
     timeColumn(t('Received'), (payment) => payment.createdAt),
     { cell: (payment) => <RefundButtons payment={payment} /> },

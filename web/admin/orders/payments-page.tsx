@@ -17,7 +17,7 @@ export function PaymentsPage() {
     <Page
       title={t('Payments and refunds')}
       about={t(
-        'Money that could not buy its order is a refund due. Refund it at the payment provider, then record that here.',
+        'Money that could not buy its order is a refund due. Choose Record refund before you send any back: it shows whether a colleague already has.',
       )}
     >
       <Panel flush>

@@ -11,6 +11,7 @@ import { FilterBar, useFilters } from '../parts/filters.js';
 import { Page, Panel, TextLink, TwoLines } from '../parts/layout.js';
 import { EmptyOfSale } from '../parts/states.js';
 import { PagedTable, timeColumn } from '../parts/tables.js';
+import { visibleId } from './bans-page.js';
 
 /** By operation id. */
 const ACTIONS: Record<string, Text> = {
@@ -68,15 +69,16 @@ function Action({ entry: { action, count, status } }: { entry: Activity }) {
 function Details({ entry }: { entry: Activity }) {
   const [, kind, id] = /\/(orders|payments|items|bans|regions|webhooks)\/(?!import$)([^/]+)/.exec(entry.path) ?? [];
   const { orderId = kind === 'orders' ? id : undefined, ...details } = entry.details;
+  const names: typeof FIELDS = kind === 'payments' ? { ...FIELDS, amount: 'Amount paid' } : FIELDS;
   // A region's fields are those of its GeoJSON, which tell an operator nothing.
   const fields = Object.entries(kind === 'regions' ? {} : details).map(([name, value]) =>
     entry.action === 'recordPayment' && name === 'reason'
       ? `${t('Refund due')}: ${nameOf(String(value), REASONS)}`
-      : `${nameOf(name, FIELDS)}: ${valueText(name, value, details.currency)}`,
+      : `${nameOf(name, names)}: ${valueText(name, value, details.currency)}`,
   );
   return (
     <TwoLines below={fields.join(' · ')}>
-      {typeof orderId === 'string' ? <OrderLink id={orderId} /> : id && decodeURIComponent(id)}
+      {typeof orderId === 'string' ? <OrderLink id={orderId} /> : id && visibleId(decodeURIComponent(id))}
     </TwoLines>
   );
 }

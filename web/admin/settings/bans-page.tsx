@@ -19,8 +19,8 @@ interface Ban {
 const OUTER_SPACES = /^[\s\p{Cf}]+|[\s\p{Cf}]+$/gu;
 
 /** In quotes, if its spaces would not show. */
-function visibleId(buyerId: string): string {
-  return buyerId.match(OUTER_SPACES) ? `“${buyerId}”` : buyerId;
+export function visibleId(id: string): string {
+  return id.match(OUTER_SPACES) ? `“${id}”` : id;
 }
 
 /** An ID that comes from an order is exact. */

@@ -92,8 +92,6 @@ export const BACK_OFFICE = {
     '与订单金额 {amount} 不符。登记后订单不会变为已支付，这笔款项将列为待退款。',
   'Pay by': '支付截止',
   'Cancel this order?': '取消此订单？',
-  'Any units that it holds go on sale again, and a later payment becomes a refund due. This cannot be undone.':
-    '订单占用的库存将重新开售，之后收到的付款会列为待退款。此操作无法撤销。',
   'Cancel order': '取消订单',
   'The order is cancelled.': '订单已取消。',
   'Change deadline': '修改支付时限',
@@ -116,7 +114,6 @@ export const BACK_OFFICE = {
   'Paid twice': '重复付款',
   'No such order': '订单不存在',
   'Record refund': '登记退款',
-  'The refund is recorded.': '退款已登记。',
   'This moves no money. First refund {amount} at {provider}, reference {reference}. Then record it here, which cannot be undone.':
     '此操作不会实际退钱。请先在 {provider} 退还 {amount}（流水号 {reference}），再在这里登记。登记后无法撤销。',
   'Put the units on sale again': '将商品重新上架',
@@ -125,9 +122,11 @@ export const BACK_OFFICE = {
     '请在商品退回后操作。已重新上架的商品不会重复增加。',
   Restock: '重新上架',
   '{amount} from checkout': '含结算调整 {amount}',
+  '{amount} refunded': '已退款 {amount}',
+  'Amount paid': '付款金额',
   Received: '收款时间',
-  'Money that could not buy its order is a refund due. Refund it at the payment provider, then record that here.':
-    '未能买到商品的付款会列为待退款。请先在支付平台退款，再在这里登记。',
+  'Money that could not buy its order is a refund due. Choose Record refund before you send any back: it shows whether a colleague already has.':
+    '未能买到商品的付款会列为待退款。退钱之前请先点“登记退款”，确认同事尚未退过。',
   'No refunds are due': '没有待退款',
   'No payments found': '没有找到支付记录',
 
@@ -175,9 +174,7 @@ export const BACK_OFFICE = {
   Revenue: '销售额',
   'Before refunds': '未扣除退款',
   Trend: '趋势',
-  'Up to {count} periods from the time that you choose.': '从所选时间起，最多显示 {count} 个时段。',
   From: '起始时间',
-  'Nothing has happened since this time': '此时间之后还没有数据',
 
   // admin/sales
   Public: '公开',
@@ -243,7 +240,6 @@ export const BACK_OFFICE = {
   Time: '时间',
   Who: '操作人',
   'No changes found': '没有操作记录',
-  'The buyer is banned.': '已拉黑该买家。',
   'A banned buyer cannot order or join a line in any sale. Their existing orders go on.':
     '被拉黑的买家不能在任何活动中下单或排队，已有订单不受影响。',
   'The buyer never sees it.': '买家看不到此内容。',
@@ -270,7 +266,6 @@ export const BACK_OFFICE = {
   'A region that has this ID already is replaced.': '如果该编号已存在，原区域会被替换。',
   'The outline comes from a GeoJSON file, which most map tools can save.':
     '区域边界来自 GeoJSON 文件，大多数地图工具都能导出。',
-  'A region that an open sale uses cannot be deleted.': '仍被未关闭活动使用的区域无法删除。',
   View: '查看',
   'Check a place': '查询位置',
   Latitude: '纬度',
@@ -303,8 +298,6 @@ export const BACK_OFFICE = {
   'Nothing more is sent to {url}, not even what is still on its way.': '不会再向 {url} 发送任何事件，包括尚未送达的。',
   'A webhook tells your shop’s server at once when an order is placed, paid or refunded.':
     '订单创建、支付或退款时，Webhook 会立即通知商城的服务器。',
-  'Turned off at its own request. Sending a delivery again turns it on.':
-    '已应对方要求停用。重新发送任一记录即可恢复。',
   Deliveries: '发送记录',
   'No webhooks yet': '还没有 Webhook',
   Event: '事件',
