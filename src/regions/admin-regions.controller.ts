@@ -1,19 +1,29 @@
-import { Controller, Delete, Get, Put, Req, Res } from '@nestjs/common';
+import { Controller, Delete, Get, Put, Res } from '@nestjs/common';
 import { ApiBody, ApiTags } from '@nestjs/swagger';
-import type { FastifyReply, FastifyRequest } from 'fastify';
+import type { FastifyReply } from 'fastify';
 import { AdminRoutes } from '../auth/admin.guard.js';
 import { JSON_TYPE } from '../http/json-reply.js';
 import { Operation } from '../http/operation.js';
 import { type Page, PageQuery } from '../http/paging.js';
-import { BodyBytes, jsonOf, QueryOf, SlugParam } from '../http/request.js';
+import { BodyBytes, QueryOf, SlugParam } from '../http/request.js';
 import * as schema from '../http/schemas.js';
-import { MAX_REGION_POSITIONS } from './geojson.js';
+import { MAX_REGION_POSITIONS, REGION_TYPES } from './geojson.js';
+import { parseJsonFile } from './json-file.js';
 import { MAX_POSITIONS, Regions, type RegionSummary } from './regions.js';
 
-const TYPE = schema.choice(['Polygon', 'MultiPolygon', 'Feature', 'FeatureCollection']);
+const TYPE = schema.choice(REGION_TYPES);
+const LEFT_OUT = {
+  ...schema.listOf(
+    schema.object({ path: schema.text, type: schema.nullable(schema.text), name: schema.text }, ['name']),
+  ),
+  description: 'The first 100 points, lines and features without a geometry, which are no part of the region.',
+};
 const GEOJSON_SCHEMA = schema.named('GeoJson', { ...schema.object({ type: TYPE }), additionalProperties: true });
 const REGION_SCHEMA = schema.named('Region', {
-  ...schema.object({ id: schema.text, type: TYPE }),
+  ...schema.object({ id: schema.text, type: TYPE, leftOut: LEFT_OUT, leftOutCount: schema.integer }, [
+    'leftOut',
+    'leftOutCount',
+  ]),
   additionalProperties: true,
   description: "The GeoJSON that was sent, with the region's `id`.",
 });
@@ -39,13 +49,8 @@ export class AdminRegionsController {
     reply: REGION_SCHEMA,
     refusals: ['invalid_state'],
   })
-  async put(
-    @RegionId() id: string,
-    @BodyBytes() _body: Buffer,
-    @Req() request: FastifyRequest,
-    @Res() reply: FastifyReply,
-  ): Promise<void> {
-    const geojson = await this.regions.put(id, jsonOf(request));
+  async put(@RegionId() id: string, @BodyBytes() body: Buffer, @Res() reply: FastifyReply): Promise<void> {
+    const geojson = await this.regions.put(id, await parseJsonFile(body));
     void reply.type(JSON_TYPE).send(geojson);
   }
 

@@ -1,79 +1,90 @@
 import { isPlainObject } from '../http/formats.js';
 import { Problem } from '../http/problem.js';
 import type { Polygon } from './region-index.js';
+import { listOf, polygonOf } from './rings.js';
 
 export const MAX_REGION_POSITIONS = 100_000;
 
-const GEOMETRIES = ['Polygon', 'MultiPolygon'];
+const MAX_NAME_LENGTH = 100;
+
+const AREAS = ['Polygon', 'MultiPolygon', 'GeometryCollection'];
+const GEOMETRIES = [...AREAS, 'Point', 'MultiPoint', 'LineString', 'MultiLineString'];
+
+export const REGION_TYPES = [...AREAS, 'Feature', 'FeatureCollection'];
+
+/** A part of a file that is no area. */
+export interface LeftOut {
+  path: string;
+  /** Null for a feature with no geometry. */
+  type: string | null;
+  /** Of its feature. */
+  name?: string;
+}
 
 export interface Shape {
   polygons: Polygon[];
   positions: number;
+  leftOut: LeftOut[];
 }
 
-/** The polygons of a Polygon, a MultiPolygon, or a Feature or FeatureCollection of those. Throws at the first fault. */
+interface Context {
+  leftOut: LeftOut[];
+  name?: string;
+}
+
+/** The polygons in a GeoJSON object, and what else it holds. Throws at the first fault. */
 export function shapeOf(geojson: unknown): Shape {
-  const polygons = polygonsIn(geojson, '', [...GEOMETRIES, 'Feature', 'FeatureCollection']);
+  const leftOut: LeftOut[] = [];
+  const polygons = polygonsIn(geojson, '', REGION_TYPES, { leftOut });
+  if (polygons.length === 0) {
+    const message = 'is no area, and nor is anything else in the file: a region needs a Polygon or MultiPolygon object';
+    throw Problem.invalidField(leftOut[0]?.path ?? 'body', message, 'no_polygon');
+  }
   const positions = polygons.flat().reduce((sum, ring) => sum + ring.length, 0);
-  if (positions <= MAX_REGION_POSITIONS) return { polygons, positions };
+  if (positions <= MAX_REGION_POSITIONS) return { polygons, positions, leftOut };
   throw Problem.invalidField(
     'body',
     `has ${positions} positions, and a region may have ${MAX_REGION_POSITIONS}: simplify the shape`,
+    'too_many_positions',
+    { count: positions, max: MAX_REGION_POSITIONS },
   );
 }
 
-function polygonsIn(value: unknown, path: string, types: string[]): Polygon[] {
-  if (!isPlainObject(value)) throw Problem.invalidField(path || 'body', 'must be a GeoJSON object');
+function polygonsIn(value: unknown, path: string, allowed: string[], context: Context): Polygon[] {
+  if (!isPlainObject(value)) throw Problem.invalidField(path || 'body', 'must be a GeoJSON object', 'geojson_object');
   const pathOf = (name: string): string => (path ? `${path}.${name}` : name);
-  if (!types.includes(value.type as string)) {
-    throw Problem.invalidField(pathOf('type'), `must be one of ${types.join(', ')}`);
+  const type = value.type as string;
+  if (!allowed.includes(type)) {
+    const types = allowed.join(', ');
+    throw Problem.invalidField(pathOf('type'), `must be one of ${types}`, 'geojson_type', { types });
   }
-  switch (value.type) {
+  switch (type) {
     case 'FeatureCollection':
       return listOf(value.features, pathOf('features'), 1, 'feature', (feature, at) =>
-        polygonsIn(feature, at, ['Feature']),
+        polygonsIn(feature, at, ['Feature'], context),
       ).flat();
-    case 'Feature':
-      return polygonsIn(value.geometry, pathOf('geometry'), GEOMETRIES);
+    case 'Feature': {
+      const name = nameOf(value.properties);
+      if (value.geometry !== null)
+        return polygonsIn(value.geometry, pathOf('geometry'), GEOMETRIES, { ...context, name });
+      context.leftOut.push({ path: pathOf('geometry'), type: null, name });
+      return [];
+    }
+    case 'GeometryCollection':
+      return listOf(value.geometries, pathOf('geometries'), 0, 'geometries', (geometry, at) =>
+        polygonsIn(geometry, at, GEOMETRIES, context),
+      ).flat();
     case 'MultiPolygon':
       return listOf(value.coordinates, pathOf('coordinates'), 1, 'polygon', polygonOf);
-    default:
+    case 'Polygon':
       return [polygonOf(value.coordinates, pathOf('coordinates'))];
+    default:
+      context.leftOut.push({ path, type, name: context.name });
+      return [];
   }
 }
 
-function listOf<T>(
-  value: unknown,
-  path: string,
-  minimum: number,
-  what: string,
-  read: (element: unknown, path: string) => T,
-): T[] {
-  if (Array.isArray(value) && value.length >= minimum) return value.map((each, at) => read(each, `${path}[${at}]`));
-  throw Problem.invalidField(path, `must be a list of at least ${minimum} ${what}`);
-}
-
-function polygonOf(value: unknown, path: string): Polygon {
-  return listOf(value, path, 1, 'ring', ringOf);
-}
-
-function ringOf(value: unknown, path: string): Polygon[number] {
-  const ring = listOf(value, path, 4, 'positions, of which the last repeats the first', positionOf);
-  const [first, last] = [ring[0]!, ring.at(-1)!];
-  if (first[0] === last[0] && first[1] === last[1]) return ring;
-  throw Problem.invalidField(path, 'is an open ring: to be closed, its last position must repeat its first');
-}
-
-function positionOf(value: unknown, path: string): [lng: number, lat: number] {
-  if (!Array.isArray(value) || value.length < 2 || value.length > 3 || !value.every(Number.isFinite)) {
-    throw Problem.invalidField(path, 'must be a position: [longitude, latitude], in numbers');
-  }
-  const [lng, lat] = value as [number, number];
-  if (Math.abs(lng) <= 180 && Math.abs(lat) <= 90) return [lng, lat];
-  throw Problem.invalidField(
-    path,
-    Math.abs(lat) <= 180 && Math.abs(lng) <= 90
-      ? `has the latitude ${lat}, so its numbers look swapped: GeoJSON puts the longitude first`
-      : 'must be a longitude from -180 to 180 and a latitude from -90 to 90, in degrees',
-  );
+function nameOf(properties: unknown): string | undefined {
+  const name = isPlainObject(properties) ? properties.name : undefined;
+  return typeof name === 'string' ? name.slice(0, MAX_NAME_LENGTH).toWellFormed() : undefined;
 }

@@ -64,5 +64,8 @@ async function lockExisting(sql: Sql, regionIds: string[]): Promise<void> {
   );
   const known = new Set(rows.map(({ id }) => id));
   const missing = regionIds.find((id) => !known.has(id));
-  if (missing !== undefined) throw Problem.invalidField('regionIds', `names a region that does not exist: ${missing}`);
+  if (missing !== undefined)
+    throw Problem.invalidField('regionIds', `names a region that does not exist: ${missing}`, 'unknown_region', {
+      id: missing,
+    });
 }

@@ -54,6 +54,11 @@ function refusalOf(query: Record<Axis, unknown>): Problem {
   return Problem.invalid(
     (['lat', 'lng'] as const)
       .filter((axis) => degreesOf(query, axis) === undefined)
-      .map((axis) => ({ field: axis, message: `must be a number from ${-LIMITS[axis]} to ${LIMITS[axis]}` })),
+      .map((axis) => ({
+        field: axis,
+        message: `must be a number from ${-LIMITS[axis]} to ${LIMITS[axis]}`,
+        code: 'number_range',
+        params: { min: -LIMITS[axis], max: LIMITS[axis] },
+      })),
   );
 }

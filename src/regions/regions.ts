@@ -18,6 +18,7 @@ import { Region } from './region.entity.js';
 export const MAX_POSITIONS = 1_000_000;
 
 const MAX_GEOJSON_BYTES = 5 * 1024 * 1024;
+const MAX_LEFT_OUT = 100;
 const NO_REGION = Problem.notFound('region');
 
 export interface RegionSummary {
@@ -75,8 +76,15 @@ export class Regions implements OnModuleInit, OnApplicationShutdown {
 
   /** Resolves to the region as `geojsonOf` gives it. */
   async put(id: string, body: unknown): Promise<string> {
-    const { polygons, positions } = shapeOf(body);
-    const geojson = serialized({ ...(body as object), id });
+    const { polygons, positions, leftOut } = shapeOf(body);
+    // Undefined removes what a region that was read and is sent back said of an earlier file.
+    const leftOutCount = leftOut.length || undefined;
+    const geojson = serialized({
+      ...(body as object),
+      id,
+      leftOut: leftOutCount && leftOut.slice(0, MAX_LEFT_OUT),
+      leftOutCount,
+    });
     const columns = {
       polygon_count: polygons.length,
       polygons: JSON.stringify(polygons),
@@ -131,14 +139,9 @@ export class Regions implements OnModuleInit, OnApplicationShutdown {
   }
 }
 
-/** GeoJSON may carry any properties, so nothing else has bounded their depth, or their size once written out. */
+/** GeoJSON may carry any properties, so nothing else has bounded their size once written out. */
 function serialized(geojson: object): string {
-  let text: string;
-  try {
-    text = JSON.stringify(geojson);
-  } catch {
-    throw Problem.invalidField('body', 'is nested too deeply');
-  }
+  const text = JSON.stringify(geojson);
   if (Buffer.byteLength(text) > MAX_GEOJSON_BYTES) throw new Problem('too_large', 'A region may take 5 MiB.');
   return text;
 }
