@@ -37,7 +37,18 @@ describe('exports', () => {
     expect(bytes.toString('hex', 0, 3)).toBe('efbbbf');
     expect(headers['content-disposition']).toBe(`attachment; filename="${sale.id}-orders.csv"`);
     expect(await csvOf(sale, 'orders.csv')).toEqual([
-      { ...expected, buyerId: "'=1+1", quantity: '3', unitPrice: '19.90', amount: '59.70', version: '1' },
+      {
+        ...expected,
+        cancelReason: '',
+        cartId: '',
+        cartAmount: '',
+        checkoutAdjustment: '0.00',
+        buyerId: "'=1+1",
+        quantity: '3',
+        unitPrice: '19.90',
+        amount: '59.70',
+        version: '1',
+      },
     ]);
   });
 
@@ -114,6 +125,51 @@ describe('an import', () => {
     expect(entry).toMatchObject({ action: 'importItems', details: { items: ['A-1', 'B-2'] } });
   });
 
+  it.concurrent('previews each value that it would change, such as a stock that was adjusted since', async () => {
+    const sale = await shop.openSale();
+    expect(await bodyOf(upload(sale, CLEAN))).toMatchObject({ added: ['A-1', 'B-2'], changes: [], charset: 'utf-8' });
+    const adjustment = { sku: 'B-2', delta: 25, reason: 'Delivery' };
+    await bodyOf(shop.admin.post(`/v1/admin/sales/${sale.id}/stock-adjustments`, adjustment, { key: 'k' }));
+
+    expect(
+      await bodyOf(upload(sale, `${CLEAN.replace('1000,1', '1000,none')}C-3,Cable,1,1,`, '?dryRun=true')),
+    ).toMatchObject({
+      added: ['C-3'],
+      changes: [
+        { sku: 'A-1', field: 'limitPerBuyer', old: 1, new: null },
+        { sku: 'B-2', field: 'stock', old: 75, new: 50 },
+      ],
+    });
+  });
+
+  it.concurrent('reads a file in the charset that is named, and says which column it took', async () => {
+    const file = iconv.encode('商品編碼,商品名稱,價格,庫存,秒殺庫存\nA,藍牙耳機,5,900,8', 'big5');
+    expect(await bodyOf(upload(await shop.openSale(), file, '?charset=Big5'))).toMatchObject({
+      items: [{ title: '藍牙耳機', stock: 8 }],
+      charset: 'big5',
+      notes: [{ field: 'row 1, column stock', code: 'column_chosen' }],
+    });
+  });
+
+  it.concurrent('sets groups, shared stock and slots', async () => {
+    const window = { startsAt: '2040-11-11T00:00:00Z', endsAt: '2040-11-12T00:00:00Z' };
+    const sale = await shop.openSale({ ...window, groups: [{ id: 'seats', limitPerBuyer: 1 }] });
+    const file =
+      'sku,price,stock,group,stock of,starts at\nCHILD,45,,seats,ADULT,\nADULT,90,20,seats,,\nLATE,1,1,,,2040/11/11 20:00';
+    const items = [
+      { sku: 'CHILD', stock: 20, group: 'seats', stockOf: 'ADULT', startsAt: null },
+      { sku: 'ADULT', stock: 20, group: 'seats', stockOf: null, startsAt: null },
+      { sku: 'LATE', startsAt: '2040-11-11T12:00:00.000Z' },
+    ];
+    const zone = '?timeZone=Asia/Shanghai';
+
+    expect(await invalidFields(upload(sale, file))).toEqual(['row 4, column starts at']);
+    expect(await invalidFields(upload(sale, file.replace('seats', 'saets'), zone))).toEqual(['row 2, column group']);
+    expect((await bodyOf(upload(sale, file, zone))).items).toMatchObject(items);
+    expect((await shop.readSale(sale)).items.slice(1)).toMatchObject(items);
+    expect((await bodyOf(upload(sale, file, zone))).changes).toEqual([]);
+  });
+
   it.concurrent('takes nothing from a file with one bad price, and names its row and column', async () => {
     const sale = await shop.openSale();
     const lines = ['sku,price,stock', ...Array.from({ length: 999 }, (_, at) => `S-${at},9.90,5`)];
@@ -129,4 +185,31 @@ describe('an import', () => {
     await bodyOf(upload(sale, lines.join('\n')));
     expect((await shop.readSale(sale)).items).toHaveLength(1000);
   });
+});
+
+it("takes a region's polygons from a file that holds more, and names the rest", async () => {
+  const area = {
+    type: 'Polygon',
+    coordinates: [
+      [
+        [1, 1],
+        [3, 1],
+        [2, 3],
+        [1, 1],
+      ],
+    ],
+  };
+  const features = [area, { type: 'Point', coordinates: [2, 2] }, null].map((geometry) => ({
+    type: 'Feature',
+    geometry,
+  }));
+  const region = await bodyOf(shop.admin.put('/v1/admin/regions/town', { type: 'FeatureCollection', features }));
+
+  expect(region).toMatchObject({
+    leftOut: [{ path: 'features[1].geometry', type: 'Point' }, { type: null }],
+    leftOutCount: 2,
+  });
+  expect((await bodyOf(shop.anonymous.get('/v1/regions?lat=2&lng=2'))).data).toEqual([{ id: 'town' }]);
+  const mended = await bodyOf(shop.admin.put('/v1/admin/regions/town', { ...region, features: features.slice(0, 1) }));
+  expect(mended).not.toHaveProperty('leftOut');
 });

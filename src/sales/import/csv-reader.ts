@@ -4,7 +4,8 @@ import { setImmediate as yieldToEvents } from 'node:timers/promises';
 import { CsvError, parse } from 'csv-parse';
 import { Problem } from '../../http/problem.js';
 import { findHeadingRow, HEADING_WITHIN_ROWS } from './columns.js';
-import { MAX_COLUMNS, MAX_ROWS, type Row, type Sheet, tooManyRows, trimmed, unreadable } from './sheet.js';
+import { unreadable } from './faults.js';
+import { MAX_COLUMNS, MAX_ROWS, type Row, type Sheet, tooManyRows, trimmed } from './sheet.js';
 import { decodeText } from './text-decoding.js';
 
 const DELIMITERS = [',', ';', '\t', '|', '，'];
@@ -12,20 +13,23 @@ const DELIMITERS = [',', ';', '\t', '|', '，'];
 const DELIMITER_HINT = /^"?sep=.?"?[,;\t]*(?:\r\n|\r|\n)/i;
 // How a CSV keeps Excel from reading `00123` as a number.
 const TEXT_FORMULA = /^="(.*)"$/s;
+// A table that was copied from Markdown brings a code fence, or a rule under its headings.
+const MARKDOWN = /^(?:(?:```|~~~)\w*|:?-{3,}:?(?: :?-{3,}:?)+)$/;
 const SAMPLE_BYTES = 64 * 1024;
 const BYTES_PER_TURN = 4096;
 const MAX_ROW_BYTES = 128 * 1024;
 
 /** The delimiter is the one under which the file has a heading row. */
-export async function readCsv(file: Buffer): Promise<Sheet> {
-  const bytes = withoutEmptyEnd(Buffer.from(decodeText(file).replace(DELIMITER_HINT, '')));
+export async function readCsv(file: Buffer, namedCharset?: string): Promise<Sheet> {
+  const { text, charset } = decodeText(file, namedCharset);
+  const bytes = withoutEmptyEnd(Buffer.from(text.replace(DELIMITER_HINT, '')));
   for (const delimiter of DELIMITERS) {
     const sample: Row[] = [];
     // The sample may end inside quotes, and a wrong delimiter may break them.
     await readRows(bytes.subarray(0, SAMPLE_BYTES), delimiter, sample, HEADING_WITHIN_ROWS * 4).catch(() => undefined);
-    if (findHeadingRow(sample)) return { delimiter, rows: await readRows(bytes, delimiter, []) };
+    if (findHeadingRow(sample)) return { delimiter, charset, rows: await readRows(bytes, delimiter, []) };
   }
-  return { rows: [] };
+  return { charset, rows: [] };
 }
 
 /** Excel saves every row that was ever formatted, which can be a million lines of commas. */
@@ -50,14 +54,19 @@ async function readRows(bytes: Buffer, delimiter: string, rows: Row[], lastRow?:
       if (++number > MAX_ROWS) throw tooManyRows();
       rowStartBytes = readBytes;
       const texts = record.slice(0, MAX_COLUMNS).map((text) => trimmed(text).replace(TEXT_FORMULA, '$1'));
-      if (texts.some((text) => text !== '')) rows.push({ number, cells: texts.map((text) => ({ text })) });
+      const filled = texts.filter((text) => text !== '').join(' ');
+      if (filled !== '' && !MARKDOWN.test(filled)) rows.push({ number, cells: texts.map((text) => ({ text })) });
       return null;
     },
   });
   async function* chunks(): AsyncGenerator<Buffer> {
     for (; readBytes < bytes.length && !parser.writableEnded; readBytes += BYTES_PER_TURN) {
       if (readBytes - rowStartBytes > MAX_ROW_BYTES) {
-        throw Problem.invalidField(`row ${number + 1}`, 'is too long, or has a quote that is never closed');
+        throw Problem.invalidField(
+          `row ${number + 1}`,
+          'is too long, or has a quote that is never closed',
+          'row_too_long',
+        );
       }
       yield bytes.subarray(readBytes, readBytes + BYTES_PER_TURN);
       await yieldToEvents();
@@ -67,8 +76,9 @@ async function readRows(bytes: Buffer, delimiter: string, rows: Row[], lastRow?:
     await pipeline(Readable.from(chunks()), parser.resume());
   } catch (error) {
     if (!(error instanceof CsvError)) throw error;
-    if (error.code !== 'CSV_QUOTE_NOT_CLOSED') throw unreadable(`is not well-formed CSV in row ${number + 1}`);
-    throw Problem.invalidField(`row ${number + 1}`, 'has a quote that is never closed');
+    if (error.code !== 'CSV_QUOTE_NOT_CLOSED')
+      throw unreadable('malformed_csv', `is not well-formed CSV in row ${number + 1}`, { row: number + 1 });
+    throw Problem.invalidField(`row ${number + 1}`, 'has a quote that is never closed', 'open_quote');
   }
   return rows;
 }

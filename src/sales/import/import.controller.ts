@@ -2,27 +2,22 @@ import { Controller, Post, Req } from '@nestjs/common';
 import { ApiBody, ApiConsumes, ApiTags } from '@nestjs/swagger';
 import type { FastifyRequest } from 'fastify';
 import { AdminRoutes } from '../../auth/admin.guard.js';
-import { ChoiceField } from '../../http/fields.js';
+import { ChoiceField, NameField } from '../../http/fields.js';
 import { Operation } from '../../http/operation.js';
 import { BodyBytes, QueryOf, SaleId } from '../../http/request.js';
-import { integer, listOf, money, named, nullable, object, text } from '../../http/schemas.js';
 import { noteActivity } from '../../auth/admin-keys/activity-details.js';
-import { type ImportResult, ItemImport } from './item-import.js';
-
-const RESULT_SCHEMA = named(
-  'ImportResult',
-  object({
-    items: {
-      ...listOf(object({ sku: text, title: text, price: money, stock: integer, limitPerBuyer: nullable(integer) })),
-      description: "One for each row. Where a cell is empty, the item's present value or the default.",
-    },
-    ignoredColumns: { ...listOf(text), description: 'Headings that mean nothing to an import.' },
-  }),
-);
+import { type ImportResult, RESULT_SCHEMA } from './import-result.js';
+import { ItemImport } from './item-import.js';
 
 class ImportQuery {
   @ChoiceField(['true', 'false'], { optional: true, description: 'If true, checks the file and changes nothing.' })
   dryRun?: string;
+
+  @NameField(40, { optional: true, description: "A CSV's encoding, such as `big5`. Detected if left out." })
+  charset?: string;
+
+  @NameField(64, { optional: true, description: 'The IANA zone of times that have none, such as `Asia/Shanghai`.' })
+  timeZone?: string;
 }
 
 @ApiTags('Admin: sales')
@@ -38,20 +33,21 @@ export class ImportController {
     id: 'importItems',
     summary: "Adds or changes items from a file. Each row acts as its item's PUT: all of them, or none",
     description:
-      'The columns are `sku`, `title`, `price` (in major units), `stock` and `limit`, in English or Chinese.',
+      'The columns are `sku`, `title`, `price` (in major units), `stock`, `limit`, `group`, `stock of`, `starts at` and `ends at`, in English or Chinese.',
     reply: RESULT_SCHEMA,
     refusals: ['invalid_state'],
   })
   async importItems(
     @SaleId() saleId: string,
-    @QueryOf(ImportQuery) { dryRun }: ImportQuery,
+    @QueryOf(ImportQuery) { dryRun, ...options }: ImportQuery,
     @BodyBytes() file: Buffer,
     @Req() request: FastifyRequest,
   ): Promise<ImportResult> {
     const isDryRun = dryRun === 'true';
     noteActivity(request, isDryRun ? 'unchanged' : {});
-    const result = await this.itemImport.run(saleId, file, isDryRun);
-    if (!isDryRun) noteActivity(request, { items: result.items.map(({ sku }) => sku) });
+    const result = await this.itemImport.run(saleId, file, options, isDryRun);
+    const items = [...new Set([...result.added, ...result.changes.map(({ sku }) => sku)])];
+    if (!isDryRun) noteActivity(request, items.length > 0 ? { items } : 'unchanged');
     return result;
   }
 }

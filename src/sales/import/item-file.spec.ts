@@ -29,14 +29,26 @@ async function xlsx(rows: unknown[][], edit?: (sheet: ExcelJS.Worksheet) => void
   return Buffer.from(await workbook.xlsx.writeBuffer());
 }
 
-const read = async (file: string | Buffer, currency = 'CNY') =>
-  (await readItemFile(Buffer.from(file), currency)).changes;
+const SALE = {
+  currency: 'CNY',
+  startsAt: Date.parse('2027-10-30T00:00:00Z'),
+  endsAt: Date.parse('2027-11-12T00:00:00Z'),
+  groupIds: ['shoes'],
+  skus: new Set(['OLD']),
+};
 
-async function refusal(file: string | Buffer, currency?: string): Promise<string> {
-  const problem = await read(file, currency).then(
+const readFile = (file: string | Buffer, sale = {}, options = {}) =>
+  readItemFile(Buffer.from(file), { ...SALE, ...sale }, options);
+const read = async (file: string | Buffer, currency = 'CNY', options = {}) =>
+  (await readFile(file, { currency }, options)).changes;
+const noteCodes = async (file: string | Buffer) => (await readFile(file)).notes.map(({ code }) => code);
+
+async function refusal(file: string | Buffer, currency?: string, options = {}): Promise<string> {
+  const problem = await read(file, currency, options).then(
     (changes) => Promise.reject(new Error(`Read as ${JSON.stringify(changes)}`)),
     (error) => error,
   );
+  for (const { code } of problem.fields.errors ?? []) expect(code).not.toBe('invalid');
   return `${problem.status} ${problem.detail}`;
 }
 
@@ -49,7 +61,6 @@ describe('a CSV as people save it', () => {
     GBK: (text: string) => iconv.encode(text, 'gbk'),
     'UTF-16LE': (text: string) => Buffer.from(`\uFEFF${text}`, 'utf16le'),
     'UTF-16BE': (text: string) => Buffer.from(`\uFEFF${text}`, 'utf16le').swap16(),
-    'UTF-16LE without a BOM': (text: string) => Buffer.from(text, 'utf16le'),
   };
   const layouts = [
     [ENGLISH, ...ROWS],
@@ -68,6 +79,15 @@ describe('a CSV as people save it', () => {
     }
   });
 
+  it('reads UTF-16 without a BOM, or refuses it until it is named', async () => {
+    const files = layouts.flatMap((rows) => [',', '\t'].map((mark) => Buffer.from(csv(rows, mark), 'utf16le')));
+    const outcomes = await Promise.all(files.map((file) => read(file).catch(({ detail }) => detail)));
+    expect(outcomes).toContainEqual(ITEMS);
+    for (const outcome of outcomes)
+      expect(outcome).toEqual(Array.isArray(outcome) ? ITEMS : expect.stringContaining('?charset='));
+    for (const file of files) expect(await read(file, 'CNY', { charset: 'utf-16le' })).toEqual(ITEMS);
+  });
+
   it("takes Excel's hint line, its text formulas and its million empty rows", async () => {
     const file = `sep=;\r\nsku;stock\r\n"=""00123""";5\r\n${';\r\n'.repeat(1_000_000)}`;
     expect(await read(file)).toEqual([{ sku: '00123', stock: 5 }]);
@@ -76,17 +96,66 @@ describe('a CSV as people save it', () => {
   it("tells a Western Excel's accents from GBK", async () => {
     const titled = async (title: string, encoding: string) =>
       (await read(iconv.encode(`sku;title\nA;${title}`, encoding)))[0]!.title;
-    for (const title of ['Café crème €', 'Größe']) expect(await titled(title, 'windows1252')).toBe(title);
-    for (const title of ['壳', 'iPhone壳', '茶X']) expect(await titled(title, 'gbk')).toBe(title);
+    for (const title of ['Café crème €', 'Müsli', 'Men’s']) expect(await titled(title, 'windows1252')).toBe(title);
+    for (const title of ['壳', 'iPhone壳', '茶X', 'iPhone壳pro']) expect(await titled(title, 'gbk')).toBe(title);
   });
 
-  it.each(['gbk', 'utf8'])('reads the one Chinese title at the end of a long list in %s', async (encoding) => {
-    const plain = Array.from({ length: 999 }, (_, at) => [`S${at}`, 'Plain cotton shirt', 'A note. '.repeat(40)]);
+  it.each([
+    ['gbk', 30],
+    ['gbk', 700],
+    ['utf8', 999],
+  ])('reads the one Chinese title in %s below %i English rows', async (encoding, length) => {
+    const plain = Array.from({ length }, (_, at) => [`S${at}`, 'Plain cotton shirt', 'A note. '.repeat(40)]);
     const file = iconv.encode(csv([['sku', 'title', 'note'], ...plain, ['A', '华为手机', '']]), encoding);
     expect((await read(file)).at(-1)).toEqual({ sku: 'A', title: '华为手机' });
   });
 
   it.each([
+    ['windows-1252', 'Größe', 1],
+    ['windows-1252', 'PROMOÇÃO', 1],
+    ['gbk', '手机壳', 20],
+    ['Shift_JIS', '抹茶ラテ', 1],
+    ['big5', '藍牙耳機', 1],
+  ])('reads a file in %s that it cannot tell, once the charset is named', async (charset, title, length) => {
+    const rows = Array.from({ length }, (_, at) => [`S${at}`, title]);
+    const file = await readFile(iconv.encode(csv([['sku', 'title'], ...rows]), charset), {}, { charset });
+    expect([file.changes[0]!.title, file.charset]).toEqual([title, charset.toLowerCase()]);
+  });
+
+  it('names the charset that it read, and refuses one that is unknown or does not fit', async () => {
+    const gbk = iconv.encode('sku,title\nA,手机', 'gbk');
+    const files = [gbk, 'sku,title\nA,手机', 'sku,title\nA,B', await xlsx([ENGLISH, ...ROWS])];
+    const charsets = await Promise.all(files.map(async (file) => (await readFile(file)).charset));
+    expect(charsets).toEqual(['gb18030', 'utf-8', 'ascii', null]);
+    expect(await refusal(gbk, 'CNY', { charset: 'utf-8' })).toContain('body is not text in utf-8');
+    for (const charset of ['klingon', 'constructor']) {
+      expect(await refusal(gbk, 'CNY', { charset })).toContain('400 charset must name an encoding');
+    }
+  });
+
+  it('drops an apostrophe only where it guards digits or a formula', async () => {
+    expect(await read("sku,title\n'0042,'=Deal\n'7A,'90s jacket")).toEqual([
+      { sku: '0042', title: '=Deal' },
+      { sku: "'7A", title: "'90s jacket" },
+    ]);
+  });
+
+  it('takes a table that was copied from Markdown', async () => {
+    for (const file of ['```csv\nsku,stock\nA,1\n```\n', '| sku | stock |\n| --- | ---: |\n| A | 1 |']) {
+      expect(await read(file)).toEqual([{ sku: 'A', stock: 1 }]);
+    }
+  });
+
+  it('keeps a title of several lines, with separators in it', async () => {
+    const title = 'Mug, tall\nsizes 1,2';
+    expect(await read(csv([ENGLISH, ['A', title, '3', '4', '']]))).toEqual([{ sku: 'A', title, price: 300, stock: 4 }]);
+  });
+
+  it.each([
+    ['sku,title,price,stock\nA,"Big bowl,3.00,2\nB,Pan 9",8.00,4', 'row 2 has a quote that is not closed'],
+    ['sku,price,title\nA,3,"Bowl\nB,4,Lid\nC,8,Pan 9"', 'row 2 has a quote that is not closed'],
+    ['sku,title,price\nA,"Bowl,3\nB,"Pan",8', 'row 2 has a quote that is not closed'],
+    ['sku,price\nA,1.30E+03', 'row 2, column price lost digits'],
     ['', 'is empty'],
     ['a,b\n1,2', 'has no heading row'],
     ['sku,price\n', 'has no items'],
@@ -123,6 +192,7 @@ describe('prices', () => {
     ['CNY', ['1,299', '0.07', '19.900'], [129_900, 7, 1990]],
     ['CNY', ['¥1,299', '1,299,000'], [129_900, 129_900_000]],
     ['EUR', ['1.299', '1.299,50 €', '1\u202F299,5', "1'299,00"], [129_900, 129_950, 129_950, 129_900]],
+    ['CNY', ['1.29900E+03', '1.990e1', '7.0E-02'], [129_900, 1990, 7]],
     ['JPY', ['1,299', '980円'], [1299, 980]],
     ['KWD', ['1.299', '2'], [1299, 2000]],
   ])('in %s reads %j exactly', async (currency, prices, minor) => {
@@ -143,7 +213,213 @@ describe('prices', () => {
   });
 });
 
+describe('units', () => {
+  it.each([
+    '万',
+    '万元',
+    '美元',
+    '港币',
+    '含税,日元',
+    'USD',
+    'in usd',
+    'US dollars',
+    '€',
+    'cents',
+    "'000",
+    'k',
+    '积分',
+  ])('refuses prices in %s by that name', async (unit) => {
+    expect(await refusal(`sku;价格（${unit}）\nA;2`)).toContain(
+      `row 1, column price must be in whole CNY, not in "${unit}"`,
+    );
+  });
+
+  it.each([
+    ['sku,库存（万件）\nA,2', 'row 1, column stock must be in single units, not in "万件"'],
+    ['sku,limit (dozens)\nA,2', 'row 1, column limit must be in single units'],
+    ['sku,Price $\nA,2', 'not in "$"'],
+    ['sku,price (net) (EUR)\nA,2', 'EUR'],
+    ['单位：万元\nsku,price\nA,2', 'row 1, column price must be in whole CNY, not in "万元"'],
+    ['sku,price,currency\nA,2,CNY\nB,2,USD', 'row 3, column currency must be in whole CNY, not in "USD"'],
+  ])('refuses %j', async (file, cause) => {
+    expect(await refusal(file)).toContain(cause);
+  });
+
+  it.each([
+    ['CNY', '价格（人民币元/件）,库存（件）'],
+    ['CNY', 'Price (RMB),Stock (pcs)'],
+    ['USD', '价格（美元）,库存（必填）'],
+    ['USD', 'Price (US$),Stock'],
+    ['USD', 'Price (in dollars),Stock'],
+    ['SEK', 'Price (kr),Stock'],
+  ])('in %s reads %s with nothing to say', async (currency, headings) => {
+    expect(await readFile(`单位：万达商贸\nsku,${headings}\nA,2,3`, { currency })).toMatchObject({
+      changes: [{ sku: 'A', price: 200, stock: 3 }],
+      notes: [],
+    });
+  });
+
+  it('says so where it reads past words that it does not know', async () => {
+    const file = 'sku,Price (all taxes paid),库存（盒）\nA,2,3';
+    expect(await noteCodes(file)).toEqual(['price_unit_assumed', 'count_unit_assumed']);
+  });
+
+  const formatted = (column: string, value: number, format: string) =>
+    xlsx(
+      [
+        ['sku', column],
+        ['A', value],
+      ],
+      (sheet) => (sheet.getCell('B2').numFmt = format),
+    );
+
+  it.each([
+    ['price', '"$"#,##0.00', '"$"'],
+    ['price', '#,##0.00\\ [$€-407]', '"€"'],
+    ['price', '0.0"万"', '"万"'],
+    ['stock', 'General"万件"', '"万件"'],
+  ])('refuses a %s in the format %s', async (column, format, unit) => {
+    expect(await refusal(await formatted(column, 12, format))).toContain(`not in ${unit}`);
+  });
+
+  it('takes a format that only shows a number in another scale, or rounds it to the cent', async () => {
+    expect(await read(await formatted('price', 125_000, '0\\.0,"万"'))).toEqual([{ sku: 'A', price: 12_500_000 }]);
+    const discounted = await formatted('price', 8.4915, '"¥"0.00');
+    expect([await read(discounted), await noteCodes(discounted)]).toEqual([
+      [{ sku: 'A', price: 849 }],
+      ['read_as_shown'],
+    ]);
+    expect(await refusal(await formatted('price', 8.4915, '0.0'))).toContain('at most 2 decimals');
+  });
+});
+
+describe('two columns for one field', () => {
+  it.each([
+    ['库存,秒杀库存', { stock: 5 }],
+    ['活动库存,秒杀数量', { stock: 5 }],
+    ['Qty,Sale qty', { stock: 5 }],
+    ['价格,秒杀价', { price: 500 }],
+    ['促销价,活动价', { price: 500 }],
+    ['Regular price,Price', { price: 500 }],
+  ])("of %s reads the second, as the sale's own, and says so", async (headings, item) => {
+    const [ignored, heading] = headings.split(',');
+    expect(await readFile(`sku,${headings}\nA,900,5`)).toMatchObject({
+      changes: [{ sku: 'A', ...item }],
+      columns: [{ field: 'sku' }, { field: Object.keys(item)[0], heading }],
+      ignoredColumns: [ignored],
+      notes: [{ code: 'column_chosen' }],
+    });
+  });
+
+  it("never fills an empty cell with the warehouse's stock", async () => {
+    expect(await read('sku,库存,秒杀库存\nA,900,')).toEqual([{ sku: 'A' }]);
+  });
+});
+
+describe("a store's own export", () => {
+  it('of Shopify gives an item for each variant', async () => {
+    const file = `Handle,Title,Body (HTML),Option1 Value,Variant SKU,Variant Inventory Qty,Variant Price,Image Src
+      tee,Tee,"<p>Soft, light</p>\n<p>1, 2, 3</p>",S,'001,4,9.00,a.png
+      tee,,,M,'002,5,9.50,
+      tee,,,,,,,b.png
+      bag,Bag,,Default Title,BAG,1,20.00,`;
+    expect(await read(file)).toEqual([
+      { sku: '001', title: 'Tee - S', price: 900, stock: 4 },
+      { sku: '002', title: 'Tee - M', price: 950, stock: 5 },
+      { sku: 'BAG', title: 'Bag', price: 2000, stock: 1 },
+    ]);
+    expect(await noteCodes(file)).toEqual(['rows_skipped']);
+  });
+
+  it('of WooCommerce gives a new item its regular price if it has no sale price', async () => {
+    const file = `Type,SKU,Name,Stock,Sale price,Regular price,Parent
+      variable,TEE,Tee,,,,
+      variation,TEE-S,Tee - S,4,7,9,TEE
+      simple,BAG,Bag,1,,20,
+      simple,OLD,Hat,2,,30,`;
+    expect((await read(file)).map(({ sku, price }) => [sku, price])).toEqual([
+      ['TEE-S', 700],
+      ['BAG', 2000],
+      ['OLD', undefined],
+    ]);
+    expect(await noteCodes(file)).toEqual(['column_chosen', 'rows_skipped', 'ordinary_price']);
+  });
+
+  it('keeps its own groups and times out of the sale', async () => {
+    const file = await readFile('sku,stock,品牌,分组,共用库存,开始时间,结束时间\nA,1,X,家电,否,2019-03-01 09:00,长期');
+    expect(file.changes).toEqual([{ sku: 'A', stock: 1 }]);
+    expect(file.ignoredColumns).toEqual(['品牌', '分组', '共用库存', '开始时间', '结束时间']);
+    expect(file.notes.map(({ code }) => code)).toEqual(Array(4).fill('column_not_of_sale'));
+    expect((await readFile('sku,stock,group\nA,1,Toys', { groupIds: [] })).ignoredColumns).toEqual(['group']);
+  });
+});
+
+describe('groups, shared stock and slots', () => {
+  const SHANGHAI = { timeZone: 'Asia/Shanghai' };
+  const startsAt = '2027-11-11T12:00:00.000Z';
+
+  it('are read in either language, and removed by a word', async () => {
+    for (const headings of ['group,stock of,starts at,ends at', '分组,共用库存,开始时间,结束时间']) {
+      const file = `sku,${headings},note\nA,shoes,OLD,2027-11-11T20:00+08:00,none,x\nB,none,无,,,`;
+      expect(await read(file)).toEqual([
+        { sku: 'A', group: 'shoes', stockOf: 'OLD', startsAt, endsAt: null },
+        { sku: 'B', group: null, stockOf: null },
+      ]);
+    }
+  });
+
+  it("reads a time without a zone only in a zone that is named, a workbook's date too", async () => {
+    const dated = (date1904: boolean) =>
+      xlsx(
+        [
+          ['sku', 'starts at'],
+          ['A', new Date('2027-11-11T20:00:00Z')],
+        ],
+        ({ workbook }) => (workbook.properties.date1904 = date1904),
+      );
+    const texts = ['2027-11-11 20:00', '2027/11/11 20:00:00', '2027年11月11日 20：00'];
+    for (const file of [...texts.map((text) => `sku,starts at\nA,${text}`), await dated(false), await dated(true)]) {
+      expect(await read(file, 'CNY', SHANGHAI)).toEqual([{ sku: 'A', startsAt }]);
+      expect(await refusal(file)).toContain('row 2, column starts at has no time zone');
+    }
+  });
+
+  it.each([
+    ['11/12/2027 20:00', 'UTC', 'year first'],
+    ['2027-11-11', 'UTC', 'a time of day'],
+    ['2027-02-30 20:00', 'UTC', 'must be a date'],
+    ['2027-10-31 02:30', 'Europe/Berlin', 'when the clocks change'],
+    ['2027-03-28 02:30', 'Europe/Berlin', 'when the clocks change'],
+    ['2027-11-11 20:00', 'Mars/Base', 'timeZone must be an IANA time zone'],
+  ])('refuses %s in %s', async (time, timeZone, cause) => {
+    expect(await refusal(`sku,ends at\nA,${time}`, 'CNY', { timeZone })).toContain(cause);
+  });
+});
+
 describe('a workbook', () => {
+  it.each([
+    [40.5, '0.00', '40.50'],
+    [5678, '00-000', '05-678'],
+    [9, '"NO-"000', 'NO-009'],
+    ['x', '"NO-"@', 'NO-x'],
+    [6901234567892, '0.00E+00', '6901234567892'],
+    [6901234567892, '"EAN"General', 'EAN6901234567892'],
+  ])('reads the SKU and title %s in the format %s as %s', async (value, format, shown) => {
+    const file = await xlsx(
+      [
+        ['sku', 'title'],
+        [value, value],
+      ],
+      (sheet) => sheet.getRow(2).eachCell((cell) => (cell.numFmt = format)),
+    );
+    expect(await read(file)).toEqual([{ sku: shown, title: shown }]);
+  });
+
+  it('reads a sheet in any state that is not hidden', async () => {
+    const file = await xlsx([ENGLISH, ...ROWS], (sheet) => Object.assign(sheet, { state: 'show' }));
+    expect(await read(file)).toEqual(ITEMS);
+  });
+
   it('gives what its user sees', async () => {
     const title = { richText: [{ text: '华为手机, ' }, { text: '"Pro"', font: { bold: true } }] };
     const rows = [

@@ -1,132 +1,138 @@
-import { isName, isText, MAX_SKU_LENGTH } from '../../http/formats.js';
 import { type FieldError, Problem } from '../../http/problem.js';
 import type { ItemChange } from '../sale-rules.js';
-import { MAX_ITEMS, MAX_TITLE_LENGTH } from '../sale.dto.js';
-import { type Column, findHeadingRow, headingOf } from './columns.js';
-import { Numbers, quoted, type Reading } from './numbers.js';
-import { type Cell, isBlank, type Row, type Sheet, unreadable } from './sheet.js';
+import { MAX_ITEMS } from '../sale.dto.js';
+import { breakIn } from './broken-rows.js';
+import { type Column, findHeadingRow } from './columns.js';
+import { fault, quoted, type Reading, remark, unreadable } from './faults.js';
+import { fieldAt, type ImportedSale } from './fields.js';
+import { Layout, type UsedColumn } from './layout.js';
+import { Numbers } from './numbers.js';
+import { type Cell, isBlank, type Row, saysNone, type Sheet } from './sheet.js';
+import { checkHeadingUnit, checkStatedUnits } from './stated-units.js';
+import { ignoreStoreColumns, withoutStoreRows } from './store-exports.js';
+import { nameOf, shownText, titleOf } from './texts.js';
+import { timeOf } from './times.js';
+import { Units } from './units.js';
 
-const NO_LIMIT = /^(?:none|unlimited|no limit|null|不限|不限购|无|-|—)$/i;
+const MAX_NOTES = 100;
 const TOTAL = /^(?:total|totals|grand total|subtotal|sum|合计|总计|小计)[:：]?$/i;
-const SHORTENED_NUMBER = /^\d(?:[.,]\d+)?E\+\d+$/i;
-const OTHER_PRICE_UNIT = /^(?:[A-Z]{3}|\p{Sc}|[千万]?元)$|分|[Cc]ents?\b|fen|minor/u;
+const TOTALS = fault('totals_row', 'starts a row of totals, which is no item. Delete that row');
 
 export interface FileItems {
   changes: ItemChange[];
   /** Of each change. */
   rowNumbers: number[];
+  columns: UsedColumn[];
   ignoredColumns: string[];
+  charset: string | null;
+  notes: FieldError[];
 }
 
-type Places = Partial<Record<Column, number>>;
-
-export function fieldAt(rowNumber: number, column: Column): string {
-  return `row ${rowNumber}, column ${column}`;
-}
+type Reader<T> = (cell: Cell) => Reading<T>;
 
 /** The items of a sheet that has a heading row. Throws every fault that it finds, each with its row and column. */
-export function itemsOf(sheet: Sheet, currency: string): FileItems {
-  const heading = findHeadingRow(sheet.rows)!;
-  const places = placesOf(heading);
-  const cellAt = (row: Row, column: Column): Cell | undefined => row.cells[places[column] ?? -1];
-  // A list that was printed in pages repeats its heading row.
-  const rows = sheet.rows.filter((row) => row.number > heading.number && !findHeadingRow([row]));
-  if (rows.length === 0) throw unreadable('has no items below its heading row');
-  if (rows.length > MAX_ITEMS) {
-    throw Problem.invalidField(
-      fieldAt(rows[MAX_ITEMS]!.number, 'sku'),
-      `is one too many: a sale holds ${MAX_ITEMS} items`,
-    );
-  }
-
+export function itemsOf(sheet: Sheet, sale: ImportedSale, timeZone?: string): FileItems {
+  const layout = new Layout(findHeadingRow(sheet.rows)!);
+  const units = new Units(sale.currency);
+  const itemRows = itemRowsOf(sheet, layout);
+  checkStatedUnits(layout, sheet.rows, units);
+  ignoreStoreColumns(layout, itemRows, sale);
+  const prices = pricesOf(itemRows, layout, sale, units);
   const numbers = new Numbers(
-    currency,
-    rows.flatMap((row) => cellAt(row, 'price') ?? []),
+    units,
+    prices.filter((cell) => cell !== undefined),
   );
-  const unit = headingOf(cellAt(heading, 'price')?.text)?.unit ?? '';
-  if (OTHER_PRICE_UNIT.test(unit) && !numbers.isOwnSign(unit)) {
-    throw Problem.invalidField(fieldAt(heading.number, 'price'), `must be in whole ${currency}, not in ${unit}`);
-  }
 
   const errors: FieldError[] = [];
-  const changes = rows.map((row): ItemChange => {
-    const refuse = (column: Column, message: string): undefined => {
-      errors.push({ field: fieldAt(row.number, column), message });
-    };
-    const read = <T>(column: Column, reader: (cell: Cell) => Reading<T>): T | undefined => {
-      const cell = cellAt(row, column);
-      if (isBlank(cell)) return column === 'sku' ? refuse(column, 'is required') : undefined;
-      const reading = cell!.fault === undefined ? reader(cell!) : { fault: cell!.fault };
-      return 'value' in reading ? reading.value : refuse(column, reading.fault);
-    };
-    const shifted = shiftedColumn(row, heading, places, sheet.delimiter);
-    if (shifted) {
-      refuse(
-        shifted,
-        'is in a row with more cells than the heading row. Put quotes around a value that holds the separator',
-      );
+  const notes = [...layout.notes];
+  const changes = itemRows.map((row, index): ItemChange => {
+    const broken = sheet.delimiter === undefined ? undefined : breakIn(row, layout, sheet.delimiter);
+    if (broken) {
+      errors.push(broken);
       return { sku: '' };
     }
+    const read = <T>(column: Column, reader: Reader<T>, cell = layout.cellAt(row, column)): T | undefined => {
+      const field = fieldAt(row.number, column);
+      if (isBlank(cell)) {
+        if (column === 'sku') errors.push({ field, ...remark('required', 'is required') });
+        return undefined;
+      }
+      const reading = reader(cell!);
+      if ('fault' in reading) return void errors.push({ field, ...reading.fault });
+      if (reading.note) notes.push({ field, ...reading.note });
+      return reading.value;
+    };
+    const isPartRow = isBlank(layout.cellAt(row, 'title')) || isBlank(prices[index]);
+    const time = orNone((cell) => timeOf(cell, timeZone));
     return {
-      sku: read('sku', (cell) => skuOf(cell, isBlank(cellAt(row, 'title')) || isBlank(cellAt(row, 'price')))) ?? '',
-      title: read('title', titleOf),
-      price: read('price', (cell) => numbers.price(cell)),
-      stock: read('stock', (cell) => numbers.count(cell, 0)),
-      limitPerBuyer: read<number | null>('limit', (cell) =>
-        NO_LIMIT.test(cell.text) ? { value: null } : numbers.count(cell, 1),
+      sku:
+        read(
+          'sku',
+          sound((cell) => (isPartRow && TOTAL.test(cell.text) ? TOTALS : nameOf(cell))),
+        ) ?? '',
+      title: read('title', sound(titleOf)),
+      price: read(
+        'price',
+        sound((cell) => numbers.price(cell)),
+        prices[index],
       ),
+      stock: read(
+        'stock',
+        sound((cell) => numbers.count(cell, 0)),
+      ),
+      limitPerBuyer: read('limit', orNone(sound((cell) => numbers.count(cell, 1)))),
+      group: read('group', orNone(sound(nameOf))),
+      stockOf: read('stock of', orNone(sound(nameOf))),
+      startsAt: read('starts at', time),
+      endsAt: read('ends at', time),
     };
   });
   if (errors.length > 0) throw Problem.invalid(errors);
 
-  const used = Object.values(places);
-  const ignoredColumns = heading.cells.flatMap((cell, at) =>
-    cell?.text && !used.includes(at) ? [cell.text.slice(0, MAX_TITLE_LENGTH).toWellFormed()] : [],
-  );
-  return { changes, rowNumbers: rows.map(({ number }) => number), ignoredColumns };
+  return {
+    changes,
+    rowNumbers: itemRows.map(({ number }) => number),
+    columns: layout.usedColumns(),
+    ignoredColumns: layout.ignoredColumns(),
+    charset: sheet.charset ?? null,
+    notes: notes.slice(0, MAX_NOTES),
+  };
 }
 
-function placesOf(heading: Row): Places {
-  const places: Places = {};
-  heading.cells.forEach((cell, at) => {
-    const column = headingOf(cell?.text)?.column;
-    if (!column) return;
-    const earlier = heading.cells[places[column] ?? -1];
-    if (earlier) {
-      const message = `is there twice, as ${quoted(earlier)} and ${quoted(cell!)}. Rename or remove one`;
-      throw Problem.invalidField(fieldAt(heading.number, column), message);
-    }
-    places[column] = at;
-  });
-  return places;
+function itemRowsOf(sheet: Sheet, layout: Layout): Row[] {
+  // A list that was printed in pages repeats its heading row.
+  const below = sheet.rows.filter((row) => row.number > layout.heading.number && !findHeadingRow([row]));
+  const rows = withoutStoreRows(layout, below);
+  if (rows.length === 0) throw unreadable('no_items', 'has no items below its heading row');
+  if (rows.length <= MAX_ITEMS) return rows;
+  const message = `is one too many: a sale holds ${MAX_ITEMS} items`;
+  throw Problem.invalidField(fieldAt(rows[MAX_ITEMS]!.number, 'sku'), message, 'too_many_items', { max: MAX_ITEMS });
 }
 
-/** Where a delimiter without quotes may have split a value, such as `19,90`, and moved the cells after it. */
-function shiftedColumn(row: Row, heading: Row, places: Places, delimiter?: string): Column | undefined {
-  if (delimiter === undefined) return undefined;
-  const namedCount = heading.cells.findLastIndex((cell) => !isBlank(cell)) + 1;
-  const [price, next] = row.cells.slice(places.price ?? Infinity).map((cell) => cell!.text);
-  const mayBeSplit = delimiter === ',' && /^\D*\d{1,3}$/.test(price ?? '') && /^\d{2,3}(?:\.\d+)?\D*$/.test(next ?? '');
-  if (mayBeSplit && row.cells.length > heading.cells.length) return 'price';
-  const hasStrayCell = row.cells.length > heading.cells.length && !row.cells.slice(namedCount).every(isBlank);
-  return hasStrayCell ? (places.title === undefined ? 'sku' : 'title') : undefined;
-}
-
-function skuOf(cell: Cell, isPartRow: boolean): Reading<string> {
-  const { text, isNumber } = cell;
-  if (SHORTENED_NUMBER.test(text) || (isNumber && /^\d{16}/.test(text))) {
-    return { fault: `lost digits in a spreadsheet, and is now ${quoted(cell)}. Format it as text, and type it again` };
+/** Each row's price. A new item with no sale price has the shop's ordinary one, if the file has that too. */
+function pricesOf(rows: Row[], layout: Layout, sale: ImportedSale, units: Units): (Cell | undefined)[] {
+  const ordinary = layout.ordinaryPrice();
+  const takesOrdinary = (row: Row): boolean =>
+    isBlank(layout.cellAt(row, 'price')) &&
+    !isBlank(row.cells[ordinary?.at ?? -1]) &&
+    !sale.skus.has(shownText(layout.cellAt(row, 'sku')));
+  const takers = new Set(rows.filter(takesOrdinary));
+  const [first] = takers;
+  if (ordinary && first) {
+    checkHeadingUnit(layout, ordinary, units);
+    layout.use(ordinary);
+    const params = { heading: quoted(ordinary.text), count: takers.size, row: first.number };
+    const message = `is read from ${params.heading} for new items that have no other: ${params.count}, from row ${params.row}`;
+    layout.note('price', remark('ordinary_price', message, params));
   }
-  if (isPartRow && TOTAL.test(text)) return { fault: 'starts a row of totals, which is no item. Delete that row' };
-  if (isName(text, MAX_SKU_LENGTH)) return intact(text);
-  return { fault: `must be text of at most ${MAX_SKU_LENGTH} characters, on one line` };
+  return rows.map((row) => (takers.has(row) ? row.cells[ordinary!.at] : layout.cellAt(row, 'price')));
 }
 
-function titleOf({ text }: Cell): Reading<string> {
-  if (isText(text, 1, MAX_TITLE_LENGTH)) return intact(text.replace(/\r\n?/g, '\n'));
-  return { fault: `must be well-formed text of at most ${MAX_TITLE_LENGTH} characters` };
+/** Reads only a cell in which the workbook's reader found no fault. */
+function sound<T>(reader: Reader<T>): Reader<T> {
+  return (cell) => (cell.fault ? { fault: cell.fault } : reader(cell));
 }
 
-function intact(text: string): Reading<string> {
-  return text.includes('\uFFFD') ? { fault: 'has characters that were lost when the file was saved' } : { value: text };
+function orNone<T>(reader: Reader<T>): Reader<T | null> {
+  return (cell) => (saysNone(cell) ? { value: null } : reader(cell));
 }

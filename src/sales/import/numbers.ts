@@ -1,48 +1,61 @@
+import { round } from 'numfmt';
 import { decimalsOf, majorUnits } from '../currency.js';
 import { MAX_PRICE, MAX_STOCK } from '../sale.dto.js';
+import { appearanceOf } from './cell-formats.js';
+import { fault, lostDigits, quoted, readAsShown, type Reading } from './faults.js';
 import type { Cell } from './sheet.js';
-
-/** A value, or why the cell has none. */
-export type Reading<T> = { value: T } | { fault: string };
+import type { Measure, Units } from './units.js';
 
 type Mark = '.' | ',';
 
 const MAX_NUMBER_LENGTH = 60;
-const FURTHER_SIGNS: Record<string, string[]> = { CNY: ['元', 'RMB', '人民币'], JPY: ['円'], TWD: ['元'], HKD: ['元'] };
 const COUNT_UNITS = /\s*(?:件|个|台|pcs|units?)$/i;
 // `1,299` and `1.299` are a thousand or so in one country, and little more than one in the next.
 const AMBIGUOUS = /^[1-9]\d{0,2}([.,])\d{3}$/;
 // Thousands, and India's lakhs.
 const GROUPED = /^[1-9]\d{0,2}([.,' ])(?:\d{2,3}\1)*\d{3}$/;
+const SCIENTIFIC = /^(\d)[.,](\d+)E([+-]?\d\d?)$/i;
 
 /** Reads the numbers of one file, as people write them. It never guesses where a wrong guess would change a value. */
 export class Numbers {
   private readonly decimals: number;
-  private readonly signs: Set<string>;
   /** Set if the file's prices show it, and agree. */
   private readonly decimalMark?: Mark;
 
   constructor(
-    private readonly currency: string,
+    private readonly units: Units,
     prices: Cell[],
   ) {
-    this.decimals = decimalsOf(currency);
-    this.signs = new Set(signsOf(currency).map((sign) => sign.normalize('NFKC').toUpperCase()));
+    this.decimals = decimalsOf(units.currency);
     const written = prices.filter(({ isNumber }) => !isNumber).map((cell) => splitSign(cell).digits);
     const marks = new Set(written.flatMap((digits) => decimalMarkIn(digits) ?? []));
     if (marks.size === 1) [this.decimalMark] = marks;
   }
 
-  isOwnSign(sign: string): boolean {
-    return this.signs.has(sign.toUpperCase());
-  }
-
   /** In minor units. */
   price(cell: Cell): Reading<number> {
+    const rounded = String(round(Number(cell.text), this.decimals));
+    const isRounded = cell.isNumber && rounded !== cell.text && appearanceOf(cell).decimals === this.decimals;
+    const reading = this.underFormat(cell, 'money', this.amount(isRounded ? { ...cell, text: rounded } : cell));
+    return isRounded && 'value' in reading ? { ...reading, note: readAsShown(cell.text, rounded) } : reading;
+  }
+
+  count(cell: Cell, minimum: number): Reading<number> {
+    const digits = normalized(cell).replace(COUNT_UNITS, '');
+    // Nobody writes a count with three decimals after a comma, unless the prices say that they do.
+    const usual = this.decimalMark ?? (digits.includes(',') ? '.' : undefined);
+    // Nor can `1.000` be trusted to be one.
+    const mark = cell.isNumber ? '.' : usual && digits.includes(usual) ? undefined : usual;
+    return this.underFormat(cell, 'count', scaled(cell, digits, mark, 0, minimum, MAX_STOCK));
+  }
+
+  private amount(cell: Cell): Reading<number> {
     const { signs, digits } = splitSign(cell);
-    if (!signs.every((sign) => this.isOwnSign(sign)) || digits === '') {
-      const example = majorUnits(19 * 10 ** this.decimals, this.decimals);
-      return { fault: `must be an amount in ${this.currency}, such as ${example}, not ${quoted(cell)}` };
+    if (!signs.every((sign) => this.units.isOwnSign(sign)) || digits === '') {
+      const { currency } = this.units;
+      const [example, value] = [majorUnits(19 * 10 ** this.decimals, this.decimals), quoted(cell.text)];
+      const message = `must be an amount in ${currency}, such as ${example}, not ${value}`;
+      return fault('not_an_amount', message, { currency, example, value });
     }
     // A point is the usual mark of a currency with three decimals, and where ¥ is written a comma is never one.
     const usesPoint = this.decimals === 3 ? digits.includes('.') : this.decimals === 0 && digits.includes(',');
@@ -51,25 +64,14 @@ export class Numbers {
     return scaled(cell, digits, cell.isNumber ? '.' : usual, this.decimals, 0, MAX_PRICE);
   }
 
-  count(cell: Cell, minimum: number): Reading<number> {
-    const digits = normalized(cell).replace(COUNT_UNITS, '');
-    // Nobody writes a count with three decimals after a comma, unless the prices say that they do.
-    const usual = this.decimalMark ?? (digits.includes(',') ? '.' : undefined);
-    const mark = cell.isNumber ? '.' : usual;
-    // Nor can `1.000` be trusted to be one.
-    return scaled(
-      cell,
-      digits,
-      !cell.isNumber && mark && digits.includes(mark) ? undefined : mark,
-      0,
-      minimum,
-      MAX_STOCK,
-    );
+  /** A workbook's format can add a unit that the number itself does not hold. */
+  private underFormat(cell: Cell, measure: Measure, reading: Reading<number>): Reading<number> {
+    if ('fault' in reading) return reading;
+    const { text, isScaled } = appearanceOf(cell);
+    if (text === cell.text) return reading;
+    const unit = this.units.judge(text.replace(/[\d.,]+/g, ' '), measure, isScaled);
+    return 'fault' in unit ? unit : { ...reading, note: unit.note };
   }
-}
-
-export function quoted({ text }: Cell): string {
-  return JSON.stringify(text.length > 40 ? `${text.slice(0, 40).toWellFormed()}…` : text);
 }
 
 function scaled(
@@ -80,13 +82,27 @@ function scaled(
   minimum: number,
   maximum: number,
 ): Reading<number> {
-  const kind = decimals === 0 ? 'a whole number' : `a number with at most ${decimals} decimals`;
-  const range = `from ${minimum} to ${maximum / 10 ** decimals}`;
-  const malformed = { fault: `must be ${kind} ${range}, not ${quoted(cell)}` };
+  const params = { decimals, min: minimum, max: maximum / 10 ** decimals, value: quoted(cell.text) };
+  const [code, kind] =
+    decimals === 0
+      ? ['not_a_whole_number', 'a whole number']
+      : ['not_a_decimal', `a number with at most ${decimals} decimals`];
+  const malformed = fault(code, `must be ${kind} from ${params.min} to ${params.max}, not ${params.value}`, params);
   if (AMBIGUOUS.test(digits) && !usualMark) {
-    const asDecimal = Number(digits.replace(',', '.'));
+    const [{ value }, large, small] = [params, digits.replace(/\D/, ''), Number(digits.replace(',', '.'))];
     const advice = 'Write it without a thousands separator, and with no more decimals than it needs';
-    return { fault: `is ambiguous: ${quoted(cell)} can mean ${digits.replace(/\D/, '')} or ${asDecimal}. ${advice}` };
+    return fault('ambiguous_number', `is ambiguous: ${value} can mean ${large} or ${small}. ${advice}`, {
+      value,
+      large,
+      small,
+    });
+  }
+  const [, first, others, exponent] = SCIENTIFIC.exec(digits) ?? [];
+  if (others) {
+    // `1.30E+03` is also how a spreadsheet saves 1299.
+    if (others.length - Number(exponent) < decimals) return lostDigits(cell.text);
+    const value = Number(`${first}.${others}e${Number(exponent) + decimals}`);
+    return Number.isInteger(value) && value >= minimum && value <= maximum ? { value } : malformed;
   }
   const mark = AMBIGUOUS.test(digits) ? usualMark : decimalMarkIn(digits);
   const [whole = '', fraction = '', ...rest] = mark ? digits.split(mark) : [digits];
@@ -112,15 +128,4 @@ function normalized({ text }: Cell): string {
 function splitSign(cell: Cell): { signs: string[]; digits: string } {
   const [, before = '', digits = '', after = ''] = /^(\D*?)([.,]?\d(?:.*\d)?)(\D*)$/.exec(normalized(cell)) ?? [];
   return { signs: [before.trim(), after.trim()].filter((sign) => sign !== ''), digits };
-}
-
-function signsOf(currency: string): string[] {
-  const symbols = (['symbol', 'narrowSymbol'] as const).flatMap((currencyDisplay) =>
-    ['en', 'zh'].flatMap((locale) =>
-      new Intl.NumberFormat(locale, { style: 'currency', currency, currencyDisplay })
-        .formatToParts(1)
-        .flatMap(({ type, value }) => (type === 'currency' ? [value] : [])),
-    ),
-  );
-  return [currency, ...symbols, ...(FURTHER_SIGNS[currency] ?? [])];
 }

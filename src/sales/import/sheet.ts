@@ -1,4 +1,5 @@
-import { Problem } from '../../http/problem.js';
+import type { Problem } from '../../http/problem.js';
+import { type Remark, unreadable } from './faults.js';
 
 // Far more than a sale's items, so that only a file of something else meets them.
 export const MAX_ROWS = 20_000;
@@ -8,8 +9,12 @@ export interface Cell {
   text: string;
   /** A workbook held a number, so its point is a decimal point whatever the user's language. */
   isNumber?: boolean;
+  /** A workbook's number format, which can show the cell otherwise than `text` has it. */
+  format?: string;
+  /** Of a workbook's date, written year first. Such a cell is a fault in any column but one of times. */
+  time?: string;
   /** Why it cannot be read. That matters only in a column that is used. */
-  fault?: string;
+  fault?: Remark;
 }
 
 export interface Row {
@@ -22,15 +27,14 @@ export interface Row {
 export interface Sheet {
   name?: string;
   delimiter?: string;
+  charset?: string;
   rows: Row[];
 }
 
-export function unreadable(message: string): Problem {
-  return Problem.invalidField('body', message);
-}
-
 export function tooManyRows(): Problem {
-  return unreadable(`has more than ${MAX_ROWS} rows, far more than a sale has items`);
+  return unreadable('too_many_rows', `has more than ${MAX_ROWS} rows, far more than a sale has items`, {
+    max: MAX_ROWS,
+  });
 }
 
 /** Without the spaces around it, the invisible ones of copied text included. */
@@ -44,4 +48,9 @@ export function trimmed(text: string): string {
 
 export function isBlank(cell: Cell | undefined): boolean {
   return !cell || (cell.text === '' && cell.fault === undefined);
+}
+
+/** An empty cell leaves a value as it is, so it takes a word to remove one. */
+export function saysNone({ text }: Cell): boolean {
+  return /^(?:none|unlimited|no limit|null|不限|不限购|无|-|—)$/i.test(text);
 }

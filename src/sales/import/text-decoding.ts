@@ -1,35 +1,40 @@
-import { isUtf8 } from 'node:buffer';
+import { isAscii, isUtf8 } from 'node:buffer';
 import iconv from 'iconv-lite';
-import { unreadable } from './sheet.js';
+import { chardet } from 'jschardet';
+import { Problem } from '../../http/problem.js';
+import { unreadable } from './faults.js';
 
-const SAMPLE_BYTES = 4096;
+// Windows-1252 is no candidate, since English rows would outvote a Chinese title. It is what `ascii` means, as on the
+// web, and so what a file that matches nothing else is read as.
+const CHARSETS: Record<string, string> = {
+  ascii: 'windows-1252',
+  'utf-8': 'utf-8',
+  'utf-8-sig': 'utf-8',
+  'utf-16': 'utf-16',
+  'utf-16-le': 'utf-16le',
+  'utf-16-be': 'utf-16be',
+  gb18030: 'gb18030',
+};
+const DETECTION = { includeEncodings: Object.keys(CHARSETS), noMatchEncoding: 'ascii', compatNames: false };
+
+const ADVICE = 'Name its encoding with ?charset=, or save it as "CSV UTF-8" or as .xlsx';
 // Lost or misread characters.
 const DAMAGE = /[\0\uFFFD\uE000-\uF8FF]/;
 
-/** A text file says nothing of its encoding but by a byte order mark, so the rest is told from its bytes. */
-export function decodeText(bytes: Buffer): string {
-  const encoding = encodingOf(bytes);
-  const text = iconv.decode(bytes, encoding);
-  if (encoding.startsWith('utf') ? text.includes('\0') : DAMAGE.test(text)) {
-    throw unreadable('is not text in UTF-8, UTF-16, GBK or Windows-1252. Save it as "CSV UTF-8" or as .xlsx');
+/** A file's text, in the charset that the operator named or else the one that the library finds. */
+export function decodeText(bytes: Buffer, named?: string): { text: string; charset: string } {
+  const charset =
+    named?.toLowerCase() ?? CHARSETS[chardet.detect(bytes, { ...DETECTION, maxBytes: bytes.length }).encoding ?? ''];
+  if (charset === undefined) throw unreadable('not_text', `is not text in an encoding that can be told. ${ADVICE}`);
+  if (!iconv.encodingExists(charset)) {
+    const message = 'must name an encoding, such as utf-8, gb18030, big5, shift_jis or windows-1252';
+    throw Problem.invalidField('charset', message, 'unknown_charset');
   }
-  return text;
-}
-
-function encodingOf(bytes: Buffer): 'utf8' | 'utf16le' | 'utf16be' | 'gb18030' | 'windows1252' {
-  const start = bytes.toString('hex', 0, 3);
-  if (start.startsWith('fffe')) return 'utf16le';
-  if (start.startsWith('feff')) return 'utf16be';
-
-  const zeros = [0, 0];
-  bytes.subarray(0, SAMPLE_BYTES).forEach((byte, at) => byte === 0 && zeros[at % 2]!++);
-  if (zeros[0]! + zeros[1]! > 1) return zeros[1]! > zeros[0]! ? 'utf16le' : 'utf16be';
-  if (isUtf8(bytes)) return 'utf8';
-  if (start === 'efbbbf') throw unreadable('says that it is UTF-8, but is damaged. Save it again');
-  return looksWestern(bytes) ? 'windows1252' : 'gb18030';
-}
-
-/** Chinese characters are pairs of high bytes. Accents come alone, or as a pair inside a word, as in "Größe". */
-function looksWestern(bytes: Buffer): boolean {
-  return !/[\xA1-\xFF]{3}|(?<![A-Za-z\d])[\xA1-\xFF]{2}|[\xA1-\xFF]{2}(?![a-z])/.test(bytes.toString('latin1'));
+  const text = iconv.decode(bytes, charset);
+  const isDamaged = charset.startsWith('utf') ? text.includes('\0') : DAMAGE.test(text);
+  if (isDamaged || (/^utf-?8$/.test(charset) && !isUtf8(bytes))) {
+    const message = `is not text in ${charset}. ${ADVICE}`;
+    throw unreadable('wrong_charset', message, { charset });
+  }
+  return { text, charset: !named && charset === CHARSETS.ascii && isAscii(bytes) ? 'ascii' : charset };
 }

@@ -1,16 +1,20 @@
+import { format as formatted } from 'numfmt';
+import { fault } from './faults.js';
 import { type Cell, trimmed } from './sheet.js';
 
 // Excel keeps no more, so the rest is either the noise of binary fractions or lost.
 const EXCEL_DIGITS = 15;
 const MAX_FORMAT_LENGTH = 255;
+const DAYS_1900_TO_1904 = 1462;
 
-/** Of the formats that a workbook need not spell out, those of dates and times, in Western and East Asian Excel. */
-export function builtInFormat(id: number): string {
-  if (id === 9 || id === 10) return '0%';
-  return (id >= 14 && id <= 22) || (id >= 27 && id <= 36) || (id >= 45 && id <= 47) || (id >= 50 && id <= 58)
-    ? 'd'
-    : '';
-}
+const RETYPE = 'by the spreadsheet. Format it as text, and type it again';
+const DATE = fault('became_date', `was turned into a date ${RETYPE}`);
+const PERCENTAGE = fault('became_percentage', `was turned into a percentage ${RETYPE}`);
+const DAMAGED = fault('damaged_cell', 'is damaged');
+const UNCALCULATED = fault(
+  'uncalculated_formula',
+  'holds a formula that was never calculated. Open the file in a spreadsheet, and save it again',
+);
 
 export interface RawCell {
   type?: string;
@@ -20,25 +24,29 @@ export interface RawCell {
   hasFormula: boolean;
 }
 
-/** A cell as its user saw it. */
-export function cellOf({ type = 'n', value, format, hasFormula }: RawCell, sharedStrings: Cell[]): Cell {
-  if (value === undefined || (value === '' && type === 'n')) {
-    const fault = 'holds a formula that was never calculated. Open the file in a spreadsheet, and save it again';
-    return hasFormula ? { text: '', fault } : { text: '' };
+export function cellOf(raw: RawCell, sharedStrings: Cell[], is1904: boolean): Cell {
+  const { type = 'n', value, hasFormula } = raw;
+  const format = raw.format.slice(0, MAX_FORMAT_LENGTH);
+  if (value === undefined || (value === '' && type === 'n')) return { text: '', ...(hasFormula && UNCALCULATED) };
+  if (type === 'e') {
+    const error = value.slice(0, 20);
+    return { text: '', ...fault('cell_error', `holds the error ${error}`, { error }) };
   }
-  if (type === 's') return sharedStrings[Number(value)] ?? { text: '', fault: 'is damaged' };
-  if (type === 'e') return { text: '', fault: `holds the error ${value.slice(0, 20)}` };
   if (type === 'b') return { text: value === '1' ? 'TRUE' : 'FALSE' };
-  if (type !== 'n' && type !== 'd') return textCell(value);
-
-  const signs = format.slice(0, MAX_FORMAT_LENGTH).replace(/"[^"]*"|\[[^\]]*\]|[\\_*].|General/gi, '');
-  if (type === 'd' || /[ymdhs%]/i.test(signs)) {
-    const kind = signs.includes('%') ? 'percentage' : 'date';
-    return { text: '', fault: `was turned into a ${kind} by the spreadsheet. Format it as text, and type it again` };
+  if (type === 'd') return { text: '', time: value, ...DATE };
+  if (type !== 'n') {
+    const cell = type === 's' ? (sharedStrings[Number(value)] ?? { text: '', ...DAMAGED }) : textCell(value);
+    return format.includes('@') ? { ...cell, format } : cell;
   }
-  const text = String(Number(Number(value).toPrecision(EXCEL_DIGITS)));
-  // A format of zeros is how a code such as 00123 keeps them.
-  return { text: /^0+$/.test(format) && /^\d+$/.test(text) ? text.padStart(signs.length, '0') : text, isNumber: true };
+
+  const number = Number(Number(value).toPrecision(EXCEL_DIGITS));
+  const signs = format.replace(/"[^"]*"|\[[^\]]*\]|[\\_*].|General/gi, '');
+  if (signs.includes('%')) return { text: '', ...PERCENTAGE };
+  if (!/[ymdhs]/i.test(signs)) return { text: String(number), isNumber: true, format };
+
+  const [hasDay, hasHour] = [number >= 1, /h/i.test(signs) || !Number.isInteger(number)];
+  const pattern = `${hasDay ? 'yyyy-mm-dd' : ''} ${hasHour ? 'hh:mm:ss' : ''}`.trim();
+  return { text: '', time: formatted(pattern, number + (is1904 ? DAYS_1900_TO_1904 : 0)), ...DATE };
 }
 
 export function textCell(text: string): Cell {

@@ -1,7 +1,9 @@
 import { posix } from 'node:path';
 import type { Problem } from '../../http/problem.js';
-import { type Cell, isBlank, MAX_COLUMNS, MAX_ROWS, type Row, type Sheet, tooManyRows, unreadable } from './sheet.js';
-import { builtInFormat, cellOf, type RawCell, textCell } from './xlsx-cells.js';
+import { builtInFormat } from './cell-formats.js';
+import { unreadable } from './faults.js';
+import { type Cell, isBlank, MAX_COLUMNS, MAX_ROWS, type Row, type Sheet, tooManyRows } from './sheet.js';
+import { cellOf, type RawCell, textCell } from './xlsx-cells.js';
 import { walkXml } from './xml-walk.js';
 import { DAMAGED, ZipReader } from './zip-reader.js';
 
@@ -19,6 +21,8 @@ interface Workbook {
   sharedStrings: Cell[];
   /** By the number of a cell's style. */
   formats: string[];
+  /** Its dates count from 1904, as those of old Macs do. */
+  is1904: boolean;
   cellsLeft: number;
 }
 
@@ -32,9 +36,11 @@ export async function readXlsx(bytes: Buffer): Promise<Sheet[]> {
     zip.read(links.find(({ type }) => type === wanted)?.path ?? `xl/${wanted}.xml`);
 
   const shown: { name?: string; path: string }[] = [];
+  let is1904 = false;
   await walkXml(contents, {
-    open(tag, { name, state = 'visible', id }) {
-      const link = tag === 'sheet' && state === 'visible' ? links.find((each) => each.id === id) : undefined;
+    open(tag, { name, state = '', id, date1904 }) {
+      is1904 ||= date1904 === '1' || date1904 === 'true';
+      const link = tag === 'sheet' && !/hidden/i.test(state) ? links.find((each) => each.id === id) : undefined;
       if (link?.type === 'worksheet' && shown.push({ name, path: link.path }) > MAX_SHEETS) throw DAMAGED;
     },
   });
@@ -42,11 +48,13 @@ export async function readXlsx(bytes: Buffer): Promise<Sheet[]> {
   const [strings, styles] = [await partOf('sharedStrings'), await partOf('styles')];
   const parts: (Buffer | undefined)[] = [];
   for (const sheet of shown) parts.push(await zip.read(sheet.path));
-  if (!parts.some(Boolean)) throw unreadable('is a zip, but not a whole .xlsx workbook. Save it as .xlsx or as CSV');
+  if (!parts.some(Boolean))
+    throw unreadable('not_a_workbook', 'is a zip, but not a whole .xlsx workbook. Save it as .xlsx or as CSV');
 
   const workbook = {
     sharedStrings: await readStrings(strings),
     formats: await readFormats(styles),
+    is1904,
     cellsLeft: MAX_CELLS,
   };
   const sheets: Sheet[] = [];
@@ -125,7 +133,7 @@ async function readRows(xml: Buffer | undefined, workbook: Workbook): Promise<Ro
     },
     close(tag, text, ancestors) {
       if (tag === 'v' || isText(tag, ancestors)) raw.value = (raw.value ?? '') + text;
-      if (tag === 'c') put(number, column, cellOf(raw, workbook.sharedStrings));
+      if (tag === 'c') put(number, column, cellOf(raw, workbook.sharedStrings, workbook.is1904));
     },
   });
   return [...rows.values()];
@@ -143,5 +151,7 @@ function positionOf(reference = ''): { row: number; column: number } | undefined
 }
 
 function tooManyCells(): Problem {
-  return unreadable(`has more than ${MAX_CELLS} cells. Copy the items into a workbook of their own`);
+  return unreadable('too_many_cells', `has more than ${MAX_CELLS} cells. Copy the items into a workbook of their own`, {
+    max: MAX_CELLS,
+  });
 }

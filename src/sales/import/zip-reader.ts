@@ -3,7 +3,7 @@ import { promisify } from 'node:util';
 import { inflateRaw } from 'node:zlib';
 import { Unzip, UnzipPassThrough } from 'fflate';
 import { Problem } from '../../http/problem.js';
-import { unreadable } from './sheet.js';
+import { unreadable } from './faults.js';
 
 const MAX_UNPACKED_MIB = 20;
 const MAX_FILES = 1000;
@@ -12,7 +12,7 @@ const DEFLATED = 8;
 
 const TOO_LARGE = new Problem('too_large', `The workbook unpacks to more than ${MAX_UNPACKED_MIB} MiB.`);
 
-export const DAMAGED = unreadable('is a damaged workbook. Open it, and save it again as .xlsx');
+export const DAMAGED = unreadable('damaged_workbook', 'is a damaged workbook. Open it, and save it again as .xlsx');
 
 const inflate = promisify(inflateRaw);
 
@@ -37,7 +37,8 @@ export class ZipReader {
     const unzip = new Unzip((file) => {
       claimedBytes += file.originalSize ?? 0;
       if (claimedBytes > reader.bytesLeft) throw TOO_LARGE;
-      if (++count > MAX_FILES) throw unreadable(`holds more than ${MAX_FILES} files`);
+      if (++count > MAX_FILES)
+        throw unreadable('too_many_files', `holds more than ${MAX_FILES} files`, { max: MAX_FILES });
       const chunks: Uint8Array[] = [];
       reader.files.set(keyOf(file.name), { chunks, isDeflated: file.compression === DEFLATED });
       file.ondata = (error, chunk) => {
