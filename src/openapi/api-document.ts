@@ -2,6 +2,7 @@ import { createRequire } from 'node:module';
 import { type INestApplication, Injectable } from '@nestjs/common';
 import { DocumentBuilder, type OpenAPIObject, SwaggerModule } from '@nestjs/swagger';
 import { namedSchemas } from '../http/schemas.js';
+import { addExamples } from './examples.js';
 import { completeOperation, type DeclaredOperation } from './operations.js';
 import { problemSchemas } from './problem-schemas.js';
 
@@ -11,7 +12,14 @@ const INTRODUCTION = `Decides who gets a unit, holds the unit until payment, and
 - A time in a request is RFC 3339 with \`Z\` or an offset. Replies use UTC with milliseconds.
 - A field or query parameter that a route does not know is a 400, except in the query of a public route.
 - Replies may gain fields, and statuses, reasons, codes and event types may gain values.
-- Errors are \`application/problem+json\` with a stable \`code\`. A 4xx reply changed nothing.`;
+- Errors are \`application/problem+json\` with a stable \`code\`. A 4xx reply changed nothing.
+
+The examples work on the demo, \`flashsale serve --demo\`. **Authorize** says where its tokens come from.`;
+
+const BUYER_TOKEN =
+  "A JWT that the shop's own login signs for a buyer. On the demo, run `POST /v1/demo/guests` and paste its `token`.";
+const ADMIN_TOKEN =
+  'The setting `ADMIN_TOKEN`, or a key from `POST /v1/admin/keys`. Without that setting, the demo prints a token as it starts.';
 
 /** The OpenAPI document, built from the routes' decorators when it is first asked for. */
 @Injectable()
@@ -37,19 +45,22 @@ function buildDocument(app: INestApplication): OpenAPIObject {
     .setVersion(version!)
     .setLicense(license!, `https://opensource.org/license/${license}`)
     .addServer('/')
-    .addBearerAuth({ type: 'http', description: "The shop's JWT for a buyer." }, 'buyer')
-    .addBearerAuth({ type: 'http', bearerFormat: 'opaque', description: '`ADMIN_TOKEN`, or an admin key.' }, 'admin')
+    .addBearerAuth({ type: 'http', description: BUYER_TOKEN }, 'buyer')
+    .addBearerAuth({ type: 'http', bearerFormat: 'opaque', description: ADMIN_TOKEN }, 'admin')
     .build();
   const document = SwaggerModule.createDocument(app, base, { autoTagControllers: false });
 
   const tags = new Set<string>();
+  const routes = new Map<string, DeclaredOperation>();
   for (const [path, methods] of Object.entries(document.paths)) {
     const operations = methods as Record<string, DeclaredOperation>;
     for (const [method, declared] of Object.entries(operations)) {
       Object.assign(operations, { [method]: completeOperation(method, path, declared) });
+      routes.set(`${method.toUpperCase()} ${path}`, operations[method]!);
       for (const tag of declared.tags ?? []) tags.add(tag);
     }
   }
+  addExamples(routes);
   const isAdmin = (tag: string): number => Number(tag.startsWith('Admin'));
   document.tags = [...tags].sort((a, b) => isAdmin(a) - isAdmin(b)).map((name) => ({ name }));
 

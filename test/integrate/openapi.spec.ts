@@ -3,12 +3,15 @@ import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { PROBLEMS } from '../../src/http/problem.js';
-import { bodyOf, signToken, SKU, useShop } from '../support/index.js';
+import { exampleOf, sourceOf } from '../../src/openapi/examples.js';
+import { Client } from '../support/client.js';
+import { bodyOf, signToken, SKU, until, useShop } from '../support/index.js';
 import checkReply from '../support/reply-checks/openapi.js';
+import { LocalServer } from './local-server.js';
 
 const BIN = join(import.meta.dirname, '../../node_modules/.bin');
 
-const shop = useShop({ instances: [{ args: ['--demo'] }] });
+const shop = useShop({ instances: [{ args: ['--demo'], env: { WEBHOOK_ALLOW_PRIVATE: 'true' } }] });
 let document: any;
 
 async function run(program: string, ...args: string[]): Promise<string> {
@@ -63,6 +66,68 @@ it('gives every operation an id, a summary, a tag and one reply for success', ()
       .map(([method]) => `${method} ${path}`),
   );
   expect(lacking).toEqual([]);
+});
+
+it('has an example for each operation that works on the demo as it is given', async () => {
+  const operations = Object.entries<any>(document.paths).flatMap(([path, methods]) =>
+    Object.entries<any>(methods).map(([method, operation]) => ({ ...operation, path, method: method.toUpperCase() })),
+  );
+  const receiver = await LocalServer.start((response) => response.writeHead(500).end());
+  const adminReplies = new Map<string, any>();
+
+  // `buyerReplies` belong to one guest, since a buyer's limit would stop a second purchase.
+  async function runExample(id: string, guest: Client, buyerReplies: Map<string, any>): Promise<any> {
+    const { path, method, parameters, requestBody, security } = operations.find((each) => each.operationId === id);
+    const isAdmin = security.some((scheme: object) => 'admin' in scheme);
+    const replies = isAdmin ? adminReplies : buyerReplies;
+    if (method !== 'GET' && replies.has(id)) return replies.get(id);
+    for (const earlier of exampleOf(id).after ?? []) await runExample(earlier, guest, buyerReplies);
+
+    const given: Record<string, Record<string, string>> = { path: {}, query: {}, header: {} };
+    for (const { name, in: place, required, example, schema } of parameters) {
+      const source = place === 'path' && sourceOf(id, name);
+      const madeId = async () => {
+        const made = await runExample(source as string, guest, buyerReplies);
+        return made.data ? made.data[0]?.id : made.id;
+      };
+      const value = source ? await until(madeId) : (example ?? schema.example ?? schema.default);
+      if (value !== undefined) given[place]![name] = String(value);
+      else if (required) throw new Error(`${id} has no example of ${name}`);
+    }
+    let body = Object.values<any>(requestBody?.content ?? {}).find(({ example }) => example)?.example;
+    if (requestBody && !body) throw new Error(`${id} has no example of its body`);
+    // Nothing may be sent off this machine.
+    if (body?.url) body = { ...body, url: receiver.url };
+
+    const address = path.replace(/\{(\w+)\}/g, (_: string, name: string) => given.path![name]);
+    const query = new URLSearchParams(given.query).toString();
+    const reply = await (isAdmin ? shop.admin : guest).send(method, address + (query && `?${query}`), body, {
+      headers: given.header,
+    });
+    if (reply.status >= 300) throw new Error(`${id}: ${reply.bytes.toString()}`);
+    replies.set(id, reply.body);
+    return reply.body;
+  }
+
+  // Only a provider can sign a notification, and a stream has no end to wait for.
+  const tried = operations.filter(({ operationId }) => !/^notifyFrom|^streamInbox$/.test(operationId));
+  const turnOf = ({ operationId, method }: any) =>
+    ['endSale', 'deleteSale', 'sendDemoCrowd'].indexOf(operationId) * 2 + Number(method === 'DELETE');
+  const faults: string[] = [];
+  for (const { operationId } of tried.toSorted((a, b) => turnOf(a) - turnOf(b))) {
+    const { token } = await bodyOf(shop.anonymous.post('/v1/demo/guests'));
+    await runExample(operationId, new Client(() => shop.url, token), new Map()).catch((error) =>
+      faults.push(error.message),
+    );
+  }
+  expect(faults).toEqual([]);
+  expect(adminReplies.size).toBeGreaterThan(40);
+});
+
+it('says where each kind of token comes from', () => {
+  const { buyer, admin } = document.components.securitySchemes;
+  expect(buyer.description).toContain('POST /v1/demo/guests');
+  expect(admin.description).toContain('`ADMIN_TOKEN`');
 });
 
 it('describes every error code', () => {
