@@ -1,5 +1,5 @@
 import { Controller, Get, Post, Res } from '@nestjs/common';
-import { ApiOkResponse, ApiTags } from '@nestjs/swagger';
+import { ApiTags } from '@nestjs/swagger';
 import type { FastifyReply } from 'fastify';
 import { AdminRoutes, NeedsRole } from '../auth/admin.guard.js';
 import { markReplayed } from '../http/json-reply.js';
@@ -57,7 +57,6 @@ export class AdminPaymentsController {
 
   @Post('payments/:paymentId/refund')
   @NeedsRole('shop')
-  @ApiOkResponse({ headers: { 'Idempotent-Replayed': { schema: { type: 'string' } } } })
   @Operation({
     id: 'recordRefund',
     summary: 'Records a full or partial refund that the shop has made. Safe to repeat',

@@ -5,6 +5,7 @@ import { REFUND_REASONS } from '../ledger/records/order-status.js';
 import { PAYMENT, type PaymentRecord } from '../ledger/records/payment-record.js';
 import { ORDER, type OrderRecord } from '../ledger/records/records.js';
 import { selectRecords } from '../ledger/records/stored-records.js';
+import { storedCart } from '../orders/order-finder.js';
 import { RedisClock } from '../redis/redis-clock.js';
 import { amountDue, type Money, newPayment, type PaymentOutcome, repeatKind } from './settlement.js';
 
@@ -19,7 +20,7 @@ export class ClosedPayments {
   /** Such money can buy nothing any more, so it is always a refund due. */
   record(saleId: string | null, id: string, reported: Money): Promise<PaymentOutcome> {
     return this.ledger.changeClosed<PaymentOutcome>(saleId, async (sql) => {
-      const cart = await storedCart(sql, saleId, reported.orderId);
+      const cart = await cartOf(sql, saleId, reported.orderId);
       const order = cart[0] ?? null;
       const money = { ...reported, orderId: order?.id ?? reported.orderId };
       if (order && money.isOneTotal) money.adjustment = order.checkoutAdjustment;
@@ -40,16 +41,10 @@ export class ClosedPayments {
 }
 
 /** The orders of this one's cart, in the request's order. Outside a cart that is the order alone, and without a sale none. */
-export async function storedCart(sql: Sql, saleId: string | null, orderId: string): Promise<OrderRecord[]> {
-  const read = async (ids: string[]): Promise<OrderRecord[]> => {
-    const values = ids.map(BigInt);
-    const rows = await selectRecords(sql, ORDER, 'id IN (?) ORDER BY FIELD(id, ?)', [values, values]);
-    return rows.map(({ record }) => record);
-  };
-  const [order] = saleId === null ? [] : await read([orderId]);
-  if (!order) return [];
-  if (order.cartId !== null && order.cartId !== order.id) return storedCart(sql, saleId, order.cartId);
-  return order.cartMateIds.length > 0 ? [order, ...(await read(order.cartMateIds))] : [order];
+export async function cartOf(sql: Sql, saleId: string | null, orderId: string): Promise<OrderRecord[]> {
+  const [stored] = saleId === null ? [] : await selectRecords(sql, ORDER, 'id = ?', [BigInt(orderId)]);
+  if (!stored) return [];
+  return stored.record.cartId === null ? [stored.record] : storedCart(sql, stored.record.cartId);
 }
 
 function reasonFor(money: Money, cart: OrderRecord[]): PaymentRecord['reason'] {

@@ -12,7 +12,7 @@ import { saleScript } from '../../ledger/sale-script.js';
 import type { Answer } from '../../ledger/sale-store.js';
 import { RedisClock } from '../../redis/redis-clock.js';
 import { Unavailable } from '../../runtime/unavailable.js';
-import { storedCart } from '../closed-payments.js';
+import { cartOf } from '../closed-payments.js';
 import { Payments } from '../payments.js';
 import type { Settlement } from '../settlement.js';
 import type { Refundable, RefundPlan } from './refund-rules.js';
@@ -99,7 +99,7 @@ async function readClosed(sql: Sql, paymentId: string): Promise<Reading | undefi
   const [stored] = await selectRecords(sql, PAYMENT, 'id = ?', [BigInt(paymentId)]);
   if (!stored) return undefined;
   const { saleId, record: payment } = stored;
-  return { saleId, payment, orders: await storedCart(sql, saleId, payment.orderId) };
+  return { saleId, payment, orders: await cartOf(sql, saleId, payment.orderId) };
 }
 
 /** The item that holds this one's counters. */
