@@ -1,73 +1,103 @@
 import fc from 'fast-check';
+import { deliverTo, PROVIDER_SETTINGS, tradeFor, wechat } from '../integrate/providers.js';
 import { bodyOf, inSeconds, outcomeOf, type Resource, until, untilTime, useShop } from '../support/index.js';
-import { type ModelOrder, SaleModel } from './sale-model.js';
+import { type ModelOrder, type ModelPayment, type ModelSale, SaleModel } from './sale-model.js';
 
-const shop = useShop({ instances: 2 });
+const shop = useShop({ instances: 2, env: PROVIDER_SETTINGS });
 
-const STEPS = 150;
+const STEPS = 200;
+const SHIPPING = 30;
+
+const SALE: ModelSale = {
+  limitPerBuyer: 5,
+  groups: [{ id: 'style', limitPerBuyer: 3 }],
+  items: [
+    { sku: 'A', price: 100, stock: 8, limitPerBuyer: 2, group: 'style' },
+    { sku: 'B', price: 250, stock: 7 },
+    { sku: 'SHARES-B', price: 150, stockOf: 'B', group: 'style' },
+    { sku: 'GIFT', price: 0, stock: 9 },
+  ],
+};
+const OWNERS = SALE.items.filter(({ stockOf }) => !stockOf).map(({ sku }) => sku);
 
 const step = fc.noBias(
   fc.record({
-    action: fc.constantFrom('buy', 'buy', 'buy', 'buy', 'cancel', 'pay', 'pay', 'refund', 'adjust', 'expire', 'wipe'),
+    action: fc.constantFrom(...'buy buy buy buy cancel ship pay pay refund refund adjust expire wipe'.split(' ')),
     buyerId: fc.constantFrom('alice', 'ALICE', 'bob', 'carol', 'dave'),
-    sku: fc.constantFrom('A', 'B'),
+    sku: fc.constantFrom('A', 'B', 'SHARES-B'),
+    /** Further SKUs, which make the purchase a cart. */
+    mates: fc.constantFrom<string[]>([], [], [], ['A'], ['GIFT'], ['SHARES-B'], ['B', 'GIFT']),
     quantity: fc.constantFrom(1, 1, 2, 3),
-    key: fc.constantFrom(undefined, 'k1', 'k2', 'k3', 'k4'),
+    key: fc.constantFrom(undefined, undefined, 'k1', 'k2', 'k3', 'k4'),
     delta: fc.constantFrom(-2, -1, 1, 2, 3),
+    share: fc.constantFrom(0, 0.3, 0.6, 1),
     either: fc.boolean(),
     pick: fc.nat(1000),
   }),
 );
 
-it.concurrent.each([1, 2, 3])(
+it.concurrent.each([1, 3, 4])(
   'answers a workload from seed %d as a model in memory does',
   async (seed) => {
-    const items = [
-      { sku: 'A', price: 100, stock: 5, limitPerBuyer: 2 },
-      { sku: 'B', price: 250, stock: 3, limitPerBuyer: null },
-    ];
-    const sale = await shop.openSale({ limitPerBuyer: 3, items });
-    const model = new SaleModel(3, items);
+    const sale = await shop.openSale({ ...SALE, carts: true });
+    const model = new SaleModel(SALE);
     const orders = new Map<ModelOrder, Resource>();
-    const payments: Resource[] = [];
-    const winners = () => new Set(model.orders.map((order) => order.buyerId)).size;
+    const payments: [ModelPayment, Resource][] = [];
+    const winners = () => new Set(model.carts.map((cart) => cart.buyerId)).size;
 
     for (const [index, next] of fc.sample(step, { seed, numRuns: STEPS }).entries()) {
-      const { action, buyerId, sku, quantity, key, delta, either, pick } = next;
+      const { action, buyerId, sku, mates, quantity, key, delta, share, either, pick } = next;
       const on = shop.instance(pick);
-      const chosen = model.orders.at(-1 - (pick % Math.min(model.orders.length, 4)));
-      const order = chosen && orders.get(chosen);
+      const oneOf = <T>(some: T[]) => some.at(-1 - (pick % Math.min(some.length, 4)));
+      const cart = oneOf(model.carts);
+      const order = cart && orders.get(oneOf(cart.orders)!);
+      const isUnpaid = cart?.orders[0]!.status === 'pending_payment';
       const expectSame = (actual: unknown, expected: unknown) =>
         expect({ index, next, is: actual }).toEqual({ index, next, is: expected });
       const winnersBefore = winners();
-      const emptySkus = items.filter((item) => model.stock(item.sku).available === 0);
+      const emptySkus = OWNERS.filter((owner) => model.stock(owner).available === 0);
 
       if (action === 'buy') {
-        const reply = await shop.tryBuy(sale, buyerId, { sku, quantity, key, on });
-        const expected = model.buy(buyerId, sku, quantity, key);
-        if (typeof expected === 'string') expectSame(outcomeOf(reply), expected);
-        else {
-          if (!orders.has(expected)) orders.set(expected, reply.body);
+        const wanted = { [sku]: quantity, ...Object.fromEntries(mates.map((mate) => [mate, 1])) };
+        const reply = await (Object.keys(wanted).length > 1
+          ? shop.tryBuyCart(sale, buyerId, wanted, { key, on })
+          : shop.tryBuy(sale, buyerId, { sku, quantity: wanted[sku], key, on }));
+        const expected = model.buy(buyerId, wanted, key);
+        expectSame(outcomeOf(reply), typeof expected === 'string' ? expected : 201);
+        if (typeof expected !== 'string') {
+          const made: Resource[] = reply.body.orders ?? [reply.body];
+          for (const [at, one] of expected.orders.entries()) if (!orders.has(one)) orders.set(one, made[at]!);
           expectSame(
-            [reply.status, reply.body.id, reply.body.status],
-            [201, orders.get(expected)!.id, expected.status],
+            [reply.body.amount, made.map(({ id, status }) => [id, status])],
+            [expected.amount, expected.orders.map((one) => [orders.get(one)!.id, one.status])],
           );
         }
       } else if (action === 'adjust') {
-        expectSame(outcomeOf(await shop.adjustStock(sale, delta, { sku, on })), model.adjust(sku, delta));
+        const owner = OWNERS[pick % OWNERS.length]!;
+        expectSame(outcomeOf(await shop.adjustStock(sale, delta, { sku: owner, on })), model.adjust(owner, delta));
       } else if (action === 'cancel' && order) {
-        expectSame(outcomeOf(await shop.cancel(order, { on })), model.cancel(chosen));
+        expectSame(outcomeOf(await shop.cancel(order, { on })), model.cancel(cart));
+      } else if (action === 'ship' && order && isUnpaid) {
+        await bodyOf(shop.admin.patch(`/v1/admin/orders/${order.id}`, { checkoutAdjustment: SHIPPING }, { on }));
+        cart.checkoutAdjustment = SHIPPING;
       } else if (action === 'pay' && order) {
-        const payment = await bodyOf(shop.pay(order, { on }));
-        payments.push(payment);
-        expectSame(payment.reason, model.pay(chosen));
+        const trade = tradeFor(order, { amount: cart.amount + (share > 0 ? cart.checkoutAdjustment : 0) });
+        await deliverTo(shop, [wechat.paid(trade)], { on });
+        const payment = (await shop.readOrder(order)).payments.at(-1);
+        const expected = model.pay(cart, trade.amount);
+        payments.push([expected, payment]);
+        expectSame([payment.reference, payment.reason], [trade.reference, expected.reason]);
       } else if (action === 'refund' && payments.length > 0) {
-        const which = payments.length - 1 - (pick % Math.min(payments.length, 5));
-        await bodyOf(shop.refund(payments[which]!, { restock: either, on }));
-        model.refund(which, either);
-      } else if (action === 'expire' && order && chosen.status === 'pending_payment') {
+        const [expected, payment] = oneOf(payments)!;
+        const refundedAmount = Math.floor(share * expected.amount);
+        const named = quantity === 1 ? expected.bought.filter((_, at) => (pick >> (at + 2)) & 1) : undefined;
+        const orderIds = named?.map((one) => orders.get(one)!.id);
+        const { headers, body } = await shop.refund(payment, { refundedAmount, orderIds, restock: either, on });
+        const hasChanged = model.refund(expected, refundedAmount, named, either);
+        expectSame([!headers['idempotent-replayed'], body.refundedAmount], [hasChanged, expected.refundedAmount]);
+      } else if (action === 'expire' && order && isUnpaid) {
         await shop.expire(order);
-        chosen.status = 'expired';
+        model.move(cart, 'expired');
       } else if (action === 'wipe' && pick % 5 === 0) {
         await shop.untilPersisted(sale);
         await shop.deleteKeys(await shop.keys(sale));
@@ -76,17 +106,11 @@ it.concurrent.each([1, 2, 3])(
 
       const reading = await bodyOf(shop.admin.get(`/v1/admin/sales/${sale.id}/stock`));
       expectSame(
-        reading.items.map(({ sku, total, available, reserved, sold }: any) => ({
-          sku,
-          total,
-          available,
-          reserved,
-          sold,
-        })),
-        items.map((item) => model.stock(item.sku)),
+        reading.items,
+        OWNERS.map((owner) => ({ ...model.stock(owner), waiting: 0 })),
       );
       // Other instances hear of a returned unit or a new winner within 250 ms.
-      const hasUnitReturned = emptySkus.some((item) => model.stock(item.sku).available > 0);
+      const hasUnitReturned = emptySkus.some((owner) => model.stock(owner).available > 0);
       if (hasUnitReturned || winners() > winnersBefore) await untilTime(inSeconds(0.25));
     }
 
@@ -96,6 +120,7 @@ it.concurrent.each([1, 2, 3])(
       new Map([...orders].map(([{ status }, { id }]) => [id, status])),
     );
     expect(new Set(stored.map(({ status }) => status)).size).toBeGreaterThanOrEqual(3);
+    expect(payments.some(([{ bought, refundedAmount }]) => bought.length > 1 && refundedAmount > 0)).toBe(true);
   },
   120_000,
 );

@@ -1,95 +1,147 @@
 export interface ModelOrder {
-  buyerId: string;
   sku: string;
   quantity: number;
-  key?: string;
   status: 'pending_payment' | 'paid' | 'cancelled' | 'expired' | 'refunded';
   restocked?: boolean;
 }
 
-interface Item {
-  sku: string;
-  stock: number;
-  limitPerBuyer: number | null;
+/** A purchase of one SKU is a cart of one. */
+export interface ModelCart {
+  buyerId: string;
+  key?: string;
+  orders: ModelOrder[];
+  amount: number;
+  checkoutAdjustment: number;
 }
+
+export interface ModelPayment {
+  amount: number;
+  refundedAmount: number;
+  /** Null if it is applied, else why a refund is due. */
+  reason: string | null;
+  bought: ModelOrder[];
+}
+
+export interface ModelItem {
+  sku: string;
+  price: number;
+  stock?: number;
+  stockOf?: string;
+  group?: string;
+  limitPerBuyer?: number;
+}
+
+export interface ModelSale {
+  limitPerBuyer: number;
+  groups: { id: string; limitPerBuyer: number }[];
+  items: ModelItem[];
+}
+
+const unitsOf = (orders: ModelOrder[]) => orders.reduce((sum, order) => sum + order.quantity, 0);
+const wishOf = (orders: ModelOrder[]) => orders.map(({ sku, quantity }) => `${quantity} ${sku}`).join();
 
 /** The rules of a live sale in their plainest form. It keeps no counters, and sums its orders for every answer. */
 export class SaleModel {
-  readonly orders: ModelOrder[] = [];
-  /** For each payment, the order that it paid for, if it did. */
-  private readonly payments: (ModelOrder | undefined)[] = [];
-  private readonly items: Map<string, Item>;
+  readonly carts: ModelCart[] = [];
+  private readonly items: Map<string, ModelItem>;
 
-  constructor(
-    private readonly limitPerBuyer: number,
-    items: Item[],
-  ) {
-    this.items = new Map(items.map((item) => [item.sku, { ...item }]));
+  constructor(private readonly sale: ModelSale) {
+    this.items = new Map(sale.items.map((item) => [item.sku, { ...item }]));
   }
 
-  stock(sku: string) {
-    const unitsThat = (test: (order: ModelOrder) => boolean) => this.units((order) => order.sku === sku && test(order));
-    const total = this.items.get(sku)!.stock - unitsThat((order) => order.status === 'refunded' && !order.restocked);
+  get orders(): ModelOrder[] {
+    return this.carts.flatMap(({ orders }) => orders);
+  }
+
+  /** Of the item that holds this one's units. */
+  stock(anySku: string) {
+    const { sku, stock } = this.ownerOf(anySku);
+    const unitsThat = (test: (order: ModelOrder) => boolean) =>
+      unitsOf(this.orders.filter((order) => this.ownerOf(order.sku).sku === sku && test(order)));
+    const total = stock! - unitsThat((order) => order.status === 'refunded' && !order.restocked);
     const reserved = unitsThat((order) => order.status === 'pending_payment');
     const sold = unitsThat((order) => order.status === 'paid');
     return { sku, total, available: total - reserved - sold, reserved, sold };
   }
 
-  /** The order, new or replayed, or the code of the refusal. */
-  buy(buyerId: string, sku: string, quantity: number, key?: string): ModelOrder | string {
-    const earlier = key && this.orders.find((order) => order.buyerId === buyerId && order.key === key);
-    if (earlier) return earlier.sku === sku && earlier.quantity === quantity ? earlier : 'idempotency_conflict';
-    const order: ModelOrder = { buyerId, sku, quantity, key, status: 'pending_payment' };
-    const refusal = this.refusalOf(order);
-    if (!refusal) this.orders.push(order);
-    return refusal ?? order;
+  /** The cart, new or replayed, or the code of the refusal. Something in it must have a price. */
+  buy(buyerId: string, wanted: Record<string, number>, key?: string): ModelCart | string {
+    const orders = Object.entries(wanted).map(([sku, quantity]): ModelOrder => ({
+      sku,
+      quantity,
+      status: 'pending_payment',
+    }));
+    const earlier = key && this.carts.find((cart) => cart.buyerId === buyerId && cart.key === key);
+    if (earlier) return wishOf(earlier.orders) === wishOf(orders) ? earlier : 'idempotency_conflict';
+    const amount = orders.reduce((sum, { sku, quantity }) => sum + this.items.get(sku)!.price * quantity, 0);
+    const cart = { buyerId, key, orders, amount, checkoutAdjustment: 0 };
+    const refusal = this.refusalOf(cart);
+    if (!refusal) this.carts.push(cart);
+    return refusal ?? cart;
   }
 
   adjust(sku: string, delta: number) {
     if (this.stock(sku).available + delta < 0) return 'insufficient_stock';
-    this.items.get(sku)!.stock += delta;
+    this.items.get(sku)!.stock! += delta;
     return 201;
   }
 
-  cancel(order: ModelOrder) {
-    if (order.status === 'paid' || order.status === 'refunded') return 'invalid_state';
-    if (order.status === 'pending_payment') order.status = 'cancelled';
+  move({ orders }: ModelCart, status: ModelOrder['status']): void {
+    for (const order of orders) order.status = status;
+  }
+
+  cancel(cart: ModelCart) {
+    const { status } = cart.orders[0]!;
+    if (status === 'paid' || status === 'refunded') return 'invalid_state';
+    if (status === 'pending_payment') this.move(cart, 'cancelled');
     return 200;
   }
 
-  /** Null if the payment is applied, else why a refund is due. */
-  pay(order: ModelOrder): string | null {
-    const reason = {
+  /** With one total, as WeChat Pay reports it. */
+  pay(cart: ModelCart, amount: number): ModelPayment {
+    const reasons = {
       pending_payment: null,
-      expired: this.refusalOf(order) ? 'late' : null,
+      expired: this.refusalOf(cart) ? 'late' : null,
       cancelled: 'cancelled',
       paid: 'duplicate',
       refunded: 'duplicate',
-    }[order.status];
-    this.payments.push(reason ? undefined : order);
-    if (!reason) order.status = 'paid';
-    return reason;
+    };
+    const fits = amount === cart.amount + cart.checkoutAdjustment;
+    const reason = fits ? reasons[cart.orders[0]!.status] : 'amount_mismatch';
+    if (!reason) this.move(cart, 'paid');
+    return { amount, refundedAmount: 0, reason, bought: reason ? [] : cart.orders };
   }
 
-  refund(paymentIndex: number, restock: boolean): void {
-    const order = this.payments[paymentIndex];
-    if (!order) return;
-    order.status = 'refunded';
-    order.restocked ||= restock;
+  /** Whether it changed anything. */
+  refund(payment: ModelPayment, total: number, named: ModelOrder[] | undefined, restock: boolean): boolean {
+    const before = JSON.stringify(payment);
+    payment.refundedAmount = Math.max(payment.refundedAmount, total);
+    for (const order of payment.refundedAmount === payment.amount ? payment.bought : (named ?? [])) {
+      order.status = 'refunded';
+    }
+    for (const order of named ?? payment.bought) if (restock && order.status === 'refunded') order.restocked = true;
+    return JSON.stringify(payment) !== before;
   }
 
-  private refusalOf({ buyerId, sku, quantity }: ModelOrder): string | undefined {
-    const holds = (order: ModelOrder) =>
-      order.buyerId === buyerId && ['pending_payment', 'paid'].includes(order.status);
-    const itemLimit = this.items.get(sku)!.limitPerBuyer ?? Infinity;
-    if (this.units(holds) + quantity > this.limitPerBuyer) return 'limit_reached';
-    if (this.units((order) => holds(order) && order.sku === sku) + quantity > itemLimit) return 'limit_reached';
-    const { available } = this.stock(sku);
-    if (available < quantity) return available === 0 ? 'sold_out' : 'insufficient_stock';
-    return undefined;
+  private refusalOf({ buyerId, orders }: ModelCart): string | undefined {
+    const held = this.carts
+      .filter((cart) => cart.buyerId === buyerId)
+      .flatMap((cart) => cart.orders.filter(({ status }) => status === 'pending_payment' || status === 'paid'));
+    const passes = (limit = Infinity, counts: (item: ModelItem) => boolean) =>
+      unitsOf([...held, ...orders].filter(({ sku }) => counts(this.items.get(sku)!))) > limit;
+    if (
+      passes(this.sale.limitPerBuyer, () => true) ||
+      this.sale.groups.some(({ id, limitPerBuyer }) => passes(limitPerBuyer, ({ group }) => group === id)) ||
+      this.sale.items.some(({ sku, limitPerBuyer }) => passes(limitPerBuyer, (item) => item.sku === sku))
+    ) {
+      return 'limit_reached';
+    }
+    if (orders.some(({ sku }) => this.stock(sku).available === 0)) return 'sold_out';
+    const wantedOf = (sku: string) => unitsOf(orders.filter((order) => this.ownerOf(order.sku) === this.ownerOf(sku)));
+    return orders.some(({ sku }) => this.stock(sku).available < wantedOf(sku)) ? 'insufficient_stock' : undefined;
   }
 
-  private units(test: (order: ModelOrder) => boolean): number {
-    return this.orders.filter(test).reduce((sum, order) => sum + order.quantity, 0);
+  private ownerOf(sku: string): ModelItem {
+    return this.items.get(this.items.get(sku)!.stockOf ?? sku)!;
   }
 }

@@ -62,6 +62,8 @@ describe('a refund that fails at Stripe', () => {
       'payment.refund_due',
       'payment.refunded',
     ]);
+    const timesMs = events.map(({ createdAt }) => Date.parse(createdAt));
+    expect(timesMs).toEqual(timesMs.toSorted((a, b) => a - b));
     await shop.expectBalanced(sale);
   });
 
