@@ -1,7 +1,7 @@
 import { isScriptFault } from '../../src/redis/script-fault.js';
 import { outcomeOf, signToken, useShop } from '../support/index.js';
 
-const shop = useShop({ ownRedis: true });
+const shop = useShop({ ownRedis: true, hasFaultyScripts: true });
 
 const errorOf = (script: string) =>
   shop.redis.eval(script, 1, 'key').then(undefined, (error) => error) as Promise<Error>;

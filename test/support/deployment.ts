@@ -22,6 +22,8 @@ export interface DeploymentOptions {
   ownMysql?: boolean | string[];
   /** Any other MySQL on which to make the fresh database. */
   mysqlUrl?: string;
+  /** Otherwise `close` fails if a script has hit a bug, also one that no request saw. */
+  hasFaultyScripts?: boolean;
 }
 
 const LOG_LINES_SHOWN = 15;
@@ -91,6 +93,8 @@ export class Deployment {
       await this.pool?.end().catch(() => {});
       rmSync(this.dir, { recursive: true, force: true });
     }
+    const [failure] = this.commands.flatMap(({ stderr }) => /.*"msg":"a script failed".*/.exec(stderr) ?? []);
+    if (failure && !this.options.hasFaultyScripts) throw new Error(`A script failed: ${failure}`);
   }
 
   /** The address of the first instance that is running and serves the API. */
