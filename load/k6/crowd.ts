@@ -20,6 +20,8 @@ export interface Body {
   status?: string | number;
   amount?: number;
   currency?: string;
+  /** Of a cart. */
+  orders?: Body[];
 }
 
 declare const console: { log: (line: string) => void };
@@ -53,9 +55,18 @@ export function post(step: string, path: string, body: object, token = currentBu
   const isJson = reply.headers['Content-Type']?.includes('json');
   const parsed = (isJson ? reply.json() : {}) as Body;
   const isSuccess = reply.status >= 200 && reply.status < 300;
-  const outcome = isSuccess ? parsed.status : (parsed.code ?? reply.error);
+  const outcome = isSuccess ? (parsed.orders?.[0] ?? parsed).status : (parsed.code ?? reply.error);
+  const orderIds = parsed.orders?.map(({ id }) => id);
   console.log(
-    JSON.stringify({ step, buyerId, status: reply.status, outcome, id: parsed.id, ms: reply.timings.duration }),
+    JSON.stringify({
+      step,
+      buyerId,
+      status: reply.status,
+      outcome,
+      id: parsed.id,
+      orderIds,
+      ms: reply.timings.duration,
+    }),
   );
   return isSuccess ? parsed : undefined;
 }

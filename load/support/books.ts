@@ -9,6 +9,8 @@ export interface OrderEntry {
   status: string;
 }
 
+type StoredOrder = OrderEntry & { sku: string; quantity: number };
+
 type Counters = Pick<Stock, 'available' | 'reserved' | 'sold'>;
 
 const FLUSH_TIMEOUT_MS = 30_000;
@@ -57,12 +59,15 @@ async function storedCounters({ stores }: Target, saleId: string): Promise<Count
   return stores ? stores.query(sql, [saleId]) : [];
 }
 
-async function storedOrders({ stores, admin }: Target, saleId: string): Promise<OrderEntry[]> {
-  if (stores) return stores.query('SELECT id, buyer_id AS buyerId, status FROM orders WHERE sale_id = ?', [saleId]);
-  const orders: OrderEntry[] = [];
+export async function storedOrders({ stores, admin }: Target, saleId: string): Promise<StoredOrder[]> {
+  if (stores)
+    return stores.query('SELECT id, buyer_id AS buyerId, status, sku, quantity FROM orders WHERE sale_id = ?', [
+      saleId,
+    ]);
+  const orders: StoredOrder[] = [];
   const query = new URLSearchParams({ saleId, limit: '1000' });
   for (;;) {
-    const page = await admin.call<{ data: OrderEntry[]; nextCursor: string | null }>(
+    const page = await admin.call<{ data: StoredOrder[]; nextCursor: string | null }>(
       'GET',
       `/orders?${query.toString()}`,
     );

@@ -19,6 +19,8 @@ export interface Reply {
   /** The resource's status, the problem's code, or the network error. */
   outcome: string;
   id?: string;
+  /** Of a cart. */
+  orderIds?: string[];
   ms: number;
 }
 
