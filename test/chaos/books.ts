@@ -9,17 +9,23 @@ export async function readBooks(query: Query, saleId: string): Promise<Books> {
   const orders = await select(
     `CAST(id AS CHAR) AS id, buyer_id AS buyerId, sku, quantity, status, retry_key AS retryKey, created_at AS createdAt,
      expires_at AS expiresAt, paid_at AS paidAt, expired_at AS expiredAt, cancelled_at AS cancelledAt,
-     refunded_at AS refundedAt`,
+     refunded_at AS refundedAt, CAST(cart_id AS CHAR) AS cartId, checkout_adjustment AS checkoutAdjustment,
+     back_on_sale AS backOnSale`,
     'orders',
   );
   const payments = await select(
-    'CAST(id AS CHAR) AS id, order_id AS orderId, reference, amount, status, reason, restocked',
+    `CAST(id AS CHAR) AS id, order_id AS orderId, reference, amount, adjustment, status, reason, restocked,
+     refunded_part AS refundedPart`,
     'payments',
   );
+  const restocked = new Set(payments.filter((payment) => payment.restocked).map(({ orderId }) => orderId));
   return {
     stock: await select('sku, total, reserved, sold', 'stock'),
-    orders,
-    payments: payments.map((payment) => ({ ...payment, restocked: Boolean(payment.restocked) })),
+    orders: orders.map((order) => ({ ...order, backOnSale: Boolean(order.backOnSale) || restocked.has(order.id) })),
+    payments: payments.map((payment) => ({
+      ...payment,
+      refundedAmount: payment.status === 'refunded' ? payment.amount : (payment.refundedPart ?? 0),
+    })),
     entries: await select('buyer_id AS buyerId, state, CAST(order_id AS CHAR) AS orderId', 'line_entries'),
   };
 }

@@ -1,7 +1,6 @@
 import { mkdtempSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import type { OwnServer } from '../support/own-server.js';
 import { Dice } from './dice.js';
 import type { Fault } from './faults.js';
 import { type Outcome, playRound } from './round.js';
@@ -10,18 +9,18 @@ import { ACK_SETTINGS, type Stage } from './stage.js';
 
 const VIOLATIONS_SHOWN = 5;
 
-export interface Campaign<Redis> {
-  faults: Fault<Redis>[];
+export interface Campaign<Redis, Mysql> {
+  faults: Fault<Redis, Mysql>[];
   stage: Stage;
   redis: Redis;
-  mysql: OwnServer;
+  mysql: Mysql;
   /** Gives the round's sale ids, if these names would put its sales out of the fault's reach. */
   place?: (names: string[]) => Promise<string[]>;
 }
 
 /** Each seed strikes every fault once, in an order of its own, on servers that live through all seeds. */
-export async function runCampaign<Redis>(
-  { faults, stage, redis, mysql, place }: Campaign<Redis>,
+export async function runCampaign<Redis, Mysql>(
+  { faults, stage, redis, mysql, place }: Campaign<Redis, Mysql>,
   seeds: number[],
   scoreboard: Scoreboard,
 ): Promise<boolean> {

@@ -1,10 +1,11 @@
-import { readFileSync } from 'node:fs';
+import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { check, type FindingKind } from './checker.js';
+import { check } from './checker.js';
+import type { FindingKind } from './checks/common.js';
 import type { Action, Allowance, Books, Exchange, History, StoredOrder } from './history.js';
 
-const STRICT: Allowance = { mayLoseUnflushed: false, hasTwoPrimaries: false };
-const LENIENT: Allowance = { mayLoseUnflushed: true, hasTwoPrimaries: true };
+const STRICT: Allowance = { mayLoseUnflushed: false, hasTwoPrimaries: false, mayBreakRequests: false };
+const LENIENT: Allowance = { mayLoseUnflushed: true, hasTwoPrimaries: true, mayBreakRequests: true };
 
 function exchange(action: Action, intent: string, buyerId: string, rest: Partial<Exchange>): Exchange {
   return { action, intent, buyerId, request: {}, sentAtMs: 0, answeredAtMs: 1, status: 201, body: {}, ...rest };
@@ -31,6 +32,9 @@ function order(id: string, buyerId: string, createdAt: number, rest: Partial<Sto
     expiredAt: expiresAt,
     cancelledAt: null,
     refundedAt: null,
+    cartId: null,
+    checkoutAdjustment: null,
+    backOnSale: false,
     ...rest,
   };
 }
@@ -38,6 +42,7 @@ function order(id: string, buyerId: string, createdAt: number, rest: Partial<Sto
 /** One unit. Alice cancels it, the line gives it to Bob, who lets it expire, and Carol pays for it. Dave is refused. */
 function soundRun(): Run {
   return {
+    terms: { items: [{ sku: 'A', price: 5, stock: 1 }], limitPerBuyer: 1 },
     exchanges: [
       purchase('alice', '1'),
       exchange('enter', 'bob', 'bob', {}),
@@ -53,20 +58,80 @@ function soundRun(): Run {
       order('3', 'carol', 200, { status: 'paid', expiredAt: null, paidAt: 210 }),
     ],
     payments: [
-      { id: '9', orderId: '3', reference: 'ref', amount: 5, status: 'applied', reason: null, restocked: false },
+      {
+        id: '9',
+        orderId: '3',
+        reference: 'ref',
+        amount: 5,
+        adjustment: 0,
+        refundedAmount: 0,
+        status: 'applied',
+        reason: null,
+      },
     ],
     entries: [{ buyerId: 'bob', state: 'ordered', orderId: '2' }],
     stock: [{ sku: 'A', total: 1, reserved: 0, sold: 1 }],
   };
 }
 
-type Run = Books & Pick<History, 'exchanges'>;
+/**
+ * Adds Erin's cart of an adult and a child, who share two seats. She has the code, and pays with shipping.
+ * The child's order is then refunded alone, and restocked.
+ */
+function withRules(run: Run): void {
+  Object.assign(run.terms, {
+    limitPerBuyer: 2,
+    linePerSecond: 1,
+    groups: [{ id: 'seats', limitPerBuyer: 2 }],
+    access: [{ code: 'CODE' }],
+  });
+  run.terms.items.push(
+    { sku: 'ADULT', price: 10, stock: 2, group: 'seats', startsAt: timeAt(300), endsAt: timeAt(301) },
+    { sku: 'CHILD', price: 4, stockOf: 'ADULT', group: 'seats' },
+  );
+  const items = ['ADULT', 'CHILD'].map((sku) => ({ sku, quantity: 1 }));
+  run.exchanges.push(
+    purchase('erin', '10', { request: { items, expectedAmount: 14 } }),
+    exchange('adjust', '11', 'erin', { request: { checkoutAdjustment: 3 } }),
+    exchange('pay', 'cart', 'erin', { request: { amount: 17 }, body: { id: '12', orderId: '10', reason: null } }),
+    exchange('refund', 'part', 'erin', {
+      request: { paymentId: '12', refundedAmount: 4, orderIds: ['11'], restock: true },
+    }),
+  );
+  for (const { request } of run.exchanges) request.code = 'CODE';
+  const paid = { cartId: '10', status: 'paid', expiredAt: null, paidAt: 310, checkoutAdjustment: 3 };
+  run.orders.push(
+    order('10', 'erin', 300, { ...paid, sku: 'ADULT' }),
+    order('11', 'erin', 300, {
+      ...paid,
+      sku: 'CHILD',
+      retryKey: null,
+      status: 'refunded',
+      refundedAt: 320,
+      backOnSale: true,
+    }),
+  );
+  run.payments.push({
+    ...run.payments[0]!,
+    id: '12',
+    orderId: '10',
+    reference: 'cart',
+    amount: 17,
+    adjustment: 3,
+    refundedAmount: 4,
+  });
+  run.stock.push({ sku: 'ADULT', total: 2, reserved: 0, sold: 1 });
+}
+
+const timeAt = (ms: number) => new Date(ms).toISOString();
+
+type Run = Books & Omit<History, 'graceMs'>;
 type Spoil = (run: Run) => unknown;
 
 function verdictOn(spoil: Spoil, allowance: Allowance) {
   const run = soundRun();
   spoil(run);
-  return check({ stock: { A: 1 }, limitPerBuyer: 1, exchanges: run.exchanges }, run, allowance);
+  return check({ ...run, graceMs: 2000 }, run, allowance);
 }
 
 const kindsFound = (spoil: Spoil, allowance: Allowance) =>
@@ -95,6 +160,31 @@ describe('the checker', () => {
     expect(kindsFound(spoil, LENIENT)).toEqual([]);
   });
 
+  it('fails on a request that broke off, if instances only stopped in good order', () => {
+    const spoil: Spoil = (run) => run.exchanges.push(purchase('erin', '', { status: 'broken' }));
+
+    expect(kindsFound(spoil, STRICT)).toEqual(['broken']);
+    expect(kindsFound(spoil, LENIENT)).toEqual([]);
+  });
+
+  // Bob's order expires at 120.
+  it.each<[string, Partial<Exchange>, FindingKind[]]>([
+    ['fails if it got 503 within the grace', { status: 503, sentAtMs: -1000, answeredAtMs: -900 }, ['payer_dropped']],
+    [
+      'fails if it was still waiting for its 503',
+      { status: 503, sentAtMs: -3000, answeredAtMs: 900 },
+      ['payer_dropped'],
+    ],
+    ['passes if the payer gave up a grace ago', { status: 503, sentAtMs: -2000, answeredAtMs: -1900 }, []],
+    ['passes if it came too late', { status: 503, sentAtMs: 130, answeredAtMs: 140 }, []],
+    ['passes if it was refused for good', { status: 409, sentAtMs: -1000, answeredAtMs: -900 }, []],
+  ])('on an order that expired with a payment under way, %s', (_name, attempt, kinds) => {
+    const spoil: Spoil = (run) =>
+      run.exchanges.push(exchange('pay', 'of-bob', 'bob', { request: { orderId: '2' }, ...attempt }));
+
+    expect(kindsFound(spoil, LENIENT)).toEqual(kinds);
+  });
+
   const buy = (run: Run, stored: StoredOrder) => {
     run.orders.push(stored);
     run.exchanges.push(purchase(stored.buyerId, stored.id, { intent: stored.retryKey! }));
@@ -110,8 +200,13 @@ describe('the checker', () => {
     ['a late payment that takes a sold unit', 'oversold', (run) => Object.assign(run.orders[1]!, { paidAt: 400 })],
     ['a buyer over the limit', 'over_limit', (run) => buy(run, order('4', 'carol', 300, { retryKey: 'other' }))],
     ['a lost payment', 'lost_payment', (run) => run.payments.pop()],
+    ['an order bought for the wrong amount', 'books', (run) => (run.payments[0]!.adjustment = 1)],
     ['a payment whose order is unpaid', 'lost_payment', (run) => (run.orders[2]!.status = 'expired')],
-    ['a lost refund', 'lost_payment', (run) => run.exchanges.push(exchange('refund', '9', 'carol', {}))],
+    [
+      'a lost refund',
+      'lost_payment',
+      (run) => run.exchanges.push(exchange('refund', '9', 'carol', { request: { paymentId: '9' } })),
+    ],
     ['an order for a refused purchase', 'unasked', (run) => run.orders.push(order('4', 'dave', -500))],
     ['an order from the line with no entry', 'unasked', (run) => (run.entries[0]!.orderId = null)],
     ['an entry whose order is missing', 'books', (run) => run.orders.splice(1, 1)],
@@ -124,11 +219,43 @@ describe('the checker', () => {
     expect(kindsFound(spoil, LENIENT)).toContain(kind);
   });
 
+  const underRules = (spoil: Spoil) => (run: Run) => [withRules(run), spoil(run)];
+  const child = (run: Run) => run.orders.at(-1)!;
+  const cartRequest = (run: Run) => run.exchanges.at(-4)!.request;
+
+  it('passes a sound history of a sale with rules', () => {
+    expect(verdictOn(withRules, STRICT).findings).toEqual([]);
+  });
+
+  it.each<[string, FindingKind, Spoil]>([
+    ['a cart that lacks an order', 'split_cart', (run) => run.orders.pop()],
+    ['a cart that lacks its first order', 'split_cart', (run) => run.orders.splice(-2, 1)],
+    ['a cart of which one order expired', 'split_cart', (run) => (child(run).expiredAt = 400)],
+    ['shared stock that was oversold', 'oversold', (run) => (run.terms.items[1]!.stock = 1)],
+    ["a buyer over a group's limit", 'over_limit', (run) => (run.terms.groups![0]!.limitPerBuyer = 1)],
+    ['a winner with the wrong code', 'against_rules', (run) => (cartRequest(run).code = 'OTHER')],
+    ['an eligible buyer who was refused', 'against_rules', (run) => (run.exchanges[6]!.body.code = 'not_eligible')],
+    ["an order before its rule's time", 'against_rules', (run) => (run.terms.access![0]!.startsAt = timeAt(11))],
+    ['an order before its slot', 'against_rules', (run) => (run.terms.items[2]!.startsAt = timeAt(301))],
+    ['an order after its slot', 'against_rules', (run) => (run.terms.items[1]!.endsAt = timeAt(300))],
+    ['an amount that was not expected', 'against_rules', (run) => (cartRequest(run).expectedAmount = 13)],
+    ['a line over its pace', 'against_rules', (run) => run.orders.push(order('4', 'fay', -900, { retryKey: null }))],
+    ['a lost checkout adjustment', 'lost_payment', (run) => (child(run).checkoutAdjustment = null)],
+    ['a lost partial refund', 'lost_payment', (run) => (run.payments[1]!.refundedAmount = 0)],
+    ['a lost restock', 'lost_payment', (run) => (child(run).backOnSale = false)],
+    ['a partial refund that counted twice', 'unasked', (run) => (run.payments[1]!.refundedAmount = 8)],
+    ['a partial refund that took all orders back', 'unasked', (run) => (run.orders.at(-2)!.status = 'refunded')],
+  ])('fails on %s, whatever the fault', (_name, kind, spoil) => {
+    expect(kindsFound(underRules(spoil), LENIENT)).toContain(kind);
+  });
+
   it('shares no code with the service', () => {
-    const sources = ['checker', 'books', 'history'].map((name) =>
-      readFileSync(join(import.meta.dirname, `${name}.ts`)),
+    const checks = readdirSync(join(import.meta.dirname, 'checks')).map((file) => `checks/${file}`);
+    const sources = ['checker.ts', 'books.ts', 'history.ts', ...checks].map((file) =>
+      readFileSync(join(import.meta.dirname, file)),
     );
 
-    expect(new Set(sources.join().match(/from '.*'/g))).toEqual(new Set(["from './history.js'"]));
+    for (const from of sources.join().match(/from '.*'/g)!)
+      expect(from).toMatch(/^from '\.\.?\/(history|common|checks\/\w+)\.js'$/);
   });
 });

@@ -1,46 +1,53 @@
+import assert from 'node:assert/strict';
 import { copyFileSync, renameSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import type { Instance } from '../support/instance.js';
 import type { OwnServer } from '../support/own-server.js';
 import { until } from '../support/until.js';
 import type { ClusterSet } from '../topology/cluster-set.js';
+import type { HostedMysql } from '../topology/hosted-mysql.js';
+import type { HostedRedis } from '../topology/hosted-redis.js';
 import type { RedisNode } from '../topology/redis-node.js';
 import type { SentinelSet } from '../topology/sentinel-set.js';
 import type { Dice } from './dice.js';
 import { ACK_SETTINGS, type Stage } from './stage.js';
+import { PAYMENT_WINDOW_MS } from './workload.js';
 
 const PATIENCE_MS = 60_000;
 
-export interface Scene<Redis> {
+export interface Scene<Redis, Mysql> {
   stage: Stage;
   redis: Redis;
-  mysql: OwnServer;
+  mysql: Mysql;
   saleIds: string[];
   dice: Dice;
 }
 
-export interface Fault<Redis> {
+export interface Fault<Redis, Mysql = OwnServer> {
   name: string;
   /** Redis ends up without writes that it has acknowledged. */
   takesRedisData?: true;
   hasTwoPrimaries?: true;
+  /** The crowd goes through nginx, and every request must reach an instance and be answered by it. */
+  isBehindNginx?: true;
   /** Waits for what the fault needs, before the crowd comes. */
-  prepare?(scene: Scene<Redis>): Promise<unknown>;
+  prepare?(scene: Scene<Redis, Mysql>): Promise<unknown>;
   /**
    * Strikes while the crowd shops. Gives the moment from which the service is expected to recover: that of the fault
    * where it must cope alone, or that at which a stopped server is started again.
    */
-  strike(scene: Scene<Redis>): Promise<number>;
+  strike(scene: Scene<Redis, Mysql>): Promise<number>;
   /** Readies the servers for the next fault, once the service has recovered without it. */
-  mend?(scene: Scene<Redis>): Promise<unknown>;
+  mend?(scene: Scene<Redis, Mysql>): Promise<unknown>;
 }
 
 export const SINGLE_FAULTS: Fault<RedisNode>[] = [
   {
     name: 'kill-api',
-    prepare: ({ stage }) => stage.untilUp(Object.values(stage.apis).flat()),
+    prepare: untilApisAreUp,
     async strike({ stage, dice }) {
-      await Promise.all(ACK_SETTINGS.map((ack) => stage.crash(dice.pick(stage.apis[ack]))));
+      await Promise.all(ACK_SETTINGS.map((ack) => stage.restart(dice.pick(stage.apis[ack]), 'SIGKILL')));
       return Date.now();
     },
   },
@@ -53,7 +60,7 @@ export const SINGLE_FAULTS: Fault<RedisNode>[] = [
       const fallback = dice.pick(stage.workers);
       try {
         const flushing = await until(() => stage.waitingAt('INSERT%').then(nonEmpty), PATIENCE_MS);
-        await stage.crash(flushing.find((instance) => stage.workers.includes(instance)) ?? fallback);
+        await stage.restart(flushing.find((instance) => stage.workers.includes(instance)) ?? fallback, 'SIGKILL');
       } finally {
         await unlock();
       }
@@ -86,6 +93,26 @@ export const SINGLE_FAULTS: Fault<RedisNode>[] = [
       // On either side of the time after which the service drops a silent connection.
       await sleep(dice.between(1600, 4800));
       redis.signal('SIGCONT');
+      return Date.now();
+    },
+  },
+  {
+    name: 'freeze-mysql',
+    async strike({ mysql, dice }) {
+      mysql.signal('SIGSTOP');
+      // On either side of the time after which the service gives up on a commit.
+      await sleep(dice.between(PAYMENT_WINDOW_MS, 4500));
+      mysql.signal('SIGCONT');
+      return Date.now();
+    },
+  },
+  {
+    name: 'read-only-mysql',
+    async strike({ stage, dice }) {
+      // The instances' logins have no right to pass it.
+      await stage.shop.sql('SET GLOBAL read_only = 1');
+      await outlastDeadlines(dice);
+      await stage.shop.sql('SET GLOBAL read_only = 0');
       return Date.now();
     },
   },
@@ -141,7 +168,7 @@ export const SINGLE_FAULTS: Fault<RedisNode>[] = [
         .then(() => stage.lockTable(table))
         .finally(unlockItems);
       try {
-        await Promise.all((await untilRebuildsWaitAt(table)).map((instance) => stage.crash(instance)));
+        await Promise.all((await untilRebuildsWaitAt(table)).map((instance) => stage.restart(instance, 'SIGKILL')));
       } finally {
         await unlock();
       }
@@ -205,6 +232,69 @@ export const CLUSTER_FAULTS: Fault<ClusterSet>[] = [
     mend: ({ redis }) => redis.mend(),
   },
 ];
+
+export const HOSTED_FAULTS: Fault<HostedRedis, HostedMysql>[] = [
+  {
+    name: 'stale-failover',
+    takesRedisData: true,
+    hasTwoPrimaries: true,
+    prepare: ({ redis }) => redis.untilInSync(),
+    // No connection breaks and no server id changes. Only the sale's own history shows it.
+    async strike({ redis, dice }) {
+      await redis.detachReplica();
+      await sleep(dice.between(100, 1200));
+      redis.moveToReplica();
+      return Date.now();
+    },
+    mend: ({ redis }) => redis.attachReplica(),
+  },
+  {
+    name: 'cut-off-mysql',
+    prepare: untilApisAreUp,
+    async strike({ mysql: { farSide }, dice }) {
+      if (dice.chance(0.5)) farSide.silence();
+      else farSide.refuse();
+      await outlastDeadlines(dice);
+      farSide.reopen();
+      return Date.now();
+    },
+  },
+  {
+    name: 'mysql-failover',
+    async strike({ mysql, dice }) {
+      // If only the address moves, the service must leave the old primary of its own accord.
+      const proxies = dice.chance(0.5) ? [mysql.nearSide, mysql.farSide] : [];
+      for (const proxy of proxies) proxy.refuse();
+      await mysql.failOver();
+      for (const proxy of proxies) proxy.reopen();
+      return Date.now();
+    },
+  },
+  {
+    name: 'rolling-restart',
+    isBehindNginx: true,
+    prepare: untilApisAreUp,
+    async strike({ stage, dice }) {
+      const roll = async (instances: Instance[]) => {
+        for (const instance of instances) {
+          await stage.untilUp(instances);
+          assert.equal((await stage.restart(instance, 'SIGTERM')).code, 0, 'An instance did not stop cleanly');
+        }
+      };
+      await Promise.all(ACK_SETTINGS.map((ack) => roll(dice.shuffle(stage.apis[ack]))));
+      return Date.now();
+    },
+  },
+];
+
+function untilApisAreUp({ stage }: { stage: Stage }): Promise<void> {
+  return stage.untilUp(Object.values(stage.apis).flat());
+}
+
+/** Long enough for the deadlines of the payers who are turned away first to pass. */
+function outlastDeadlines(dice: Dice): Promise<void> {
+  return sleep(PAYMENT_WINDOW_MS + dice.between(300, 1000));
+}
 
 function nonEmpty<T>(values: T[]): T[] | null {
   return values.length > 0 ? values : null;

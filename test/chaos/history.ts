@@ -1,6 +1,7 @@
 /** What the checker is given: all that the clients saw of one sale, and what MySQL holds once it has closed. */
 
-export type Action = 'purchase' | 'cancel' | 'pay' | 'refund' | 'enter' | 'withdraw';
+/** A `purchase` is of one item or of a cart, and `adjust` sets a checkout adjustment. */
+export type Action = 'purchase' | 'adjust' | 'cancel' | 'pay' | 'refund' | 'enter' | 'withdraw';
 
 /** One request and its reply. Times are of the machine's clock, which Redis shares. */
 export interface Exchange {
@@ -16,9 +17,30 @@ export interface Exchange {
   body: any;
 }
 
-export interface History {
-  stock: Record<string, number>;
+export interface Item {
+  sku: string;
+  price: number;
+  stock?: number;
+  stockOf?: string;
+  group?: string;
+  startsAt?: string;
+  endsAt?: string;
+}
+
+/** As the sale was created. */
+export interface Terms {
+  items: Item[];
   limitPerBuyer: number;
+  carts?: boolean;
+  linePerSecond?: number;
+  groups?: { id: string; limitPerBuyer: number }[];
+  access?: { claim?: string; values?: string[]; code?: string; startsAt?: string }[];
+}
+
+export interface History {
+  terms: Terms;
+  /** `EXPIRY_GRACE_SECONDS`. */
+  graceMs: number;
   exchanges: Exchange[];
 }
 
@@ -35,6 +57,10 @@ export interface StoredOrder {
   expiredAt: number | null;
   cancelledAt: number | null;
   refundedAt: number | null;
+  cartId: string | null;
+  checkoutAdjustment: number | null;
+  /** Its refund has restocked it. */
+  backOnSale: boolean;
 }
 
 export interface StoredPayment {
@@ -42,10 +68,11 @@ export interface StoredPayment {
   orderId: string;
   reference: string;
   amount: number;
+  adjustment: number;
+  refundedAmount: number;
   status: string;
   /** Null if it paid for its order. */
   reason: string | null;
-  restocked: boolean;
 }
 
 export interface StoredEntry {
@@ -61,10 +88,12 @@ export interface Books {
   entries: StoredEntry[];
 }
 
-/** The two exceptions that the promises make. */
+/** The exceptions that the promises make. */
 export interface Allowance {
   /** `ORDER_ACK=redis`, and a fault that takes data from Redis. */
   mayLoseUnflushed: boolean;
   /** An old primary may refuse a winner's retry until it is fenced. */
   hasTwoPrimaries: boolean;
+  /** A request may go unanswered, unless instances only stop in good order. */
+  mayBreakRequests: boolean;
 }

@@ -6,6 +6,7 @@ import { readBooks } from './books.js';
 import { check, type Verdict } from './checker.js';
 import type { Fault, Scene } from './faults.js';
 import type { Action, Books, History } from './history.js';
+import { offerWithRules, plainOffer } from './offers.js';
 import { type Ack, ACK_SETTINGS, isUp, type Stage } from './stage.js';
 import { Workload } from './workload.js';
 
@@ -23,14 +24,25 @@ export interface Outcome extends Verdict {
 }
 
 /**
- * One fault, struck while a crowd shops in a new sale under each setting. It returns once the next fault may strike.
- * The outcomes follow when the sales have closed, so the next fault also meets their expiry and closing.
+ * One fault, struck while a crowd shops in a new sale under each setting, one plain and one with every rule.
+ * It returns once the next fault may strike. The outcomes follow when the sales have closed,
+ * so the next fault also meets their expiry and closing.
  */
-export async function playRound<Redis>(fault: Fault<Redis>, scene: Scene<Redis>): Promise<Promise<Outcome>[]> {
+export async function playRound<Redis, Mysql>(
+  fault: Fault<Redis, Mysql>,
+  scene: Scene<Redis, Mysql>,
+): Promise<Promise<Outcome>[]> {
   const { stage, saleIds, dice } = scene;
-  const workloads = ACK_SETTINGS.map((ack, at) => new Workload(saleIds[at]!, stage.apis[ack], dice.fork(ack)));
-  const forEachSale = <T>(step: (workload: Workload) => Promise<T>) => Promise.all(workloads.map(step));
   await Promise.all([stage.untilManned(), fault.prepare?.(scene)]);
+  const ackWithRules = dice.pick(ACK_SETTINGS);
+  const workloads = await Promise.all(
+    ACK_SETTINGS.map(async (ack, at) => {
+      const front = fault.isBehindNginx && (await stage.frontOf(ack));
+      const offer = (ack === ackWithRules ? offerWithRules : plainOffer)(dice.fork(`offer of ${ack}`));
+      return new Workload(saleIds[at]!, offer, stage.apis[ack], dice.fork(ack), front);
+    }),
+  );
+  const forEachSale = <T>(step: (workload: Workload) => Promise<T>) => Promise.all(workloads.map(step));
   try {
     await forEachSale((workload) => openSale(stage, workload));
     await sleep(dice.between(0, 500));
@@ -46,6 +58,7 @@ export async function playRound<Redis>(fault: Fault<Redis>, scene: Scene<Redis>)
       const verdict = check(history, books, {
         mayLoseUnflushed: ack === 'redis' && fault.takesRedisData === true,
         hasTwoPrimaries: fault.hasTwoPrimaries === true,
+        mayBreakRequests: !fault.isBehindNginx,
       });
       return { ...verdict, ack, recoveryMs: recoveredAtMs[at]! - sinceMs, history, books };
     });

@@ -7,17 +7,20 @@ import { startMysql } from '../../src/embedded/index.js';
 import { Slots } from '../../src/runtime/slots.js';
 import { OwnServer } from '../support/own-server.js';
 import { ClusterSet } from '../topology/cluster-set.js';
+import { HostedMysql } from '../topology/hosted-mysql.js';
+import { HostedRedis } from '../topology/hosted-redis.js';
 import { RedisNode, type Topology } from '../topology/redis-node.js';
 import { SentinelSet } from '../topology/sentinel-set.js';
 import { type Campaign, runCampaign } from './campaign.js';
-import { CLUSTER_FAULTS, SENTINEL_FAULTS, SINGLE_FAULTS } from './faults.js';
+import { CLUSTER_FAULTS, HOSTED_FAULTS, SENTINEL_FAULTS, SINGLE_FAULTS } from './faults.js';
 import { Scoreboard } from './scoreboard.js';
 import { type Cast, Stage } from './stage.js';
 
 const SENTINEL_DOWN_AFTER_MS = 1500;
 const CLUSTER_NODE_TIMEOUT_MS = 2000;
-const CORES_PER_CAMPAIGN = 2;
-const ALL_FAULTS = [...SINGLE_FAULTS, ...SENTINEL_FAULTS, ...CLUSTER_FAULTS].map(({ name }) => name);
+// Starved of CPU, a campaign would time the machine and not the recovery.
+const CAMPAIGNS_AT_ONCE = Math.max(1, Math.floor(availableParallelism() / 2));
+const ALL_FAULTS = [...SINGLE_FAULTS, ...SENTINEL_FAULTS, ...CLUSTER_FAULTS, ...HOSTED_FAULTS].map(({ name }) => name);
 
 const SHORT_FAULTS = ['kill-worker', 'kill-redis', 'flushall', 'old-snapshot'];
 
@@ -26,9 +29,15 @@ const options = exitingTwoOnMisuse(new Command('npm run chaos --'))
   .option('--seed <n>', 'the first seed (default: a random one)', wholeNumberUpTo(1e9))
   .option('--seeds <count>', 'how many seeds to run, counting up', wholeNumberUpTo(1000), 3)
   .option('--faults <names>', `some of ${ALL_FAULTS.join(', ')}, joined by commas`, faultNames)
+  .option(
+    '--at-once <count>',
+    'how many of the four sets of servers to run side by side',
+    wholeNumberUpTo(4),
+    CAMPAIGNS_AT_ONCE,
+  )
   .addOption(new Option('--short', 'one seed of a few faults that need only one Redis, as in CI').conflicts('seeds'))
   .parse()
-  .opts<{ seed?: number; seeds: number; faults?: string[]; short?: boolean }>();
+  .opts<{ seed?: number; seeds: number; atOnce: number; faults?: string[]; short?: boolean }>();
 
 const { seed: firstSeed = randomInt(1, 1e6), faults: chosen = options.short ? SHORT_FAULTS : ALL_FAULTS } = options;
 const seeds = Array.from({ length: options.short ? 1 : options.seeds }, (_, n) => firstSeed + n);
@@ -40,47 +49,66 @@ await runAndExit(async (workspace) => {
   process.once('SIGINT', printScores);
   const folder = (name: string) => join(workspace.dir, name);
 
-  // Starved of CPU, a campaign would time the machine and not the recovery.
-  const turns = new Slots(Math.max(1, Math.floor(availableParallelism() / CORES_PER_CAMPAIGN)));
+  const turns = new Slots(options.atOnce);
+  const oneMysql = (name: string) => new OwnServer(startMysql, folder(`mysql-${name}`));
 
-  async function campaign<Redis extends Topology>(
-    plan: Pick<Campaign<Redis>, 'faults' | 'redis' | 'place'>,
-    castOf: (redis: Redis) => Cast,
+  async function campaign<Redis extends Topology, Mysql extends Topology>(
+    plan: Omit<Campaign<Redis, Mysql>, 'stage'>,
+    castOf: (redis: Redis, mysql: Mysql) => Cast,
   ): Promise<boolean> {
-    const { redis } = plan;
+    const { redis, mysql } = plan;
     const faults = plan.faults.filter(({ name }) => chosen.includes(name));
     if (faults.length === 0) return true;
     return turns.run(async () => {
       workspace.defer(() => redis.kill());
-      const mysql = new OwnServer(startMysql, folder(`mysql-${faults[0]!.name}`));
       workspace.defer(() => mysql.kill());
       await Promise.all([mysql.start(), redis.start()]);
-      const stage = new Stage(castOf(redis), mysql.url);
+      const stage = new Stage(castOf(redis, mysql), mysql.url);
       workspace.defer(() => stage.close());
       await stage.open();
-      const isSound = await runCampaign({ ...plan, faults, stage, mysql }, seeds, scoreboard);
+      const isSound = await runCampaign({ ...plan, faults, stage }, seeds, scoreboard);
       // The other campaigns can use the cores.
-      await stage.close();
+      const failure = await stage.close().catch((error: Error) => error);
+      if (failure) console.error(`FAILED: ${failure.message}`);
       await Promise.all([mysql.kill(), redis.kill()]);
-      return isSound;
+      return isSound && !failure;
     });
   }
 
   const sentinels = new SentinelSet(folder('sentinel'), SENTINEL_DOWN_AFTER_MS);
   const cluster = new ClusterSet(folder('cluster'), CLUSTER_NODE_TIMEOUT_MS);
   const results = await Promise.all([
-    campaign({ faults: SINGLE_FAULTS, redis: new RedisNode(folder('redis')) }, ({ url }) => ({
-      redisUrls: [url, url],
-      workers: 2,
-    })),
-    campaign({ faults: SENTINEL_FAULTS, redis: sentinels }, ({ url, farSideUrl }) => ({
-      redisUrls: [url, farSideUrl],
+    campaign(
+      { faults: SINGLE_FAULTS, redis: new RedisNode(folder('redis')), mysql: oneMysql('single') },
+      ({ url }) => ({
+        sites: [{ redisUrl: url }, { redisUrl: url }],
+        workers: 2,
+      }),
+    ),
+    campaign({ faults: SENTINEL_FAULTS, redis: sentinels, mysql: oneMysql('sentinel') }, ({ url, farSideUrl }) => ({
+      sites: [{ redisUrl: url }, { redisUrl: farSideUrl }],
       workers: 0,
     })),
-    campaign({ faults: CLUSTER_FAULTS, redis: cluster, place: (names) => onOneShard(cluster, names) }, ({ url }) => ({
-      redisUrls: [url],
-      workers: 0,
-    })),
+    campaign(
+      {
+        faults: CLUSTER_FAULTS,
+        redis: cluster,
+        mysql: oneMysql('cluster'),
+        place: (names) => onOneShard(cluster, names),
+      },
+      ({ url }) => ({ sites: [{ redisUrl: url }], workers: 0 }),
+    ),
+    campaign(
+      {
+        faults: HOSTED_FAULTS,
+        redis: new HostedRedis(folder('hosted')),
+        mysql: new HostedMysql(folder('mysql-hosted')),
+      },
+      ({ url }, { farSide }) => ({
+        sites: [{ redisUrl: url }, { redisUrl: url, mysqlPort: farSide.port }],
+        workers: 0,
+      }),
+    ),
   ]);
 
   const isSound = results.every(Boolean);

@@ -1,5 +1,5 @@
 import { formatNumber, formatTable, median } from '../../load/support/figures.js';
-import type { FindingKind } from './checker.js';
+import type { FindingKind } from './checks/common.js';
 import type { Outcome } from './round.js';
 import { ACK_SETTINGS } from './stage.js';
 

@@ -1,5 +1,7 @@
 import mysql from 'mysql2/promise';
-import type { Instance, InstanceOptions } from '../support/instance.js';
+import { findFreePort } from '../../src/embedded/free-port.js';
+import type { CommandResult, Instance } from '../support/instance.js';
+import { Nginx } from '../support/nginx.js';
 import { Shop } from '../support/shop.js';
 import { unique } from '../support/tokens.js';
 import { until } from '../support/until.js';
@@ -8,11 +10,20 @@ export const ACK_SETTINGS = ['redis', 'mysql'] as const;
 
 export type Ack = (typeof ACK_SETTINGS)[number];
 
+export const EXPIRY_GRACE_MS = 2000;
+
 const BOOT_TIMEOUT_MS = 300_000;
+
+/** Where an instance finds its servers. */
+interface Site {
+  redisUrl: string;
+  /** In place of the stage's own. */
+  mysqlPort?: number;
+}
 
 export interface Cast {
   /** Each setting gets one instance for each of these. */
-  redisUrls: string[];
+  sites: [Site, ...Site[]];
   /** With none, the instances do the background work themselves. */
   workers: number;
 }
@@ -27,6 +38,7 @@ export class Stage {
   readonly apis: Record<Ack, Instance[]> = { redis: [], mysql: [] };
   readonly workers: Instance[] = [];
   private readonly instancesByLogin = new Map<string, Instance>();
+  private readonly fronts = new Map<Ack, Nginx>();
   private readonly booting = new Set<Instance>();
   private isClosed = false;
 
@@ -34,20 +46,20 @@ export class Stage {
     private readonly cast: Cast,
     mysqlUrl: string,
   ) {
-    const env = { REDIS_URL: cast.redisUrls[0], EXPIRY_GRACE_SECONDS: '1' };
+    const env = { REDIS_URL: cast.sites[0].redisUrl, EXPIRY_GRACE_SECONDS: String(EXPIRY_GRACE_MS / 1000) };
     this.shop = new Shop({ instances: 0, mysqlUrl, env });
   }
 
   async open(): Promise<void> {
     await this.shop.open();
-    const { redisUrls, workers } = this.cast;
+    const { sites, workers } = this.cast;
     const role = workers > 0 ? 'api' : 'all';
     // Not all at once, since a boot keeps a core busy.
     const startApis = async (ack: Ack) => {
-      for (const REDIS_URL of redisUrls) await this.add(this.apis[ack], { role, env: { ORDER_ACK: ack, REDIS_URL } });
+      for (const site of sites) this.apis[ack].push(await this.add(role, site, ack));
     };
     const startWorkers = async () => {
-      while (this.workers.length < workers) await this.add(this.workers, { role: 'worker' });
+      while (this.workers.length < workers) this.workers.push(await this.add('worker', sites[0]));
     };
     await Promise.all([startWorkers(), ...ACK_SETTINGS.map(startApis)]);
   }
@@ -55,18 +67,25 @@ export class Stage {
   async close(): Promise<void> {
     if (this.isClosed) return;
     this.isClosed = true;
-    await this.shop.close();
+    await Promise.all([this.shop.close(), ...[...this.fronts.values()].map((nginx) => nginx.stop())]);
   }
 
-  /** Kills with -9, and starts again as a supervisor would. The boot is not waited for, so later faults may hit it. */
-  async crash(instance: Instance): Promise<void> {
-    await instance.kill();
-    if (this.booting.has(instance)) return;
+  /** The address of an nginx before this setting's instances, which must be up the first time. */
+  async frontOf(ack: Ack): Promise<string> {
+    if (!this.fronts.has(ack)) this.fronts.set(ack, await new Nginx().start(this.apis[ack]));
+    return this.fronts.get(ack)!.url;
+  }
+
+  /** Stops it, and starts it again as a supervisor would. The boot is not waited for, so later faults may hit it. */
+  async restart(instance: Instance, signal: NodeJS.Signals): Promise<CommandResult> {
+    const result = await instance.stop(signal);
+    if (this.booting.has(instance)) return result;
     this.booting.add(instance);
     void (async () => {
       while (!this.isClosed && !isUp(instance)) await instance.start({ ready: false }).catch(() => instance.kill());
       this.booting.delete(instance);
     })();
+    return result;
   }
 
   async untilUp(instances: Instance[], count = instances.length): Promise<void> {
@@ -97,14 +116,16 @@ export class Stage {
     return rows.map(({ login }: { login: string }) => this.instancesByLogin.get(login));
   }
 
-  /** Each has a MySQL login of its own, by which `waitingAt` knows it. */
-  private async add(group: Instance[], { role, env }: InstanceOptions): Promise<void> {
+  /** Each has a MySQL login of its own, by which `waitingAt` knows it, and a port that it keeps. */
+  private async add(role: 'all' | 'api' | 'worker', { redisUrl, mysqlPort }: Site, ack?: Ack): Promise<Instance> {
     const url = new URL(this.shop.env.DATABASE_URL!);
     url.username = unique('login');
+    if (mysqlPort) url.port = String(mysqlPort);
     await this.shop.sql(`CREATE USER ?@'127.0.0.1' IDENTIFIED BY ?`, [url.username, decodeURIComponent(url.password)]);
     await this.shop.sql(`GRANT ALL ON ${this.shop.database}.* TO ?@'127.0.0.1'`, [url.username]);
-    const instance = await this.shop.addInstance({ role, env: { ...env, DATABASE_URL: url.href } });
+    const env = { PORT: String(await findFreePort()), ORDER_ACK: ack, REDIS_URL: redisUrl, DATABASE_URL: url.href };
+    const instance = await this.shop.addInstance({ role, env });
     this.instancesByLogin.set(url.username, instance);
-    group.push(instance);
+    return instance;
   }
 }

@@ -2,15 +2,20 @@ import { setMaxListeners } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { request as httpRequest } from 'undici';
 import type { Instance } from '../support/instance.js';
+import { NO_INSTANCE_ANSWERED } from '../support/nginx.js';
 import { saleBody } from '../support/shop.js';
 import { ADMIN_TOKEN, signToken } from '../support/tokens.js';
 import type { Dice } from './dice.js';
 import type { Action, Exchange, History } from './history.js';
-import { isUp } from './stage.js';
+import type { Offer, Wish } from './offers.js';
+import { EXPIRY_GRACE_MS, isUp } from './stage.js';
 
-const PRICE = 1000;
-const PAYMENT_WINDOW_MS = 2000;
+export const PAYMENT_WINDOW_MS = 2000;
+
 const MEAN_ARRIVAL_GAP_MS = 50;
+// So many are there at the opening, and soon give the sale something to lose.
+const EARLY_SHOPPERS = 24;
+const SHIPPING = 150;
 // On a slow machine arrivals wait for room, or retries would keep the service from ever catching up.
 const MAX_WAITING = 8;
 const SILENCE_MS = 20_000;
@@ -21,7 +26,7 @@ interface Call {
   action: Action;
   intent: string;
   buyerId: string;
-  method: 'POST' | 'DELETE';
+  method: 'POST' | 'PATCH' | 'DELETE';
   path: string;
   body?: Record<string, unknown>;
   /** What the checker must know beside the body. */
@@ -40,12 +45,13 @@ export class Workload {
 
   constructor(
     readonly saleId: string,
+    private readonly offer: Offer,
     readonly instances: Instance[],
     private readonly dice: Dice,
+    /** The address of a proxy, through which shoppers go. */
+    private readonly front?: string,
   ) {
-    // SCARCE sells out and comes back all the time, and QUEUED has a line for most of the run.
-    const stock = { PLENTY: 1_000_000, SCARCE: dice.between(6, 20), QUEUED: dice.between(2, 4) };
-    this.history = { stock, limitPerBuyer: 2, exchanges: [] };
+    this.history = { terms: offer.terms, graceMs: EXPIRY_GRACE_MS, exchanges: [] };
     setMaxListeners(0, this.closingTime.signal);
   }
 
@@ -53,10 +59,9 @@ export class Workload {
     return saleBody({
       id: this.saleId,
       line: 'waitlist',
-      limitPerBuyer: this.history.limitPerBuyer,
       paymentWindowSeconds: PAYMENT_WINDOW_MS / 1000,
       latePaymentSeconds: 0,
-      items: Object.entries(this.history.stock).map(([sku, stock]) => ({ sku, stock, price: PRICE })),
+      ...this.offer.terms,
     });
   }
 
@@ -70,7 +75,7 @@ export class Workload {
           );
           this.shoppers.add(shopper);
         }
-        await sleep(this.dice.between(0, 2 * MEAN_ARRIVAL_GAP_MS));
+        await sleep(n < EARLY_SHOPPERS ? 5 : this.dice.between(0, 2 * MEAN_ARRIVAL_GAP_MS));
       }
     })();
   }
@@ -91,37 +96,48 @@ export class Workload {
   /** One try at a new purchase that nothing should refuse. Gives the order's id if it won. */
   async probe(instance: Instance): Promise<string | undefined> {
     const name = `probe-${this.probes++}`;
-    const { status, body } = await this.send(this.purchase(name, name, 'PLENTY', 1), instance);
+    const { status, body } = await this.send(
+      this.purchase(name, name, { body: { sku: 'PLENTY', quantity: 1 }, tier: 'gold' }),
+      urlOf(instance),
+    );
     return status === 201 ? body.id : undefined;
   }
 
   private async shop(n: number, dice: Dice): Promise<void> {
-    const sku = dice.pick(['PLENTY', 'PLENTY', 'SCARCE', 'SCARCE', 'QUEUED']);
-    const buyerId = sku !== 'QUEUED' && dice.chance(0.25) ? `regular-${dice.between(1, REGULARS)}` : `buyer-${n}`;
-    const purchase = this.purchase(`key-${n}`, buyerId, sku, dice.chance(0.2) ? 2 : 1);
+    const wish = this.offer.wish(dice);
+    const isQueued = wish.body.sku === 'QUEUED';
+    const buyerId = !isQueued && dice.chance(0.25) ? `regular-${dice.between(1, REGULARS)}` : `buyer-${n}`;
+    const purchase = this.purchase(`key-${n}`, buyerId, wish);
     const { status, body } = await this.insist(purchase, dice);
     if (status === 201) {
       await this.useOrder(body, dice);
       // A winner's repeat must be answered also after the fault, and after the SKU has sold out.
       if (dice.chance(0.3)) await this.pause(dice.between(0, 2000)).then(() => this.insist(purchase, dice));
-    } else if (sku === 'QUEUED') {
-      await this.waitInLine(buyerId, dice);
+    } else if (isQueued) {
+      await this.waitInLine(buyerId, wish, dice);
     }
   }
 
-  private async useOrder(order: any, dice: Dice): Promise<void> {
+  /** Any order of a cart stands for all of it. */
+  private async useOrder(bought: any, dice: Dice): Promise<void> {
     const plan = dice.pick(['pay', 'pay', 'pay late', 'cancel', 'cancel', 'both', 'leave']);
+    const { id, buyerId } = dice.pick<any>(bought.orders ?? [bought]);
+    const adjustment = this.offer.hasRules && dice.chance(0.25) ? SHIPPING : 0;
+    const bill = { id, buyerId, amount: bought.amount + adjustment, adjustment, currency: bought.currency };
+    if (adjustment > 0) {
+      const [path, body] = [`/v1/admin/orders/${id}`, { checkoutAdjustment: adjustment }];
+      await this.insist({ action: 'adjust', intent: id, buyerId, method: 'PATCH', path, body }, dice);
+    }
     await this.pause(plan === 'pay late' ? PAYMENT_WINDOW_MS + dice.between(-200, 400) : dice.between(0, 400));
-    const { id, buyerId } = order;
     const cancel: Call = { action: 'cancel', intent: id, buyerId, method: 'POST', path: `/v1/orders/${id}/cancel` };
     await Promise.all([
       (plan === 'cancel' || plan === 'both') && this.insist(cancel, dice.fork('cancel')),
-      plan !== 'cancel' && plan !== 'leave' && this.pay(order, 'first', dice.fork('first')),
-      plan === 'pay' && dice.chance(0.15) && this.pay(order, 'second', dice.fork('second')),
+      plan !== 'cancel' && plan !== 'leave' && this.pay(bill, 'first', dice.fork('first')),
+      plan === 'pay' && dice.chance(0.15) && this.pay(bill, 'second', dice.fork('second')),
     ]);
   }
 
-  private async pay({ id, buyerId, amount, currency }: any, nth: string, dice: Dice): Promise<void> {
+  private async pay({ id, buyerId, amount, adjustment, currency }: any, nth: string, dice: Dice): Promise<void> {
     const reference = `${id}-${nth}`;
     const { status, body: payment } = await this.insist(
       {
@@ -130,30 +146,39 @@ export class Workload {
         buyerId,
         method: 'POST',
         path: `/v1/admin/orders/${id}/payments`,
-        body: { provider: 'bank', reference, amount: dice.chance(0.05) ? amount - 1 : amount, currency },
+        body: { provider: 'bank', reference, amount: dice.chance(0.05) ? amount - 1 : amount, adjustment, currency },
         about: { orderId: id },
       },
       dice,
     );
-    if (status !== 201 || dice.chance(0.4)) return;
-    await this.pause(dice.between(0, 600));
-    const path = `/v1/admin/payments/${payment.id}/refund`;
-    const body = { restock: dice.chance(0.85) };
-    await this.insist({ action: 'refund', intent: payment.id, buyerId, method: 'POST', path, body }, dice);
+    if (status !== 201) return;
+    const refund = async (extent: string, part?: object) => {
+      await this.pause(dice.between(0, 600));
+      const [path, about] = [`/v1/admin/payments/${payment.id}/refund`, { paymentId: payment.id }];
+      const body = { ...part, restock: dice.chance(0.85) };
+      await this.insist(
+        { action: 'refund', intent: `${payment.id}-${extent}`, buyerId, method: 'POST', path, body, about },
+        dice,
+      );
+    };
+    const orderIds = payment.reason === null && dice.chance(0.7) ? [id] : undefined;
+    if (this.offer.hasRules && dice.chance(0.5))
+      await refund('part', { refundedAmount: dice.between(1, 500), orderIds });
+    if (dice.chance(this.offer.hasRules ? 0.4 : 0.6)) await refund('whole');
   }
 
-  private async waitInLine(buyerId: string, dice: Dice): Promise<void> {
-    const entry = { intent: buyerId, buyerId, path: `/v1/sales/${this.saleId}/entry` };
-    const body = { sku: 'QUEUED', quantity: 1 };
+  private async waitInLine(buyerId: string, { body: { code }, tier }: Wish, dice: Dice): Promise<void> {
+    const entry = { intent: buyerId, buyerId, path: `/v1/sales/${this.saleId}/entry`, about: { tier } };
+    const body = { sku: 'QUEUED', quantity: 1, code };
     const { status } = await this.insist({ ...entry, action: 'enter', method: 'POST', body }, dice);
     if (status !== 201 || dice.chance(0.4)) return;
     await this.pause(dice.between(0, 1500));
     await this.insist({ ...entry, action: 'withdraw', method: 'DELETE' }, dice);
   }
 
-  private purchase(key: string, buyerId: string, sku: string, quantity: number): Call {
-    const path = `/v1/sales/${this.saleId}/orders`;
-    return { action: 'purchase', intent: key, buyerId, method: 'POST', path, body: { sku, quantity } };
+  private purchase(key: string, buyerId: string, { body, tier }: Wish): Call {
+    const path = `/v1/sales/${this.saleId}/${body.items ? 'carts' : 'orders'}`;
+    return { action: 'purchase', intent: key, buyerId, method: 'POST', path, body, about: { tier } };
   }
 
   /** Sends the call, now and then twice at once, until its outcome is known. */
@@ -162,7 +187,7 @@ export class Workload {
     const retries = dice.fork(`${call.action} ${dice.between(0, 1e9)}`);
     const untilKnown = async (): Promise<Exchange> => {
       for (;;) {
-        const exchange = await this.send(call, retries.shuffle(this.instances).find(isUp));
+        const exchange = await this.send(call, this.front ?? retries.shuffle(this.instances).map(urlOf).find(Boolean));
         if (this.isAbandoned || (exchange.status !== 503 && exchange.status !== 'broken')) return exchange;
         await sleep(retries.between(50, 600));
       }
@@ -173,7 +198,7 @@ export class Workload {
     return first;
   }
 
-  private async send(call: Call, instance?: Instance): Promise<Exchange> {
+  private async send(call: Call, url?: string): Promise<Exchange> {
     const { action, intent, buyerId, method, path, body, about } = call;
     const sentAtMs = Date.now();
     const exchange: Exchange = {
@@ -186,14 +211,13 @@ export class Workload {
       status: 'broken',
       body: undefined,
     };
-    // The port of a dead instance may be another program's by now.
-    if (!instance || !isUp(instance)) return exchange;
+    if (!url) return exchange;
     this.history.exchanges.push(exchange);
     try {
-      const reply = await httpRequest(instance.url + path, {
+      const reply = await httpRequest(url + path, {
         method,
         headers: {
-          authorization: `Bearer ${path.startsWith('/v1/admin') ? ADMIN_TOKEN : signToken({ sub: buyerId })}`,
+          authorization: `Bearer ${path.startsWith('/v1/admin') ? ADMIN_TOKEN : signToken({ sub: buyerId, tier: about?.tier })}`,
           ...(body && { 'content-type': 'application/json' }),
           ...(action === 'purchase' && { 'idempotency-key': intent }),
         },
@@ -201,7 +225,7 @@ export class Workload {
         headersTimeout: SILENCE_MS,
       });
       exchange.body = await reply.body.json();
-      exchange.status = reply.statusCode;
+      if (!NO_INSTANCE_ANSWERED.test(exchange.body.detail)) exchange.status = reply.statusCode;
     } catch (error) {
       if ((error as { code?: string }).code === 'UND_ERR_HEADERS_TIMEOUT') exchange.status = 'silent';
     }
@@ -212,4 +236,9 @@ export class Workload {
   private pause(ms: number): Promise<void> {
     return sleep(ms, undefined, { signal: this.closingTime.signal }).catch(() => {});
   }
+}
+
+/** The port of a dead instance may be another program's by now. */
+function urlOf(instance: Instance): string | undefined {
+  return isUp(instance) ? instance.url : undefined;
 }

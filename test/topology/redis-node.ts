@@ -89,9 +89,9 @@ export class RedisNode {
   }
 }
 
-/** One Redis, or several that act as one. */
+/** One server, or several that act as one. */
 export interface Topology {
-  /** A `REDIS_URL`. */
+  /** A `REDIS_URL` or a `DATABASE_URL`. */
   readonly url: string;
   start(): Promise<unknown>;
   kill(): Promise<unknown>;
