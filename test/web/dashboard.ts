@@ -8,6 +8,8 @@ type Within = Page | Locator;
 export const button = (within: Within, name: string) => within.getByRole('button', { name, exact: true });
 export const field = (within: Within, name: string) => within.getByRole('textbox', { name, exact: true });
 export const group = (within: Within, name: string) => within.getByRole('group', { name, exact: true });
+export const picker = (within: Within, name: string) => within.getByRole('combobox', { name, exact: true });
+export const panel = (page: Page, name: string) => page.getByRole('region', { name, exact: true });
 export const link = (within: Within, name: string) => within.getByRole('link', { name, exact: true });
 export const row = (page: Page, text: string) => page.getByRole('row').filter({ hasText: text });
 export const tab = (page: Page, name: string) => page.getByRole('tab', { name });
@@ -19,7 +21,24 @@ export async function submit(page: Page, name: string): Promise<void> {
   await page.getByRole('dialog').waitFor({ state: 'hidden' });
 }
 
-export function pickFile(page: Page, name: string, content: string): Promise<void> {
+/** Answers the question that stands above a form. */
+export async function answer(page: Page, question: string, name: string): Promise<void> {
+  const dialog = page.getByRole('dialog', { name: question });
+  await button(dialog, name).click();
+  await dialog.waitFor({ state: 'hidden' });
+}
+
+export async function chooseFromMenu(page: Page, name: string, menu = 'More'): Promise<void> {
+  await button(page, menu).click();
+  await page.getByRole('menuitem', { name }).click();
+}
+
+/** Fills text fields by their labels. */
+export async function fill(within: Within, values: Record<string, string>): Promise<void> {
+  for (const [name, value] of Object.entries(values)) await field(within, name).fill(value);
+}
+
+export function pickFile(page: Page, name: string, content: string | Buffer): Promise<void> {
   const file = { name, mimeType: 'text/plain', buffer: Buffer.from(content) };
   return page.getByRole('dialog').locator('input[type=file]').setInputFiles(file);
 }

@@ -1,18 +1,13 @@
-import type { Locator, Page } from 'playwright-core';
+import type { Locator } from 'playwright-core';
 import { answering, LocalServer } from '../integrate/local-server.js';
 import { ADMIN_TOKEN, bodyOf, SKU, until } from '../support/index.js';
 import { describeInChromium } from './chromium.js';
-import { button, field, link, pickFile, row, shows, submit, tab, useDashboard } from './dashboard.js';
+import { button, chooseFromMenu, field, link, pickFile, row, shows, submit, tab, useDashboard } from './dashboard.js';
 
 const TWO_ITEMS = [SKU, 'CASE-1'].map((sku) => ({ sku, price: 1990, stock: 5 }));
 const TRIANGLE = '{"type":"Polygon","coordinates":[[[121,31],[122,31],[121,32],[121,31]]]}';
 
 const untilFocused = (element: Locator) => element.and(element.page().locator(':focus')).waitFor();
-
-async function chooseFromMenu(page: Page, name: string): Promise<void> {
-  await button(page, 'More').click();
-  await page.getByRole('menuitem', { name }).click();
-}
 
 describeInChromium('the forms, in Chromium', () => {
   const { shop, open, signIn } = useDashboard({
@@ -221,6 +216,9 @@ describeInChromium('the forms, in Chromium', () => {
     await keyboard.press('Tab');
     await untilFocused(button(dialog, '关闭'));
     await keyboard.press('Escape');
+    await untilFocused(button(page, '继续编辑'));
+    await keyboard.press('Tab');
+    await keyboard.press('Enter');
     await untilFocused(button(page, '修改支付时限'));
 
     await keyboard.press('Shift+Tab');

@@ -1,4 +1,5 @@
 import { gunzipSync } from 'node:zlib';
+import { type FieldError, fieldErrorIn } from '../../web/shared/field-errors.js';
 import { reworded } from '../../web/shared/service-messages.js';
 import { bodyOf, eventually, inSeconds, saleBody, until, useShop } from '../support/index.js';
 
@@ -44,7 +45,7 @@ describe('the dashboard', () => {
 });
 
 describe("the service's refusals", () => {
-  // The pages know them by their English, so this fails when one is reworded there and not here.
+  // Fails when a field error gains a code, or another refusal a wording, that the pages do not know.
   it('reach an operator in Chinese', async () => {
     const sale = await shop.openSale();
     const order = await shop.buy(sale);
@@ -75,9 +76,9 @@ describe("the service's refusals", () => {
     ]);
 
     const messages = replies.flatMap(({ body }): string[] =>
-      body.errors ? body.errors.map(({ message }: { message: string }) => message) : [body.detail],
+      body.errors ? body.errors.map((error: FieldError) => fieldErrorIn('zh', error)) : [reworded(body.detail, 'zh')],
     );
-    expect(messages.filter((message) => reworded(message, 'zh') === message)).toEqual([]);
+    expect(messages.filter((message) => !/\p{Script=Han}/u.test(message) || /\{\w+\}/.test(message))).toEqual([]);
   });
 });
 

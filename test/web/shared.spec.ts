@@ -1,5 +1,6 @@
 import fc from 'fast-check';
 import { CHINESE } from '../../web/shared/chinese.js';
+import { fieldErrorIn } from '../../web/shared/field-errors.js';
 import { toMajor, toMinor } from '../../web/shared/money.js';
 import { reworded } from '../../web/shared/service-messages.js';
 
@@ -33,6 +34,12 @@ it('fills the same blanks in both languages', () => {
 });
 
 it("keeps the values of the service's message, and leaves an unknown one as it is", () => {
-  expect(reworded('must not be below the limit of item $& {sku}', 'zh')).toBe('不能低于商品 $& {sku} 的限购数');
+  expect(reworded('A sale with the id $& {id} exists.', 'zh')).toBe('已有编号为 $& {id} 的活动。');
   expect(reworded('There is no such saleX', 'zh')).toBe('There is no such saleX');
+});
+
+it('translates a field error by its code, whatever its wording, and leaves an unknown code as it is', () => {
+  const error = { field: 'limitPerBuyer', message: 'reworded', params: { sku: '$& {sku}' } };
+  expect(fieldErrorIn('zh', { ...error, code: 'below_item_limit' })).toBe('不能低于商品 $& {sku} 的限购数');
+  expect(fieldErrorIn('zh', { ...error, code: 'from_the_future' })).toBe('reworded');
 });

@@ -1,20 +1,14 @@
-import { code as currencyRecord, codes } from 'currency-codes';
+import { CURRENCY_CODES } from '../../src/config/currencies.js';
+import { decimalsOf, majorUnits } from '../../src/sales/currency.js';
+
+export { decimalsOf };
 
 const COMMON_CURRENCIES = ['CNY', 'USD', 'EUR', 'GBP', 'JPY', 'HKD'];
 
-export const CURRENCIES = [...new Set([...COMMON_CURRENCIES, ...codes()])];
+export const CURRENCIES = [...new Set([...COMMON_CURRENCIES, ...CURRENCY_CODES])];
 
-/** By ISO 4217, as the service counts. Browsers differ from it for some currencies. */
-export function decimalsOf(currency: string): number {
-  return currencyRecord(currency)?.digits ?? 2;
-}
-
-/** 1990 fen is `19.90`. Done on the digits, since a division could round. */
 export function toMajor(minor: number, currency: string): `${number}` {
-  const decimals = decimalsOf(currency);
-  const digits = String(Math.abs(minor)).padStart(decimals + 1, '0');
-  const whole = digits.slice(0, digits.length - decimals);
-  return `${minor < 0 ? '-' : ''}${whole}${decimals > 0 ? `.${digits.slice(-decimals)}` : ''}` as `${number}`;
+  return majorUnits(minor, decimalsOf(currency)) as `${number}`;
 }
 
 /** Undefined unless the text is a plain amount that the currency can hold exactly. */

@@ -13,16 +13,26 @@ async function measureOffsetMs(): Promise<number> {
   return Date.parse(now) - (askedMs + performance.now()) / 2;
 }
 
-/** Time left until `to`, on the server's clock. */
-export function Countdown({ to }: { to: string }) {
-  const { data: offsetMs } = useQuery({
+function useOffsetMs(): number | undefined {
+  return useQuery({
     queryKey: ['clock'],
     queryFn: measureOffsetMs,
     staleTime: RESYNC_MS,
     refetchInterval: RESYNC_MS,
     // The monotonic clock may stand still while a laptop sleeps.
     refetchOnWindowFocus: 'always',
-  });
+  }).data;
+}
+
+/** Gives the server's time, or this device's until that is known. */
+export function useServerNow(): () => number {
+  const offsetMs = useOffsetMs();
+  return () => (offsetMs === undefined ? Date.now() : performance.now() + offsetMs);
+}
+
+/** Time left until `to`, on the server's clock. */
+export function Countdown({ to }: { to: string }) {
+  const offsetMs = useOffsetMs();
   useInterval(useForceUpdate(), TICK_MS, { autoInvoke: true });
   if (offsetMs === undefined) return '…';
 

@@ -8,10 +8,11 @@ import { Refused } from './guest.js';
 const REFUSALS: Record<string, Text | undefined> = {
   sold_out: 'Someone was quicker: this is sold out.',
   limit_reached: 'You have reached the limit for this sale.',
-  not_started: 'The sale has not started.',
+  not_started: 'It is too early to buy this.',
   paused: 'The sale is paused.',
   ended: 'The sale has ended.',
   banned: 'The shop does not let you buy.',
+  not_eligible: 'This sale is only for members, or for holders of a code.',
   outside_region: 'This sale needs a location within its regions.',
   rate_limited: 'Too many tries. Wait a moment.',
   unavailable: 'The service did not answer',

@@ -20,6 +20,8 @@ function textOf(message: InboxMessage): string {
       return t('Your order for {sku} is paid.', { sku: message.data.sku });
     case 'order.expired':
       return t('Your order for {sku} has expired.', { sku: message.data.sku });
+    case 'entry.lost':
+      return t('The line for {sku} did not reach you this time.', { sku: message.data.sku });
     case 'sale.started':
       return t('{title} has started.', { title: message.data.title });
     case 'sale.announcement':

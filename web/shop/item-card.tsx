@@ -2,7 +2,7 @@ import { Center, Paper, Progress, Stack, Text } from '@mantine/core';
 import { type Icon, IconDeviceMobile, IconDeviceWatch, IconGift, IconHeadphones } from '@tabler/icons-react';
 import type { Item, Sale } from '../../src/client/index.js';
 import { BusyButton } from '../shared/busy-button.js';
-import { formatMoney } from '../shared/format.js';
+import { formatMoney, formatTime } from '../shared/format.js';
 import { t } from '../shared/text.js';
 import { locationFor, useBuyerAction } from './actions.js';
 import { dataOf, shop } from './guest.js';
@@ -21,13 +21,13 @@ interface Props {
   onEntered: () => void;
 }
 
-function ItemButton({ sale, item: { sku, availability }, mayEnter, onEntered }: Props) {
+function ItemButton({ sale, item: { sku, availability, status }, mayEnter, onEntered }: Props) {
   const buy = useBuyerAction(async () => dataOf(shop.buy(sale.id, { sku, location: await locationFor(sale) })));
   const enter = useBuyerAction(async () => {
     await dataOf(shop.enterLine(sale.id, { sku, location: await locationFor(sale) }));
     onEntered();
   });
-  const isLive = sale.status === 'live';
+  const isLive = sale.status === 'live' && status === 'live';
   const isGone = availability !== 'available';
   const isDraw = sale.line === 'draw' && sale.status === 'scheduled';
   if (isDraw || (isLive && isGone && sale.line !== 'off')) {
@@ -44,7 +44,10 @@ function ItemButton({ sale, item: { sku, availability }, mayEnter, onEntered }: 
   );
 }
 
-function stockText({ available, availability }: Item): string {
+function stockText({ available, availability, status, startsAt, endsAt }: Item): string {
+  if (startsAt && status === 'scheduled')
+    return t('On sale from {time}', { time: formatTime(startsAt, 'MM-dd HH:mm') });
+  if (endsAt && status === 'ended') return t('Ended');
   if (availability === 'reserved') return t('All taken, but some may return');
   if (availability === 'sold_out') return t('Sold out');
   return available === null ? t('In stock') : t('{count} left', { count: available });

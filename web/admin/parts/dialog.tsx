@@ -39,7 +39,8 @@ export function DialogHost() {
   return (
     <Modal
       opened={isOpen}
-      onClose={dismissDialog}
+      // A turn later, or the Escape that raises the question would also answer it.
+      onClose={() => setTimeout(dismissDialog)}
       closeOnEscape={!question}
       title={title}
       size={size}

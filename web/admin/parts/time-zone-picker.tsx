@@ -37,7 +37,7 @@ function aliasesOf(zone: string): string[] {
 
 /** Sets the zone of the whole dashboard, unless it is given an `onChange`. */
 export function TimeZonePicker(
-  props: Omit<TextInputProps, 'value' | 'onChange'> & { value?: string; onChange?: (zone: string) => void },
+  props: Omit<TextInputProps, 'value' | 'onChange'> & { onChange?: (zone: string) => void },
 ) {
   return (
     <Picker

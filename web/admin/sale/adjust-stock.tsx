@@ -4,7 +4,7 @@ import { useState } from 'react';
 import { numberOf } from '../../shared/count.js';
 import { randomId } from '../../shared/random-id.js';
 import { t } from '../../shared/text.js';
-import { path, request } from '../api/requests.js';
+import { path, request, useRead } from '../api/requests.js';
 import type { Sale } from '../api/types.js';
 import { ActionForm, IN_ROW, RoleButton } from '../parts/actions.js';
 import { openDialog } from '../parts/dialog.js';
@@ -15,7 +15,17 @@ interface Props {
   sku: string;
 }
 
-function AdjustmentForm({ sale, sku }: Props) {
+function fateOfAddedUnits({ status, items }: Sale, owner: string): string {
+  const sellers = items.filter(({ sku, stockOf, active }) => (stockOf ?? sku) === owner && active);
+  if (status === 'ended')
+    return t('The sale has ended, so added units will not go on sale. Only a late payment can take one.');
+  if (status === 'live' && sellers.some((item) => item.status === 'live'))
+    return t('Added units go on sale at once, and cannot be taken back once they are bought.');
+  return t('This item is not on sale now. Added units can be bought only while it is.');
+}
+
+function AdjustmentForm({ sale: saleAtOpening, sku }: Props) {
+  const sale = useRead<Sale>(path`/sales/${saleAtOpening.id}`).data ?? saleAtOpening;
   // One key for the life of the form: sending it again after a lost reply cannot add the units twice.
   const [retryKey] = useState(() => randomId());
   const form = useForm({
@@ -44,9 +54,7 @@ function AdjustmentForm({ sale, sku }: Props) {
       <CountField data-autofocus label={t('Units')} {...form.getInputProps('units')} />
       <TextInput label={t('Reason')} {...form.getInputProps('reason')} />
       <Text size="sm" c="dimmed">
-        {isAdding
-          ? t('Added units go on sale at once, and cannot be taken back once they are bought.')
-          : t('Only free units can be removed. Orders keep theirs.')}
+        {isAdding ? fateOfAddedUnits(sale, sku) : t('Only free units can be removed. Orders keep theirs.')}
       </Text>
     </ActionForm>
   );

@@ -1,59 +1,56 @@
-import { Alert, Badge, Loader, Paper, Text } from '@mantine/core';
+import { Loader, NativeSelect, SimpleGrid, Text } from '@mantine/core';
 import { useMutation } from '@tanstack/react-query';
-import { formatCount, formatMoney } from '../../shared/format.js';
-import { t } from '../../shared/text.js';
-import { path, request } from '../api/requests.js';
-import type { Item, Sale } from '../api/types.js';
+import { prefer, preferences } from '../../shared/preferences.js';
+import { nameOf, t, type Text as Phrase } from '../../shared/text.js';
+import { path, request, withQuery } from '../api/requests.js';
+import type { Sale } from '../api/types.js';
 import { ActionForm } from '../parts/actions.js';
 import { FilePicker } from '../parts/file-picker.js';
-import { TwoLines } from '../parts/layout.js';
 import { Failure } from '../parts/states.js';
-import { ListTable } from '../parts/tables.js';
+import { TimeZonePicker } from '../parts/time-zone-picker.js';
+import { ImportPreview, type ImportReply, importSummary } from './import-preview.js';
 
-/** A field that the file leaves out stays as it is. */
-type ReadItem = Pick<Item, 'sku'> & Partial<Pick<Item, 'title' | 'price' | 'stock' | 'limitPerBuyer'>>;
+const CHARSETS: Record<string, Phrase> = {
+  'utf-8': 'Unicode (UTF-8)',
+  gb18030: 'Simplified Chinese (GBK)',
+  big5: 'Traditional Chinese (Big5)',
+  shift_jis: 'Japanese (Shift_JIS)',
+  'euc-kr': 'Korean (EUC-KR)',
+  'windows-1252': 'Western European (Windows-1252)',
+  'windows-1250': 'Central European (Windows-1250)',
+  'windows-1251': 'Cyrillic (Windows-1251)',
+  'utf-16le': 'Unicode (UTF-16)',
+};
 
-function Preview({ sale, items }: { sale: Sale; items: ReadItem[] }) {
-  const skus = new Set(sale.items.map(({ sku }) => sku));
-  return (
-    <Paper>
-      <ListTable
-        rows={items}
-        keyOf={({ sku }) => sku}
-        columns={[
-          { title: t('Item'), wraps: true, cell: ({ sku, title }) => <TwoLines below={sku}>{title}</TwoLines> },
-          {
-            title: t('Price'),
-            isNumber: true,
-            cell: ({ price }) => (price === undefined ? '–' : formatMoney(price, sale.currency)),
-          },
-          { title: t('Stock'), isNumber: true, cell: ({ stock }) => (stock === undefined ? '–' : formatCount(stock)) },
-          { title: t('Limit'), isNumber: true, cell: ({ limitPerBuyer }) => limitPerBuyer ?? '–' },
-          {
-            title: t('Change'),
-            cell: ({ sku }) =>
-              skus.has(sku) ? <Badge color="blue">{t('Update')}</Badge> : <Badge color="green">{t('New')}</Badge>,
-          },
-        ]}
-      />
-    </Paper>
-  );
+/** A file and how to read it. The import sends exactly what was previewed. */
+interface Upload {
+  file: File;
+  timeZone: string;
+  charset?: string;
 }
 
 export function ImportForm({ sale }: { sale: Sale }) {
-  const url = path`/sales/${sale.id}/items/import`;
-  const preview = useMutation({
-    mutationFn: (body: File) =>
-      request<{ items: ReadItem[]; ignoredColumns: string[] }>('POST', `${url}?dryRun=true`, { body }),
-  });
-  const file = preview.variables;
-  const { items, ignoredColumns = [] } = preview.data ?? {};
+  const send = ({ file, ...reading }: Upload, dryRun?: 'true') =>
+    request<ImportReply>('POST', withQuery(path`/sales/${sale.id}/items/import`, { ...reading, dryRun }), {
+      body: file,
+    });
+  const preview = useMutation({ mutationFn: (upload: Upload) => send(upload, 'true') });
+  const { variables: upload, data: reply } = preview;
+  const isText = reply ? reply.charset !== null : upload && !/\.xlsx?$/i.test(upload.file.name);
+  // A refusal may come of the wrong zone.
+  const mayHaveTimes =
+    preview.isError || reply?.columns.some(({ field }) => field === 'startsAt' || field === 'endsAt');
+  const charset = upload?.charset ?? reply?.charset ?? '';
+  const charsetOptions = [...new Set([...Object.keys(CHARSETS), charset])].map((value) => ({
+    value,
+    label: nameOf(value, CHARSETS),
+  }));
   return (
     <ActionForm
-      submit={items ? t('Import ({count})', { count: items.length }) : t('Import')}
-      isDisabled={!items}
-      run={() => request('POST', url, { body: file })}
-      done={t('The items are imported.')}
+      submit={reply ? t('Import ({count})', { count: reply.items.length }) : t('Import')}
+      isDisabled={!reply}
+      run={() => send(upload!)}
+      done={(imported) => t('Imported: {summary}.', { summary: importSummary(imported) })}
     >
       <Text size="sm">
         {t(
@@ -61,15 +58,37 @@ export function ImportForm({ sale }: { sale: Sale }) {
           { currency: sale.currency },
         )}
       </Text>
-      <FilePicker accept=".xlsx,.csv,.tsv,.txt" file={file} onPick={preview.mutate} />
+      <FilePicker
+        accept=".xlsx,.csv,.tsv,.txt"
+        file={upload?.file}
+        onPick={(file) => preview.mutate({ file, timeZone: preferences.timeZone })}
+      />
+      {upload && (isText || mayHaveTimes) && (
+        <SimpleGrid cols={{ base: 1, sm: 2 }}>
+          {isText && (
+            <NativeSelect
+              label={t('Text encoding')}
+              description={t('If names look garbled, choose another.')}
+              data={charsetOptions}
+              value={charset}
+              onChange={(event) => preview.mutate({ ...upload, charset: event.target.value })}
+            />
+          )}
+          {mayHaveTimes && (
+            <TimeZonePicker
+              label={t('Time zone')}
+              description={t('For the file’s times that name none.')}
+              onChange={(timeZone) => {
+                prefer('timeZone', timeZone);
+                preview.mutate({ ...upload, timeZone });
+              }}
+            />
+          )}
+        </SimpleGrid>
+      )}
       {preview.isPending && <Loader size="sm" role="status" aria-label={t('Loading')} />}
       {preview.error && <Failure error={preview.error} />}
-      {ignoredColumns.length > 0 && (
-        <Alert color="yellow">
-          {t('These columns are not imported: {names}', { names: ignoredColumns.join(', ') })}
-        </Alert>
-      )}
-      {items && <Preview sale={sale} items={items} />}
+      {reply && <ImportPreview reply={reply} currency={sale.currency} />}
     </ActionForm>
   );
 }

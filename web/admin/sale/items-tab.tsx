@@ -1,70 +1,36 @@
-import { Badge, Group, SimpleGrid, Switch, TextInput } from '@mantine/core';
-import { useForm } from '@mantine/form';
+import { Badge, Box, Group } from '@mantine/core';
 import { IconFileImport, IconPlus } from '@tabler/icons-react';
-import { formatCount, formatMoney } from '../../shared/format.js';
+import { formatCount, formatMoney, formatTime } from '../../shared/format.js';
 import { t } from '../../shared/text.js';
 import { path, request } from '../api/requests.js';
 import type { Item, Sale } from '../api/types.js';
-import { ActionForm, confirm, IN_ROW, RoleButton } from '../parts/actions.js';
+import { confirm, IN_ROW, RoleButton } from '../parts/actions.js';
 import { openDialog } from '../parts/dialog.js';
-import { changedFields, CountField, MoneyField } from '../parts/fields.js';
 import { Panel, TwoLines } from '../parts/layout.js';
-import { ListTable } from '../parts/tables.js';
-import { BLANK_ITEM, itemBody, itemErrors, itemValues } from '../sales/sale-values.js';
+import { type Column, ListTable } from '../parts/tables.js';
+import { isDotSku } from '../sales/item-values.js';
+import { rulesOfItems } from '../sales/more-rules.js';
 import { AdjustStockButton } from './adjust-stock.js';
 import { ImportForm } from './import-form.js';
+import { ItemForm } from './item-form.js';
+import { useItemSearch } from './item-search.js';
 
-function ItemForm({ sale, item }: { sale: Sale; item?: Item }) {
-  const { currency } = sale;
-  const before = item ? itemValues(item, currency) : BLANK_ITEM;
-  const takenSkus = item ? [] : sale.items.map(({ sku }) => sku);
-  const form = useForm({
-    initialValues: before,
-    transformValues: (values) => (item ? values : { ...values, sku: values.sku.trim() }),
-    validate: (values) => itemErrors({ ...values, sku: values.sku.trim() }, currency, sale.limitPerBuyer, takenSkus),
-  });
-  const save = () => {
-    const after = itemBody(form.getTransformedValues(), currency);
-    const body = item ? changedFields(itemBody(before, currency), after) : after;
-    return request('PUT', path`/sales/${sale.id}/items/${after.sku}`, { body });
-  };
-  return (
-    <ActionForm form={form} submit={t('Save')} run={save} done={t('Saved.')}>
-      <TextInput
-        data-autofocus={!item || undefined}
-        label={t('SKU')}
-        maxLength={64}
-        disabled={Boolean(item)}
-        {...form.getInputProps('sku')}
-      />
-      <TextInput
-        data-autofocus={item && true}
-        label={t('Item name')}
-        maxLength={200}
-        {...form.getInputProps('title')}
-      />
-      <MoneyField
-        label={t('Price')}
-        currency={currency}
-        description={item && t('Existing orders keep their price.')}
-        {...form.getInputProps('price')}
-      />
-      <SimpleGrid cols={2}>
-        <CountField
-          label={t('Stock')}
-          disabled={Boolean(item)}
-          description={item && t('Use “Adjust stock”.')}
-          {...form.getInputProps('stock')}
-        />
-        <CountField
-          label={t('Limit per buyer')}
-          placeholder={t('As for the sale')}
-          {...form.getInputProps('limitPerBuyer')}
-        />
-      </SimpleGrid>
-      <Switch label={t('Buyers can see and buy it')} {...form.getInputProps('active', { type: 'checkbox' })} />
-    </ActionForm>
-  );
+/** The columns of the rules that this sale uses. */
+function ruleColumns(sale: Sale): Column<Item>[] {
+  const shown = (time: string) => formatTime(time, 'MM-dd HH:mm');
+  const slot = ({ startsAt, endsAt }: Item) =>
+    startsAt || endsAt ? `${shown(startsAt ?? sale.startsAt)} – ${shown(endsAt ?? sale.endsAt)}` : '–';
+  return [
+    ...(sale.groups.length > 0 ? [{ title: t('Group'), cell: ({ group }: Item) => group ?? '–' }] : []),
+    ...(rulesOfItems(sale.items).includes('slots') ? [{ title: t('Time slot'), cell: slot }] : []),
+  ];
+}
+
+/** The lowest of the limits that bind the item. */
+function limitOf(item: Item, sale: Sale): string {
+  const group = sale.groups.find(({ id }) => id === item.group);
+  const limit = Math.min(...[item, group, sale].map((bound) => bound?.limitPerBuyer ?? Infinity));
+  return limit === Infinity ? t('No limit') : formatCount(limit);
 }
 
 function ItemButtons({ sale, item }: { sale: Sale; item: Item }) {
@@ -80,15 +46,22 @@ function ItemButtons({ sale, item }: { sale: Sale; item: Item }) {
     );
   return (
     <Group gap={0} justify="end" wrap="nowrap">
-      <AdjustStockButton sale={sale} sku={item.sku} />
+      {!item.stockOf && <AdjustStockButton sale={sale} sku={item.sku} />}
       <RoleButton
         needs="operator"
         {...IN_ROW}
+        disabled={isDotSku(item.sku)}
         onClick={() => openDialog(t('Edit item'), <ItemForm sale={sale} item={item} />)}
       >
         {t('Edit')}
       </RoleButton>
-      <RoleButton needs="operator" {...IN_ROW} color="red" disabled={sale.items.length === 1} onClick={remove}>
+      <RoleButton
+        needs="operator"
+        {...IN_ROW}
+        color="red"
+        disabled={sale.items.length === 1 || isDotSku(item.sku)}
+        onClick={remove}
+      >
         {t('Delete')}
       </RoleButton>
     </Group>
@@ -97,6 +70,7 @@ function ItemButtons({ sale, item }: { sale: Sale; item: Item }) {
 
 export function ItemsTab({ sale }: { sale: Sale }) {
   const isOpen = sale.status !== 'closed';
+  const { found, searchBox } = useItemSearch(sale.items);
   return (
     <Panel
       title={t('Items')}
@@ -122,8 +96,13 @@ export function ItemsTab({ sale }: { sale: Sale }) {
         )
       }
     >
+      {searchBox && (
+        <Box px="md" pb="sm">
+          {searchBox}
+        </Box>
+      )}
       <ListTable
-        rows={sale.items}
+        rows={found}
         keyOf={({ sku }) => sku}
         columns={[
           {
@@ -135,13 +114,18 @@ export function ItemsTab({ sale }: { sale: Sale }) {
               </TwoLines>
             ),
           },
+          ...ruleColumns(sale),
           { title: t('Price'), isNumber: true, cell: ({ price }) => formatMoney(price, sale.currency) },
-          { title: t('Stock'), isNumber: true, cell: ({ stock }) => formatCount(stock) },
+          {
+            title: t('Stock'),
+            isNumber: true,
+            cell: ({ stock, stockOf }) => (stockOf ? t('Shared with {sku}', { sku: stockOf }) : formatCount(stock)),
+          },
           { title: t('Available'), isNumber: true, cell: ({ available }) => formatCount(available) },
           {
             title: t('Limit'),
             isNumber: true,
-            cell: ({ limitPerBuyer }) => limitPerBuyer ?? sale.limitPerBuyer ?? t('No limit'),
+            cell: (item) => limitOf(item, sale),
           },
           { cell: (item) => isOpen && <ItemButtons sale={sale} item={item} /> },
         ]}

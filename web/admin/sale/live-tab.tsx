@@ -33,6 +33,8 @@ const REFUSALS: [code: string, name: Phrase, color: string][] = [
   ['paused', 'Paused', 'cyan.6'],
   ['ended', 'Ended', 'gray.6'],
   ['banned', 'Banned', 'pink.6'],
+  ['not_eligible', 'Not eligible', 'pink.3'],
+  ['price_changed', 'Price had changed', 'green.4'],
   ['outside_region', 'Outside the regions', 'lime.7'],
   ['rate_limited', 'Too many tries', 'grape.6'],
   ['unauthorized', 'Not signed in', 'teal.7'],

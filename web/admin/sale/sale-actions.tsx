@@ -12,6 +12,7 @@ import {
 } from '@tabler/icons-react';
 import { useState } from 'react';
 import { useLocation } from 'wouter';
+import { queries } from '../../shared/mount.js';
 import { randomId } from '../../shared/random-id.js';
 import { t } from '../../shared/text.js';
 import { path, request } from '../api/requests.js';
@@ -34,7 +35,6 @@ function AnnouncementForm({ salePath }: { salePath: string }) {
       <Textarea
         data-autofocus
         rows={4}
-        maxLength={2000}
         label={t('Message')}
         description={t('It goes to every buyer who follows this sale, and cannot be taken back.')}
         {...form.getInputProps('text')}
@@ -71,7 +71,11 @@ export function SaleActions({ sale }: { sale: Sale }) {
         submit: t('Delete'),
         run: () => request('DELETE', salePath),
         done: t('Deleted.'),
-        onDone: () => navigate('/sales'),
+        onDone: () => {
+          navigate('/sales');
+          // Or Back would show it until it is read again.
+          queries.removeQueries({ queryKey: [salePath] });
+        },
       },
     );
 
@@ -83,6 +87,7 @@ export function SaleActions({ sale }: { sale: Sale }) {
             icon={isPaused ? IconPlayerPlay : IconPlayerPause}
             variant={isPaused ? 'filled' : 'default'}
             run={() => request('POST', `${salePath}/${isPaused ? 'resume' : 'pause'}`)}
+            done={isPaused ? t('The pause is over.') : t('The sale is paused.')}
           >
             {isPaused ? t('Resume') : t('Pause')}
           </ActionButton>

@@ -5,6 +5,7 @@ import type { Sale, StockReading } from '../api/types.js';
 import { Panel, TwoLines } from '../parts/layout.js';
 import { useSlice } from '../parts/tables.js';
 import { AdjustStockButton } from './adjust-stock.js';
+import { useItemSearch } from './item-search.js';
 
 const PARTS: { name: 'sold' | 'reserved' | 'available'; label: Phrase; color: string }[] = [
   { name: 'sold', label: 'Sold', color: 'var(--mantine-color-teal-6)' },
@@ -44,14 +45,22 @@ function StockBar({ stock }: { stock: StockReading['items'][number] }) {
 }
 
 export function StockBars({ sale, reading }: { sale: Sale; reading: StockReading }) {
-  const titles = new Map(sale.items.map(({ sku, title }) => [sku, title]));
-  const { shown, pager } = useSlice(reading.items);
+  const { found, searchBox } = useItemSearch(sale.items);
+  const foundOwners = new Set(found.map(({ sku, stockOf }) => stockOf ?? sku));
+  const { shown, pager } = useSlice(reading.items.filter(({ sku }) => foundOwners.has(sku)));
+  const sellers = Map.groupBy(sale.items, ({ sku, stockOf }) => stockOf ?? sku);
+  const namesOf = (owner: string, name: 'sku' | 'title') =>
+    sellers
+      .get(owner)
+      ?.map((item) => item[name])
+      .join(' + ');
   return (
     <Panel title={t('Stock')}>
+      {searchBox}
       {shown.map((stock) => (
         <Group key={stock.sku} gap="4px 16px" role="group" aria-label={stock.sku}>
           <Box w={{ base: '100%', sm: 200 }}>
-            <TwoLines below={stock.sku}>{titles.get(stock.sku)}</TwoLines>
+            <TwoLines below={namesOf(stock.sku, 'sku')}>{namesOf(stock.sku, 'title')}</TwoLines>
           </Box>
           <Box flex="1 1 260px">
             <StockBar stock={stock} />

@@ -1,26 +1,23 @@
 import { NativeSelect, Radio, SimpleGrid, Stack, Switch, TextInput } from '@mantine/core';
-import type { UseFormReturnType } from '@mantine/form';
 import { CURRENCIES } from '../../shared/money.js';
+import { useServerNow } from '../../shared/server-clock.js';
 import { t } from '../../shared/text.js';
 import { VISIBILITIES } from '../api/names.js';
 import { useRead } from '../api/requests.js';
-import type { Page, Sale } from '../api/types.js';
+import type { Page } from '../api/types.js';
 import { CountField, DurationField, TimeField } from '../parts/fields.js';
 import { Panel } from '../parts/layout.js';
 import { MultiPicker, Picker } from '../parts/picker.js';
 import { TimeZonePicker } from '../parts/time-zone-picker.js';
-import type { SaleValues } from './sale-values.js';
-
-export interface SaleFormProps {
-  form: UseFormReturnType<SaleValues>;
-  /** The sale that is being edited, if it exists already. */
-  sale?: Sale;
-}
+import { type MoreRules, type Rule, RuleMenu } from './more-rules.js';
+import type { SaleFormProps } from './sale-values.js';
 
 const THREE_COLUMNS = { base: 1, sm: 3 };
 const TWO_COLUMNS = { base: 1, sm: 2 };
 
 export function BasicFields({ form, sale }: SaleFormProps) {
+  const nowMs = useServerNow();
+  const hasEnded = sale?.status === 'ended';
   return (
     <Panel title={t('Name and time')}>
       <SimpleGrid cols={THREE_COLUMNS}>
@@ -42,25 +39,30 @@ export function BasicFields({ form, sale }: SaleFormProps) {
         <TimeField
           label={t('Starts')}
           withAsterisk
-          disabled={sale && Date.parse(sale.startsAt) <= Date.now()}
+          disabled={sale && (hasEnded || Date.parse(sale.startsAt) <= nowMs())}
           {...form.getInputProps('startsAt')}
         />
         <TimeField
           label={t('Ends')}
           withAsterisk
-          disabled={sale?.status === 'ended'}
+          disabled={hasEnded}
           {...form.getInputProps('endsAt')}
+          value={sale?.endedAt ?? form.values.endsAt}
         />
       </SimpleGrid>
     </Panel>
   );
 }
 
-export function FairnessFields({ form }: SaleFormProps) {
+export function FairnessFields({ form, sale, rules }: SaleFormProps & { rules: MoreRules }) {
   const regions = useRead<Page<{ id: string }>>('/regions?limit=1000');
   const regionIds = [...new Set([...form.values.regionIds, ...(regions.data?.data.map(({ id }) => id) ?? [])])];
+  const offered: Rule[] = ['access', 'carts'];
+  // A new sale's form offers groups beside its items.
+  if (sale) offered.push('groups');
+  if (form.values.line !== 'off') offered.push('pace');
   return (
-    <Panel title={t('Who gets a unit')}>
+    <Panel title={t('Who gets a unit')} actions={<RuleMenu label={t('More rules')} offered={offered} rules={rules} />}>
       <Radio.Group aria-label={t('Who gets a unit')} {...form.getInputProps('line')}>
         <Stack gap="sm">
           <Radio
@@ -105,7 +107,24 @@ export function FairnessFields({ form }: SaleFormProps) {
           description={t('Only buyers in these regions can buy.')}
           {...form.getInputProps('regionIds')}
         />
+        {rules.isOpen('pace') && (
+          <CountField
+            data-rule="pace"
+            label={t('Orders from the line per second')}
+            placeholder={t('No limit')}
+            description={t('Spares your checkout when many win at once')}
+            {...form.getInputProps('linePerSecond')}
+          />
+        )}
       </SimpleGrid>
+      {rules.isOpen('carts') && (
+        <Switch
+          data-rule="carts"
+          label={t('Allow carts')}
+          description={t('Several items in one payment, all or nothing. The limit per buyer must leave room for them.')}
+          {...form.getInputProps('carts', { type: 'checkbox' })}
+        />
+      )}
     </Panel>
   );
 }

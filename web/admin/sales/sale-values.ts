@@ -1,71 +1,39 @@
-import type { FormErrors } from '@mantine/form';
+import type { FormErrors, UseFormReturnType } from '@mantine/form';
 import { DateTime } from 'luxon';
-import { type Count, countOrNull, numberOf } from '../../shared/count.js';
-import { toMajor, toMinor } from '../../shared/money.js';
+import { type Count, countOrNull } from '../../shared/count.js';
 import { preferences } from '../../shared/preferences.js';
 import { t } from '../../shared/text.js';
-import type { Item, Sale } from '../api/types.js';
-import { amountError, countFrom, required, slugError } from '../parts/fields.js';
+import type { Sale } from '../api/types.js';
+import { countFrom, required, slugError } from '../parts/fields.js';
+import { BLANK_ITEM, itemBody, itemErrors, itemFrame, type ItemValues, itemValues } from './item-values.js';
+import {
+  accessBody,
+  accessErrors,
+  type AccessValues,
+  accessValues,
+  groupBody,
+  groupErrors,
+  type GroupValues,
+} from './rule-values.js';
 
-// A sale and its items as a form holds them, and the way there and back.
+// A sale as a form holds it, and the way there and back.
 
 const WEEK_SECONDS = 604_800;
-export const MAX_TITLE_LENGTH = 200;
+const MAX_TITLE_LENGTH = 200;
 
-export interface ItemValues extends Pick<Item, 'sku' | 'title' | 'active' | 'metadata'> {
-  price: string;
-  stock: Count;
-  limitPerBuyer: Count;
-}
+type CountName = 'limitPerBuyer' | 'maxLapsedOrders' | 'linePerSecond';
 
-type CountName = 'limitPerBuyer' | 'maxLapsedOrders';
-
-export interface SaleValues extends Omit<Sale, CountName | 'items' | 'status'>, Record<CountName, Count> {
+export interface SaleValues
+  extends Omit<Sale, CountName | 'items' | 'access' | 'groups' | 'status' | 'endedAt'>, Record<CountName, Count> {
   items: ItemValues[];
+  access: AccessValues[];
+  groups: GroupValues[];
 }
 
-export const BLANK_ITEM: ItemValues = {
-  sku: '',
-  title: '',
-  price: '',
-  stock: '',
-  limitPerBuyer: '',
-  active: true,
-  metadata: {},
-};
-
-export function itemValues(
-  { sku, title, price, stock, limitPerBuyer, active, metadata }: Item,
-  currency: string,
-): ItemValues {
-  return { sku, title, price: toMajor(price, currency), stock, limitPerBuyer: limitPerBuyer ?? '', active, metadata };
-}
-
-export function itemBody(item: ItemValues, currency: string) {
-  return {
-    ...item,
-    title: item.title.trim() || item.sku,
-    price: toMinor(item.price, currency),
-    stock: numberOf(item.stock),
-    limitPerBuyer: countOrNull(item.limitPerBuyer),
-  };
-}
-
-export function itemErrors(
-  item: ItemValues,
-  currency: string,
-  saleLimit: number | null,
-  otherSkus: string[],
-): FormErrors {
-  const isAboveSale = numberOf(item.limitPerBuyer) > (saleLimit ?? Infinity);
-  return {
-    sku: otherSkus.includes(item.sku) ? t('Another item has this SKU') : required(item.sku),
-    price: amountError(item.price, currency),
-    stock: countFrom(0)(item.stock),
-    limitPerBuyer: isAboveSale
-      ? t('The sale allows at most {limit}', { limit: saleLimit ?? 0 })
-      : countFrom(1, { isOptional: true })(item.limitPerBuyer),
-  };
+export interface SaleFormProps {
+  form: UseFormReturnType<SaleValues>;
+  /** The sale that is being edited, if it exists already. */
+  sale?: Sale;
 }
 
 /** From the next whole hour. */
@@ -89,6 +57,10 @@ export function blankSale(): SaleValues {
     line: 'off',
     regionIds: [],
     metadata: {},
+    carts: false,
+    linePerSecond: '',
+    access: [],
+    groups: [],
     items: [BLANK_ITEM],
   };
 }
@@ -98,7 +70,20 @@ export function saleValues(sale: Sale): SaleValues {
     ...sale,
     limitPerBuyer: sale.limitPerBuyer ?? '',
     maxLapsedOrders: sale.maxLapsedOrders ?? '',
+    linePerSecond: sale.linePerSecond ?? '',
+    access: sale.access.map(accessValues),
+    groups: sale.groups.map(({ id, limitPerBuyer }) => ({ id, limitPerBuyer: limitPerBuyer ?? '' })),
     items: sale.items.map((item) => itemValues(item, sale.currency)),
+  };
+}
+
+/** The slots and the access rules, as far from the sale's start as they were from `formerStart`. */
+export function movedTimes(sale: SaleValues, formerStart: string): Pick<SaleValues, 'items' | 'access'> {
+  const byMs = Date.parse(sale.startsAt) - Date.parse(formerStart);
+  const moved = (time: string) => time && new Date(Date.parse(time) + byMs).toISOString();
+  return {
+    items: sale.items.map((item) => ({ ...item, startsAt: moved(item.startsAt), endsAt: moved(item.endsAt) })),
+    access: sale.access.map((rule) => ({ ...rule, startsAt: moved(rule.startsAt) })),
   };
 }
 
@@ -106,12 +91,27 @@ export function copiedSale(sale: Sale): SaleValues {
   const durationMs = Date.parse(sale.endsAt) - Date.parse(sale.startsAt);
   const marked = t('{title} (copy)', { title: sale.title });
   const title = marked.length > MAX_TITLE_LENGTH ? sale.title : marked;
-  return { ...saleValues(sale), id: '', title, ...upcomingWindow(durationMs) };
+  const copy = { ...saleValues(sale), id: '', title, ...upcomingWindow(durationMs) };
+  return { ...copy, ...movedTimes(copy, sale.startsAt) };
+}
+
+/** Without the spaces around the names by which items and groups refer to each other. */
+export function trimmed(sale: SaleValues): SaleValues {
+  return {
+    ...sale,
+    groups: sale.groups.map((group) => ({ ...group, id: group.id.trim() })),
+    items: sale.items.map((item) => ({
+      ...item,
+      sku: item.sku.trim(),
+      group: item.group.trim(),
+      stockOf: item.stockOf.trim(),
+    })),
+  };
 }
 
 /** The fields that can also be changed later. */
 export function settingsBody(sale: SaleValues) {
-  const { title, startsAt, endsAt, visibility, showStock, line, regionIds, metadata } = sale;
+  const { title, startsAt, endsAt, visibility, showStock, line, regionIds, metadata, carts } = sale;
   return {
     title: title.trim(),
     startsAt,
@@ -121,11 +121,28 @@ export function settingsBody(sale: SaleValues) {
     line,
     regionIds,
     metadata,
+    carts,
+    access: sale.access.map(accessBody),
+    groups: sale.groups.map(groupBody),
+    linePerSecond: countOrNull(sale.linePerSecond),
     paymentWindowSeconds: sale.paymentWindowSeconds,
     latePaymentSeconds: sale.latePaymentSeconds,
     limitPerBuyer: countOrNull(sale.limitPerBuyer),
     maxLapsedOrders: countOrNull(sale.maxLapsedOrders),
   };
+}
+
+export function newSaleBody(sale: SaleValues) {
+  const { id, currency, items } = trimmed(sale);
+  return { id, currency, items: items.map((item) => itemBody(item, currency)), ...settingsBody(sale) };
+}
+
+function errorsOfList<Row>(name: string, rows: Row[], errorsOf: (row: Row, index: number) => FormErrors): FormErrors {
+  return Object.fromEntries(
+    rows.flatMap((row, index) =>
+      Object.entries(errorsOf(row, index)).map(([field, error]) => [`${name}.${index}.${field}`, error]),
+    ),
+  );
 }
 
 function durationError(seconds: number, minSeconds: number): string | null {
@@ -135,6 +152,7 @@ function durationError(seconds: number, minSeconds: number): string | null {
 
 export function settingsErrors(sale: SaleValues): FormErrors {
   const isBackwards = Date.parse(sale.endsAt) <= Date.parse(sale.startsAt);
+  const groupIds = sale.groups.map(({ id }) => id.trim());
   return {
     id: sale.id === '' ? null : slugError(sale.id),
     title: required(sale.title),
@@ -144,15 +162,20 @@ export function settingsErrors(sale: SaleValues): FormErrors {
     latePaymentSeconds: durationError(sale.latePaymentSeconds, 0),
     limitPerBuyer: countFrom(1, { isOptional: true })(sale.limitPerBuyer),
     maxLapsedOrders: countFrom(1, { isOptional: true })(sale.maxLapsedOrders),
+    linePerSecond: countFrom(1, { isOptional: true })(sale.linePerSecond),
+    ...errorsOfList('access', sale.access, (rule) => accessErrors(rule, sale)),
+    ...errorsOfList('groups', sale.groups, (group, index) =>
+      groupErrors(group, sale, groupIds.indexOf(group.id.trim()) < index),
+    ),
   };
 }
 
 export function newSaleErrors(sale: SaleValues): FormErrors {
-  const skus = sale.items.map(({ sku }) => sku.trim());
-  const ofItems = sale.items.flatMap((item, index) =>
-    Object.entries(
-      itemErrors({ ...item, sku: skus[index]! }, sale.currency, countOrNull(sale.limitPerBuyer), skus.slice(0, index)),
-    ).map(([field, error]) => [`items.${index}.${field}`, error]),
-  );
-  return { ...settingsErrors(sale), ...Object.fromEntries(ofItems) };
+  const frame = itemFrame(trimmed(sale));
+  const { items } = trimmed(sale);
+  const skus = items.map(({ sku }) => sku);
+  return {
+    ...settingsErrors(sale),
+    ...errorsOfList('items', items, (item, index) => itemErrors(item, frame, skus.indexOf(item.sku) < index)),
+  };
 }

@@ -14,7 +14,8 @@ import { PagedTable, timeColumn } from '../parts/tables.js';
 
 const SALES_EVERY_MS = 10_000;
 
-function UnitsTaken({ sale: { items } }: { sale: Sale }) {
+function UnitsTaken({ sale }: { sale: Sale }) {
+  const items = sale.items.filter(({ stockOf }) => !stockOf);
   const total = sum(items, ({ stock }) => stock);
   const taken = total - sum(items, ({ available }) => available);
   return (
@@ -55,7 +56,7 @@ export function SalesPage() {
             },
             { title: t('Status'), cell: (sale) => <Status of={SALE_STATUSES} value={sale.status} /> },
             timeColumn(t('Starts'), (sale) => sale.startsAt),
-            timeColumn(t('Ends'), (sale) => sale.endsAt),
+            timeColumn(t('Ends'), (sale) => sale.endedAt ?? sale.endsAt),
             { title: t('Units taken'), cell: (sale) => <UnitsTaken sale={sale} /> },
           ]}
           empty={

@@ -131,4 +131,3 @@ export function WebhooksPage() {
     </Page>
   );
 }
-export { DeliveriesPage } from './deliveries-page.js';

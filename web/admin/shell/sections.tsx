@@ -6,14 +6,15 @@ import {
   IconError404,
   IconHistory,
   IconKey,
+  IconLock,
   IconMap2,
   IconReceipt,
   IconWebhook,
 } from '@tabler/icons-react';
-import type { ComponentType } from 'react';
+import type { ComponentType, ReactNode } from 'react';
 import { Redirect, Route, Switch } from 'wouter';
 import { t, type Text } from '../../shared/text.js';
-import type { Role } from '../api/session.js';
+import { type Role, useMay } from '../api/session.js';
 import { OrderPage } from '../orders/order-page.js';
 import { OrdersPage } from '../orders/orders-page.js';
 import { PaymentsPage } from '../orders/payments-page.js';
@@ -23,9 +24,10 @@ import { CopySalePage, EditSalePage, NewSalePage } from '../sales/sale-form-page
 import { SalesPage } from '../sales/sales-page.js';
 import { ActivityPage } from '../settings/activity-page.js';
 import { BansPage } from '../settings/bans-page.js';
+import { DeliveriesPage } from '../settings/deliveries-page.js';
 import { KeysPage } from '../settings/keys-page.js';
 import { RegionsPage } from '../settings/regions-page.js';
-import { DeliveriesPage, WebhooksPage } from '../settings/webhooks-page.js';
+import { WebhooksPage } from '../settings/webhooks-page.js';
 
 export interface Section {
   path: string;
@@ -55,20 +57,41 @@ export const SECTIONS: Section[] = [
   { path: '/activity', label: 'Activity log', icon: IconHistory, needs: 'viewer', page: ActivityPage },
 ];
 
+/** Says so at the start, and not once a form is filled in. */
+function Only({ needs, children }: { needs: Role; children: ReactNode }) {
+  return useMay(needs) ? children : <Empty icon={IconLock} title={t('Your role does not allow this')} />;
+}
+
 export function Pages() {
   return (
     <Switch>
-      {SECTIONS.map(({ path, page: Page }) => (
+      {SECTIONS.map(({ path, needs, page: Page }) => (
         <Route key={path} path={path}>
-          <Page />
+          <Only needs={needs}>
+            <Page />
+          </Only>
         </Route>
       ))}
       {/* Not under /sales, where "new" could be a sale's id. */}
       <Route path="/new-sale">
-        <NewSalePage />
+        <Only needs="operator">
+          <NewSalePage />
+        </Only>
       </Route>
-      <Route path="/sales/:id/edit">{({ id }) => <EditSalePage saleId={id} />}</Route>
-      <Route path="/sales/:id/copy">{({ id }) => <CopySalePage saleId={id} />}</Route>
+      <Route path="/sales/:id/edit">
+        {({ id }) => (
+          <Only needs="operator">
+            <EditSalePage saleId={id} />
+          </Only>
+        )}
+      </Route>
+      <Route path="/sales/:id/copy">
+        {({ id }) => (
+          <Only needs="operator">
+            <CopySalePage saleId={id} />
+          </Only>
+        )}
+      </Route>
       <Route path="/sales/:id/:tab?">{({ id, tab }) => <SalePage key={id} saleId={id} tab={tab} />}</Route>
       <Route path="/orders/:id">{({ id }) => <OrderPage orderId={id} />}</Route>
       <Route path="/webhooks/:id">{({ id }) => <DeliveriesPage webhookId={id} />}</Route>

@@ -1,0 +1,81 @@
+import { Button, Menu } from '@mantine/core';
+import { IconChevronDown } from '@tabler/icons-react';
+import { useState } from 'react';
+import { t, type Text } from '../../shared/text.js';
+import { TwoLines } from '../parts/layout.js';
+import { BLANK_ACCESS, BLANK_GROUP } from './rule-values.js';
+import type { SaleFormProps, SaleValues } from './sale-values.js';
+
+// The rules that a plain sale's form does not show.
+
+const RULES = {
+  access: ['Who may buy, and when', 'Members first, or a presale code'],
+  groups: ['Groups', 'One limit for several items, such as all sizes of a style'],
+  slots: ['Time slots', 'Items that go on sale at different times'],
+  sharing: ['Shared stock', 'Several prices for the same units'],
+  carts: ['Carts', 'Several items in one payment, all or nothing'],
+  pace: ['Pace of the line', 'Spares your checkout when many win at once'],
+} satisfies Record<string, [name: Text, about: Text]>;
+
+export type Rule = keyof typeof RULES;
+
+export interface MoreRules {
+  isOpen: (rule: Rule) => boolean;
+  open: (rule: Rule) => void;
+}
+
+export function rulesOfItems(items: Record<'startsAt' | 'endsAt' | 'stockOf', string | null>[]): Rule[] {
+  return [
+    ...(items.some(({ startsAt, endsAt }) => startsAt || endsAt) ? (['slots'] as const) : []),
+    ...(items.some(({ stockOf }) => stockOf) ? (['sharing'] as const) : []),
+  ];
+}
+
+function rulesOf({ items, carts, linePerSecond }: SaleValues): Rule[] {
+  return [
+    ...rulesOfItems(items),
+    ...(carts ? (['carts'] as const) : []),
+    ...(linePerSecond ? (['pace'] as const) : []),
+  ];
+}
+
+/** A list is open while it has rows. Any other rule stays open once it is used or asked for. */
+export function useMoreRules(form: SaleFormProps['form']): MoreRules {
+  const [opened, setOpened] = useState(() => rulesOf(form.values));
+  return {
+    isOpen: (rule) => (rule === 'access' || rule === 'groups' ? form.values[rule].length > 0 : opened.includes(rule)),
+    open: (rule) => {
+      setOpened([...opened, rule]);
+      if (rule === 'access') form.insertListItem('access', BLANK_ACCESS);
+      if (rule === 'groups') form.insertListItem('groups', BLANK_GROUP);
+      if (rule === 'carts') form.setFieldValue('carts', true);
+    },
+  };
+}
+
+/** Offers those of `offered` that are not open. Each rule's first field is marked with `data-rule`, and gets the focus. */
+export function RuleMenu({ label, offered, rules }: { label: string; offered: Rule[]; rules: MoreRules }) {
+  const closed = offered.filter((rule) => !rules.isOpen(rule));
+  const open = (rule: Rule) => {
+    rules.open(rule);
+    setTimeout(() => document.querySelector<HTMLElement>(`[data-rule=${rule}]`)?.focus());
+  };
+  return (
+    closed.length > 0 && (
+      <Menu position="bottom-end" width={300} returnFocus={false}>
+        <Menu.Target>
+          <Button variant="subtle" size="compact-sm" rightSection={<IconChevronDown size={14} />}>
+            {label}
+          </Button>
+        </Menu.Target>
+        <Menu.Dropdown>
+          {closed.map((rule) => (
+            <Menu.Item key={rule} onClick={() => open(rule)}>
+              <TwoLines below={t(RULES[rule][1])}>{t(RULES[rule][0])}</TwoLines>
+            </Menu.Item>
+          ))}
+        </Menu.Dropdown>
+      </Menu>
+    )
+  );
+}
