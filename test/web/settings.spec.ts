@@ -128,6 +128,45 @@ describeInChromium('the settings, in Chromium', () => {
     expect(faults).toEqual([]);
   });
 
+  it("draws a file's areas, and names what it left out", async () => {
+    const features = [
+      { type: 'Feature', properties: { name: 'City hall' }, geometry: { type: 'Point', coordinates: [10, 10] } },
+      { type: 'Feature', properties: null, geometry: null },
+      { type: 'Feature', properties: null, geometry: { type: 'GeometryCollection', geometries: [triangle(121)] } },
+    ];
+    const { page, faults } = await signIn('/regions');
+
+    await startRegion(page, 'mixed', JSON.stringify({ type: 'FeatureCollection', features }));
+
+    const lines = ['longitude 121 to 122', 'not areas: 2', 'City hall · A point', 'features[1].geometry · No shape'];
+    for (const line of lines) await shows(page.getByRole('dialog'), line);
+    expect(faults).toEqual([]);
+  });
+
+  it('says where a file is broken, and names an edge that crosses the 180th meridian', async () => {
+    const fiji = {
+      type: 'Polygon',
+      coordinates: [
+        [
+          [177, -19],
+          [-178, -19],
+          [-178, -16],
+          [177, -16],
+          [177, -19],
+        ],
+      ],
+    };
+    const { page } = await signIn('/regions');
+    const dialog = page.getByRole('dialog');
+
+    await startRegion(page, 'fiji', '{\n"type": "Polygon",\n"coordinates" []}');
+    await shows(dialog, 'line 3');
+    await pickFile(page, 'fiji.geojson', JSON.stringify(fiji));
+    await shows(dialog, 'fiji.geojson');
+    await button(page, 'Save').click();
+    await shows(dialog, /177.*-178/);
+  });
+
   it('drops a sale that a colleague has deleted from the page that shows it', async () => {
     const sale = await shop.openSale({ title: 'Short-lived' });
     const { page } = await signIn(`/sales/${sale.id}`);
