@@ -88,7 +88,7 @@ function definition(sql: Sql, saleId: string): Comparison {
   };
 }
 
-/** An unpaid order must also have its deadline, or it would never expire. */
+/** An unpaid order must also have its deadline, or it would never expire. A hold may have put that off. */
 function orders(sql: Sql, saleId: string): Comparison {
   const plain = rows(sql, saleId, 'orders', ORDER as RecordKind);
   const [statusAt, expiresAt] = [ORDER.fields.indexOf('status'), ORDER.fields.indexOf('expiresAt')];
@@ -100,6 +100,10 @@ function orders(sql: Sql, saleId: string): Comparison {
     ...plain,
     expected: async (ids) =>
       new Map([...(await plain.expected(ids))].map(([id, record]) => [id, withDeadline(record)])),
+    normalize(value) {
+      const [deadline, ...values] = value.split('\t');
+      return Number(deadline) > Number(values[expiresAt]) ? [values[expiresAt], ...values].join('\t') : value;
+    },
     describe: (id, inRedis, inMysql) => differences(`The order ${id}`, ['deadline', ...ORDER.fields], inRedis, inMysql),
   };
 }
