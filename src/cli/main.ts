@@ -28,6 +28,11 @@ const buyerId = argument((text) => {
   return text;
 });
 
+const saleSlug = argument(parse.matching(SLUG, 'must be a sale id'));
+
+const roleOption = (description: string): Option =>
+  new Option('--role <role>', description).choices(['all', 'api', 'worker']).default('all');
+
 /** Exits once stdout has taken all that was written, since a pipe takes it bit by bit. */
 function finish(exitCode: number): void {
   process.stdout.write('', () => process.exit(exitCode));
@@ -43,11 +48,7 @@ const program = new Command('flashsale')
 program
   .command('serve')
   .description('run migrations, then serve; with no REDIS_URL or DATABASE_URL, run a private one under DATA_DIR')
-  .addOption(
-    new Option('--role <role>', 'answer requests, do background work, or both')
-      .choices(['all', 'api', 'worker'])
-      .default('all'),
-  )
+  .addOption(roleOption('answer requests, do background work, or both'))
   .option(
     '--processes <n>',
     'processes that share the port (default: PROCESSES, or 1)',
@@ -65,15 +66,17 @@ program
 program
   .command('audit')
   .description('compare Redis with MySQL; exit 1 if they differ')
-  .argument(
-    '[sale-id]',
-    'the sale (default: every sale that has not closed)',
-    argument(parse.matching(SLUG, 'must be a sale id')),
-  )
+  .argument('[sale-id]', 'the sale (default: every sale that has not closed)', saleSlug)
   .option('--json', 'print JSON', false)
   .action(async (saleId: string | undefined, options: { json: boolean }) =>
     finish(await (await import('./audit.js')).audit(saleId, options)),
   );
+
+program
+  .command('recover')
+  .description('write a sale that MySQL lacks, as after a restore, back from Redis')
+  .argument('<sale-id>', 'the sale, as the audit names it', saleSlug)
+  .action(async (saleId: string) => finish(await (await import('./recover.js')).recover(saleId)));
 
 program
   .command('verify-draw')
@@ -87,9 +90,12 @@ program
 
 program
   .command('doctor')
-  .description('check the set-up before a sale; exit 1 on anything that can lose orders')
+  .description('check the set-up before a sale; exit 1 on anything that would stop a boot or can lose orders')
+  .addOption(roleOption('check for this role'))
   .option('--json', 'print JSON', false)
-  .action(async (options: { json: boolean }) => finish(await (await import('./doctor.js')).doctor(options)));
+  .action(async (options: { json: boolean; role: ServeOptions['role'] }) =>
+    finish(await (await import('./doctor.js')).doctor(options)),
+  );
 
 try {
   await program.parseAsync();

@@ -7,10 +7,11 @@ import { OpenSales } from './open-sales.js';
 import { Outages } from './outages.js';
 import { SaleStore } from './sale-store.js';
 import { Sweep } from './sweep.js';
+import { MissingSales } from './recovery/missing-sales.js';
 import { Verifier } from './recovery/verifier.js';
 
 @Module({
-  providers: [SaleStore, Flusher, FlushJobs, Verifier, OpenSales, Ledger, Outages, Sweep, Audit],
+  providers: [SaleStore, Flusher, FlushJobs, Verifier, MissingSales, OpenSales, Ledger, Outages, Sweep, Audit],
   exports: [Ledger, Flusher, OpenSales, Outages, Sweep, Audit],
 })
 export class LedgerModule {}

@@ -1,4 +1,5 @@
 import { Injectable } from '@nestjs/common';
+import { DatabaseMonitor } from '../database/database-monitor.js';
 import { Database } from '../database/database.js';
 import type { Sql } from '../database/session.js';
 import { REDIS_TIMEOUT_MS, type ScriptArgument } from '../redis/redis-connection.js';
@@ -17,6 +18,8 @@ import { writeChanges } from './flush/write-changes.js';
 import { FIRST_FORMAT } from '../database/format.js';
 import { FormatNeeded, raiseFormat } from './formats.js';
 
+const FIRST_LOOK_MS = 500;
+
 const RAISE_FORMAT = saleScript(import.meta.url, 'raise-format');
 const RELEASE_LINE = saleScript(import.meta.url, 'release-line');
 
@@ -33,6 +36,7 @@ export class Ledger {
     private readonly flusher: Flusher,
     private readonly jobs: FlushJobs,
     private readonly openSales: OpenSales,
+    private readonly monitor: DatabaseMonitor,
   ) {}
 
   /** Stores a new sale's rows and loads them into Redis. False if the id is taken. */
@@ -56,6 +60,7 @@ export class Ledger {
     args: ScriptArgument[] = [],
     flush: FlushBy = 'job',
   ): Promise<Answer | undefined> {
+    if (!this.openSales.has(saleId) && !(await this.mayBeOpen(saleId))) return undefined;
     const answer = await this.runIfVerified(saleId, script, args, flush);
     if (typeof answer !== 'string') return answer;
     const settling = answer === 'closed' ? this.flusher.drain(saleId) : Promise.resolve();
@@ -120,5 +125,13 @@ export class Ledger {
       await raiseFormat(this.database, error.format, saleId);
       return change(error.format);
     }
+  }
+
+  /** After a restore, Redis may have a sale that MySQL lacks. Its word is taken only while MySQL cannot be asked. */
+  private async mayBeOpen(saleId: string): Promise<boolean> {
+    if (!this.monitor.isUp) return true;
+    const state = await within(FIRST_LOOK_MS, 'a look', this.verifier.storedState(saleId)).catch(() => 'open');
+    if (state === 'deleted') await this.flusher.fenceOff(saleId);
+    return state === 'open';
   }
 }

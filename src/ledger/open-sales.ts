@@ -21,6 +21,10 @@ export class OpenSales {
     return this.changed.filter((saleId) => this.ids.has(saleId));
   }
 
+  has(saleId: string): boolean {
+    return this.ids.has(saleId);
+  }
+
   note(saleId: string, isChanged: boolean): void {
     this.ids.add(saleId);
     if (isChanged && this.changed[0] !== saleId) {

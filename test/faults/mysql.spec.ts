@@ -16,6 +16,14 @@ const statusOf = async (order: Resource) =>
 
 const forget = async (sale: Resource) => shop.deleteKeys(await shop.keys(sale));
 
+/** All but edits, of which a restore keeps only the last. */
+async function eventsOf(sale: Resource): Promise<string[]> {
+  await shop.untilPersisted(sale);
+  const { data: events } = await bodyOf(shop.admin.get(`/v1/admin/events?saleId=${sale.id}&limit=100`));
+  const lines: string[] = events.map(({ type, data }: Resource) => `${type} ${data.id} ${data.status}`);
+  return lines.filter((line) => !line.startsWith('order.updated')).sort();
+}
+
 /** Copies every table. The result puts the copy back, as loading a dump does. */
 async function takeDump(): Promise<() => Promise<void>> {
   const tables: string[] = (await shop.sql('SHOW TABLES')).flatMap(Object.values);
@@ -91,6 +99,58 @@ describe('a MySQL that is restored from an older dump', () => {
     expect(await shop.admin.list(`/v1/admin/payments?saleId=${sale.id}`)).toMatchObject([{ id: payment.id }]);
     expect(outcomeOf(await retried(() => shop.tryBuy(sale)))).toBe('sold_out');
     await eventually(() => shop.expectBalanced(sale));
+  });
+
+  it('makes the lost events again, once each, and the totals with them', async () => {
+    const sale = await shop.openSale();
+    const early = await shop.buy(sale);
+    await shop.untilPersisted(sale);
+    const restore = await takeDump();
+    await bodyOf(shop.refund(await bodyOf(shop.pay(early))));
+    const [late, cancelled, unflushed] = await times(3, () => shop.buy(sale));
+    await shop.expire(late!);
+    await bodyOf(shop.pay(late!));
+    await bodyOf(shop.cancel(cancelled!));
+    await bodyOf(shop.refund(await bodyOf(shop.pay(cancelled!))));
+    const before = await eventsOf(sale);
+
+    await restore();
+    await retried(() => shop.cancel(unflushed!));
+
+    const expected = [...before, `order.cancelled ${unflushed!.id} cancelled`].sort();
+    await eventually(async () => expect(await eventsOf(sale)).toEqual(expected));
+    const totals = 'SELECT SUM(created) AS created, SUM(paid) AS paid FROM sale_seconds WHERE sale_id = ?';
+    expect(await shop.sql(totals, [sale.id])).toEqual([{ created: '4', paid: '2' }]);
+  });
+
+  it('sells nothing of a sale that the dump lacks, which the audit names and `recover` brings back', async () => {
+    const restore = await takeDump();
+    const sale = await shop.openSale({ stock: 3 });
+    const orders = await times(2, () => shop.buy(sale));
+    const payment = await bodyOf(shop.pay(orders[0]!));
+    const events = await eventsOf(sale);
+
+    await shop.instance(0).stop();
+    await restore();
+    await shop.instance(0).start();
+
+    expect(outcomeOf(await shop.tryBuy(sale))).toBe('not_found');
+    const report = {
+      saleId: sale.id,
+      ok: false,
+      findings: [{ code: 'missing_sale', detail: expect.stringContaining('2 orders') }],
+    };
+    expect(await shop.audit(sale)).toEqual(report);
+    const audit = await shop.cli(['audit', '--json']);
+    expect([audit.code, JSON.parse(audit.stdout).sales]).toEqual([1, expect.arrayContaining([report])]);
+
+    expect(await shop.cli(['recover', sale.id])).toMatchObject({ code: 0 });
+    expect(await storedIds(shop, sale)).toEqual(sortedIds(orders));
+    expect(await shop.admin.list(`/v1/admin/payments?saleId=${sale.id}`)).toMatchObject([{ id: payment.id }]);
+    expect(await eventsOf(sale)).toEqual(events);
+    expect(tally(await times(2, () => retried(() => shop.tryBuy(sale))))).toEqual({ 201: 1, sold_out: 1 });
+    await shop.expectBalanced(sale);
+    expect(await shop.cli(['recover', sale.id])).toMatchObject({ code: 1, stderr: expect.stringContaining('no sale') });
   });
 });
 

@@ -7,6 +7,7 @@ import type { Finding } from './finding.js';
 import { type Comparison, comparisons } from './comparisons.js';
 import { Flusher } from '../flush/flusher.js';
 import { readLedger } from '../ledger-rows.js';
+import { MissingSales } from '../recovery/missing-sales.js';
 import { scanHash } from '../recovery/restore-from-redis.js';
 import { saleScript } from '../sale-script.js';
 import { type Answer, SaleStore } from '../sale-store.js';
@@ -32,6 +33,7 @@ export class Audit {
     private readonly database: Database,
     private readonly flusher: Flusher,
     private readonly verifier: Verifier,
+    private readonly missingSales: MissingSales,
   ) {}
 
   /** Undefined if there is no such sale. */
@@ -47,9 +49,16 @@ export class Audit {
       }
     }
     const ledger = await readLedger(this.database, saleId);
-    if (!ledger || ledger.state === 'deleted') return undefined;
+    if (!ledger || ledger.state === 'deleted') return this.ofMissing(saleId);
     findings.unshift(...(await this.database.snapshot((sql) => checkBooks(sql, saleId))));
     return { saleId, ok: findings.length === 0, findings: findings.slice(0, MAX_FINDINGS) };
+  }
+
+  private async ofMissing(saleId: string): Promise<AuditReport | undefined> {
+    const missing = await this.missingSales.find(saleId);
+    if (!missing) return undefined;
+    const detail = `MySQL lacks this sale, and Redis has it with ${missing.orderCount} orders. \`flashsale recover ${saleId}\` writes it back.`;
+    return { saleId, ok: false, findings: [{ code: 'missing_sale', detail }] };
   }
 
   /** Goes through what Redis holds, and then through what MySQL holds, to find what either lacks. */

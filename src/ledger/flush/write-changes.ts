@@ -50,7 +50,7 @@ export function plainChangesSql(saleId: string, changes: Change[]): string[] | u
   return [...upserts, ...totalsSql(saleId, changes), ...appendEventsSql(saleId, changes)];
 }
 
-function totalsSql(saleId: string, changes: Change[]): string[] {
+export function totalsSql(saleId: string, changes: Change[]): string[] {
   return [...countSecondsSql(saleId, changes), ...noteIdSkewSql(saleId, changes)];
 }
 

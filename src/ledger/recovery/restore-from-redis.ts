@@ -1,16 +1,18 @@
-import { inTransaction } from '../../database/database.js';
-import type { Sql } from '../../database/session.js';
+import { executeAll, type Sql } from '../../database/session.js';
 import type { RedisConnection } from '../../redis/redis-connection.js';
-import { Unavailable } from '../../runtime/unavailable.js';
-import { splitRecords } from '../records/changes.js';
-import { lockLedger } from '../ledger-rows.js';
+import { appendEventsSql } from '../flush/event-log.js';
 import { Parking } from '../flush/parked-changes.js';
-import { chunksOf } from './stored-chunks.js';
-import type { RecordKind } from '../records/record-kind.js';
+import { totalsSql } from '../flush/write-changes.js';
+import type { LedgerRow } from '../ledger-rows.js';
+import { type Change, parseChanges, splitRecords } from '../records/changes.js';
 import { PAYMENT } from '../records/payment-record.js';
+import type { RecordKind } from '../records/record-kind.js';
 import { ADJUSTMENT, ENTRY, ITEM, ORDER, SALE, STOCK } from '../records/records.js';
 import type { KeyName } from '../records/sale-keys.js';
+import { selectRecords } from '../records/stored-records.js';
 import type { SaleStore } from '../sale-store.js';
+import { lostOrderEvents, lostPaymentEvents } from './lost-events.js';
+import { chunksOf } from './stored-chunks.js';
 
 export const HASHES = [
   ['items', ITEM],
@@ -34,35 +36,65 @@ export async function* scanHash(redis: RedisConnection, key: string): AsyncGener
 
 /**
  * For a MySQL that has lost commits, as after a restore from a backup: writes every row of a fenced sale back from
- * Redis, in one transaction. The lost changes' events cannot be made again.
+ * Redis, with the events that led to it. The caller's transaction holds the ledger row.
  */
 export async function restoreFromRedis(
   { sql, redis, store }: { sql: Sql; redis: RedisConnection; store: SaleStore },
-  saleId: string,
-  epoch: number,
-  confirmUnmoved: () => Promise<void>,
+  ledger: LedgerRow,
 ): Promise<void> {
-  await inTransaction(sql, 'START TRANSACTION', async () => {
-    const ledger = await lockLedger(sql, saleId);
-    if (ledger?.epoch !== epoch) throw new Unavailable('another verify has begun');
-    const parking = new Parking(sql, ledger);
-    const [definition, flushedSeq, flushedMark] = await redis.call((client) =>
-      client.hmget(store.key(saleId, 'meta'), 'definition', 'flushed', 'flushedMark'),
-    );
-    await parking.upsert(SALE as RecordKind, splitRecords(definition ?? ''));
-    for (const { table } of [ITEM, STOCK]) await sql.execute(`DELETE FROM ${table} WHERE sale_id = ?`, [saleId]);
-    for (const [name, kind] of HASHES) {
-      for await (const page of scanHash(redis, store.key(saleId, name))) {
-        for (const { records } of chunksOf(kind, [...page.values()].flatMap(splitRecords)))
-          await parking.upsert(kind, records);
+  const { saleId } = ledger;
+  const parking = new Parking(sql, ledger);
+  const [definition, flushedSeq, flushedMark] = await redis.call((client) =>
+    client.hmget(store.key(saleId, 'meta'), 'definition', 'flushed', 'flushedMark'),
+  );
+  const unflushed = await changesInOutbox(redis, store.key(saleId, 'outbox'));
+  await parking.upsert(SALE as RecordKind, splitRecords(definition ?? ''));
+  for (const { table } of [ITEM, STOCK]) await sql.execute(`DELETE FROM ${table} WHERE sale_id = ?`, [saleId]);
+  for (const [name, kind] of HASHES) {
+    for await (const page of scanHash(redis, store.key(saleId, name))) {
+      for (const { records } of chunksOf(kind, [...page.values()].flatMap(splitRecords))) {
+        const events = (await lostEvents(sql, name, records)).filter((event) => !unflushed.has(nameOf(event)));
+        await parking.upsert(kind, records);
+        await executeAll(sql, [...totalsSql(saleId, events), ...appendEventsSql(saleId, events)]);
       }
     }
-    await parking.recount();
-    await confirmUnmoved();
-    // The rows are as of Redis's last change. The outbox still follows, and ends on the same rows.
-    await sql.execute(
-      'UPDATE ledgers SET seq = ?, history_mark = ?, flushed_epoch = epoch, marked_epoch = epoch WHERE sale_id = ?',
-      [Number(flushedSeq), flushedMark ?? '', saleId],
-    );
-  });
+  }
+  await parking.recount();
+  // The rows are as of Redis's last change. The outbox still follows, with its own events, and ends on the same rows.
+  await sql.execute(
+    'UPDATE ledgers SET seq = ?, history_mark = ?, flushed_epoch = epoch, marked_epoch = epoch WHERE sale_id = ?',
+    [Number(flushedSeq), flushedMark ?? '', saleId],
+  );
+}
+
+async function lostEvents(sql: Sql, name: KeyName, records: string[]): Promise<Change[]> {
+  if (name === 'orders') return eventsSinceStored(sql, ORDER, records, lostOrderEvents);
+  return name === 'payments' ? eventsSinceStored(sql, PAYMENT, records, lostPaymentEvents) : [];
+}
+
+async function eventsSinceStored<T extends { id: string }>(
+  sql: Sql,
+  kind: RecordKind<T>,
+  records: string[],
+  eventsOf: (latest: T, stored?: T) => Change[],
+): Promise<Change[]> {
+  const latest = records.map((record) => kind.decode(record));
+  const rows = await selectRecords(sql, kind, 'id IN (?)', [latest.map(({ id }) => BigInt(id))]);
+  const stored = new Map(rows.map(({ record }) => [record.id, record]));
+  return latest.flatMap((record) => eventsOf(record, stored.get(record.id)));
+}
+
+/** By `nameOf`. The backlog's bound is also this set's. */
+async function changesInOutbox(redis: RedisConnection, key: string): Promise<Set<string>> {
+  const names = new Set<string>();
+  for (let from = '-'; ;) {
+    const entries = await redis.call((client) => client.xrange(key, from, '+', 'COUNT', 20));
+    if (entries.length === 0) return names;
+    for (const [, fields] of entries) for (const change of parseChanges(fields[1]!)) names.add(nameOf(change));
+    from = `(${entries.at(-1)![0]}`;
+  }
+}
+
+function nameOf({ tag, record }: Change): string {
+  return `${tag} ${record.split('\t', 1)[0]}`;
 }

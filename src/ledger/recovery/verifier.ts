@@ -56,11 +56,16 @@ export class Verifier {
   /** True once the sale passes the fence. False if it is closed, or there is none. */
   verify(saleId: string): Promise<boolean> {
     return this.flights.run(saleId, async () => {
-      if ((await this.lookUps.run(() => readLedger(this.database, saleId)))?.state !== 'open') return false;
+      if ((await this.storedState(saleId)) !== 'open') return false;
       return this.slots.run(() =>
         this.database.withLock(`sale ${saleId}`, LOCK_WAIT_SECONDS, (sql) => this.verifyAlone(sql, saleId)),
       );
     });
+  }
+
+  /** A sale that MySQL has never heard of counts as deleted. */
+  async storedState(saleId: string): Promise<LedgerRow['state']> {
+    return (await this.lookUps.run(() => readLedger(this.database, saleId)))?.state ?? 'deleted';
   }
 
   private async verifyAlone(sql: Sql, saleId: string): Promise<boolean> {
@@ -87,7 +92,8 @@ export class Verifier {
       return reply;
     };
 
-    const verdict = await step(ADOPT, ledger.flushedEpoch, ledger.seq, ledger.mark);
+    const adopt = (): Promise<unknown> => step(ADOPT, ledger.flushedEpoch, ledger.seq, ledger.mark);
+    const verdict = await adopt();
     // Gates may still refuse under leases that this server does not know of.
     const leasesOver = sleep(LEASE_MS + 5);
     let chunks = 0;
@@ -95,10 +101,12 @@ export class Verifier {
       for await (const { kind, records } of storedChunks(sql, saleId))
         await step(LOAD, ++chunks, kind.name, records.join('\n'));
     } else if (verdict === 'ahead') {
-      this.log.error('MySQL has lost commits; the sale is written back from Redis, without their events', { saleId });
-      await restoreFromRedis({ sql, redis: this.redis, store: this.store }, saleId, ledger.epoch, async () => {
-        if ((await step(ADOPT, ledger.flushedEpoch, ledger.seq, ledger.mark)) !== 'ahead')
-          throw new Unavailable('Redis lost the sale');
+      this.log.error('MySQL has lost commits; the sale is written back from Redis', { saleId });
+      await inTransaction(sql, 'START TRANSACTION', async () => {
+        const locked = await lockLedger(sql, saleId);
+        if (locked?.epoch !== ledger.epoch) throw new Unavailable('another verify has begun');
+        await restoreFromRedis({ sql, redis: this.redis, store: this.store }, locked);
+        if ((await adopt()) !== 'ahead') throw new Unavailable('Redis lost the sale');
       });
     }
     await leasesOver;
