@@ -51,13 +51,15 @@ export class HoldStore implements OnApplicationBootstrap, OnApplicationShutdown 
   /** Gives a time up to which MySQL has every hold that was left. */
   collect(): Promise<number> {
     return this.collections.run('', async () => {
-      for (let kept: string[] = []; ;) {
-        const reply = await this.redis.run(COLLECT, [this.key], [HOLDS_AT_ONCE, ...kept]);
-        const [nowMs, found] = reply as [number, string[]];
-        if (found.length === 0) return nowMs;
-        await this.keep(Array.from({ length: found.length / 2 }, (_, at) => [found[2 * at]!, +found[2 * at + 1]!]));
-        kept = found;
+      let [nowMs, found] = await this.dropAndRead([]);
+      while (found.length > 0) {
+        await this.keep(found);
+        const next = await this.dropAndRead(found);
+        // Holds may keep coming, so waiting for none to be left could take for ever.
+        if (found.length < HOLDS_AT_ONCE) break;
+        [nowMs, found] = next;
       }
+      return nowMs;
     });
   }
 
@@ -82,6 +84,12 @@ export class HoldStore implements OnApplicationBootstrap, OnApplicationShutdown 
 
   onApplicationShutdown(): Promise<void> {
     return this.tidying.stop();
+  }
+
+  private async dropAndRead(kept: Hold[]): Promise<[nowMs: number, found: Hold[]]> {
+    const reply = await this.redis.run(COLLECT, [this.key], [HOLDS_AT_ONCE, ...kept.flat()]);
+    const [nowMs, flat] = reply as [number, string[]];
+    return [nowMs, Array.from({ length: flat.length / 2 }, (_, at) => [flat[2 * at]!, Number(flat[2 * at + 1])])];
   }
 
   /** In the order of their ids, so that two writers do not deadlock. */

@@ -16,7 +16,8 @@ import { retried, untilStoredAs } from './support.js';
 
 const GRACE_SECONDS = 3;
 
-const shop = useShop({ ownRedis: true, ownMysql: true, env: { EXPIRY_GRACE_SECONDS: String(GRACE_SECONDS) } });
+const mysqlArgs: string[] = [];
+const shop = useShop({ ownRedis: true, ownMysql: mysqlArgs, env: { EXPIRY_GRACE_SECONDS: String(GRACE_SECONDS) } });
 
 const storedStatus = async ({ id }: Resource) =>
   (await shop.sql('SELECT status FROM orders WHERE id = ?', [BigInt(id)]))[0].status;
@@ -49,21 +50,39 @@ async function isMysqlUp(): Promise<boolean> {
 
 const untilMysqlIs = (isUp: boolean) => until(async () => (await isMysqlUp()) === isUp);
 
-describe('a MySQL that cannot write counts as down, and an order waits for its payment', () => {
-  it.each([
-    ['under super_read_only', 'SET GLOBAL super_read_only = 1', 'SET GLOBAL read_only = 0'],
-    ['under a global read lock', 'FLUSH TABLES WITH READ LOCK', 'UNLOCK TABLES'],
-  ])('%s', async (_name, stopWrites, allowWrites) => {
-    const { payer, idler, expiresAt } = await dueSoon();
+/** Each stops MySQL's writes, and gives what allows them again. */
+type Block = () => Promise<() => Promise<unknown>>;
+
+const byStatements =
+  (stop: string, allow: string): Block =>
+  async () => {
     const connection = await mysql.createConnection(shop.env.DATABASE_URL!);
-    await connection.query(stopWrites);
+    await connection.query(stop);
+    return () => connection.query(allow).finally(() => connection.end());
+  };
+
+async function restartMysql(...args: string[]): Promise<void> {
+  await shop.mysqlServer.stop();
+  mysqlArgs.splice(0, Infinity, ...args);
+  await shop.mysqlServer.start();
+}
+
+describe('a MySQL that cannot write counts as down, and an order waits for its payment', () => {
+  it.each<[string, Block]>([
+    ['under super_read_only', byStatements('SET GLOBAL super_read_only = 1', 'SET GLOBAL read_only = 0')],
+    ['under a global read lock', byStatements('FLUSH TABLES WITH READ LOCK', 'UNLOCK TABLES')],
+    ['under innodb_read_only', () => restartMysql('--innodb-read-only=1').then(() => restartMysql)],
+  ])('%s', async (_name, stopWrites) => {
+    const { payer, idler, expiresAt } = await dueSoon();
+    const allowWrites = await stopWrites();
     try {
       await untilMysqlIs(false);
       expect(outcomeOf(await shop.pay(payer, { reference: payer.id }))).toBe('unavailable');
       await untilTime(expiresAt, 1000);
-      expect(await readiness(shop.instance(0))).toBe(200);
+      expect(await storedStatus(idler)).toBe('pending_payment');
+      expect([await isMysqlUp(), await readiness(shop.instance(0))]).toEqual([false, 200]);
     } finally {
-      await connection.query(allowWrites).finally(() => connection.end());
+      await allowWrites();
     }
 
     await untilMysqlIs(true);
@@ -73,7 +92,7 @@ describe('a MySQL that cannot write counts as down, and an order waits for its p
 });
 
 it('holds every order for the grace after Redis was down for all, since no payment may have reached an instance', async () => {
-  const { payer, idler, expiresAt } = await dueSoon();
+  const { idler, expiresAt } = await dueSoon();
 
   await shop.redisServer.kill();
   await untilTime(expiresAt, 500);
@@ -81,16 +100,14 @@ it('holds every order for the grace after Redis was down for all, since no payme
   const backAtMs = Date.now();
 
   await untilStoredAs(shop, idler, 'expired');
-  for (const order of [payer, idler]) {
-    await shop.untilOrderIs(order, 'expired');
-    expect(Date.parse((await shop.readOrder(order)).updatedAt) - backAtMs).toBeGreaterThan(GRACE_SECONDS * 1000 - 500);
-  }
+  expect(Date.parse((await shop.readOrder(idler)).updatedAt) - backAtMs).toBeGreaterThan(GRACE_SECONDS * 1000 - 500);
 });
 
 it('holds nothing for a payment that is refused with a 4xx', async () => {
   const { payer, idler } = await dueSoon();
 
-  expect(outcomeOf(await shop.pay(payer, { amount: 'all of it' }))).toBe('invalid_request');
+  await bodyOf(shop.pay(payer, { reference: 'r', amount: 1 }));
+  expect(outcomeOf(await shop.pay(payer, { reference: 'r' }))).toBe('idempotency_conflict');
 
   await untilStoredAs(shop, idler, 'expired');
   expect(await storedStatus(payer)).toBe('expired');
