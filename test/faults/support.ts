@@ -27,7 +27,7 @@ export async function holdFlushes(shop: Shop) {
   await connection.query('START TRANSACTION');
   await connection.query('SELECT * FROM event_counter FOR UPDATE');
   const waiting = `SELECT 1 FROM information_schema.processlist
-    WHERE db = DATABASE() AND id <> CONNECTION_ID() AND info LIKE '%event_counter%'`;
+    WHERE db = DATABASE() AND id <> CONNECTION_ID() AND info LIKE '%UPDATE event_counter%'`;
   return {
     untilOneWaits: () => until(async () => (await shop.sql(waiting)).length > 0),
     release: () => connection.end(),
