@@ -8,14 +8,13 @@ import {
 } from '@nestjs/common';
 import { Reflector } from '@nestjs/core';
 import { ApiBearerAuth, ApiExtension } from '@nestjs/swagger';
-import { ADMIN_ROLES, type AdminRole } from '../http/caller.js';
+import { ADMIN_ROLES, type AdminRole, UNKNOWN_ADMIN } from '../http/caller.js';
 import { Problem } from '../http/problem.js';
 import { requestOf } from '../http/request.js';
 import { AdminTokens } from './admin-tokens.js';
 import { bearerTokenOf } from './bearer.js';
 
 const NEEDED_ROLE = Symbol('needed role');
-const UNAUTHORIZED = new Problem('unauthorized', 'Send the admin token or an admin key as a bearer token.');
 
 @Injectable()
 class AdminGuard implements CanActivate {
@@ -28,7 +27,7 @@ class AdminGuard implements CanActivate {
     const request = requestOf(context);
     const token = bearerTokenOf(request);
     const caller = token === undefined ? undefined : await this.tokens.callerOf(token);
-    if (!caller) throw UNAUTHORIZED;
+    if (!caller) throw UNKNOWN_ADMIN;
     request.caller = caller;
     const needed =
       this.reflector.getAllAndOverride<AdminRole | undefined>(NEEDED_ROLE, [

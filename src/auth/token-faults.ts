@@ -18,5 +18,5 @@ export type TokenFault = keyof typeof DETAILS;
 export const TOKEN_FAULTS = Object.keys(DETAILS) as TokenFault[];
 
 export const UNAUTHORIZED = Object.fromEntries(
-  TOKEN_FAULTS.map((reason) => [reason, new Problem('unauthorized', DETAILS[reason])]),
+  TOKEN_FAULTS.map((reason) => [reason, new Problem('unauthorized', DETAILS[reason], { reason })]),
 ) as Record<TokenFault, Problem>;

@@ -23,5 +23,3 @@ function bareKeyOf(base64: string): KeyObject {
   if (base64.replace(/\s/g, '').length > 1.5 * ownLength) throw new Error('several keys must each be a PEM');
   return key;
 }
-
-export const publicKeyOf = (text: string): KeyObject => publicKeysOf(text)[0]!;

@@ -1,12 +1,11 @@
 import { generateKeyPairSync, type KeyObject, randomBytes } from 'node:crypto';
 import { SignJWT, UnsecuredJWT } from 'jose';
 import { BuyerTokens } from '../../src/auth/buyer-tokens.js';
-import { TOKEN_FAULTS, UNAUTHORIZED } from '../../src/auth/token-faults.js';
 import { Settings } from '../../src/config/settings.js';
 import { Problem } from '../../src/http/problem.js';
 import { Log } from '../../src/runtime/log.js';
 import { Unavailable } from '../../src/runtime/unavailable.js';
-import { JWT_SECRET, outcomeOf, type Resource, Shop, SKU, times, until, useShop } from '../support/index.js';
+import { JWT_SECRET, outcomeOf, type Resource, Shop, signToken, SKU, times, until, useShop } from '../support/index.js';
 import { answering, down, LocalServer, silent } from './local-server.js';
 
 const RULES = { JWT_ISSUER: 'https://login.shop.example', JWT_AUDIENCE: 'flash.sale' };
@@ -61,7 +60,7 @@ function tokensFor(env: Record<string, string>) {
     try {
       return await tokens.buyerOf(token);
     } catch (error) {
-      if (error instanceof Problem) return { reason: TOKEN_FAULTS.find((fault) => UNAUTHORIZED[fault] === error) };
+      if (error instanceof Problem) return error.fields;
       throw error;
     }
   };
@@ -194,6 +193,25 @@ describe('a running service', () => {
     const { stdout } = await shop.cli(['token', 'alice']);
 
     expect((await buyWith(stdout.trim(), await shop.openSale())).status).toBe(201);
+  });
+
+  it('gives the reason of each 401, on a purchase and on other routes', async () => {
+    const sale = await shop.openSale();
+    const tokens = {
+      missing: undefined,
+      malformed: 'session-id',
+      signature: await sign({}, randomBytes(64)),
+      algorithm: signToken({ sub: 'alice' }),
+      expired: await sign({ exp: inSeconds(-1) }),
+      not_yet_valid: await sign({ nbf: inSeconds(600) }),
+      issuer: await sign({ iss: 'other' }),
+      audience: await sign({ aud: RULES.JWT_AUDIENCE, client_id: 'other' }),
+      buyer_claim: await sign({ sub: undefined }),
+    };
+    for (const [reason, token] of Object.entries(tokens)) {
+      expect((await buyWith(token, sale)).body).toMatchObject({ status: 401, reason });
+      expect((await shop.withToken(token).get('/v1/orders/1')).body).toMatchObject({ status: 401, reason });
+    }
   });
 });
 
