@@ -9,6 +9,7 @@ import { SaleRules1798156880000 } from './1798156880000-sale-rules.js';
 import { HistoryMarks1798156890000 } from './1798156890000-history-marks.js';
 import { PartialRefunds1798156900000 } from './1798156900000-partial-refunds.js';
 import { OperatorRecords1798156910000 } from './1798156910000-operator-records.js';
+import { RoomsAndRehearsals1798156920000 } from './1798156920000-rooms-and-rehearsals.js';
 
 export const migrations = [
   Ledger1798156800000,
@@ -22,4 +23,5 @@ export const migrations = [
   HistoryMarks1798156890000,
   PartialRefunds1798156900000,
   OperatorRecords1798156910000,
+  RoomsAndRehearsals1798156920000,
 ];

@@ -68,6 +68,13 @@ export interface Group {
   limitPerBuyer: number | null;
 }
 
+export interface RoomRules {
+  opensAt: string;
+  /** 0 holds the door. */
+  admitPerSecond: number;
+  passSeconds: number;
+}
+
 interface SaleBasics {
   title: string;
   startsAt: string;
@@ -86,6 +93,9 @@ interface SaleOptions {
   access: NewAccessRule[];
   groups: Group[];
   carts: boolean;
+  /** A new room needs `admitPerSecond`. An edit merges its fields. */
+  room: Partial<RoomRules> | null;
+  challenge: 'off' | 'work' | 'captcha';
   regionIds: string[];
   metadata: Metadata;
 }
@@ -96,6 +106,9 @@ export interface Sale extends SaleBasics, SaleOptions {
   /** Set if an operator ended it before `endsAt`. */
   endedAt: string | null;
   access: AccessRule[];
+  room: RoomRules | null;
+  /** A rehearsal. */
+  test: boolean;
   items: Item[];
   status: 'scheduled' | 'live' | 'paused' | 'ended' | 'closed';
 }
@@ -104,6 +117,7 @@ export interface NewSale extends SaleBasics, Partial<SaleOptions> {
   id?: string;
   currency: string;
   items: NewItem[];
+  test?: boolean;
 }
 
 export type SaleEdit = Partial<SaleBasics & SaleOptions>;
@@ -180,6 +194,7 @@ export interface Order {
   cartAmount: number | null;
   /** The shipping or coupon that the checkout is about to add to the order or its cart. */
   checkoutAdjustment: number;
+  test: boolean;
 }
 
 export interface OrderDetails extends Order {
@@ -209,6 +224,7 @@ export interface Payment extends Required<NewPayment> {
   refundedAmount: number;
   createdAt: string;
   refundedAt: string | null;
+  test: boolean;
 }
 
 export interface Refund {

@@ -23,6 +23,7 @@ type ProblemFields =
   | { code: 'unauthorized'; /** For a buyer's token. */ reason?: TokenFault }
   | { code: 'not_started'; startsAt: string }
   | { code: 'limit_reached'; limit: 'sale' | 'group' | 'item' | 'lapsed'; orderIds: string[] }
+  | { code: 'waiting'; ahead: number | null; waitSeconds: number | null }
   | { code: 'price_changed'; amount: number }
   | { code: 'sold_out'; mayReturn: boolean }
   | { code: 'insufficient_stock'; available: number | null }
@@ -32,6 +33,10 @@ type ProblemFields =
         | 'banned'
         | 'not_eligible'
         | 'outside_region'
+        | 'pass_required'
+        | 'invalid_ticket'
+        | 'challenge_failed'
+        | 'ticket_lapsed'
         | 'not_found'
         | 'already_exists'
         | 'paused'

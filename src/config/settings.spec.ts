@@ -29,6 +29,18 @@ describe('Settings', () => {
     },
   );
 
+  it.each([
+    { ROOM_SECRET: SECRET, JWT_SECRET: SECRET },
+    { ROOM_SECRET_SECONDARY: SECRET, JWT_SECRET_SECONDARY: SECRET },
+    { ROOM_SECRET: SECRET, JWT_SECRET: btoa(SECRET), JWT_SECRET_ENCODING: 'base64' },
+  ])('refuses a room secret that signs logins too: %j', (environment) => {
+    expect(() => new Settings(environment)).toThrow(/ROOM_SECRET.*must differ/);
+  });
+
+  it('refuses half a captcha', () => {
+    expect(() => new Settings({ CAPTCHA_SECRET: SECRET })).toThrow('must be set together');
+  });
+
   it('keeps a 0 that turns something off', () => {
     expect(new Settings({ RATE_LIMIT_BUYER: '0', EXPIRY_GRACE_SECONDS: '0' })).toMatchObject({
       rateLimitBuyer: 0,

@@ -13,6 +13,8 @@ export interface RunMode {
 
 export interface LoginSettings {
   secret?: string;
+  /** Accepted too, also beside a public key or a key set. */
+  secondarySecret?: string;
   secretEncoding: 'utf8' | 'base64';
   secretAlgorithm: 'HS256' | 'HS384' | 'HS512';
   publicKey?: string;
@@ -22,6 +24,18 @@ export interface LoginSettings {
   audience?: string;
   audienceClaim: string;
   leewaySeconds: number;
+}
+
+export interface RoomSettings {
+  /** Without it, one is generated and kept in MySQL. */
+  secret?: string;
+  secondarySecret?: string;
+}
+
+export interface CaptchaSettings {
+  verifyUrl: string;
+  secret: string;
+  siteKey: string;
 }
 
 /** Every setting, checked once. Those that the embedded default can fill in may be missing. */
@@ -34,7 +48,10 @@ export class Settings {
   readonly redisPrefix: string;
   readonly databaseUrl?: string;
   readonly adminToken?: string;
+  readonly secondaryAdminToken?: string;
   readonly jwt: LoginSettings;
+  readonly room: RoomSettings;
+  readonly captcha?: CaptchaSettings;
   readonly orderAck: 'redis' | 'mysql';
   readonly maxBacklog: number;
   readonly expiryGraceSeconds: number;
@@ -63,13 +80,13 @@ export class Settings {
       read('REDIS_PREFIX', parse.matching(/^[^{}]{1,100}$/, 'must be at most 100 characters, with no braces')) ??
       'flashsale';
     this.databaseUrl = read('DATABASE_URL', (text) => parseMysqlUrl(text) && text);
-    this.adminToken = read(
-      'ADMIN_TOKEN',
-      parse.matching(/^[\x21-\x7e]{32,}$/, 'must be 32 or more ASCII characters, with no spaces'),
-    );
+    const adminToken = parse.matching(/^[\x21-\x7e]{32,}$/, 'must be 32 or more ASCII characters, with no spaces');
+    this.adminToken = read('ADMIN_TOKEN', adminToken);
+    this.secondaryAdminToken = read('ADMIN_TOKEN_SECONDARY', adminToken);
     const secretEncoding = read('JWT_SECRET_ENCODING', parse.oneOf('utf8', 'base64')) ?? 'utf8';
     this.jwt = {
       secret: read('JWT_SECRET', parse.secretOfBytes(32, secretEncoding)),
+      secondarySecret: read('JWT_SECRET_SECONDARY', parse.secretOfBytes(32, secretEncoding)),
       secretEncoding,
       secretAlgorithm: read('JWT_SECRET_ALGORITHM', parse.oneOf('HS256', 'HS384', 'HS512')) ?? 'HS256',
       publicKey: read('JWT_PUBLIC_KEY', parse.anyText),
@@ -80,6 +97,21 @@ export class Settings {
       audienceClaim: read('JWT_AUDIENCE_CLAIM', parse.anyText) ?? 'aud',
       leewaySeconds: read('JWT_LEEWAY_SECONDS', parse.integer(0, 300)) ?? 5,
     };
+    const roomSecret = (variable: string): string | undefined => {
+      const secret = read(variable, parse.secretOfBytes(32));
+      if (secret !== undefined && signsLogins(secret, this.jwt)) {
+        throw new SettingError(variable, 'must differ from the JWT secrets, or a pass would be a login');
+      }
+      return secret;
+    };
+    this.room = { secret: roomSecret('ROOM_SECRET'), secondarySecret: roomSecret('ROOM_SECRET_SECONDARY') };
+    const verifyUrl = read('CAPTCHA_VERIFY_URL', parse.httpUrl);
+    const captchaSecret = read('CAPTCHA_SECRET', parse.anyText);
+    const siteKey = read('CAPTCHA_SITE_KEY', parse.anyText);
+    if (verifyUrl && captchaSecret && siteKey) this.captcha = { verifyUrl, secret: captchaSecret, siteKey };
+    else if (verifyUrl || captchaSecret || siteKey) {
+      throw new SettingError('CAPTCHA_VERIFY_URL, CAPTCHA_SECRET and CAPTCHA_SITE_KEY', 'must be set together');
+    }
     this.orderAck = read('ORDER_ACK', parse.oneOf('redis', 'mysql')) ?? 'redis';
     this.maxBacklog = read('MAX_BACKLOG', parse.integer(1, 10_000_000)) ?? 100_000;
     this.expiryGraceSeconds = read('EXPIRY_GRACE_SECONDS', parse.integer(0, 86_400)) ?? 30;
@@ -110,6 +142,12 @@ export class Settings {
   get servesApi(): boolean {
     return this.mode.role !== 'worker';
   }
+}
+
+function signsLogins(key: string, { secret, secondarySecret, secretEncoding }: LoginSettings): boolean {
+  return [secret, secondarySecret].some(
+    (login) => login !== undefined && (login === key || Buffer.from(login, secretEncoding).equals(Buffer.from(key))),
+  );
 }
 
 export function required<T>(value: T | undefined, variable: string): T {

@@ -12,6 +12,7 @@ export interface PaymentView extends Pick<PaymentRecord, ShownAsStored> {
   createdAt: string;
   refundedAt: string | null;
   refundedAmount: number;
+  test: boolean;
 }
 
 export const PAYMENT_FIELDS = {
@@ -28,6 +29,7 @@ export const PAYMENT_FIELDS = {
   createdAt: schema.time,
   refundedAt: schema.nullable(schema.time),
   refundedAmount: { ...schema.money, description: 'The total refunded so far, in the minor unit.' },
+  test: schema.boolean,
 };
 
 export const PAYMENT_SCHEMA = schema.named('Payment', schema.object(PAYMENT_FIELDS));
@@ -47,5 +49,6 @@ export function paymentView(saleId: string | null, payment: PaymentRecord): Paym
     createdAt: isoTime(payment.createdAt),
     refundedAt: payment.refundedAt === null ? null : isoTime(payment.refundedAt),
     refundedAmount: refundedAmountOf(payment),
+    test: payment.test,
   };
 }

@@ -24,6 +24,7 @@ export interface OrderView {
   cartId: string | null;
   cartAmount: number | null;
   checkoutAdjustment: number;
+  test: boolean;
 }
 
 export const ORDER_FIELDS = {
@@ -45,6 +46,7 @@ export const ORDER_FIELDS = {
   cartId: schema.nullable(schema.text),
   cartAmount: schema.nullable(schema.money),
   checkoutAdjustment: schema.money,
+  test: schema.boolean,
 };
 
 export const ORDER_SCHEMA = schema.named('Order', schema.object(ORDER_FIELDS));
@@ -69,6 +71,7 @@ export function orderView(saleId: string, order: OrderRecord): OrderView {
     cartId: order.cartId,
     cartAmount: order.cartAmount,
     checkoutAdjustment: order.checkoutAdjustment,
+    test: order.test,
   };
 }
 

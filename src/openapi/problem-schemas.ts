@@ -36,11 +36,21 @@ const NOTES: Record<ProblemCode, ProblemNotes> = {
   banned: { meaning: 'The buyer is banned.' },
   outside_region: { meaning: "`location` is missing, or in none of the sale's regions." },
   not_eligible: { meaning: 'No access rule matches the buyer.' },
+  pass_required: {
+    meaning: "The sale has a waiting room, and `pass` is missing, over, forged, or another buyer's or sale's.",
+  },
+  invalid_ticket: { meaning: "The ticket is forged, or another buyer's or sale's." },
+  challenge_failed: { meaning: '`solution` is missing, wrong, expired or for someone else.' },
   not_found: { meaning: "There is no such thing, or it is another buyer's." },
   already_exists: { meaning: 'The id is taken.' },
   not_started: { meaning: 'The sale has not started.', fields: { startsAt: schema.time } },
   paused: { meaning: 'The sale is paused.' },
   ended: { meaning: 'The sale has ended or closed.' },
+  waiting: {
+    meaning: "The ticket's turn has not come. Both figures are estimates, and null before the start.",
+    fields: { ahead: schema.nullable(schema.integer), waitSeconds: schema.nullable(schema.integer) },
+  },
+  ticket_lapsed: { meaning: "The ticket's turn has passed, or its pass has ended. Join again." },
   price_changed: { meaning: '`expectedAmount` is not the amount.', fields: { amount: schema.money } },
   limit_reached: {
     meaning: 'The buyer would pass a limit.',
@@ -74,7 +84,7 @@ const CART_CODES: ProblemCode[] = [
   'insufficient_stock',
 ];
 const CART_SKU = { sku: { ...schema.text, description: 'For a cart: the item that is refused.' } };
-const WAITING_CODES: ProblemCode[] = ['not_started', 'rate_limited', 'unavailable'];
+const WAITING_CODES: ProblemCode[] = ['not_started', 'waiting', 'rate_limited', 'unavailable'];
 const RETRY_AFTER = { description: 'Seconds to wait.', schema: schema.integer };
 
 /** `sold_out` has the schema `SoldOutProblem`. */

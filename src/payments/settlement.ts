@@ -54,6 +54,7 @@ export function newPayment(id: string, money: Money, nowMs: number): PaymentReco
     refundedPart: 0,
     refundChangedAt: null,
     refundFailed: false,
+    test: false,
   };
 }
 

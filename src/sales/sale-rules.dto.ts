@@ -5,6 +5,8 @@ export const MAX_GROUP_ID_LENGTH = 64;
 export const MAX_LIMIT = 1e9;
 const MAX_CLAIM_VALUES = 100;
 const MAX_CLAIM_LENGTH = 200;
+const MAX_ADMIT_PER_SECOND = 100_000;
+const MAX_PASS_SECONDS = 3600;
 const CODE_LENGTH = { min: 6, max: 64 };
 
 const isClaimValue = (value: unknown): boolean =>
@@ -55,4 +57,15 @@ export class NewGroup {
 
   @IntegerField(1, MAX_LIMIT, { optional: true, nullable: true, description: "Caps a buyer's units of all its items." })
   limitPerBuyer?: number | null;
+}
+
+export class RoomEdit {
+  @TimeField({ optional: true, description: 'From when buyers can join. Default: now.' })
+  opensAt?: string;
+
+  @IntegerField(0, MAX_ADMIT_PER_SECOND, { optional: true, description: 'Needed for a new room. 0 holds the door.' })
+  admitPerSecond?: number;
+
+  @IntegerField(1, MAX_PASS_SECONDS, { optional: true, description: 'How long a pass lasts. Default 300.' })
+  passSeconds?: number;
 }

@@ -3,6 +3,7 @@ import { timeMs } from '../http/formats.js';
 import { type FieldError, Problem } from '../http/problem.js';
 import type { SaleRecord } from '../ledger/records/records.js';
 import { accessErrors, accessRuleOf } from './access.js';
+import { editedRoom, roomErrors } from './room-rules.js';
 import { type Item, itemsBySku, poolOf } from './sale-state.js';
 import { hasEnded, hasStarted } from './sale-status.js';
 import type { ItemEdit, NewSale, SaleEdit } from './sale.dto.js';
@@ -45,6 +46,9 @@ export function newSale(request: NewSale, nowMs: number): SaleRecord {
     linePerSecond: null,
     groups: [],
     access: [],
+    room: null,
+    challenge: 'off',
+    test: request.test ?? false,
   };
   return editedSale(defaults, [], request, nowMs);
 }
@@ -69,6 +73,8 @@ export function editedSale(sale: SaleRecord, items: Item[], edit: SaleEdit, nowM
     linePerSecond,
     groups: edit.groups?.map(({ id, limitPerBuyer = null }) => ({ id, limitPerBuyer })),
     access: edit.access?.map(accessRuleOf),
+    room: edit.room && editedRoom(sale.room, edit.room, nowMs),
+    challenge: edit.challenge,
   });
   if (edited.startsAt !== sale.startsAt && (hasStarted(sale, nowMs) || hasEnded(sale, nowMs))) {
     throw new Problem('invalid_state', 'startsAt can change only while the sale is scheduled.');
@@ -81,7 +87,7 @@ export function editedSale(sale: SaleRecord, items: Item[], edit: SaleEdit, nowM
       ? Problem.invalidField('startsAt', 'must be before endsAt', 'before_end')
       : Problem.invalidField('endsAt', 'must be after startsAt', 'after_start');
   }
-  const errors = [...accessErrors(edited), ...groupErrors(edited), ...itemErrors(edited, items)];
+  const errors = [...accessErrors(edited), ...groupErrors(edited), ...roomErrors(edited), ...itemErrors(edited, items)];
   if (errors.length > 0) throw Problem.invalid(errors);
   return edited;
 }

@@ -1,5 +1,12 @@
 import * as schema from '../http/schemas.js';
-import { type AccessRule, LINE_MODES, type SaleRecord, VISIBILITIES } from '../ledger/records/records.js';
+import {
+  type AccessRule,
+  CHALLENGES,
+  LINE_MODES,
+  type RoomRules,
+  type SaleRecord,
+  VISIBILITIES,
+} from '../ledger/records/records.js';
 import { freeUnits } from '../ledger/views.js';
 import { isoTime } from '../runtime/iso-time.js';
 import { type Item, itemsBySku, poolOf, type SaleState } from './sale-state.js';
@@ -30,13 +37,14 @@ interface AccessRuleView extends Omit<AccessRule, 'startsAt'> {
 
 export interface SaleView extends Omit<
   SaleRecord,
-  'version' | 'startsAt' | 'endsAt' | 'endedAt' | 'paused' | 'seed' | 'createdAt' | 'access'
+  'version' | 'startsAt' | 'endsAt' | 'endedAt' | 'paused' | 'seed' | 'createdAt' | 'access' | 'room'
 > {
   id: string;
   startsAt: string;
   endsAt: string;
   endedAt: string | null;
   access: AccessRuleView[];
+  room: (Omit<RoomRules, 'opensAt'> & { opensAt: string }) | null;
   items: ItemView[];
   status: SaleStatus;
 }
@@ -96,6 +104,11 @@ export const SALE_SCHEMA = schema.named(
     access: schema.listOf(ACCESS_RULE_SCHEMA),
     groups: schema.listOf(schema.object({ id: schema.text, limitPerBuyer: schema.nullable(schema.integer) })),
     carts: schema.boolean,
+    room: schema.nullable(
+      schema.object({ opensAt: schema.time, admitPerSecond: schema.integer, passSeconds: schema.integer }),
+    ),
+    challenge: schema.choice(CHALLENGES),
+    test: schema.boolean,
     regionIds: schema.listOf(schema.text),
     metadata: schema.metadata,
     items: schema.listOf(ITEM_SCHEMA),
@@ -125,6 +138,9 @@ export function saleView({ id, sale, status, nowMs, items }: SaleState, reader: 
     access: sale.access.map((rule) => ruleView(rule, sale, reader)),
     groups: sale.groups,
     carts: sale.carts,
+    room: sale.room && { ...sale.room, opensAt: isoTime(sale.room.opensAt) },
+    challenge: sale.challenge,
+    test: sale.test,
     regionIds: sale.regionIds,
     metadata: sale.metadata,
     items: shown.map((item) => itemView(item, poolOf(item, bySku), itemStatusOf(sale, item, nowMs), showsStock)),

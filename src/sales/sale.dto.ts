@@ -11,14 +11,15 @@ import {
   type Metadata,
   MetadataField,
   NameField,
+  ObjectField,
   SlugField,
   TextField,
   TimeField,
 } from '../http/fields.js';
 import { isSlug, MAX_SKU_LENGTH } from '../http/formats.js';
 import { PageQuery } from '../http/paging.js';
-import { LINE_MODES, type SaleRecord, VISIBILITIES } from '../ledger/records/records.js';
-import { MAX_GROUP_ID_LENGTH, NewAccessRule, NewGroup } from './sale-rules.dto.js';
+import { CHALLENGES, LINE_MODES, type SaleRecord, VISIBILITIES } from '../ledger/records/records.js';
+import { MAX_GROUP_ID_LENGTH, NewAccessRule, NewGroup, RoomEdit } from './sale-rules.dto.js';
 import { SALE_STATUSES, type SaleStatus } from './sale-status.js';
 
 export const MAX_ITEMS = 1000;
@@ -156,6 +157,12 @@ class SaleOptions {
   @BooleanField({ optional: true, description: 'Lets a buyer buy several items as one cart. Default false.' })
   carts?: boolean;
 
+  @ObjectField(RoomEdit, { optional: true, nullable: true, description: 'A waiting room. An edit merges its fields.' })
+  room?: RoomEdit | null;
+
+  @ChoiceField(CHALLENGES, { optional: true, description: 'Asked for once, with a ticket or else an entry.' })
+  challenge?: SaleRecord['challenge'];
+
   @Field(
     `must be a list of at most ${MAX_REGIONS} region ids`,
     (ids) => Array.isArray(ids) && ids.length <= MAX_REGIONS && ids.every(isSlug),
@@ -198,6 +205,9 @@ export class NewSale extends SaleOptions {
 
   @ListField(NewItem, 1, MAX_ITEMS)
   items!: NewItem[];
+
+  @BooleanField({ optional: true, description: 'Makes it a rehearsal, for good. Default false.' })
+  test?: boolean;
 }
 
 export class SaleEdit extends SaleOptions {

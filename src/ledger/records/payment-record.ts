@@ -25,6 +25,8 @@ export const PAYMENT = new RecordKind('payment', 'payments', 'id', {
   refundChangedAt: since(2, orNull(integer)),
   /** It was `refunded`, and is a refund due again. `reason` goes on saying whether it bought its order. */
   refundFailed: since(2, mark),
+  /** Of a test sale. */
+  test: since(2, mark),
 });
 
 export type PaymentRecord = RecordOf<typeof PAYMENT>;

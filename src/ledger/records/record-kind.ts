@@ -25,6 +25,15 @@ export function word<T extends string>(): Codec<T> {
   return text as Codec<string> as Codec<T>;
 }
 
+/** A word whose default takes no room. */
+export function wordOr<T extends string>(fallback: T): Codec<T> {
+  return {
+    decode: (field) => (field === '' ? fallback : (field as T)),
+    encode: (value) => (value === fallback ? '' : value),
+    mayBeEmpty: true,
+  };
+}
+
 export function json<T>(): Codec<T> {
   return { decode: (field) => JSON.parse(field) as T, encode: (value) => JSON.stringify(value) };
 }

@@ -14,6 +14,7 @@ import {
   since,
   text,
   word,
+  wordOr,
 } from './record-kind.js';
 
 // The order of the fields is the stored format. A new field goes last, wrapped in `since`.
@@ -21,6 +22,7 @@ import {
 
 export const VISIBILITIES = ['public', 'unlisted', 'hidden'] as const;
 export const LINE_MODES = ['off', 'waitlist', 'draw'] as const;
+export const CHALLENGES = ['off', 'work', 'captcha'] as const;
 export const ENTRY_STATES = ['waiting', 'ordered', 'withdrawn', 'lost'] as const;
 
 /** With neither `claim` nor `code` it matches everyone. */
@@ -35,6 +37,12 @@ export interface AccessRule {
 export interface Group {
   id: string;
   limitPerBuyer: number | null;
+}
+
+export interface RoomRules {
+  opensAt: number;
+  admitPerSecond: number;
+  passSeconds: number;
 }
 
 export const SALE = new RecordKind('sale', 'sales', 'none', {
@@ -63,6 +71,10 @@ export const SALE = new RecordKind('sale', 'sales', 'none', {
   linePerSecond: since(2, orNull(integer)),
   groups: since(2, list<Group>()),
   access: since(2, list<AccessRule>()),
+  room: since(2, orNull(json<RoomRules>())),
+  challenge: since(2, wordOr<(typeof CHALLENGES)[number]>('off')),
+  /** A rehearsal. */
+  test: since(2, mark),
 });
 
 export const ITEM = new RecordKind('item', 'sale_items', 'text', {
@@ -129,6 +141,8 @@ export const ORDER = new RecordKind('order', 'orders', 'id', {
   checkoutAdjustment: since(2, integerOrZero),
   /** Its units are on sale again after a refund. A payment's own `restocked` covers all of its orders. */
   backOnSale: since(2, mark),
+  /** Of a test sale. */
+  test: since(2, mark),
 });
 
 export const ADJUSTMENT = new RecordKind('adjustment', 'stock_adjustments', 'text', {

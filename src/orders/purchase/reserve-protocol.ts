@@ -58,5 +58,6 @@ function newOrder(id: string, purchase: Purchase, unitPrice: number, { nowMs, va
     paidAt: unitPrice === 0 ? nowMs : null,
     retryKey: purchase.retryKey ?? null,
     metadata: purchase.metadata ?? EMPTY_ORDER.metadata,
+    test: values[4] === '1',
   };
 }

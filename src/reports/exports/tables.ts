@@ -44,6 +44,7 @@ const ORDER_COLUMNS: Widths<OrderView> = {
   cartId: 22,
   cartAmount: 14,
   checkoutAdjustment: 20,
+  test: 8,
 };
 
 const PAYMENT_COLUMNS: Widths<PaymentView> = {
@@ -60,6 +61,7 @@ const PAYMENT_COLUMNS: Widths<PaymentView> = {
   createdAt: 26,
   refundedAt: 26,
   refundedAmount: 16,
+  test: 8,
 };
 
 const MONEY_FIELDS = new Set([
@@ -88,6 +90,7 @@ function tableOf<Stored extends object, View extends { currency: string }>(
   const rowOf = (view: View): Cell[] =>
     fields.map((field) => {
       const value = view[field];
+      if (typeof value === 'boolean') return String(value);
       if (value === null || !MONEY_FIELDS.has(field))
         return value instanceof Object ? JSON.stringify(value) : (value as Cell);
       const decimals = decimalsOf(view.currency);

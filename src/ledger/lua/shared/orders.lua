@@ -2,6 +2,8 @@
 -- Making and moving orders.
 
 local expiresText = tostring(now + sale.paymentWindowSeconds * 1000)
+-- What follows `metadata` in a new order: nothing, unless the sale is a test.
+local addedFields = sale.test == '1' and string.sub(encode(FIELDS.order, { test = '1' }), FIELDS.order.width) or ''
 
 local function orderOf(orderId)
   local record = orderRecordOf(orderId)
@@ -27,7 +29,7 @@ local function placeOrder(orderId, tally, item, quantityText, retryKey, request)
     '', item.price, sale.currency, nowText, expiresText, nowText, isFree and nowText or '', '', '', '', '', '',
   }, '\t')
   local record = orderId .. (isFree and '\t1\tpaid\t' or '\t1\tpending_payment\t') .. tally.buyerId .. '\t' .. item.sku
-    .. '\t' .. quantityText .. item.joined .. request
+    .. '\t' .. quantityText .. item.joined .. request .. addedFields
   addOrder(orderId, record, isFree, tally, item, tonumber(quantityText), retryKey)
 end
 

@@ -1,0 +1,28 @@
+import { timeMs } from '../http/formats.js';
+import { type FieldError, Problem } from '../http/problem.js';
+import type { RoomRules, SaleRecord } from '../ledger/records/records.js';
+import type { RoomEdit } from './sale-rules.dto.js';
+
+const DEFAULT_PASS_SECONDS = 300;
+
+/** The given fields over those of the present room. */
+export function editedRoom(room: RoomRules | null, edit: RoomEdit, nowMs: number): RoomRules {
+  const admitPerSecond = edit.admitPerSecond ?? room?.admitPerSecond;
+  if (admitPerSecond === undefined) throw Problem.invalidField('room.admitPerSecond', 'is required', 'required');
+  return {
+    opensAt: timeMs(edit.opensAt) ?? room?.opensAt ?? nowMs,
+    admitPerSecond,
+    passSeconds: edit.passSeconds ?? room?.passSeconds ?? DEFAULT_PASS_SECONDS,
+  };
+}
+
+export function roomErrors({ room, challenge, line, endsAt }: SaleRecord): FieldError[] {
+  if (room && line === 'draw') return [{ field: 'room', message: 'cannot go with a draw', code: 'room_with_draw' }];
+  if (room && room.opensAt >= endsAt) {
+    return [{ field: 'room.opensAt', message: 'must be before endsAt', code: 'before_end' }];
+  }
+  if (challenge !== 'off' && !room && line === 'off') {
+    return [{ field: 'challenge', message: 'needs a room or a line', code: 'challenge_alone' }];
+  }
+  return [];
+}
