@@ -127,6 +127,16 @@ export class AdminClient {
     });
   }
 
+  /** Not retried, since a repeat would also cancel the orders made since. It waits up to five minutes. */
+  cancelUnpaid(
+    saleId: string,
+    body: { reason: string; sku?: string },
+    options?: CallOptions,
+  ): Promise<Result<{ cancelled: number }>> {
+    const call = { ...options, body, once: true, timeoutMs: 300_000 };
+    return this.transport.call('POST', path`/v1/admin/sales/${saleId}/cancel-unpaid`, call);
+  }
+
   /** A success may still be a refund due: look at its `status`. */
   recordPayment(orderId: string, body: api.NewPayment, options?: CallOptions): Promise<Result<api.PaymentWithOrder>> {
     return this.transport.call('POST', path`/v1/admin/orders/${orderId}/payments`, { ...options, body });

@@ -262,7 +262,7 @@ export interface Draw {
 }
 
 export type InboxMessage = { id: string; saleId: string; createdAt: string } & (
-  | { type: 'order.created' | 'order.paid' | 'order.expired'; data: Order }
+  | { type: 'order.created' | 'order.paid' | 'order.expired' | 'order.cancelled'; data: Order }
   | { type: 'entry.lost'; data: { sku: string; reason: 'ended' | 'limit' | 'stock' | 'banned' } }
   | { type: 'sale.started'; data: { title: string; startsAt: string } }
   | { type: 'sale.announcement'; data: { text: string } }

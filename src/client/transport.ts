@@ -30,6 +30,8 @@ export interface Call extends KeyedOptions {
   isPublic?: boolean;
   /** A repeat would do the work twice, so an unknown outcome is not retried. */
   once?: boolean;
+  /** In place of the default, for work that takes long. */
+  timeoutMs?: number;
 }
 
 const FIRST_PAUSE_MS = 250;
@@ -72,7 +74,7 @@ export class Transport {
 
   private async attempt<T>(method: string, path: string, call: Call): Promise<Result<T>> {
     const send = await this.prepare(method, path, call);
-    const deadline = new Deadline(this.options.timeoutMs ?? 10_000, call.signal);
+    const deadline = new Deadline(this.options.timeoutMs ?? call.timeoutMs ?? 10_000, call.signal);
     try {
       const response = await send(deadline.signal);
       if (!response.ok) return await refusalOf(response);

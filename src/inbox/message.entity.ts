@@ -1,7 +1,7 @@
 import { Column, Entity, Index, PrimaryColumn } from 'typeorm';
 import { exactText, WHOLE_NUMBER } from '../database/columns.js';
 
-export const ORDER_MESSAGE_TYPES = ['order.created', 'order.paid', 'order.expired'] as const;
+export const ORDER_MESSAGE_TYPES = ['order.created', 'order.paid', 'order.expired', 'order.cancelled'] as const;
 export const MESSAGE_TYPES = [...ORDER_MESSAGE_TYPES, 'entry.lost', 'sale.started', 'sale.announcement'] as const;
 
 export type MessageType = (typeof MESSAGE_TYPES)[number];

@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Injectable } from '@nestjs/common';
 import { Database } from '../database/database.js';
+import { lastEventId } from '../ledger/flush/event-log.js';
 import { ENTRY_LOST, EVENT_TYPES, type EventType, parseChanges } from '../ledger/records/changes.js';
 import { ORDER } from '../ledger/records/records.js';
 import { ORDER_MESSAGE_TYPES } from './message.entity.js';
@@ -15,9 +16,10 @@ const REST_PER_WORK = 3;
 const MAX_REST_MS = 500;
 
 const bitOf = (type: EventType): number => 1 << EVENT_TYPES.indexOf(type);
+const ALWAYS_READ = bitOf('order.paid') | bitOf('order.expired') | bitOf('order.cancelled') | ENTRY_LOST.bit;
 
 // Only a sale with entries can have an order from its line, so the purchases of all others are never even read.
-const MAY_HOLD_MESSAGES = `(b.types & ${bitOf('order.paid') | bitOf('order.expired') | ENTRY_LOST.bit} OR (b.types & ${bitOf('order.created')}
+const MAY_HOLD_MESSAGES = `(b.types & ${ALWAYS_READ} OR (b.types & ${bitOf('order.created')}
   AND (SELECT 1 FROM line_entries e WHERE e.sale_id = b.sale_id LIMIT 1)))`;
 
 type NewMessage = [buyerId: string, saleId: string, type: string, createdAt: number, body: string];
@@ -32,6 +34,13 @@ export class OrderMessages {
 
   constructor(private readonly database: Database) {}
 
+  /** Resolves once every event up to now is in the inboxes. */
+  async catchUp(): Promise<void> {
+    const lastId = await lastEventId(this.database);
+    do await this.feed();
+    while (this.scannedId < lastId);
+  }
+
   /** Copies one batch, and says whether more are waiting. */
   async feed(): Promise<boolean> {
     const startedMs = performance.now();
@@ -41,7 +50,7 @@ export class OrderMessages {
     const [storedId, lastId] = [Number(places?.stored_id), Number(places?.last_id)];
     // The log is shorter than what was scanned only after MySQL was restored from a backup.
     if (this.scannedId > lastId) this.scannedId = 0;
-    const afterId = Math.max(storedId, this.scannedId);
+    const afterId = (this.scannedId = Math.max(storedId, this.scannedId));
     if (afterId >= lastId) return false;
 
     const { messages, untilId } = await this.read(afterId, Math.min(lastId, afterId + SCAN_EVENTS));
@@ -66,7 +75,24 @@ export class OrderMessages {
       `SELECT b.sale_id, b.changes ${batches}`,
       [afterId, untilId],
     );
-    return { messages: rows.flatMap(({ sale_id, changes }) => messagesOf(sale_id, changes)), untilId };
+    const messages = rows.flatMap(({ sale_id, changes }) => messagesOf(sale_id, changes));
+    return { messages: await this.withoutOwnCancels(messages), untilId };
+  }
+
+  /** Buyers are not told what they did themselves. That makes an order lapse, but of a cart only the first order. */
+  private async withoutOwnCancels(messages: NewMessage[]): Promise<NewMessage[]> {
+    const firstIds = messages.map(([, , type, , body]) => {
+      const order = type === 'order.cancelled' ? ORDER.decode(body) : undefined;
+      return order?.cancelReason === null ? (order.cartId ?? order.id) : undefined;
+    });
+    const asked = firstIds.filter((id) => id !== undefined).map(BigInt);
+    if (asked.length === 0) return messages;
+    const rows = await this.database.query<{ id: string }>(
+      'SELECT id FROM orders WHERE id IN (?) AND lapsed AND expired_at IS NULL',
+      [asked],
+    );
+    const own = new Set<string | undefined>(rows.map(({ id }) => id));
+    return messages.filter((_, at) => !own.has(firstIds[at]));
   }
 
   /** False if another worker came first. */

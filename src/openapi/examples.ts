@@ -72,6 +72,7 @@ const EXAMPLES: Record<string, Example> = {
   buyCartForBuyer: { body: { ...CART, buyerId: 'bob' }, after: ['updateSale'] },
   updateOrder: { body: { metadata: { shopOrder: '1001' } } },
   cancelAnyOrder: { body: { reason: 'Asked for by phone' } },
+  cancelUnpaid: { ...NEW_SALE, body: { reason: 'The price was wrong.' } },
   enterLine: { ...NEW_SALE, body: PURCHASE },
   getEntry: { ...NEW_SALE, after: ['enterLine'] },
   withdrawEntry: { ...NEW_SALE, after: ['enterLine'] },

@@ -6,6 +6,7 @@ import { RegionsModule } from '../regions/regions.module.js';
 import { SalesModule } from '../sales/sales.module.js';
 import { Acknowledgement } from './acknowledgement.js';
 import { AdminOrdersController } from './admin-orders.controller.js';
+import { CancelUnpaidController } from './cancel-unpaid.controller.js';
 import { Gate } from './purchase/gate.js';
 import { OrderChanges } from './order-changes.js';
 import { OrderFinder } from './order-finder.js';
@@ -26,6 +27,7 @@ import { AdminCartsController, CartsController } from './carts.controller.js';
     ShopPurchaseController,
     OrdersController,
     AdminOrdersController,
+    CancelUnpaidController,
     CartsController,
     AdminCartsController,
   ],
