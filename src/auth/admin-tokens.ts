@@ -5,19 +5,24 @@ import type { AdminCaller } from '../http/caller.js';
 
 export type KeyLookup = (token: string) => Promise<AdminCaller | undefined>;
 
-const OWNER: AdminCaller = { kind: 'admin', role: 'owner', keyId: null, name: 'ADMIN_TOKEN' };
-
 const digestOf = (token: string): Buffer => createHash('sha256').update(token).digest();
 
-/** Knows `ADMIN_TOKEN`, which works without MySQL, and asks the key store about any other token. */
+/** Knows `ADMIN_TOKEN` and its secondary, which work without MySQL, and asks the key store about any other token. */
 @Injectable()
 export class AdminTokens {
-  private readonly ownerDigest?: Buffer;
+  private readonly owners: { digest: Buffer; caller: AdminCaller }[] = [];
   private findKey?: KeyLookup;
 
-  constructor({ adminToken, servesApi }: Settings) {
-    const token = servesApi ? required(adminToken, 'ADMIN_TOKEN') : adminToken;
-    if (token !== undefined) this.ownerDigest = digestOf(token);
+  constructor({ adminToken, secondaryAdminToken, servesApi }: Settings) {
+    if (servesApi) required(adminToken, 'ADMIN_TOKEN');
+    // Each under its own name, so that the activity log shows who still uses the old one.
+    for (const [name, token] of Object.entries({
+      ADMIN_TOKEN: adminToken,
+      ADMIN_TOKEN_SECONDARY: secondaryAdminToken,
+    })) {
+      if (token === undefined) continue;
+      this.owners.push({ digest: digestOf(token), caller: { kind: 'admin', role: 'owner', keyId: null, name } });
+    }
   }
 
   acceptKeys(findKey: KeyLookup): void {
@@ -25,7 +30,7 @@ export class AdminTokens {
   }
 
   async callerOf(token: string): Promise<AdminCaller | undefined> {
-    if (this.ownerDigest && timingSafeEqual(digestOf(token), this.ownerDigest)) return OWNER;
-    return this.findKey?.(token);
+    const sent = digestOf(token);
+    return this.owners.find(({ digest }) => timingSafeEqual(sent, digest))?.caller ?? this.findKey?.(token);
   }
 }

@@ -7,6 +7,7 @@ import { isName, MAX_BUYER_ID_LENGTH } from '../http/formats.js';
 import { Log } from '../runtime/log.js';
 import { KeySet } from './key-set.js';
 import { UNAUTHORIZED } from './token-faults.js';
+import { headerOf } from './token-parts.js';
 import { algorithmOf, type TokenVerifier, tokenVerifier, type Verdict, verifyWithAny } from './token-verifier.js';
 
 /** Reads the buyer from a token of the shop's. */
@@ -15,12 +16,14 @@ export class BuyerTokens implements OnModuleInit {
   private readonly keySet?: KeySet;
   private readonly verifiers: TokenVerifier[] = [];
   private readonly buyerClaim: string;
+  private readonly secretAlgorithm: string;
 
   constructor(settings: Settings, log: Log) {
     this.buyerClaim = settings.jwt.buyerClaim;
+    this.secretAlgorithm = settings.jwt.secretAlgorithm;
     if (!settings.servesApi) return;
     if (settings.jwt.jwksUrl) this.keySet = new KeySet(settings.jwt.jwksUrl, settings.jwt, log);
-    else this.verifiers = verifiersFor(settings);
+    this.verifiers = verifiersFor(settings);
   }
 
   /** So that the first buyers need not wait for the keys. */
@@ -31,8 +34,14 @@ export class BuyerTokens implements OnModuleInit {
   /** Throws a 401 with its reason unless the token is good. A promise only while a key set is being fetched. */
   buyerOf(token: string | undefined): BuyerCaller | Promise<BuyerCaller> {
     if (!token) throw UNAUTHORIZED.missing;
-    const verdict = this.keySet ? this.keySet.verify(token) : verifyWithAny(this.verifiers, token);
+    const verdict =
+      this.keySet && !this.isUnderSecret(token) ? this.keySet.verify(token) : verifyWithAny(this.verifiers, token);
     return verdict instanceof Promise ? verdict.then((fetched) => this.buyerIn(fetched)) : this.buyerIn(verdict);
+  }
+
+  /** Beside a key set, only `JWT_SECRET_SECONDARY` has a verifier here. Its tokens must not wait for the key server. */
+  private isUnderSecret(token: string): boolean {
+    return this.verifiers.length > 0 && headerOf(token)?.alg === this.secretAlgorithm;
   }
 
   private buyerIn(verdict: Verdict): BuyerCaller {
@@ -44,12 +53,14 @@ export class BuyerTokens implements OnModuleInit {
   }
 }
 
-/** For the keys that the settings hold. Throws if there is none, or if one is unusable. */
+/** For the keys that the settings hold. Throws if one is unusable, or if there is neither a key nor a key set. */
 export function verifiersFor({ jwt, environment }: Settings): TokenVerifier[] {
-  const verifiers = readVariable(environment, 'JWT_PUBLIC_KEY', (text) => publicKeyVerifiers(text, jwt));
-  if (verifiers) return verifiers;
-  const secret = required(jwt.secret, 'JWT_SECRET, JWT_PUBLIC_KEY or JWT_JWKS_URL');
-  return [tokenVerifier(Buffer.from(secret, jwt.secretEncoding), jwt.secretAlgorithm, jwt)];
+  required(jwt.secret ?? jwt.publicKey ?? jwt.jwksUrl, 'JWT_SECRET, JWT_PUBLIC_KEY or JWT_JWKS_URL');
+  const ofKeys = readVariable(environment, 'JWT_PUBLIC_KEY', (text) => publicKeyVerifiers(text, jwt)) ?? [];
+  const ofSecrets = [jwt.secret, jwt.secondarySecret]
+    .filter((secret) => secret !== undefined)
+    .map((secret) => tokenVerifier(Buffer.from(secret, jwt.secretEncoding), jwt.secretAlgorithm, jwt));
+  return [...ofKeys, ...ofSecrets];
 }
 
 function publicKeyVerifiers(text: string, rules: LoginSettings): TokenVerifier[] {

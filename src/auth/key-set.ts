@@ -3,6 +3,7 @@ import type { Log } from '../runtime/log.js';
 import { Unavailable } from '../runtime/unavailable.js';
 import { within } from '../runtime/within.js';
 import { fetchSigningKeys, NO_SIGNING_KEY, type SigningKey } from './key-server.js';
+import { headerOf } from './token-parts.js';
 import { type TokenVerifier, type Verdict, verifyWithAny } from './token-verifier.js';
 
 // However many unknown key ids arrive, the key server is asked at most this often.
@@ -58,13 +59,5 @@ export class KeySet {
 
   private verifiersFor(keyId: unknown): TokenVerifier[] {
     return this.keys.filter(({ id }) => keyId === undefined || id === keyId).map(({ verify }) => verify);
-  }
-}
-
-function headerOf(token: string): { kid?: unknown } | undefined {
-  try {
-    return JSON.parse(Buffer.from(token.slice(0, token.indexOf('.')), 'base64url').toString()) as { kid?: unknown };
-  } catch {
-    return undefined;
   }
 }

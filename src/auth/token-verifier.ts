@@ -1,9 +1,10 @@
 import type { KeyObject } from 'node:crypto';
-import { type Algorithm, createSigner, createVerifier, TokenError } from 'fast-jwt';
+import { type Algorithm, createSigner } from 'fast-jwt';
 import { type LoginSettings, required } from '../config/settings.js';
+import { type HmacAlgorithm, hmacCheck } from './hmac.js';
+import { publicKeyCheck } from './public-key-check.js';
 import type { TokenFault } from './token-faults.js';
-
-type Claims = Record<string, unknown>;
+import { type Claims, claimsOf, headerOf } from './token-parts.js';
 
 export type Verdict = Claims | TokenFault;
 export type TokenVerifier = (token: string) => Verdict;
@@ -12,13 +13,6 @@ const CURVES: Record<string, Algorithm> = { prime256v1: 'ES256', secp384r1: 'ES3
 // Newer signers write the curve in place of EdDSA.
 const EDWARDS_CURVES: Record<string, string> = { ed25519: 'Ed25519', ed448: 'Ed448' };
 const MIN_RSA_BITS = 2048;
-
-const FAULTS: Record<string, TokenFault> = {
-  [TokenError.codes.invalidAlgorithm]: 'algorithm',
-  [TokenError.codes.invalidSignature]: 'signature',
-  [TokenError.codes.missingSignature]: 'signature',
-  [TokenError.codes.verifyError]: 'signature',
-};
 
 /** The algorithm follows the key, never the token. Undefined for a key that cannot sign tokens safely. */
 export function algorithmOf(key: KeyObject): Algorithm | undefined {
@@ -31,20 +25,17 @@ export function algorithmOf(key: KeyObject): Algorithm | undefined {
 export function tokenVerifier(key: Buffer | KeyObject, algorithm: Algorithm, rules: LoginSettings): TokenVerifier {
   const isSecret = Buffer.isBuffer(key);
   const curve = isSecret ? undefined : EDWARDS_CURVES[key.asymmetricKeyType!];
-  const verify = createVerifier({
-    key: isSecret ? key : key.export({ type: 'spki', format: 'pem' }),
-    algorithms: curve ? [algorithm, curve as Algorithm] : [algorithm],
-    // The library's leeway would also let an expired token live on.
-    ignoreNotBefore: true,
-    ignoreExpiration: true,
-  });
+  const algorithms = curve ? [algorithm, curve as Algorithm] : [algorithm];
+  const isSigned = isSecret ? hmacCheck(key, algorithm as HmacAlgorithm) : publicKeyCheck(key, algorithms);
   return (token) => {
-    try {
-      const claims = verify(token) as Claims;
-      return faultIn(claims, rules) ?? claims;
-    } catch (error) {
-      return FAULTS[(error as TokenError).code] ?? 'malformed';
-    }
+    const header = headerOf(token);
+    // `crit` names extensions that a reader must know, and none is known here.
+    if (!header || header.crit) return 'malformed';
+    if (token.endsWith('.')) return 'signature';
+    if (!algorithms.includes(header.alg as Algorithm)) return 'algorithm';
+    if (!isSigned(token)) return 'signature';
+    const claims = claimsOf(token);
+    return claims ? (faultIn(claims, rules) ?? claims) : 'malformed';
   };
 }
 

@@ -139,6 +139,38 @@ describe.each(['PEM keys', 'a key set'])('with %s', (source) => {
   });
 });
 
+describe('a token that has been seen', () => {
+  it('still expires, and opens nothing under another key', async () => {
+    const tokens = tokensFor({ JWT_PUBLIC_KEY: ec.pem });
+    const token = await ec.sign({ exp: Date.now() / 1000 + 1 });
+    expect([await tokens.buyerOf(token), await tokens.buyerOf(token)]).toEqual(['alice', 'alice']);
+    expect(await tokensFor({ JWT_PUBLIC_KEY: newEcKey().pem }).reasonOf(token)).toBe('signature');
+    await until(async () => (await tokens.reasonOf(token)) === 'expired');
+  });
+});
+
+describe('JWT_SECRET_SECONDARY', () => {
+  const JWT_SECRET_SECONDARY = 'the-secret-that-is-on-its-way-out-0123';
+
+  it.each(['JWT_SECRET', 'JWT_PUBLIC_KEY', 'JWT_JWKS_URL'])(
+    'is accepted beside %s, under the same rules',
+    async (name) => {
+      const server = await LocalServer.start(serving([ec.jwk]));
+      const value = { JWT_SECRET, JWT_PUBLIC_KEY: ec.pem, JWT_JWKS_URL: server.url }[name]!;
+      const tokens = tokensFor({ [name]: value, JWT_SECRET_SECONDARY });
+      expect(await tokens.buyerOf(signToken(claimsWith(), JWT_SECRET_SECONDARY))).toBe('alice');
+      expect(await tokens.reasonOf(signToken(claimsWith({ aud: 'other' }), JWT_SECRET_SECONDARY))).toBe('audience');
+      expect(await tokens.reasonOf(signToken(claimsWith(), ec.pem))).toBe('signature');
+      expect(await tokens.buyerOf(name === 'JWT_SECRET' ? signToken(claimsWith()) : await ec.sign())).toBe('alice');
+    },
+  );
+
+  it('works while the key server is down', async () => {
+    const tokens = tokensFor({ JWT_JWKS_URL: (await LocalServer.start(down)).url, JWT_SECRET_SECONDARY });
+    expect(await tokens.buyerOf(signToken(claimsWith(), JWT_SECRET_SECONDARY))).toBe('alice');
+  });
+});
+
 describe('settings', () => {
   it('take a key on one line, or as bare base64', async () => {
     for (const text of [ec.pem.replaceAll('\n', '\\n'), ec.pem.replace(/-.*-|\n/g, '')]) {
