@@ -10,6 +10,7 @@ import { HistoryMarks1798156890000 } from './1798156890000-history-marks.js';
 import { PartialRefunds1798156900000 } from './1798156900000-partial-refunds.js';
 import { OperatorRecords1798156910000 } from './1798156910000-operator-records.js';
 import { RoomsAndRehearsals1798156920000 } from './1798156920000-rooms-and-rehearsals.js';
+import { RequestIds1798157100000 } from './1798157100000-request-ids.js';
 
 export const migrations = [
   Ledger1798156800000,
@@ -24,4 +25,5 @@ export const migrations = [
   PartialRefunds1798156900000,
   OperatorRecords1798156910000,
   RoomsAndRehearsals1798156920000,
+  RequestIds1798157100000,
 ];

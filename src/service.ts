@@ -33,7 +33,7 @@ export async function startService(settings: Settings, log: Log): Promise<Servic
   const connections = await connect(settings, log, BOOT_PATIENCE_MS);
   await connections.database.migrate();
   await refuseNewerDatabase(connections.database);
-  const app = await createServer(appModule(settings, log, connections), settings, checkAdmin);
+  const app = await createServer(appModule(settings, log, connections), settings, log, checkAdmin);
   app.get(ApiDocument).describe(app);
   await app.init();
   const fastify = app.getHttpAdapter().getInstance();

@@ -24,9 +24,9 @@ class BuyerGuard implements CanActivate {
   async canActivate(context: ExecutionContext): Promise<boolean> {
     const request = requestOf(context);
     const buyer = await this.tokens.buyerOf(bearerTokenOf(request));
+    request.caller = buyer;
     const isRead = request.method === 'GET' || request.method === 'HEAD';
     if (!isRead && !this.rateLimits.allows(request, buyer.buyerId)) throw RATE_LIMITED;
-    request.caller = buyer;
     return true;
   }
 }

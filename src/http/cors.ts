@@ -3,7 +3,7 @@ import type { FastifyInstance } from 'fastify';
 import { Problem } from './problem.js';
 
 const BUYER_ROUTE = /^\/v1\/(?!admin\/|payment-notifications\/)/;
-const USUAL_HEADERS = 'Authorization, Content-Type, Idempotency-Key, If-None-Match, Last-Event-ID';
+const USUAL_HEADERS = 'Authorization, Content-Type, Idempotency-Key, If-None-Match, Last-Event-ID, X-Request-Id';
 // The longest that Chromium keeps a preflight.
 const PREFLIGHT_SECONDS = 7200;
 
@@ -17,7 +17,7 @@ export async function allowOrigins(instance: FastifyInstance, origins: string[])
   await instance.register(fastifyCors, {
     origin: false,
     methods: 'GET, POST, PUT, DELETE',
-    exposedHeaders: 'Location, Retry-After, Idempotent-Replayed, ETag',
+    exposedHeaders: 'Location, Retry-After, Idempotent-Replayed, ETag, X-Request-Id',
     maxAge: PREFLIGHT_SECONDS,
     strictPreflight: false,
     preflightContinue: true,

@@ -3,6 +3,7 @@ import type { FastifyReply } from 'fastify';
 import { Log } from '../runtime/log.js';
 import { Unavailable } from '../runtime/unavailable.js';
 import { Problem } from './problem.js';
+import { traceOf } from './refusal-log.js';
 
 const UNAVAILABLE = Problem.unavailable('The service cannot reach its storage, or is too busy.');
 const INTERNAL = new Problem('internal', 'The service failed. Its log has the cause.');
@@ -34,7 +35,7 @@ export class ProblemFilter implements ExceptionFilter {
     }
     if (status === 415) return Problem.invalidField('Content-Type', 'is malformed', 'malformed');
     if (status === 400) return Problem.invalidField('body', 'could not be read', 'malformed');
-    this.log.fault('a request', error, { route: reply.request.routeOptions.url });
+    this.log.fault('a request', error, traceOf(reply.request));
     return error instanceof Unavailable ? UNAVAILABLE : INTERNAL;
   }
 }

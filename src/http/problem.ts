@@ -91,7 +91,7 @@ export class Problem {
   }
 
   send(reply: FastifyReply): void {
-    void reply.code(this.status).headers(this.headers).send(this.body);
+    reply.refuse(this);
   }
 }
 

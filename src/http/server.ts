@@ -1,14 +1,18 @@
+import type { ServerResponse } from 'node:http';
 import type { INestApplicationContext, Type } from '@nestjs/common';
 import { NestFactory } from '@nestjs/core';
 import type { NestFastifyApplication } from '@nestjs/platform-fastify';
 import { fastify, type FastifyInstance, type FastifyReply, type FastifyRequest, type RouteOptions } from 'fastify';
 import type { Settings } from '../config/settings.js';
+import type { Log } from '../runtime/log.js';
 import { createAdapter } from './adapter.js';
 import { allowOrigins } from './cors.js';
 import type { DirectTarget } from './direct.js';
 import { answerMalformed } from './malformed-requests.js';
 import { Problem } from './problem.js';
 import { ProblemFilter } from './problem-filter.js';
+import { RefusalLog } from './refusal-log.js';
+import { requestIdOf, ResponseWithId } from './request-id.js';
 import { StrictRequests } from './strict-requests.js';
 import { mayHaveLargeBody, Uploads } from './uploads.js';
 
@@ -19,6 +23,12 @@ const REQUEST_TIMEOUT_MS = 45_000;
 // Longer than the 60 s after which common load balancers drop an idle connection, so that they close it first.
 const IDLE_TIMEOUT_MS = 65_000;
 
+declare module 'fastify' {
+  interface FastifyReply {
+    refuse(problem: Problem): void;
+  }
+}
+
 type Module = Parameters<typeof NestFactory.create>[0];
 type DirectController = Record<string, (request: FastifyRequest, reply: FastifyReply) => void>;
 
@@ -28,9 +38,10 @@ type AdminCheck = (app: INestApplicationContext, request: FastifyRequest) => Pro
 export async function createServer(
   module: Module,
   settings: Settings,
+  log: Log,
   checkAdmin: AdminCheck,
 ): Promise<NestFastifyApplication> {
-  const instance = createFastify(settings);
+  const instance = createFastify(settings, new RefusalLog(log));
   const app = await NestFactory.create<NestFastifyApplication>(module, createAdapter(instance), {
     logger: false,
     abortOnError: false,
@@ -44,19 +55,31 @@ export async function createServer(
   return app;
 }
 
-function createFastify(settings: Settings): FastifyInstance {
+function createFastify(settings: Settings, refusals: RefusalLog): FastifyInstance {
+  const refuse = (reply: FastifyReply, problem: Problem): void => {
+    refusals.note(problem, reply.request);
+    void reply.code(problem.status).headers(problem.headers).send(problem.body);
+  };
   const instance = fastify({
     trustProxy: settings.trustProxy.length > 0 && settings.trustProxy,
     bodyLimit: BUYER_BODY_BYTES,
     requestTimeout: REQUEST_TIMEOUT_MS,
     keepAliveTimeout: IDLE_TIMEOUT_MS,
     return503OnClosing: false,
-    http: { headersTimeout: HEADERS_TIMEOUT_MS, connectionsCheckingInterval: 2000 },
+    http: {
+      headersTimeout: HEADERS_TIMEOUT_MS,
+      connectionsCheckingInterval: 2000,
+      ServerResponse: ResponseWithId as typeof ServerResponse,
+    },
+    genReqId: requestIdOf,
     routerOptions: { maxParamLength: 2048 },
-    frameworkErrors: (_error, _request, reply) => Problem.notFound('route').send(reply),
-    clientErrorHandler: answerMalformed,
+    frameworkErrors: (_error, _request, reply) => refuse(reply, Problem.notFound('route')),
+    clientErrorHandler: (error, socket) => answerMalformed(error, socket, refusals),
   });
   instance.decorateRequest('caller', undefined);
+  instance.decorateReply('refuse', function (this: FastifyReply, problem: Problem) {
+    refuse(this, problem);
+  });
   instance.removeAllContentTypeParsers();
   // JSON is named because Fastify remembers the match of a named type, and parses the header each time for `*`.
   for (const type of ['application/json', '*']) {

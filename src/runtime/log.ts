@@ -9,6 +9,8 @@ const STDERR = 2;
 
 /** JSON lines on stderr, or readable text on a terminal. */
 export class Log {
+  /** For a caller whose fields are costly to gather. */
+  readonly showsDebug: boolean;
   private readonly logger: Logger;
   private readonly quietUntilMs = new Map<string, number>();
 
@@ -17,6 +19,11 @@ export class Log {
       ? pretty({ destination: STDERR, sync: true, ignore: 'pid,hostname', singleLine: true })
       : destination({ dest: STDERR, sync: true });
     this.logger = pino({ level, formatters: { level: (label) => ({ level: label }) } }, stream);
+    this.showsDebug = this.logger.isLevelEnabled('debug');
+  }
+
+  debug(message: string, fields: Fields = {}): void {
+    this.logger.debug(fields, message);
   }
 
   info(message: string, fields: Fields = {}): void {
@@ -33,13 +40,17 @@ export class Log {
 
   /**
    * Reports that `what` failed, at most once in five seconds, so an outage cannot flood the log. `what` is a fixed text.
+   * A request's fault that is left out goes to `debug`, so that its id can still be followed.
    * Only the error's message and stack are written: its other fields can hold a query's values or a password.
    */
   fault(what: string, error: unknown, fields: Fields = {}): void {
     const nowMs = performance.now();
-    if (nowMs < (this.quietUntilMs.get(what) ?? 0)) return;
-    this.quietUntilMs.set(what, nowMs + FAULT_QUIET_MS);
     const { message, stack } = error as Error;
+    if (nowMs < (this.quietUntilMs.get(what) ?? 0)) {
+      if (fields.requestId !== undefined) this.debug(`${what} failed`, { ...fields, cause: message });
+      return;
+    }
+    this.quietUntilMs.set(what, nowMs + FAULT_QUIET_MS);
     if (error instanceof Unavailable) this.warn(`${what} failed`, { ...fields, cause: message });
     else this.error(`${what} failed`, { ...fields, cause: message, stack });
   }

@@ -22,6 +22,17 @@ export function noteActivity(request: FastifyRequest, details: Details | 'unchan
   notes.set(request, details);
 }
 
+const nameless = new WeakSet<FastifyRequest>();
+
+/** For a route that removes a name for good. Its entry has the route's pattern as its path, and names nothing. */
+export function noteNameless(request: FastifyRequest): void {
+  nameless.add(request);
+}
+
+export function isNameless(request: FastifyRequest): boolean {
+  return nameless.has(request);
+}
+
 /** What the log keeps of a request: its fields and some of its reply's, cut short and without secrets. */
 export function detailsOf(action: string, request: FastifyRequest, reply: unknown): Details | 'unchanged' {
   const answered = Object.entries(isPlainObject(reply) ? reply : {}).filter(

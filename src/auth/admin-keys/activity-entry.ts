@@ -14,6 +14,7 @@ export interface Action {
   saleId: string | null;
   resourceId: string | null;
   details: Details;
+  requestId: string | null;
 }
 
 export interface ActivityEntry extends Action {
@@ -36,6 +37,7 @@ export const ACTIVITY_ENTRY_SCHEMA = schema.named(
     status: { ...schema.integer, description: 'Of the reply. After a 503 the change may or may not have been made.' },
     saleId: schema.nullable(schema.text),
     resourceId: { ...schema.nullable(schema.text), description: 'The `id` in the reply.' },
+    requestId: { ...schema.nullable(schema.text), description: 'Its `X-Request-Id`. Of a shared entry, the first.' },
     count: { ...schema.integer, description: "1, but a key's purchases in one sale share an entry for a minute." },
     details: {
       type: 'object',

@@ -70,7 +70,7 @@ export class ActivityLog implements OnModuleInit, OnApplicationShutdown {
 
   /** For what comes in crowds: counts in memory, into one entry a minute. */
   tally(action: Action): void {
-    const key = `${action.keyId} ${action.path}`;
+    const key = `${action.keyId ?? action.name} ${action.path}`;
     const entry = this.tallies.get(key);
     if (entry && this.clock.nowMs() - entry.createdAt < TALLY_MS) {
       entry.count++;
@@ -84,9 +84,9 @@ export class ActivityLog implements OnModuleInit, OnApplicationShutdown {
 
   async list(query: ActivityQuery): Promise<Page<ActivityEntry>> {
     await this.writeNow();
-    const { saleId, keyId, action, resourceId } = query;
+    const { saleId, keyId, action, resourceId, requestId } = query;
     const rows = await this.stored.find({
-      where: whereGiven({ id: below(idCursorOf(query)), saleId, keyId, action, resourceId }),
+      where: whereGiven({ id: below(idCursorOf(query)), saleId, keyId, action, resourceId, requestId }),
       order: { id: 'DESC' },
       take: limitOf(query) + 1,
     });

@@ -46,4 +46,7 @@ export class Activity {
 
   @Column('simple-json')
   details!: object;
+
+  @Column({ ...exactText(128), nullable: true })
+  requestId!: string | null;
 }

@@ -6,7 +6,7 @@ import { isPlainObject, isSlug } from '../../http/formats.js';
 import { Problem } from '../../http/problem.js';
 import { requestOf } from '../../http/request.js';
 import { Unavailable } from '../../runtime/unavailable.js';
-import { detailsOf } from './activity-details.js';
+import { detailsOf, isNameless } from './activity-details.js';
 import type { Action } from './activity-entry.js';
 import { ActivityLog } from './activity-log.js';
 
@@ -55,14 +55,17 @@ export class ActivityInterceptor implements NestInterceptor {
 function actionOf(
   action: string,
   { keyId, name, role }: AdminCaller,
-  { method, url, params }: FastifyRequest,
+  request: FastifyRequest,
   status: number,
   result?: unknown,
 ): Action {
+  const { id: requestId, method, url, params } = request;
+  const common = { keyId, name, role, action, method, status, requestId, details: {} };
+  if (isNameless(request)) return { ...common, path: request.routeOptions.url!, saleId: null, resourceId: null };
   const path = url.split('?', 1)[0]!.slice(0, MAX_PATH_LENGTH);
   const fields = isPlainObject(result) ? result : {};
   const resourceId = typeof fields.id === 'string' ? fields.id : null;
   const named = (params as { saleId?: string }).saleId ?? (action === 'createSale' ? resourceId : fields.saleId);
   const saleId = isSlug(named) ? named : null;
-  return { keyId, name, role, action, method, path, status, saleId, resourceId, details: {} };
+  return { ...common, path, saleId, resourceId };
 }

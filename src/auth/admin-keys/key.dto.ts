@@ -29,4 +29,7 @@ export class ActivityQuery extends PageQuery {
 
   @NameField(128, { optional: true, description: "The `id` in the reply, such as a refunded payment's." })
   resourceId?: string;
+
+  @NameField(128, { optional: true, description: 'The `X-Request-Id` of a reply.' })
+  requestId?: string;
 }

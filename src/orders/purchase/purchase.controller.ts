@@ -92,6 +92,7 @@ export class PurchaseController {
     request: PurchaseRequest,
     validate: Validate,
   ): PurchaseOutcome | Promise<PurchaseOutcome> {
+    request.caller = buyer;
     if (!this.rateLimits.allows(request, buyer.buyerId)) throw RATE_LIMITED;
     refuseQuery(request);
     const purchase = purchaseOf(request.params.saleId, buyer, validate(jsonOf(request)), retryKeyOf(request));
