@@ -11,6 +11,7 @@ import { PartialRefunds1798156900000 } from './1798156900000-partial-refunds.js'
 import { OperatorRecords1798156910000 } from './1798156910000-operator-records.js';
 import { RoomsAndRehearsals1798156920000 } from './1798156920000-rooms-and-rehearsals.js';
 import { RequestIds1798157100000 } from './1798157100000-request-ids.js';
+import { PaymentRemnants1798157200000 } from './1798157200000-payment-remnants.js';
 
 export const migrations = [
   Ledger1798156800000,
@@ -26,4 +27,5 @@ export const migrations = [
   OperatorRecords1798156910000,
   RoomsAndRehearsals1798156920000,
   RequestIds1798157100000,
+  PaymentRemnants1798157200000,
 ];

@@ -21,7 +21,7 @@ import { KeysModule } from './auth/admin-keys/keys.module.js';
 import { MetricsModule } from './metrics/metrics.module.js';
 import { OpenApiModule } from './openapi/openapi.module.js';
 import { OrdersModule } from './orders/orders.module.js';
-import { PaymentsModule, SandboxModule } from './payments/payments.module.js';
+import { PaymentsModule } from './payments/payments.module.js';
 import { ProvidersModule } from './payments/providers/providers.module.js';
 import { Queues } from './redis/queues.js';
 import { RedisClock } from './redis/redis-clock.js';
@@ -83,7 +83,7 @@ export function appModule(settings: Settings, log: Log, connections: Connections
       ReportsModule,
       OpenApiModule,
       DashboardModule,
-      ...(settings.mode.demo ? [SandboxModule, DemoModule] : []),
+      ...(settings.mode.demo ? [DemoModule] : []),
     ],
   };
 }

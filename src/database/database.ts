@@ -4,7 +4,14 @@ import type { ResultSetHeader } from 'mysql2';
 import type { EntityManager } from 'typeorm';
 import { parseMysqlUrl } from '../config/mysql-target.js';
 import { Unavailable } from '../runtime/unavailable.js';
-import { BATCH_POOL, createDataSource, type EntityClass, type GuardedDataSource, QUERY_POOL } from './data-source.js';
+import {
+  BATCH_POOL,
+  createDataSource,
+  type EntityClass,
+  type GuardedDataSource,
+  QUERY_POOL,
+  RESERVED_POOL,
+} from './data-source.js';
 import { SILENCE_SECONDS } from './guarded-runner.js';
 import { isLockConflict } from './mysql-errors.js';
 import { tlsRemedy } from './mysql-tls.js';
@@ -17,22 +24,29 @@ const MIGRATION_LOCK_SECONDS = 600;
 export class Database implements Sql {
   /** As the server spells it, which may be in lower case. */
   private name?: string;
+  /** The same database, on the connections that are kept for payments and flushes. */
+  readonly reserved: Database;
 
   private constructor(
     readonly dataSource: GuardedDataSource,
     private readonly batches: GuardedDataSource,
-  ) {}
+    reserved?: GuardedDataSource,
+  ) {
+    this.reserved = reserved ? new Database(reserved, batches) : this;
+  }
 
   /** Waits up to `patienceMs` for a server that is not there yet, but not for one that refuses the login or fails TLS. */
   static async open(databaseUrl: string, patienceMs: number, entities: EntityClass[] = []): Promise<Database> {
     const target = parseMysqlUrl(databaseUrl);
     const giveUpMs = performance.now() + patienceMs;
     for (;;) {
-      const [queries, batches] = [createDataSource(target, QUERY_POOL, entities), createDataSource(target, BATCH_POOL)];
+      const queries = createDataSource(target, QUERY_POOL, entities);
+      const batches = createDataSource(target, BATCH_POOL);
+      const reserved = createDataSource(target, RESERVED_POOL, entities);
       try {
-        return new Database(await queries.initialize(), await batches.initialize());
+        return new Database(await queries.initialize(), await batches.initialize(), await reserved.initialize());
       } catch (error) {
-        if (queries.isInitialized) await queries.destroy();
+        for (const pool of [queries, batches]) if (pool.isInitialized) await pool.destroy();
         const { message, code, errno = -1 } = error as NodeJS.ErrnoException;
         const remedy = tlsRemedy(error as Error);
         if (remedy) throw new Unavailable(`TLS to MySQL at DATABASE_URL failed: ${message}. ${remedy}`);
@@ -102,7 +116,7 @@ export class Database implements Sql {
   }
 
   async close(): Promise<void> {
-    await Promise.all([this.dataSource.destroy(), this.batches.destroy()]);
+    await Promise.all([this.dataSource.destroy(), this.batches.destroy(), this.reserved.dataSource.destroy()]);
   }
 
   private async underLock<T>(

@@ -2,7 +2,7 @@ import * as schema from '../http/schemas.js';
 import { isoTime } from '../runtime/iso-time.js';
 import { PAYMENT_REASONS, PAYMENT_STATUSES, type PaymentRecord, refundedAmountOf } from './records/payment-record.js';
 
-const SHOWN_REASONS = [...PAYMENT_REASONS, 'refund_failed'] as const;
+export const SHOWN_REASONS = [...PAYMENT_REASONS, 'refund_failed'] as const;
 
 type ShownAsStored = 'id' | 'orderId' | 'provider' | 'reference' | 'amount' | 'adjustment' | 'currency' | 'status';
 
@@ -29,7 +29,7 @@ export const PAYMENT_FIELDS = {
   createdAt: schema.time,
   refundedAt: schema.nullable(schema.time),
   refundedAmount: { ...schema.money, description: 'The total refunded so far, in the minor unit.' },
-  test: schema.boolean,
+  test: { ...schema.boolean, description: "Of a test sale, unless it came from a provider's live mode." },
 };
 
 export const PAYMENT_SCHEMA = schema.named('Payment', schema.object(PAYMENT_FIELDS));

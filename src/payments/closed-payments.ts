@@ -31,7 +31,8 @@ export class ClosedPayments {
       ]);
       if (known)
         return { result: { kind: repeatKind(known.record, money), saleId, payment: known.record, order }, changes: [] };
-      const payment = { ...newPayment(id, money, this.clock.nowMs()), reason: reasonFor(money, cart) };
+      const test = order?.test === true && !money.isLive;
+      const payment = { ...newPayment(id, money, this.clock.nowMs()), reason: reasonFor(money, cart), test };
       return {
         result: { kind: 'recorded', saleId, payment, order },
         changes: [{ tag: 'payment.refund_due', record: PAYMENT.encode(payment) }],

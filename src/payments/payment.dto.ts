@@ -1,3 +1,4 @@
+import { IntersectionType } from '@nestjs/swagger';
 import {
   BooleanField,
   ChoiceField,
@@ -10,6 +11,7 @@ import {
 } from '../http/fields.js';
 import { isSnowflake } from '../http/formats.js';
 import { PageQuery } from '../http/paging.js';
+import { SHOWN_REASONS } from '../ledger/payment-view.js';
 import { PAYMENT_STATUSES, type PaymentRecord } from '../ledger/records/payment-record.js';
 import { MAX_AMOUNT, MAX_PROVIDER_LENGTH, MAX_REFERENCE_LENGTH } from './settlement.js';
 
@@ -64,12 +66,18 @@ export class Refund {
   restock?: boolean;
 }
 
-export class PaymentsQuery extends PageQuery {
+export class PaymentFilters {
   @SlugField({ optional: true })
   saleId?: string;
 
   @ChoiceField(PAYMENT_STATUSES, { optional: true })
   status?: PaymentRecord['status'];
+
+  @NameField(MAX_PROVIDER_LENGTH, { optional: true })
+  provider?: string;
+
+  @ChoiceField(SHOWN_REASONS, { optional: true })
+  reason?: (typeof SHOWN_REASONS)[number];
 
   @NameField(MAX_REFERENCE_LENGTH, { optional: true })
   reference?: string;
@@ -79,4 +87,18 @@ export class PaymentsQuery extends PageQuery {
 
   @TimeField({ optional: true, description: 'Recorded before this time.' })
   to?: string;
+
+  @ChoiceField(['true', 'false'], {
+    optional: true,
+    description: 'If true, `from` and `to` also match a payment whose last refund lies in that time.',
+  })
+  withRefunds?: string;
+
+  @ChoiceField(['true', 'false'], {
+    optional: true,
+    description: 'If true, tests alone. Without it and without `saleId`, tests are left out.',
+  })
+  test?: string;
 }
+
+export class PaymentsQuery extends IntersectionType(PageQuery, PaymentFilters) {}

@@ -6,19 +6,27 @@ import { OrdersModule } from '../orders/orders.module.js';
 import { AdminPaymentsController } from './admin-payments.controller.js';
 import { ClosedPayments } from './closed-payments.js';
 import { Payments } from './payments.js';
+import { NotificationResults } from './providers/notification-results.js';
 import { RefundReports } from './refunds/refund-reports.js';
 import { RefundStore } from './refunds/refund-store.js';
 import { Refunds } from './refunds/refunds.js';
 import { ReportedRefunds } from './refunds/reported-refunds.js';
+import { RemnantRetention } from './remnants.js';
 import { SandboxController } from './sandbox.controller.js';
 
 @Module({
   imports: [LedgerModule, IdsModule, OrdersModule, ExpiryModule],
-  controllers: [AdminPaymentsController],
-  providers: [Payments, ClosedPayments, Refunds, RefundStore, RefundReports, ReportedRefunds],
-  exports: [Payments, RefundReports, ReportedRefunds],
+  controllers: [AdminPaymentsController, SandboxController],
+  providers: [
+    Payments,
+    ClosedPayments,
+    Refunds,
+    RefundStore,
+    RefundReports,
+    ReportedRefunds,
+    RemnantRetention,
+    NotificationResults,
+  ],
+  exports: [Payments, RefundReports, ReportedRefunds, NotificationResults],
 })
 export class PaymentsModule {}
-
-@Module({ imports: [PaymentsModule, OrdersModule], controllers: [SandboxController] })
-export class SandboxModule {}

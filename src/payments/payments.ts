@@ -1,8 +1,7 @@
 import { Injectable } from '@nestjs/common';
-import { Conditions } from '../database/conditions.js';
 import { Database } from '../database/database.js';
 import { PaymentHolds } from '../expiry/payment-holds.js';
-import { isSnowflake, timeMs } from '../http/formats.js';
+import { isSnowflake } from '../http/formats.js';
 import { idCursorOf, limitOf, type Page, pageOf } from '../http/paging.js';
 import { Ids } from '../ids/ids.js';
 import { Ledger } from '../ledger/ledger.js';
@@ -17,6 +16,7 @@ import { OrderFinder } from '../orders/order-finder.js';
 import { Unavailable } from '../runtime/unavailable.js';
 import { within } from '../runtime/within.js';
 import { ClosedPayments } from './closed-payments.js';
+import { paymentsMatching } from './payment-filters.js';
 import type { PaymentsQuery } from './payment.dto.js';
 import { type Money, newPayment, type PaymentOutcome, repeatKind, type Settlement } from './settlement.js';
 
@@ -48,7 +48,7 @@ export class Payments {
     const place = isSnowflake(money.orderId) ? await this.finder.locateWithMysql(money.orderId) : undefined;
     if (!place) return undefined;
     const id = this.ids.next();
-    const args = [PAYMENT.encode(newPayment(id, money, 0)), money.isOneTotal ? 1 : ''];
+    const args = [PAYMENT.encode(newPayment(id, money, 0)), money.isOneTotal ? 1 : '', money.isLive ? 1 : ''];
     const answer = place.isOpen ? await this.ledger.run(place.saleId, PAY, args) : undefined;
     if (!answer) return this.closed.record(place.saleId, id, money);
 
@@ -65,21 +65,17 @@ export class Payments {
 
   /** A provider's refund names only its own reference. Oldest first. */
   async withReference(provider: string, reference: string): Promise<PaymentRecord[]> {
-    const rows = await selectRecords(this.database, PAYMENT, 'reference = ? AND provider = ? ORDER BY id LIMIT 100', [
-      reference,
-      provider,
-    ]);
+    const rows = await selectRecords(
+      this.database.reserved,
+      PAYMENT,
+      'reference = ? AND provider = ? ORDER BY id LIMIT 100',
+      [reference, provider],
+    );
     return rows.map(({ record }) => record);
   }
 
   async list(query: PaymentsQuery): Promise<Page<PaymentView>> {
-    const where = new Conditions()
-      .and('id < ?', idCursorOf(query))
-      .and('sale_id = ?', query.saleId)
-      .and('status = ?', query.status)
-      .and('reference = ?', query.reference)
-      .and('created_at >= ?', timeMs(query.from))
-      .and('created_at < ?', timeMs(query.to));
+    const where = paymentsMatching(query).and('id < ?', idCursorOf(query));
     const clause = `${where.sql} ORDER BY id DESC LIMIT ${limitOf(query) + 1}`;
     const rows = await selectRecords(this.database, PAYMENT, clause, where.values);
     return pageOf(

@@ -2,8 +2,10 @@ import { Controller, Post, Res } from '@nestjs/common';
 import { ApiTags } from '@nestjs/swagger';
 import type { FastifyReply } from 'fastify';
 import { BuyerId, BuyerRoutes } from '../auth/buyer.guard.js';
+import { Settings } from '../config/settings.js';
 import { markReplayed } from '../http/json-reply.js';
 import { Operation } from '../http/operation.js';
+import type { OrderRecord } from '../ledger/records/records.js';
 import { NO_ORDER, OrderFinder } from '../orders/order-finder.js';
 import { OrderId } from '../orders/orders.controller.js';
 import { Payments } from './payments.js';
@@ -15,7 +17,7 @@ import {
   settlementView,
 } from './settlement.js';
 
-/** Pays with no money. It is there only under `--demo`. */
+/** Pays with no money. Outside `--demo`, only the orders of a test sale are there for it. */
 @ApiTags('Orders')
 @BuyerRoutes()
 @Controller('v1/orders/:orderId/sandbox-payment')
@@ -23,12 +25,13 @@ export class SandboxController {
   constructor(
     private readonly payments: Payments,
     private readonly finder: OrderFinder,
+    private readonly settings: Settings,
   ) {}
 
   @Post()
   @Operation({
     id: 'payInSandbox',
-    summary: 'Pays for an order with no money, under `--demo` only',
+    summary: 'Pays for an order with no money, in a test sale or under `--demo`',
     status: 201,
     reply: SETTLEMENT_SCHEMA,
   })
@@ -37,21 +40,22 @@ export class SandboxController {
     @OrderId() orderId: string,
     @Res({ passthrough: true }) reply: FastifyReply,
   ): Promise<SettlementView> {
-    const outcome = await this.payments.receive(orderId, () => this.record(buyerId, orderId));
+    // Before `receive`, or any buyer could have any order held.
+    const order = (await this.finder.find(orderId))?.order;
+    if (order?.buyerId !== buyerId || !(order.test || this.settings.mode.demo)) throw NO_ORDER;
+    const outcome = await this.payments.receive(orderId, () => this.record(order));
     if (!outcome) throw NO_ORDER;
     markReplayed(reply, outcome.kind !== 'recorded');
     return settlementView(outcome);
   }
 
-  private async record(buyerId: string, orderId: string): Promise<PaymentOutcome | undefined> {
-    const order = (await this.finder.find(orderId))?.order;
-    if (order?.buyerId !== buyerId) return undefined;
+  private record(order: OrderRecord): Promise<PaymentOutcome | undefined> {
     const due = amountDue(order);
     const amount = Math.max(0, due + order.checkoutAdjustment);
     return this.payments.record({
-      orderId,
+      orderId: order.id,
       provider: 'sandbox',
-      reference: order.cartId ?? orderId,
+      reference: order.cartId ?? order.id,
       amount,
       adjustment: amount - due,
       currency: order.currency,

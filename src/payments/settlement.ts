@@ -4,6 +4,7 @@ import { named, nullable, object } from '../http/schemas.js';
 import { PAYMENT_FIELDS, type PaymentView, paymentView } from '../ledger/payment-view.js';
 import { ORDER_SCHEMA, type OrderView, orderView } from '../ledger/views.js';
 
+export const PAYMENTS_PER_BATCH = 128;
 export const MAX_AMOUNT = 9e15;
 export const MAX_PROVIDER_LENGTH = 64;
 export const MAX_REFERENCE_LENGTH = 200;
@@ -17,6 +18,14 @@ export interface Money extends Pick<
 > {
   /** The provider does not say what the checkout added, so the order's `checkoutAdjustment` is the adjustment. */
   isOneTotal?: boolean;
+  /** From a provider's live mode, and so real also in a test sale. */
+  isLive?: boolean;
+}
+
+export type Reference = Pick<PaymentRecord, 'provider' | 'reference'>;
+
+export function keyOfReference({ provider, reference }: Reference): string {
+  return `${provider}\t${reference}`;
 }
 
 /** A payment with its order, or its cart's first, as it is now. Both `saleId` and `order` are null if the order is unknown. */

@@ -28,6 +28,8 @@ export interface Twist {
   nextKey?: boolean;
   /** The time of a Stripe event, in seconds. */
   created?: number;
+  /** Of Stripe's test mode. */
+  testMode?: boolean;
 }
 
 export interface Provider {
@@ -88,6 +90,7 @@ export const stripe = {
       object: 'event',
       type,
       created: twist.created ?? Math.floor(Date.now() / 1000),
+      livemode: !twist.testMode,
       account: twist.otherMerchant ? 'acct_other' : undefined,
       data: { object: { description: AWKWARD_TEXT, ...object, ...twist.fields } },
     });

@@ -25,7 +25,7 @@ export const PAYMENT = new RecordKind('payment', 'payments', 'id', {
   refundChangedAt: since(2, orNull(integer)),
   /** It was `refunded`, and is a refund due again. `reason` goes on saying whether it bought its order. */
   refundFailed: since(2, mark),
-  /** Of a test sale. */
+  /** Of a test sale, unless it came from a provider's live mode. */
   test: since(2, mark),
 });
 

@@ -1,7 +1,7 @@
 import type { Sql } from '../../database/session.js';
 import type { RecordKind } from './record-kind.js';
 
-const PAGE_ROWS = 500;
+export const PAGE_ROWS = 500;
 
 export interface Stored<T> {
   saleId: string;

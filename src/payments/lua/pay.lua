@@ -4,6 +4,7 @@
 
   ARGV[2]  the payment's record, without its status, reason and time
   ARGV[3]  '1' if its adjustment is the order's checkoutAdjustment
+  ARGV[4]  '1' if it is from a provider's live mode
   Returns  'no_order', or else 'recorded' or 'known' with the payment's record and that of the cart's first order
 ]]
 --- @include payments
@@ -20,7 +21,7 @@ for _, earlier in ipairs(payments) do
   end
 end
 
-payment.orderId = first.id
+payment.orderId, payment.test = first.id, ARGV[4] == '1' and '' or sale.test
 if ARGV[3] == '1' and first.checkoutAdjustment ~= '' then payment.adjustment = first.checkoutAdjustment end
 
 -- A free order of a paid cart may have been cancelled alone, so one with a price speaks for the cart.

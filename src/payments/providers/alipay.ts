@@ -96,7 +96,9 @@ function noticeOf(form: Form): Notice {
   // `refund_fee` is the sum of all refunds so far. After a partial one the trade is still a paid one.
   const refunded = checkedAmount(minorUnits(form.refund_fee || '0', currency), 'refund_fee');
   return {
-    ...(isPaid && { paid: { orderId, reference, amount: total, adjustment: 0, currency, isOneTotal: true } }),
+    ...(isPaid && {
+      paid: { orderId, reference, amount: total, adjustment: 0, currency, isOneTotal: true, isLive: true },
+    }),
     ...(refunded > 0 && { refund: { reference, refundId: '', amount: refunded, total } }),
   };
 }

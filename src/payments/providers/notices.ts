@@ -1,12 +1,12 @@
 import { Injectable } from '@nestjs/common';
-import { InjectRepository } from '@nestjs/typeorm';
-import { Repository } from 'typeorm';
+import { Database } from '../../database/database.js';
 import { within } from '../../runtime/within.js';
 import { ANSWER_WITHIN_MS, Payments } from '../payments.js';
 import { RefundReports } from '../refunds/refund-reports.js';
 import { ReportedRefunds } from '../refunds/reported-refunds.js';
+import { isOnlyRemnant } from '../remnants.js';
 import { MAX_NAMED_ORDER_ID_LENGTH, type Money } from '../settlement.js';
-import { ProviderPayment } from './provider-payment.entity.js';
+import { FirstReports } from './first-reports.js';
 import type { Notice } from './provider.js';
 
 /**
@@ -17,9 +17,10 @@ import type { Notice } from './provider.js';
 export class Notices {
   constructor(
     private readonly payments: Payments,
-    @InjectRepository(ProviderPayment) private readonly reported: Repository<ProviderPayment>,
+    private readonly firstReports: FirstReports,
     private readonly reports: RefundReports,
     private readonly refunds: ReportedRefunds,
+    private readonly database: Database,
   ) {}
 
   /** Resolves once MySQL has all that follows from the notice, and fails before the provider stops waiting. */
@@ -33,32 +34,23 @@ export class Notices {
   private async act(provider: string, { paid, refund, failure }: Notice): Promise<void> {
     const reference = (paid ?? refund ?? failure)?.reference;
     if (reference === undefined) return;
+    if ((refund || failure) && (await isOnlyRemnant(this.database.reserved, { provider, reference }))) return;
     if (refund) await this.reports.keepRefund(provider, refund);
     if (failure) await this.reports.keepFailure(failure);
-    // Money that is known pays for nothing more, whichever order the notice names.
-    if (paid && (await this.payments.withReference(provider, reference)).length === 0) {
-      await this.record({ ...paid, provider });
-    }
-    if (refund || failure || (await this.reports.hasRefund(provider, reference))) {
+    if (paid) await this.record({ ...paid, provider, orderId: storable(paid.orderId) });
+    if (refund || failure || (await this.reports.hasRefund({ provider, reference }))) {
       await this.refunds.apply(provider, reference);
     }
   }
 
-  private async record(money: Money): Promise<void> {
-    // Whatever was named, the money is listed, under as much of the name as can be stored.
-    const printable = money.orderId.replace(/[\p{Cc}\p{Cs}]/gu, '\uFFFD');
-    const orderId = Array.from(printable).slice(0, MAX_NAMED_ORDER_ID_LENGTH).join('');
-    await this.payments.recordEvenIfUnknown(await this.firstReported({ ...money, orderId }));
+  private async record(reported: Money): Promise<void> {
+    const money = await this.firstReports.keep(reported);
+    if (money) await this.payments.recordEvenIfUnknown(money);
   }
+}
 
-  /**
-   * Recording is safe to repeat only for one order, and notices that arrive together may name several. So each of
-   * them records what the first one said, which also finishes the work of a first one that was cut short.
-   */
-  private async firstReported(money: Money): Promise<Money> {
-    const { provider, reference } = money;
-    // Updating a part of the key changes nothing. `orIgnore` would also let a value be cut short.
-    await this.reported.createQueryBuilder().insert().values(money).orUpdate(['provider']).execute();
-    return this.reported.findOneByOrFail({ provider, reference });
-  }
+/** Whatever was named, the money is listed, under as much of the name as can be stored. */
+function storable(orderId: string): string {
+  const printable = orderId.replace(/[\p{Cc}\p{Cs}]/gu, '\uFFFD');
+  return Array.from(printable).slice(0, MAX_NAMED_ORDER_ID_LENGTH).join('');
 }

@@ -8,12 +8,13 @@ import * as schema from '../../http/schemas.js';
 import { Log } from '../../runtime/log.js';
 import { Unavailable } from '../../runtime/unavailable.js';
 import { Notices } from './notices.js';
-import type { NoticeReader } from './provider.js';
+import { type NotificationResult, NotificationResults, type Provider } from './notification-results.js';
+import { type NoticeReader, OTHER, PROBE } from './provider.js';
 
 export const READERS = Symbol('notice readers');
 
 /** Undefined for a provider that is not configured. */
-export type Readers = Record<'stripe' | 'wechat' | 'alipay', NoticeReader | undefined>;
+export type Readers = Record<Provider, NoticeReader | undefined>;
 
 const REFUSALS: ProblemCode[] = ['unauthorized', 'not_found'];
 
@@ -32,6 +33,7 @@ export class NotificationsController {
   constructor(
     @Inject(READERS) private readonly readers: Readers,
     private readonly notices: Notices,
+    private readonly results: NotificationResults,
     private readonly log: Log,
   ) {}
 
@@ -77,15 +79,27 @@ export class NotificationsController {
     return 'success';
   }
 
-  private async take(provider: keyof Readers, request: FastifyRequest): Promise<void> {
+  private async take(provider: Provider, request: FastifyRequest): Promise<void> {
     const read = this.readers[provider];
     if (!read) throw Problem.notFound('route');
     try {
-      await this.notices.take(provider, read(bytesOf(request), request.headers));
+      const notice = read(bytesOf(request), request.headers);
+      await this.notices.take(provider, notice);
+      this.results.emit('notified', provider, notice === OTHER ? 'ignored' : 'accepted');
     } catch (error) {
+      const result = resultOf(error);
+      this.results.emit('notified', provider, result);
       // With a wrong key every payment is refused, and only the provider would know.
-      if (error instanceof Problem) this.log.fault(`a notification from ${provider}`, new Unavailable(error.detail));
+      if (result === 'rejected') {
+        const cause = new Unavailable((error as Problem).detail);
+        this.log.fault(`a notification from ${provider}`, cause, { requestId: request.id });
+      }
       throw error;
     }
   }
+}
+
+function resultOf(error: unknown): NotificationResult {
+  if (error === PROBE) return 'probe';
+  return error instanceof Problem && error.status < 500 ? 'rejected' : 'failed';
 }

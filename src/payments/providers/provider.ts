@@ -21,6 +21,7 @@ export type NoticeReader = (body: Buffer, headers: IncomingHttpHeaders) => Notic
 
 export const OTHER: Notice = {};
 export const FORGED = new Problem('unauthorized', 'The signature is missing, wrong or stale.');
+export const PROBE = new Problem('unauthorized', 'The signature is that of a probe.');
 export const MAX_CLOCK_GAP_SECONDS = 300;
 
 export function isFresh(timestampSeconds: unknown): boolean {
@@ -66,6 +67,12 @@ export function readTogether<Values extends Record<string, unknown>>(
   if (!names.some((name) => environment[name])) return undefined;
   const entries = names.map((name) => [name, required(readVariable(environment, name, parsers[name]!), name)]);
   return Object.fromEntries(entries) as Values;
+}
+
+/** A secret, and its `…_SECONDARY` if that is set, which is accepted too. */
+export function withSecondary(environment: Environment, name: string, parser: Parser<string>): string[] {
+  const [first, second] = [name, `${name}_SECONDARY`].map((variable) => readVariable(environment, variable, parser));
+  return second === undefined ? (first === undefined ? [] : [first]) : [required(first, name), second];
 }
 
 /** One PEM or several, also of certificates or with `\n` for line breaks, or the bare base64 that the consoles show. */

@@ -12,8 +12,10 @@ import {
   type NoticeReader,
   OTHER,
   parseJson,
-  readTogether,
+  withSecondary,
 } from './provider.js';
+
+const SIGNING_SECRET = matching(/^whsec_\S+$/, "must be the endpoint's signing secret, which starts with whsec_");
 
 // Where Stripe does not count in ISO 4217's minor unit: it keeps two decimals for ISK and UGX, and none for MGA.
 const TO_MINOR_UNITS: Record<string, (amount: number) => number> = {
@@ -23,22 +25,26 @@ const TO_MINOR_UNITS: Record<string, (amount: number) => number> = {
 };
 
 export async function stripeReader(environment: Environment): Promise<NoticeReader | undefined> {
-  const settings = readTogether(environment, {
-    STRIPE_WEBHOOK_SECRET: matching(/^whsec_\S+$/, "must be the endpoint's signing secret, which starts with whsec_"),
-  });
-  if (!settings) return undefined;
+  const secrets = withSecondary(environment, 'STRIPE_WEBHOOK_SECRET', SIGNING_SECRET);
+  if (secrets.length === 0) return undefined;
   const { signature } = (await import('stripe')).Stripe.webhooks;
 
   return (body, headers) => {
     const header = String(headers['stripe-signature']);
-    try {
-      signature!.verifyHeader(body, header, settings.STRIPE_WEBHOOK_SECRET, MAX_CLOCK_GAP_SECONDS);
-    } catch {
-      throw FORGED;
-    }
+    const isSignedWith = (secret: string): boolean => {
+      try {
+        return signature!.verifyHeader(body, header, secret, MAX_CLOCK_GAP_SECONDS);
+      } catch {
+        return false;
+      }
+    };
+    if (!secrets.some(isSignedWith)) throw FORGED;
     // The SDK lets any time in the future pass.
     if (!isFresh(/(?:^|,)t=(\d+)/.exec(header)?.[1])) throw FORGED;
-    return noticeOf(parseJson(body));
+    const event = parseJson<Stripe.Event>(body);
+    const notice = noticeOf(event);
+    if (notice.paid) notice.paid.isLive = event.livemode ?? true;
+    return notice;
   };
 }
 

@@ -13,13 +13,16 @@ import {
   orderIdIn,
   OTHER,
   parseJson,
+  PROBE,
   readTogether,
   rsaPublicKeys,
+  withSecondary,
 } from './provider.js';
 
 // WeChat Pay, API v3. Its makers publish no SDK for Node.js.
 
 const TAG_BYTES = 16;
+const API_V3_KEY = matching(/^[\x21-\x7e]{32}$/, 'must be the 32 characters of the API v3 key');
 // Not acknowledged, so that WeChat Pay sends it again once the key is right.
 const UNREADABLE = new Problem('unauthorized', 'The resource cannot be decrypted with WECHAT_API_V3_KEY.');
 
@@ -41,34 +44,41 @@ interface Resource {
 export function wechatReader(environment: Environment): NoticeReader | undefined {
   const settings = readTogether(environment, {
     WECHAT_MCH_ID: matching(/^\S+$/, 'must hold no spaces'),
-    WECHAT_API_V3_KEY: matching(/^[\x21-\x7e]{32}$/, 'must be the 32 characters of the API v3 key'),
+    WECHAT_API_V3_KEY: API_V3_KEY,
     WECHAT_PUBLIC_KEY: rsaPublicKeys,
   });
+  const apiKeys = withSecondary(environment, 'WECHAT_API_V3_KEY', API_V3_KEY);
   if (!settings) return undefined;
 
   return (body, headers) => {
     const [timestamp, nonce, signature] = ['timestamp', 'nonce', 'signature'].map((name) =>
       String(headers[`wechatpay-${name}`]),
     );
+    if (signature!.startsWith('WECHATPAY/SIGNTEST/')) throw PROBE;
     const signed = Buffer.concat([Buffer.from(`${timestamp}\n${nonce}\n`), body, Buffer.from('\n')]);
     // During a change of keys it signs with either.
     const isGenuine = (key: KeyObject): boolean => verify('sha256', signed, key, Buffer.from(signature!, 'base64'));
     if (!isFresh(timestamp) || !settings.WECHAT_PUBLIC_KEY.some(isGenuine)) throw FORGED;
     const sealed = parseJson<Envelope>(body).resource;
     if (!sealed) return OTHER;
-    const resource = parseJson<Resource>(decrypt(sealed, settings.WECHAT_API_V3_KEY));
+    const plain = apiKeys.reduce<Buffer | undefined>((opened, key) => opened ?? decrypt(sealed, key), undefined);
+    if (!plain) throw UNREADABLE;
+    const resource = parseJson<Resource>(plain);
     return resource.mchid === settings.WECHAT_MCH_ID ? noticeOf(resource) : OTHER;
   };
 }
 
-function decrypt({ ciphertext, nonce, associated_data }: NonNullable<Envelope['resource']>, key: string): Buffer {
+function decrypt(
+  { ciphertext, nonce, associated_data }: NonNullable<Envelope['resource']>,
+  key: string,
+): Buffer | undefined {
   try {
     const bytes = Buffer.from(ciphertext, 'base64');
     const decipher = createDecipheriv('aes-256-gcm', key, nonce, { authTagLength: TAG_BYTES });
     decipher.setAuthTag(bytes.subarray(-TAG_BYTES)).setAAD(Buffer.from(associated_data ?? ''));
     return Buffer.concat([decipher.update(bytes.subarray(0, -TAG_BYTES)), decipher.final()]);
   } catch {
-    throw UNREADABLE;
+    return undefined;
   }
 }
 
@@ -85,5 +95,7 @@ function noticeOf(resource: Resource): Notice {
     return { refund: { reference, refundId, amount, total } };
   }
   const currency = checkedCurrency(resource.amount?.currency ?? 'CNY', 'amount.currency');
-  return { paid: { orderId: orderId!, reference, amount: total, adjustment: 0, currency, isOneTotal: true } };
+  return {
+    paid: { orderId: orderId!, reference, amount: total, adjustment: 0, currency, isOneTotal: true, isLive: true },
+  };
 }

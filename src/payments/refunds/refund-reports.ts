@@ -1,8 +1,9 @@
 import { Injectable } from '@nestjs/common';
-import { InjectRepository } from '@nestjs/typeorm';
-import { Repository } from 'typeorm';
+import type { Repository } from 'typeorm';
 import { Database } from '../../database/database.js';
 import { type PaymentRecord, refundedAmountOf } from '../../ledger/records/payment-record.js';
+import { Batcher } from '../../runtime/batcher.js';
+import { keyOfReference, PAYMENTS_PER_BATCH, type Reference } from '../settlement.js';
 import { ProviderRefund } from './provider-refund.entity.js';
 import { REPORT_KINDS, StripeReport } from './stripe-report.entity.js';
 
@@ -26,11 +27,16 @@ type Report = Omit<StripeReport, 'createdAt'>;
 /** Keeps what is said about refunds, in whatever order it comes, and works out how much of a payment has gone back. */
 @Injectable()
 export class RefundReports {
-  constructor(
-    @InjectRepository(ProviderRefund) private readonly refunds: Repository<ProviderRefund>,
-    @InjectRepository(StripeReport) private readonly stripeReports: Repository<StripeReport>,
-    private readonly database: Database,
-  ) {}
+  private readonly database: Database;
+  private readonly refunds: Repository<ProviderRefund>;
+  private readonly stripeReports: Repository<StripeReport>;
+  private readonly looks = new Batcher(PAYMENTS_PER_BATCH, (references: Reference[]) => this.haveRefunds(references));
+
+  constructor({ reserved }: Database) {
+    this.database = reserved;
+    this.refunds = reserved.manager.getRepository(ProviderRefund);
+    this.stripeReports = reserved.manager.getRepository(StripeReport);
+  }
 
   async keepRefund(provider: string, { reference, refundId, amount, total, madeAt }: ReportedRefund): Promise<void> {
     if (madeAt !== undefined) await this.keep({ reference, kind: 'total', id: String(amount), amount, madeAt });
@@ -57,8 +63,8 @@ export class RefundReports {
     await this.stripeReports.delete(shopKeyOf(payment, amount));
   }
 
-  hasRefund(provider: string, reference: string): Promise<boolean> {
-    return this.refunds.existsBy({ provider, reference });
+  hasRefund(reference: Reference): Promise<boolean> {
+    return this.looks.add(reference);
   }
 
   /** The total that the payment should have next. Undefined if the reports say nothing new. */
@@ -76,6 +82,15 @@ export class RefundReports {
         ? await this.stripeTotalOf(payment, charged)
         : Math.max(present, shareOf(payment, most, charged) ?? 0);
     return total === present ? undefined : total;
+  }
+
+  private async haveRefunds(references: Reference[]): Promise<boolean[]> {
+    const rows = await this.database.query<Reference>(
+      'SELECT provider, reference FROM provider_refunds WHERE (provider, reference) IN (?)',
+      [references.map(({ provider, reference }) => [provider, reference])],
+    );
+    const refunded = new Set(rows.map(keyOfReference));
+    return references.map((reference) => refunded.has(keyOfReference(reference)));
   }
 
   private async stripeTotalOf(payment: PaymentRecord, charged: number): Promise<number | undefined> {

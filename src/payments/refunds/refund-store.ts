@@ -37,12 +37,12 @@ export class RefundStore {
   ) {}
 
   async read(paymentId: string): Promise<Reading | undefined> {
-    const [stored] = await selectRecords(this.database, PAYMENT, 'id = ?', [BigInt(paymentId)]);
+    const [stored] = await selectRecords(this.database.reserved, PAYMENT, 'id = ?', [BigInt(paymentId)]);
     if (!stored) return undefined;
     const saleId = stored.saleId as string | null;
-    const isOpen = saleId !== null && (await readLedger(this.database, saleId))?.state === 'open';
+    const isOpen = saleId !== null && (await readLedger(this.database.reserved, saleId))?.state === 'open';
     const answer = isOpen && (await this.ledger.run(saleId, READ, [stored.record.orderId, paymentId]));
-    if (!answer) return readClosed(this.database, paymentId);
+    if (!answer) return readClosed(this.database.reserved, paymentId);
     const [payment, ...orders] = splitRecords(answer.values[0]);
     if (!payment) throw new Unavailable('the payment is in MySQL, but not in Redis');
     return { saleId, answer, payment: PAYMENT.decode(payment), orders: orders.map((order) => ORDER.decode(order)) };

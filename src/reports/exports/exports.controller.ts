@@ -3,15 +3,16 @@ import { ApiTags } from '@nestjs/swagger';
 import type { FastifyReply } from 'fastify';
 import { AdminRoutes } from '../../auth/admin.guard.js';
 import { Operation } from '../../http/operation.js';
-import { SaleId } from '../../http/request.js';
+import { QueryOf, SaleId } from '../../http/request.js';
+import { PaymentFilters } from '../../payments/payment.dto.js';
 import { Exports, FORMATS } from './exports.js';
 
-function Download(id: string, table: string, format: keyof typeof FORMATS): MethodDecorator {
+function Download(id: string, path: string, what: string, format: keyof typeof FORMATS): MethodDecorator {
   return applyDecorators(
-    Get(`${table}.${format}`),
+    Get(`${path}.${format}`),
     Operation({
       id,
-      summary: `A sale's ${table} as ${format === 'csv' ? 'CSV' : 'an Excel workbook'}, oldest first`,
+      summary: `${what} as ${format === 'csv' ? 'CSV' : 'an Excel workbook'}, oldest first`,
       description: "The columns are the resource's fields, with money in major units.",
       mediaType: FORMATS[format].mediaType,
       reply: { type: 'string', format: 'binary' },
@@ -21,27 +22,37 @@ function Download(id: string, table: string, format: keyof typeof FORMATS): Meth
 
 @ApiTags('Admin: reports')
 @AdminRoutes()
-@Controller('v1/admin/sales/:saleId')
+@Controller('v1/admin')
 export class ExportsController {
   constructor(private readonly files: Exports) {}
 
-  @Download('exportOrdersCsv', 'orders', 'csv')
+  @Download('exportOrdersCsv', 'sales/:saleId/orders', "A sale's orders", 'csv')
   ordersCsv(@SaleId() saleId: string, @Res() reply: FastifyReply): Promise<void> {
-    return this.files.send(saleId, 'orders', 'csv', reply);
+    return this.files.sendOfSale(saleId, 'orders', 'csv', reply);
   }
 
-  @Download('exportOrdersXlsx', 'orders', 'xlsx')
+  @Download('exportOrdersXlsx', 'sales/:saleId/orders', "A sale's orders", 'xlsx')
   ordersXlsx(@SaleId() saleId: string, @Res() reply: FastifyReply): Promise<void> {
-    return this.files.send(saleId, 'orders', 'xlsx', reply);
+    return this.files.sendOfSale(saleId, 'orders', 'xlsx', reply);
   }
 
-  @Download('exportPaymentsCsv', 'payments', 'csv')
+  @Download('exportPaymentsCsv', 'sales/:saleId/payments', "A sale's payments", 'csv')
   paymentsCsv(@SaleId() saleId: string, @Res() reply: FastifyReply): Promise<void> {
-    return this.files.send(saleId, 'payments', 'csv', reply);
+    return this.files.sendOfSale(saleId, 'payments', 'csv', reply);
   }
 
-  @Download('exportPaymentsXlsx', 'payments', 'xlsx')
+  @Download('exportPaymentsXlsx', 'sales/:saleId/payments', "A sale's payments", 'xlsx')
   paymentsXlsx(@SaleId() saleId: string, @Res() reply: FastifyReply): Promise<void> {
-    return this.files.send(saleId, 'payments', 'xlsx', reply);
+    return this.files.sendOfSale(saleId, 'payments', 'xlsx', reply);
+  }
+
+  @Download('exportAllPaymentsCsv', 'payments', 'Payments across sales', 'csv')
+  allPaymentsCsv(@QueryOf(PaymentFilters) filters: PaymentFilters, @Res() reply: FastifyReply): Promise<void> {
+    return this.files.sendPayments(filters, 'csv', reply);
+  }
+
+  @Download('exportAllPaymentsXlsx', 'payments', 'Payments across sales', 'xlsx')
+  allPaymentsXlsx(@QueryOf(PaymentFilters) filters: PaymentFilters, @Res() reply: FastifyReply): Promise<void> {
+    return this.files.sendPayments(filters, 'xlsx', reply);
   }
 }

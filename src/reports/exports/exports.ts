@@ -5,10 +5,11 @@ import { Database } from '../../database/database.js';
 import { Problem } from '../../http/problem.js';
 import { Flusher } from '../../ledger/flush/flusher.js';
 import { readLedger } from '../../ledger/ledger-rows.js';
+import type { PaymentFilters } from '../../payments/payment.dto.js';
 import { Log } from '../../runtime/log.js';
 import { within } from '../../runtime/within.js';
 import { NO_SALE } from '../../sales/sales.js';
-import { type Table, TABLES } from './tables.js';
+import { paymentsTable, type Table, TABLES } from './tables.js';
 
 const MAX_RUNNING = 8;
 const FLUSH_PATIENCE_MS = 2000;
@@ -29,7 +30,7 @@ export const FORMATS = {
 
 const BUSY = Problem.unavailable(`This process is already sending ${MAX_RUNNING} exports.`);
 
-/** Sends a sale's rows as a file, reading each page only when the client has taken the one before. */
+/** Sends rows as a file, reading each page only when the client has taken the one before. */
 @Injectable()
 export class Exports {
   private running = 0;
@@ -40,7 +41,7 @@ export class Exports {
     private readonly log: Log,
   ) {}
 
-  async send(
+  async sendOfSale(
     saleId: string,
     table: keyof typeof TABLES,
     format: keyof typeof FORMATS,
@@ -49,20 +50,29 @@ export class Exports {
     const ledger = await readLedger(this.database, saleId);
     if (!ledger || ledger.state === 'deleted') throw NO_SALE;
     if (ledger.state === 'open') await this.catchUp(saleId);
+    await this.send(`${saleId}-${table}`, TABLES[table](this.database, saleId), format, reply);
+  }
+
+  /** MySQL has every payment that was acknowledged, so there is nothing to catch up with. */
+  sendPayments(filters: PaymentFilters, format: keyof typeof FORMATS, reply: FastifyReply): Promise<void> {
+    return this.send('payments', paymentsTable(this.database, filters), format, reply);
+  }
+
+  private async send(name: string, table: Table, format: keyof typeof FORMATS, reply: FastifyReply): Promise<void> {
     const { mediaType, suffix, load } = FORMATS[format];
     const { writeFile } = await load();
     if (this.running >= MAX_RUNNING) throw BUSY;
 
-    const chunks = reply.request.method === 'HEAD' ? [] : writeFile(TABLES[table](this.database, saleId));
+    const chunks = reply.request.method === 'HEAD' ? [] : writeFile(table);
     const file = Readable.from(chunks, { objectMode: false });
     this.running++;
     file.once('close', () => this.running--);
     // Fastify then breaks the connection, so that half a file never looks whole.
-    file.once('error', (error) => this.log.fault('an export', error, { saleId }));
+    file.once('error', (error) => this.log.fault('an export', error, { file: name, requestId: reply.request.id }));
     reply.raw.setTimeout(STALLED_DOWNLOAD_MS, () => reply.raw.destroy());
     await reply
       .header('content-type', mediaType + suffix)
-      .header('content-disposition', `attachment; filename="${saleId}-${table}.${format}"`)
+      .header('content-disposition', `attachment; filename="${name}.${format}"`)
       .send(file);
   }
 

@@ -2,9 +2,11 @@ import type { Sql } from '../../database/session.js';
 import type { RecordKind } from '../../ledger/records/record-kind.js';
 import { PAYMENT } from '../../ledger/records/payment-record.js';
 import { ORDER } from '../../ledger/records/records.js';
-import { encodedPages } from '../../ledger/records/stored-records.js';
+import { encodedPages, PAGE_ROWS, selectEncoded, type Stored } from '../../ledger/records/stored-records.js';
 import { type PaymentView, paymentView } from '../../ledger/payment-view.js';
 import { type OrderView, orderView } from '../../ledger/views.js';
+import { paymentsMatching } from '../../payments/payment-filters.js';
+import type { PaymentFilters } from '../../payments/payment.dto.js';
 import { decimalsOf, majorUnits } from '../../sales/currency.js';
 
 export interface Money {
@@ -74,16 +76,35 @@ const MONEY_FIELDS = new Set([
 ]);
 
 export const TABLES = {
-  orders: (sql: Sql, saleId: string): Table => tableOf(sql, saleId, ORDER, orderView, ORDER_COLUMNS),
-  payments: (sql: Sql, saleId: string): Table => tableOf(sql, saleId, PAYMENT, paymentView, PAYMENT_COLUMNS),
+  orders: (sql: Sql, saleId: string): Table =>
+    tableOf(ORDER, pagesOfSale(sql, ORDER, saleId), orderView, ORDER_COLUMNS),
+  payments: (sql: Sql, saleId: string): Table => paymentsTable(sql, { saleId }),
 };
 
+export function paymentsTable(sql: Sql, filters: PaymentFilters): Table {
+  return tableOf(PAYMENT, paymentPages(sql, filters), paymentView, PAYMENT_COLUMNS);
+}
+
+async function* pagesOfSale(sql: Sql, kind: RecordKind, saleId: string): AsyncGenerator<Stored<string>[]> {
+  for await (const records of encodedPages(sql, kind, saleId)) yield records.map((record) => ({ saleId, record }));
+}
+
+async function* paymentPages(sql: Sql, filters: PaymentFilters): AsyncGenerator<Stored<string>[]> {
+  const index = filters.saleId === undefined ? '' : 'FORCE INDEX (by_sale)';
+  for (let afterId = 0n; ;) {
+    const where = paymentsMatching(filters).and('id > ?', afterId);
+    const rows = await selectEncoded(sql, PAYMENT, `${where.sql} ORDER BY id LIMIT ${PAGE_ROWS}`, where.values, index);
+    if (rows.length > 0) yield rows;
+    if (rows.length < PAGE_ROWS) return;
+    afterId = BigInt(PAYMENT.keyOf(rows.at(-1)!.record));
+  }
+}
+
 /** Each page is a query of its own, so a slow download holds no connection and no snapshot. */
-function tableOf<Stored extends object, View extends { currency: string }>(
-  sql: Sql,
-  saleId: string,
-  kind: RecordKind<Stored>,
-  viewOf: (saleId: string, record: Stored) => View,
+function tableOf<Decoded extends object, View extends { currency: string }>(
+  kind: RecordKind<Decoded>,
+  stored: AsyncIterable<Stored<string>[]>,
+  viewOf: (saleId: string, record: Decoded) => View,
   widths: Widths<View>,
 ): Table {
   const fields = Object.keys(widths) as (keyof View & string)[];
@@ -97,9 +118,7 @@ function tableOf<Stored extends object, View extends { currency: string }>(
       return { major: majorUnits(value as number, decimals), decimals };
     });
   async function* pages(): AsyncGenerator<Cell[][]> {
-    for await (const lines of encodedPages(sql, kind as RecordKind, saleId)) {
-      yield lines.map((line) => rowOf(viewOf(saleId, kind.decode(line))));
-    }
+    for await (const rows of stored) yield rows.map(({ saleId, record }) => rowOf(viewOf(saleId, kind.decode(record))));
   }
   return { name: kind.table, columns: fields.map((name) => ({ name, width: widths[name] })), pages: pages() };
 }

@@ -1,0 +1,71 @@
+import { Unavailable } from './unavailable.js';
+
+// While one batch is worked on, the next is on its way. More would only make them smaller.
+const BATCHES_AT_ONCE = 2;
+const MAX_UNANSWERED = 16_384;
+
+const TOO_MANY = new Unavailable('too many requests are waiting');
+
+/** Gives an output for each input, in order. If it stops short, after one at least, the rest come again. */
+type Work<Input, Output> = (inputs: Input[], key: string) => Promise<Output[]>;
+
+interface Call<Input, Output> {
+  input: Input;
+  resolve: (output: Output) => void;
+  reject: (error: unknown) => void;
+}
+
+interface Queue<Input, Output> {
+  waiting: Call<Input, Output>[];
+  running: number;
+  isScheduled: boolean;
+}
+
+/** Calls with one key that come in one turn of the event loop share a piece of work, which starts after all of them. */
+export class Batcher<Input, Output> {
+  private readonly queues = new Map<string, Queue<Input, Output>>();
+  private unanswered = 0;
+
+  constructor(
+    private readonly maxSize: number,
+    private readonly work: Work<Input, Output>,
+  ) {}
+
+  add(input: Input, key = ''): Promise<Output> {
+    if (this.unanswered >= MAX_UNANSWERED) return Promise.reject(TOO_MANY);
+    let queue = this.queues.get(key);
+    if (!queue) this.queues.set(key, (queue = { waiting: [], running: 0, isScheduled: false }));
+    this.unanswered++;
+    this.schedule(key, queue);
+    return new Promise((resolve, reject) => queue.waiting.push({ input, resolve, reject }));
+  }
+
+  private schedule(key: string, queue: Queue<Input, Output>): void {
+    if (queue.isScheduled) return;
+    queue.isScheduled = true;
+    setImmediate(() => {
+      queue.isScheduled = false;
+      while (queue.waiting.length > 0 && queue.running < BATCHES_AT_ONCE) void this.runNext(key, queue);
+      if (queue.running === 0) this.queues.delete(key);
+    });
+  }
+
+  private async runNext(key: string, queue: Queue<Input, Output>): Promise<void> {
+    const batch = queue.waiting.splice(0, this.maxSize);
+    const inputs = batch.map(({ input }) => input);
+    queue.running++;
+    try {
+      const outputs = await this.work(inputs, key);
+      outputs.forEach((output, at) => batch[at]!.resolve(output));
+      queue.waiting.unshift(...batch.slice(outputs.length));
+      this.unanswered -= outputs.length;
+    } catch (error) {
+      // Those behind would meet the same outage, and have waited as long already.
+      const failed = error instanceof Unavailable ? [...batch, ...queue.waiting.splice(0)] : batch;
+      for (const { reject } of failed) reject(error);
+      this.unanswered -= failed.length;
+    }
+    queue.running--;
+    this.schedule(key, queue);
+  }
+}
