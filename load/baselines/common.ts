@@ -103,7 +103,7 @@ export function bareServer(shop: {
       const buyerId = buyerOf(headers.authorization);
       if (!buyerId) return void reply.code(401).send({ code: 'unauthorized' });
       const result = shop.buy({ saleId: params.saleId, buyerId, sku: body.sku, key: headers['idempotency-key'] });
-      // The ceiling must not pay for a promise that it does not need.
+      // Bare Fastify must not pay for a promise that it does not need.
       return result instanceof Promise
         ? result.then((settled) => answer(reply, settled)).then(() => reply)
         : answer(reply, result);

@@ -1,4 +1,5 @@
 import { execFileSync } from 'node:child_process';
+import { cpSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type Server, startMysql, startRedis } from '../../src/embedded/index.js';
@@ -10,14 +11,18 @@ import { Stores } from '../support/stores.js';
 import { say } from '../support/target.js';
 import { until } from '../support/until.js';
 import type { Workspace } from '../support/workspace.js';
+import type { Crowd, CrowdResult, Load } from './crowd.js';
+import { startNginx } from './nginx.js';
 import { cpuSeconds } from './process-usage.js';
 import type { Report, Sample } from './report.js';
-import type { Load, Wrk, WrkResult } from './wrk.js';
+import { purchases } from './requests.js';
 
 /** The default export of each file in load/bench/measures. */
 export interface Measure {
   summary: string;
-  /** Runs only when `--only` names it. */
+  /** Part of the short run, `--core`. */
+  core?: boolean;
+  /** Too slow for the default run: runs only when `--only` names it. */
   onRequest?: boolean;
   run: (bench: Bench) => Promise<void>;
 }
@@ -29,24 +34,40 @@ export interface Session {
   profileDir?: string;
   secrets: { ADMIN_TOKEN: string; JWT_SECRET: string };
   buyers: Buyers;
-  wrk: Wrk;
+  crowd: Crowd;
+  /** An empty data folder for MySQL, which is quicker to copy than to make. */
+  mysqlTemplate: string;
   report: Report;
 }
 
 export interface Contender extends HttpServer {
   admin: Admin;
   database: string;
-  /** Whether MySQL has caught up with a sale that has taken this many orders. Missing if nothing is stored. */
+  /** The orders that it keeps of a sale. Missing if it keeps none. */
+  countOrders?: (saleId: string) => Promise<number>;
+  /** Whether MySQL has caught up with a sale that has taken this many orders. Missing if it does not use MySQL. */
   hasStored?: (saleId: string, orders: number) => Promise<boolean>;
 }
 
-export type Limits = Omit<Load, 'url' | 'saleId'>;
+export interface Drive extends Omit<Load, 'url'> {
+  /** Starts at the same moment as the load. */
+  beside?: () => Promise<unknown>;
+  /** Waits until MySQL has what the good replies told of. The work until then is part of their cost. */
+  stored?: (good: number) => Promise<void>;
+  /** Throws unless the stores agree with the replies. */
+  check?: (result: CrowdResult) => Promise<void>;
+}
+
+export type Limits = Partial<Drive>;
+
+export type CpuPerRequest = Pick<Sample, 'serverCpuUs' | 'redisCpuUs' | 'mysqlCpuUs'>;
 
 /** A run of a given length, which `interleave` repeats. */
 export type Trial = (seconds: number) => Promise<Sample>;
 
 const AMPLE_STOCK = 10_000_000;
 const WARM_UP_SECONDS = 1.5;
+const UNPAID = '"status":"pending_payment"';
 const BASELINE_POLL_MS = 100;
 
 /** What a measure works with. Each gets a new Redis and MySQL, so that none pays for another's data. */
@@ -66,6 +87,7 @@ export class Bench {
   static async open(session: Session, name: string, workspace: Workspace): Promise<Bench> {
     const redis = await startRedis({ dir: join(workspace.dir, 'redis') });
     workspace.defer(redis.stop);
+    cpSync(session.mysqlTemplate, join(workspace.dir, 'mysql/data'), { recursive: true });
     const mysql = await startMysql({ dir: join(workspace.dir, 'mysql') });
     workspace.defer(mysql.stop);
     return new Bench(session, await Stores.connect(workspace, redis.url, mysql.url), name, workspace, redis, mysql);
@@ -79,7 +101,7 @@ export class Bench {
   async startProduct(settings: Variables = {}): Promise<Contender> {
     const { database, env } = await this.newDatabase();
     const { profileDir } = this.session;
-    const profileName = [this.name, ...Object.entries(settings).flat()].join('-');
+    const profileName = `${this.name}-${database}`;
     const nodeArgs = profileDir
       ? ['--cpu-prof', `--cpu-prof-dir=${profileDir}`, `--cpu-prof-name=${profileName}.cpuprofile`]
       : [];
@@ -104,20 +126,34 @@ export class Bench {
       projectDir,
     );
     const admin = new Admin(server.url, this.session.secrets.ADMIN_TOKEN);
-    return { ...server, admin, database, hasStored: async (saleId) => (await admin.stock(saleId)).unpersisted === 0 };
+    return {
+      ...server,
+      admin,
+      database,
+      countOrders: (saleId) => this.countRows(database, saleId),
+      hasStored: async (saleId) => (await admin.stock(saleId)).unpersisted === 0,
+    };
   }
 
-  async startBaseline(name: 'ceiling' | 'textbook' | 'row-lock'): Promise<Contender> {
+  async startBaseline(name: 'fastify' | 'textbook' | 'row-lock'): Promise<Contender> {
     const { database, env } = await this.newDatabase();
     const server = await startBaseline(this.workspace, name, env);
+    const countOrders = (saleId: string): Promise<number> => this.countRows(database, saleId);
     const hasStored = async (saleId: string, orders: number): Promise<boolean> => {
-      if ((await this.countRows(database, saleId)) >= orders) return true;
+      if ((await countOrders(saleId)) >= orders) return true;
       // Counting is costly, and must not slow what it times.
       await sleep(BASELINE_POLL_MS);
       return false;
     };
     const admin = new Admin(server.url, this.session.secrets.ADMIN_TOKEN);
-    return { ...server, admin, database, hasStored: name === 'ceiling' ? undefined : hasStored };
+    return { ...server, admin, database, ...(name !== 'fastify' && { countOrders, hasStored }) };
+  }
+
+  async startNginx(): Promise<Contender> {
+    const server = await startNginx(this.workspace, { ...this.session.secrets, REDIS_URL: this.redis.url });
+    const countOrders = (saleId: string): Promise<number> =>
+      this.stores.redisMasters[0]!.xlen(`nginx:outbox:${saleId}`);
+    return { ...server, admin: new Admin(server.url, ''), database: '', countOrders };
   }
 
   /** Warms each trial up, runs them in turn for every round, reports them under their names and gives the medians. */
@@ -155,52 +191,67 @@ export class Bench {
     return (await trial(this.session.seconds)).perSecond;
   }
 
-  /**
-   * One run of wrk, whose rate counts only replies of the given status. A 503 is the one other reply allowed.
-   * Orders are followed until MySQL has them, and then counted there.
-   */
+  /** Purchases that are all to become orders. */
+  buying({ url }: Contender, saleId: string): Load {
+    return { url, requests: purchases(saleId), status: 201, text: UNPAID };
+  }
+
+  /** One run of purchases. Orders are followed until MySQL has them, and then counted where they are kept. */
   async sample(contender: Contender, saleId: string, status: number, limits: Limits): Promise<Sample> {
-    const load = { url: contender.url, saleId, ...limits };
-    const hasStored = status === 201 ? contender.hasStored : undefined;
-    await this.session.wrk.prepare(load);
-    const rowsBefore = hasStored ? await this.countRows(contender.database, saleId) : 0;
-    const pids = [contender.pid, this.redis.pid, this.mysql.pid];
-    const cpuBefore = pids.map(cpuSeconds);
+    const load = { requests: purchases(saleId), status, text: status === 201 ? UNPAID : '"code":', ...limits };
+    const { countOrders, hasStored } = contender;
+    if (status !== 201 || !countOrders) return this.drive(contender, load);
 
-    const result = await this.session.wrk.run(load);
-    const { good, shed } = this.countReplies(result, status);
-    if (hasStored) await until('MySQL has every order', () => hasStored(saleId, rowsBefore + good));
-    const backlogSeconds = hasStored ? (performance.now() - result.lastReplyAtMs) / 1000 : NaN;
-    const [serverCpuUs = NaN, redisCpuUs = NaN, mysqlCpuUs = NaN] = pids.map(
-      (pid, index) => ((cpuSeconds(pid) - (cpuBefore[index] ?? NaN)) * 1e6) / good,
-    );
+    const before = await countOrders(saleId);
+    return this.drive(contender, {
+      ...load,
+      stored: hasStored && ((good) => until('MySQL has every order', () => hasStored(saleId, before + good))),
+      check: async ({ good, shed }) => {
+        const kept = (await countOrders(saleId)) - before;
+        if (kept < good || kept > good + shed) throw new Error(`${good} orders were accepted, but ${kept} are kept`);
+      },
+    });
+  }
 
-    if (hasStored) {
-      const rows = (await this.countRows(contender.database, saleId)) - rowsBefore;
-      if (rows < good || rows > good + shed) throw new Error(`${good} orders were accepted, but MySQL has ${rows}`);
-    }
+  /** One run of any requests, whose rate counts only the good replies. A 503 is the one other reply allowed. */
+  async drive(contender: Contender, { beside, stored, check, ...load }: Drive): Promise<Sample> {
+    const crowd = await this.session.crowd.connect({ url: contender.url, ...load });
+    const cpuSpentOn = this.meterCpu(contender);
+    const [result] = await Promise.all([crowd.start(), beside?.()]);
+    const { good } = this.countReplies(result);
+    await stored?.(good);
+    const backlogSeconds = stored ? (performance.now() - result.endedAtMs) / 1000 : NaN;
+    const cpu = cpuSpentOn(good);
+    await check?.(result);
     return {
       perSecond: good / result.seconds,
       p50Ms: result.p50Ms,
       p99Ms: result.p99Ms,
       storedPerSecond: good / (result.seconds + backlogSeconds),
       backlogSeconds,
-      serverCpuUs,
-      redisCpuUs,
-      mysqlCpuUs,
-      wrkCpuUs: (result.cpuSeconds * 1e6) / result.sent,
+      ...cpu,
+      generatorCpuUs: (result.cpuSeconds * 1e6) / result.sent,
     };
   }
 
-  /** Throws unless each request got the given status or a 503, and some got the first. */
-  countReplies(result: WrkResult, status: number): { good: number; shed: number } {
-    const [good = 0, shed = 0] = [result.statuses[status], result.statuses[503]];
-    if (good === 0 || good + shed !== result.sent) {
-      throw new Error(
-        `Wanted ${status} for each of ${result.sent} requests, but got ${JSON.stringify(result.statuses)}`,
-      );
+  /** Call the result with the number of requests served since. */
+  meterCpu({ pid }: Contender): (requests: number) => CpuPerRequest {
+    const meter = (each: number): ((requests: number) => number) => {
+      const before = cpuSeconds(each);
+      return (requests) => ((cpuSeconds(each) - before) * 1e6) / requests;
+    };
+    const [server, redis, mysql] = [meter(pid), meter(this.redis.pid), meter(this.mysql.pid)];
+    return (requests) => ({ serverCpuUs: server(requests), redisCpuUs: redis(requests), mysqlCpuUs: mysql(requests) });
+  }
+
+  /** Throws unless each request got a good reply or a 503, and some got the first. */
+  countReplies(result: CrowdResult): { good: number; shed: number } {
+    const { sent, good, shed, wrong, dropped, abandoned } = result;
+    if (good === 0 || good + shed !== sent) {
+      const counts = `${good} good replies, ${shed} of 503, ${dropped + abandoned} missing and ${wrong} wrong`;
+      throw new Error(`${sent} requests got ${counts}. ${result.firstWrongReply}`);
     }
-    if (shed > 0) this.report.note(`${this.name}: ${shed} of ${result.sent} requests got 503 and are not counted.`);
+    if (shed > 0) this.report.note(`${this.name}: ${shed} of ${sent} requests got 503 and are not counted.`);
     return { good, shed };
   }
 

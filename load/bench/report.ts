@@ -1,6 +1,6 @@
 import { formatNumber, formatTable, median } from '../support/figures.js';
 
-/** One run of wrk. The figures that a run does not have are NaN, and null in JSON. */
+/** One run of the load generator. The figures that a run does not have are NaN, and null in JSON. */
 export interface Sample {
   perSecond: number;
   p50Ms: number;
@@ -13,16 +13,30 @@ export interface Sample {
   serverCpuUs: number;
   redisCpuUs: number;
   mysqlCpuUs: number;
-  wrkCpuUs: number;
+  generatorCpuUs: number;
 }
 
-interface Verdict {
+export interface Figure {
   measure: string;
   seen: number;
-  comparison: '≥' | '≤';
-  target: number;
   unit: string;
-  passes: boolean;
+  /** Missing, with the next two, from a figure that has no target. */
+  target?: number;
+  comparison?: '≥' | '≤';
+  passes?: boolean;
+}
+
+export interface Series {
+  name: string;
+  median: Sample;
+  samples: Sample[];
+}
+
+export interface SavedReport {
+  series: Series[];
+  targets: Figure[];
+  figures: Figure[];
+  notes: string[];
 }
 
 const COLUMNS: Record<keyof Sample, [heading: string, decimals: number]> = {
@@ -34,13 +48,13 @@ const COLUMNS: Record<keyof Sample, [heading: string, decimals: number]> = {
   serverCpuUs: ['server µs', 1],
   redisCpuUs: ['Redis µs', 1],
   mysqlCpuUs: ['MySQL µs', 1],
-  wrkCpuUs: ['wrk µs', 1],
+  generatorCpuUs: ['generator µs', 1],
 };
 const FIGURES = Object.keys(COLUMNS) as (keyof Sample)[];
 
 export class Report {
-  private readonly series: { name: string; median: Sample; samples: Sample[] }[] = [];
-  private readonly verdicts: Verdict[] = [];
+  private readonly series: Series[] = [];
+  private readonly figures: Figure[] = [];
   private readonly notes: string[] = [];
 
   /** Gives the median of each figure. */
@@ -52,11 +66,15 @@ export class Report {
   }
 
   atLeast(measure: string, seen: number, target: number, unit = ''): void {
-    this.verdicts.push({ measure, seen, comparison: '≥', target, unit, passes: seen >= target });
+    this.figures.push({ measure, seen, comparison: '≥', target, unit, passes: seen >= target });
   }
 
   atMost(measure: string, seen: number, target: number, unit = ''): void {
-    this.verdicts.push({ measure, seen, comparison: '≤', target, unit, passes: seen <= target });
+    this.figures.push({ measure, seen, comparison: '≤', target, unit, passes: seen <= target });
+  }
+
+  figure(measure: string, seen: number, unit = ''): void {
+    this.figures.push({ measure, seen, unit });
   }
 
   note(line: string): void {
@@ -64,31 +82,34 @@ export class Report {
   }
 
   get misses(): number {
-    return this.verdicts.filter(({ passes }) => !passes).length;
+    return this.figures.filter(({ passes }) => passes === false).length;
   }
 
-  toJSON(): object {
-    return { series: this.series, targets: this.verdicts, notes: this.notes };
+  toJSON(): SavedReport {
+    const targets = this.figures.filter(({ target }) => target !== undefined);
+    return { series: this.series, targets, figures: this.figures, notes: this.notes };
   }
 
   format(): string {
-    const brief = (value: number): string => formatNumber(value, Number.isInteger(value) || value >= 100 ? 0 : 2);
     const series = this.series.map(({ name, median: sample }) => [
       name,
       ...FIGURES.map((figure) => formatNumber(sample[figure], COLUMNS[figure][1])),
     ]);
-    const verdicts = this.verdicts.map(({ measure, seen, comparison, target, unit, passes }) => [
+    const figures = this.figures.map(({ measure, seen, comparison, target, unit, passes }) => [
       measure,
-      brief(seen),
-      `${comparison} ${target.toLocaleString('en-US')} ${unit}`.trim(),
-      passes ? 'pass' : 'MISS',
+      `${brief(seen)} ${unit}`.trim(),
+      ...(target === undefined ? [] : [`${comparison} ${target.toLocaleString('en-US')}`, passes ? 'pass' : 'MISS']),
     ]);
     return [
       series.length > 0 && formatTable([['Medians', ...FIGURES.map((figure) => COLUMNS[figure][0])], ...series]),
-      formatTable([['Measure', 'seen', 'target', 'result'], ...verdicts]),
+      formatTable([['Measure', 'seen', 'target', 'result'], ...figures]),
       this.notes.join('\n'),
     ]
       .filter(Boolean)
       .join('\n\n');
   }
+}
+
+export function brief(value: number): string {
+  return formatNumber(value, Number.isInteger(value) || value >= 100 ? 0 : 2);
 }

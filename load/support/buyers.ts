@@ -1,5 +1,5 @@
 import { randomInt } from 'node:crypto';
-import { createSigner } from 'fast-jwt';
+import { type Algorithm, createSigner } from 'fast-jwt';
 
 export interface Buyer {
   id: string;
@@ -7,9 +7,10 @@ export interface Buyer {
 }
 
 export interface TokenKey {
+  /** Or a private key, as PEM. */
   secret: string;
   secretEncoding?: 'utf8' | 'base64';
-  secretAlgorithm?: 'HS256' | 'HS384' | 'HS512';
+  secretAlgorithm?: Algorithm;
   buyerClaim?: string;
   issuer?: string;
   audience?: string;

@@ -16,6 +16,7 @@ const STALLS = {
 
 export default {
   summary: '15,000 open connections are served, and slow or idle ones time out',
+  onRequest: true,
 
   async run(bench) {
     const { report, session } = bench;

@@ -11,22 +11,22 @@ const WARM_UP_PAIRS = 3;
 
 export default {
   summary: 'orders a second with ten dashboards open on the sale, against none',
+  onRequest: true,
 
   async run(bench) {
     const { report, session } = bench;
     const product = await bench.startProduct();
     const saleId = await bench.openAmpleSale(product);
-    const load = { url: product.url, saleId, seconds: 1 };
     const rateWith = async (dashboards: number, offset: number): Promise<number> => {
-      await session.wrk.prepare(load);
+      const crowd = await session.crowd.connect({ ...bench.buying(product, saleId), seconds: 1 });
       const closing = new AbortController();
       setMaxListeners(Infinity, closing.signal);
-      const selling = session.wrk.run(load).finally(() => closing.abort());
+      const selling = crowd.start().finally(() => closing.abort());
       const watching = Array.from({ length: dashboards }, (_, at) =>
         watch(product.admin, saleId, (at + offset) / dashboards, closing.signal),
       );
       const [result] = await Promise.all([selling, ...watching]);
-      return bench.countReplies(result, 201).good / result.seconds;
+      return bench.countReplies(result).good / result.seconds;
     };
 
     const pairs = session.rounds * PAIRS_PER_ROUND;

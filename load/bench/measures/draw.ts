@@ -14,6 +14,7 @@ const STEP_TIMEOUT_MS = 900_000;
 
 export default {
   summary: 'a draw of 1,000,000 entries is loaded, served in order through a kill -9, and never blocks Redis for long',
+  onRequest: true,
 
   async run(bench) {
     const { report, stores } = bench;

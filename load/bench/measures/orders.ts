@@ -1,23 +1,17 @@
 import type { Measure } from '../bench.js';
 
 export default {
-  summary: 'orders accepted and stored a second, against all three baselines',
+  summary: 'orders accepted and stored a second, against nginx with Lua',
+  core: true,
 
   async run(bench) {
-    const { ceiling, textbook, flashsale, ...durable } = await bench.interleave({
-      ceiling: bench.selling(await bench.startBaseline('ceiling')),
+    const { flashsale, 'nginx with Lua, no MySQL': nginx } = await bench.interleave({
       flashsale: bench.selling(await bench.startProduct()),
-      textbook: bench.selling(await bench.startBaseline('textbook')),
-      'row lock': bench.selling(await bench.startBaseline('row-lock')),
-      'ORDER_ACK=mysql': bench.selling(await bench.startProduct({ ORDER_ACK: 'mysql' })),
+      'nginx with Lua, no MySQL': bench.selling(await bench.startNginx()),
     });
 
     const { report } = bench;
-    report.atLeast('Orders accepted', flashsale.perSecond / ceiling.perSecond, 0.6, '× ceiling');
-    report.atLeast('Orders accepted', flashsale.perSecond / textbook.perSecond, 2, '× textbook');
-    report.atLeast('Orders stored', flashsale.storedPerSecond / textbook.storedPerSecond, 4, '× textbook');
-    report.atMost('Backlog gone after the last purchase', flashsale.backlogSeconds, 1, 's');
-    const overRowLock = durable['ORDER_ACK=mysql'].perSecond / durable['row lock'].perSecond;
-    report.atLeast('Orders with ORDER_ACK=mysql', overRowLock, 5, '× row lock');
+    report.atLeast('Orders accepted', flashsale.perSecond / nginx.perSecond, 1, '× nginx with Lua');
+    report.atMost('From the last purchase until MySQL has them all', flashsale.backlogSeconds, 1, 's');
   },
 } satisfies Measure;

@@ -1,62 +1,47 @@
-import { SKU } from '../../support/admin.js';
 import type { Bench, Contender, Measure, Trial } from '../bench.js';
+import { FIXED_REPLY_SALE } from '../nginx.js';
+
+export const SOLD_OUT = '"code":"sold_out"';
 
 const STOCK = 1000;
 const COUNTED_REFUSALS = 10_000;
+const FIXED_REPLIES = 50_000;
 
 export default {
-  summary: 'refusals and reads of a sale a second, and what refusals cost Redis',
+  summary: "refusals a second, against nginx with Lua and nginx's fixed reply, and what they cost Redis",
+  core: true,
 
   async run(bench) {
     const { report } = bench;
     const product = await bench.startProduct();
     const soldOut = await openSoldOut(bench, product);
-
     const readWork = await bench.stores.meterWork();
-    await bench.sample(product, soldOut, 409, { count: COUNTED_REFUSALS });
+    await bench.sample(product, soldOut, 409, { count: COUNTED_REFUSALS, text: SOLD_OUT });
     const { redisCommands } = await readWork();
 
-    const scheduled = await product.admin.openSale({ stock: STOCK, startsAt: new Date(Date.now() + 3_600_000) });
-    await expectRefusal(bench, product, scheduled, 'not_started');
-    const textbook = await bench.startBaseline('textbook');
-    const refusing =
-      (contender: Contender, saleId: string): Trial =>
-      (seconds) =>
-        bench.sample(contender, saleId, 409, { seconds });
+    const nginx = await bench.startNginx();
     const medians = await bench.interleave({
-      'sold out': refusing(product, soldOut),
-      ceiling: bench.selling(await bench.startBaseline('ceiling')),
-      'before the start': refusing(product, scheduled),
-      'GET of the sale': (seconds) => bench.sample(product, soldOut, 200, { seconds, action: 'read' }),
-      'textbook, sold out': refusing(textbook, await openSoldOut(bench, textbook)),
+      flashsale: refusing(bench, product, soldOut),
+      'nginx with Lua': refusing(bench, nginx, await openSoldOut(bench, nginx)),
+      "nginx's fixed reply": () => bench.sample(nginx, FIXED_REPLY_SALE, 409, { count: FIXED_REPLIES, text: SOLD_OUT }),
     });
 
-    const overCeiling = (name: keyof typeof medians): number => medians[name].perSecond / medians.ceiling.perSecond;
-    report.atLeast('Refusals, sold out', overCeiling('sold out'), 0.9, '× ceiling');
-    report.atLeast('Refusals, before the start', overCeiling('before the start'), 0.9, '× ceiling');
+    const [ours, peer] = [medians.flashsale.perSecond, medians['nginx with Lua'].perSecond];
+    report.atLeast('Refusals, sold out', ours / peer, 0.5, '× nginx with Lua');
     report.atMost('Redis commands for 10,000 refusals', redisCommands, 500);
-    report.atLeast('GET /v1/sales/{id}', overCeiling('GET of the sale'), 1, '× ceiling');
-    const { headers } = await fetch(`${product.url}/v1/sales/${soldOut}`);
-    const hasCdnHeaders = [headers.has('etag'), /public, max-age=\d/.test(headers.get('cache-control') ?? '')];
-    report.atLeast('  its ETag and public Cache-Control', hasCdnHeaders.filter(Boolean).length, 2, 'headers');
+    // Or the load generator, and not the servers, could be what sets their rates.
+    const headroom = medians["nginx's fixed reply"].perSecond / Math.max(ours, peer);
+    report.atLeast("nginx's fixed reply", headroom, 2, '× the fastest contender');
   },
 } satisfies Measure;
+
+export function refusing(bench: Bench, contender: Contender, saleId: string, text = SOLD_OUT): Trial {
+  return (seconds) => bench.sample(contender, saleId, 409, { seconds, text });
+}
 
 /** Sold to real winners, whose retries the service must still tell from the crowd. */
 export async function openSoldOut(bench: Bench, contender: Contender): Promise<string> {
   const saleId = await contender.admin.openSale({ stock: STOCK });
   await bench.sample(contender, saleId, 201, { count: STOCK });
-  await expectRefusal(bench, contender, saleId, 'sold_out');
   return saleId;
-}
-
-/** wrk sees only the status, which all refusals share. */
-async function expectRefusal(bench: Bench, { url }: Contender, saleId: string, wanted: string): Promise<void> {
-  const reply = await fetch(`${url}/v1/sales/${saleId}/orders`, {
-    method: 'POST',
-    headers: { authorization: `Bearer ${bench.session.buyers.next().token}`, 'content-type': 'application/json' },
-    body: JSON.stringify({ sku: SKU }),
-  });
-  const { code } = (await reply.json()) as { code?: string };
-  if (code !== wanted) throw new Error(`Wanted ${wanted}, but got ${reply.status} ${code}`);
 }

@@ -1,18 +1,13 @@
-import { execFile } from 'node:child_process';
-import { writeFileSync } from 'node:fs';
-import { join } from 'node:path';
-import { promisify } from 'node:util';
 import { formatNumber } from '../../support/figures.js';
 import type { Bench, Contender, Measure, Trial } from '../bench.js';
-import { cpuSeconds } from '../process-usage.js';
-import { CONNECTIONS, settleMs, type WrkResult } from '../wrk.js';
+import { request } from '../requests.js';
 
 // A grid of 100 × 100 polygons, with one region for each row.
 const SIDE = 100;
 const CORNERS = 24;
 const CELL_DEGREES = 0.2;
 const [WEST, SOUTH] = [100, 20];
-const POINTS_PER_SECOND = 100_000;
+const POINTS = 100_000;
 
 export default {
   summary: 'look-ups of random points among 10,000 polygons, also while the index is swapped',
@@ -29,7 +24,7 @@ export default {
     let swaps = 0;
     const medians = await bench.interleave({
       'look-ups': lookingUp,
-      ceiling: bench.selling(await bench.startBaseline('ceiling')),
+      'bare Fastify': bench.selling(await bench.startBaseline('fastify')),
       'during swaps': async (seconds) => {
         const done = new AbortController();
         const swapping = async (): Promise<void> => {
@@ -40,9 +35,15 @@ export default {
       },
     });
 
-    const overCeiling = (name: keyof typeof medians): number => medians[name].perSecond / medians.ceiling.perSecond;
-    report.atLeast('GET /v1/regions, 10,000 polygons', overCeiling('look-ups'), 0.7, '× ceiling');
-    report.atLeast('  during one swap after another', overCeiling('during swaps'), 0.7, '× ceiling');
+    const overFastify = (name: keyof typeof medians): number =>
+      medians[name].perSecond / medians['bare Fastify'].perSecond;
+    report.atLeast('GET /v1/regions, 10,000 polygons', overFastify('look-ups'), 0.7, '× bare Fastify');
+    report.atLeast(
+      'GET /v1/regions, during one swap after another',
+      overFastify('during swaps'),
+      0.7,
+      '× bare Fastify',
+    );
     report.note(`regions: the index was swapped ${formatNumber(swaps)} times.`);
   },
 } satisfies Measure;
@@ -60,44 +61,11 @@ function regionOf(row: number): object {
   return { type: 'MultiPolygon', coordinates };
 }
 
-/** Drives wrk with the script that the ceiling gets, and a new point for each request. */
-function lookUps({ workspace, session }: Bench, { url, pid }: Contender): Trial {
+/** Some points lie in no region, so any list of regions is a good reply. */
+function lookUps(bench: Bench, product: Contender): Trial {
   const degrees = (from: number): string => (from + Math.random() * SIDE * CELL_DEGREES).toFixed(5);
-  const count = Math.max(session.seconds, 2) * POINTS_PER_SECOND;
-  const points = Array.from({ length: count }, () => `lat=${degrees(SOUTH)}&lng=${degrees(WEST)}`);
-  const file = join(workspace.dir, 'points');
-  writeFileSync(file, points.join(''));
-
-  return async (seconds) => {
-    const cpuBefore = cpuSeconds(pid);
-    const running = promisify(execFile)('wrk', [
-      '--threads=1',
-      `--connections=${CONNECTIONS}`,
-      `--duration=${Math.ceil(seconds) + 30}`,
-      '--timeout=30',
-      `--script=${join(import.meta.dirname, '../requests.lua')}`,
-      url,
-      '--',
-      'GET /v1/regions?',
-      ` HTTP/1.1\r\nHost: ${new URL(url).host}\r\n\r\n`,
-      file,
-      ...[0, points[0]?.length, seconds, count, 0, settleMs(CONNECTIONS)].map(String),
-    ]);
-    workspace.defer(() => running.child.kill('SIGKILL'));
-    const result = JSON.parse((await running).stdout.trim().split('\n').at(-1) ?? '') as WrkResult;
-    const { sent, statuses, p50Ms, p99Ms } = result;
-    if (statuses[200] !== sent)
-      throw new Error(`Wanted 200 for each of ${sent} requests, but got ${JSON.stringify(statuses)}`);
-    return {
-      perSecond: sent / result.seconds,
-      p50Ms,
-      p99Ms,
-      storedPerSecond: NaN,
-      backlogSeconds: NaN,
-      serverCpuUs: ((cpuSeconds(pid) - cpuBefore) * 1e6) / sent,
-      redisCpuUs: NaN,
-      mysqlCpuUs: NaN,
-      wrkCpuUs: (result.cpuSeconds * 1e6) / sent,
-    };
-  };
+  const requests = Array.from({ length: POINTS }, () =>
+    request('GET', `/v1/regions?lat=${degrees(SOUTH)}&lng=${degrees(WEST)}`),
+  );
+  return (seconds) => bench.drive(product, { requests, status: 200, text: '{"data":[', seconds });
 }

@@ -8,7 +8,7 @@ const PAIRS_PER_ROUND = 6;
 const WARM_UP_PAIRS = 2;
 
 export default {
-  summary: 'refusals and orders a second, against the last release (only with --only)',
+  summary: 'refusals and orders a second, against the last release',
   onRequest: true,
 
   async run(bench) {

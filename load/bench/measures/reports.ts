@@ -13,6 +13,7 @@ type Shop = Contender & SeededSale;
 
 export default {
   summary: 'lists, searches and trends with 1,000,000 orders against 10,000, and the memory of an export',
+  onRequest: true,
 
   async run(bench) {
     const shops: Shop[] = [];

@@ -17,6 +17,7 @@ interface FilledSale {
 
 export default {
   summary: 'rate and memory of a sale with 1,000,000 orders, against one with 100,000',
+  onRequest: true,
 
   async run(bench) {
     const { report, session } = bench;

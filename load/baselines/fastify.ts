@@ -1,4 +1,4 @@
-// The most that one process can answer: it verifies the token and replies with an order, storing nothing.
+// Bare Fastify: it verifies the token and replies with an order, storing nothing.
 import { bareServer, listen, newOrder } from './common.js';
 
 const order = newOrder({ saleId: 'load-00000000', buyerId: '100000000', sku: 'PHONE-1' });

@@ -1,0 +1,87 @@
+import type { Bench, Contender, Measure, Trial } from '../bench.js';
+import type { Load } from '../crowd.js';
+import { request } from '../requests.js';
+import { STRIPE_WEBHOOK_SECRET, stripeNotification } from '../stripe.js';
+import {
+  adminPayment,
+  failuresOf,
+  makeWinners,
+  PAID,
+  PAYMENTS_PER_SECOND,
+  steadyPayments,
+  untilStored,
+  type Winner,
+} from '../winners.js';
+
+// A faster service ends its run early, and its rate still holds.
+const ORDERS_PER_SECOND = 2000;
+const POLLERS = 5000;
+
+type Payments = (winners: Winner[]) => Pick<Load, 'requests' | 'status' | 'text'>;
+
+export default {
+  summary: 'payments and polls of orders a second, against purchases, and payments beside 5,000 pollers',
+  core: true,
+
+  async run(bench) {
+    const { report, session } = bench;
+    const product = await bench.startProduct({ STRIPE_WEBHOOK_SECRET });
+    const pollers = await makeWinners(bench, product, await bench.openAmpleSale(product), POLLERS);
+    const polls = {
+      requests: pollers.map(({ orderId, token }) =>
+        request('GET', `/v1/orders/${orderId}`, { token, mark: `"id":"${orderId}"` }),
+      ),
+      status: 200,
+      text: '"status":',
+    };
+    const medians = await bench.interleave({
+      purchases: bench.selling(product),
+      'Stripe notifications': paying(bench, product, (winners) => ({
+        requests: winners.map(stripeNotification),
+        status: 200,
+        text: '"received":true',
+      })),
+      'admin route': paying(bench, product, (winners) => ({
+        requests: winners.map((winner) => adminPayment(product, winner)),
+        status: 201,
+        text: PAID,
+      })),
+      'GET /v1/orders/{id}': (seconds) => bench.drive(product, { ...polls, seconds }),
+    });
+    const overPurchases = (name: keyof typeof medians): number => medians[name].perSecond / medians.purchases.perSecond;
+    report.atLeast('Stripe notifications, each committed', overPurchases('Stripe notifications'), 0.3, '× purchases');
+    report.atLeast('Payments on the admin route', overPurchases('admin route'), 0.35, '× purchases');
+    report.atLeast('GET /v1/orders/{id}', overPurchases('GET /v1/orders/{id}'), 0.7, '× purchases');
+
+    const seconds = 2 * session.seconds;
+    const payers = await steadyPayments(bench, product, pollers.slice(0, seconds * PAYMENTS_PER_SECOND));
+    const polling = await session.crowd.connect({ url: product.url, ...polls, seconds, connections: POLLERS });
+    const [polled, paid] = await Promise.all([polling.start(), payers.start()]);
+    bench.countReplies(polled);
+    report.atMost('Beside 5,000 pollers: payments that failed', failuresOf(paid), 0);
+    report.figure('Beside 5,000 pollers: the slowest payment', paid.slowestMs, 'ms');
+  },
+} satisfies Measure;
+
+/** A trial that pays for new orders. A payment counts only if MySQL has it by its reply, and its order as paid. */
+function paying(bench: Bench, product: Contender, paymentsOf: Payments): Trial {
+  return async (seconds) => {
+    const saleId = await bench.openAmpleSale(product);
+    const winners = await makeWinners(bench, product, saleId, seconds * ORDERS_PER_SECOND);
+    const sql = `SELECT COUNT(*) AS count FROM ${product.database}.payments AS payment
+      JOIN ${product.database}.orders AS paid ON paid.id = CAST(payment.order_id AS UNSIGNED) AND paid.status = 'paid'
+      WHERE payment.sale_id = ?`;
+    const sample = await bench.drive(product, {
+      ...paymentsOf(winners),
+      seconds,
+      count: winners.length,
+      check: async ({ good, shed }) => {
+        const stored = Number((await bench.stores.query<{ count: string }>(sql, [saleId]))[0]?.count);
+        if (stored < good || stored > good + shed)
+          throw new Error(`${good} payments were taken, but MySQL has ${stored}`);
+      },
+    });
+    await untilStored(product, saleId);
+    return sample;
+  };
+}
