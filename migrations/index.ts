@@ -12,6 +12,7 @@ import { OperatorRecords1798156910000 } from './1798156910000-operator-records.j
 import { RoomsAndRehearsals1798156920000 } from './1798156920000-rooms-and-rehearsals.js';
 import { RequestIds1798157100000 } from './1798157100000-request-ids.js';
 import { PaymentRemnants1798157200000 } from './1798157200000-payment-remnants.js';
+import { WebhookOptions1798157300000 } from './1798157300000-webhook-options.js';
 
 export const migrations = [
   Ledger1798156800000,
@@ -28,4 +29,5 @@ export const migrations = [
   RoomsAndRehearsals1798156920000,
   RequestIds1798157100000,
   PaymentRemnants1798157200000,
+  WebhookOptions1798157300000,
 ];

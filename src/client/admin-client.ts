@@ -188,7 +188,7 @@ export class AdminClient {
 
   /** The secret is in this reply only. */
   createWebhook(
-    body: { url: string; types?: api.FeedEvent['type'][] },
+    body: { url: string; types?: api.FeedEvent['type'][]; concurrency?: number; test?: boolean },
     options?: KeyedOptions,
   ): Promise<Result<api.Webhook & { secret: string }>> {
     return this.transport.call('POST', '/v1/admin/webhooks', { ...options, body, key: options?.key ?? newKey() });

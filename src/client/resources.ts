@@ -269,7 +269,7 @@ export type InboxMessage = { id: string; saleId: string; createdAt: string } & (
 );
 
 /** An entry of the feed, and the body of a webhook. */
-export type FeedEvent = { id: string; createdAt: string } & (
+export type FeedEvent = { id: string; createdAt: string; test: boolean } & (
   | { type: `order.${'created' | 'paid' | 'updated' | 'cancelled' | 'expired' | 'refunded'}`; data: Order }
   | { type: `payment.${'refund_due' | 'refunded' | 'partially_refunded' | 'refund_failed'}`; data: Payment }
   | { type: 'sale.closed'; data: StockReading }
@@ -279,6 +279,8 @@ export interface FeedQuery extends PageQuery {
   saleId?: string;
   orderId?: string;
   type?: FeedEvent['type'];
+  /** The events of test sales, in place of the real ones. */
+  test?: boolean;
 }
 
 export interface Webhook {
@@ -286,6 +288,10 @@ export interface Webhook {
   url: string;
   /** Null for every type. */
   types: FeedEvent['type'][] | null;
+  /** The most requests at once. */
+  concurrency: number;
+  /** It gets the events of test sales, in place of the real ones. */
+  test: boolean;
   active: boolean;
   createdAt: string;
 }

@@ -7,6 +7,7 @@ import { idCursorOf, limitOf, type Page, pageOf } from '../http/paging.js';
 import type { EventType } from '../ledger/records/changes.js';
 import { isoTime } from '../runtime/iso-time.js';
 import { Delivery } from './delivery.entity.js';
+import { BEFORE_ALL_MS, dueNowSql } from './money-first.js';
 import type { DeliveriesQuery, DeliveryStatus } from './webhook.dto.js';
 
 // For each endpoint. Pending deliveries are never dropped, and the feed keeps every event.
@@ -75,7 +76,7 @@ export class DeliveryLog {
   retry(webhookId: string, deliveryId: string): Promise<DeliveryView | undefined> {
     const key = { webhookId, eventId: deliveryId };
     return this.database.transaction(async ({ manager }) => {
-      await manager.update(Delivery, key, { status: 'pending', nextAttemptAt: Date.now() });
+      await manager.update(Delivery, key, { status: 'pending', nextAttemptAt: dueNowSql });
       return (await readViews(manager.getRepository(Delivery), key, 1))[0];
     });
   }
@@ -95,7 +96,7 @@ export class DeliveryLog {
         });
         const where = { webhookId, status, eventId: In(batch.map(({ eventId }) => eventId)) };
         const { affected = 0 } = await this.database.transaction(({ manager }) =>
-          manager.update(Delivery, where, { status: 'pending', nextAttemptAt: Date.now() }),
+          manager.update(Delivery, where, { status: 'pending', nextAttemptAt: dueNowSql }),
         );
         count += affected;
       } while (batch.length === ROWS_PER_CHANGE);
@@ -149,6 +150,8 @@ function viewOf(row: Delivery, orderId: string | null): DeliveryView {
     error: row.error,
     createdAt: isoTime(row.createdAt),
     lastAttemptAt: timeOf(row.lastAttemptAt),
-    nextAttemptAt: timeOf(row.nextAttemptAt),
+    nextAttemptAt: timeOf(
+      row.nextAttemptAt === BEFORE_ALL_MS ? (row.lastAttemptAt ?? row.createdAt) : row.nextAttemptAt,
+    ),
   };
 }

@@ -16,7 +16,10 @@ import { readOrderEvents } from './order-events.js';
 
 function eventSchema(name: string, prefix: string, data: schema.Schema): schema.Schema {
   const type = schema.choice(EVENT_TYPES.filter((candidate) => candidate.startsWith(prefix)));
-  return schema.named(name, schema.object({ id: schema.text, type, createdAt: schema.time, data }));
+  return schema.named(
+    name,
+    schema.object({ id: schema.text, type, createdAt: schema.time, test: schema.boolean, data }),
+  );
 }
 
 const EVENT_SCHEMA = schema.named('FeedEvent', {
@@ -36,6 +39,13 @@ class FeedQuery extends PageQuery {
 
   @IdField({ optional: true, description: "Only this order's events, and those of its payments." })
   orderId?: string;
+
+  @ChoiceField(['true', 'false'], {
+    optional: true,
+    description:
+      'If true, the events of test sales alone. Otherwise they are left out, unless `orderId` names a test order.',
+  })
+  test?: string;
 }
 
 @ApiTags('Admin: events')
@@ -54,6 +64,7 @@ export class FeedController {
   })
   async list(@QueryOf(FeedQuery) query: FeedQuery): Promise<{ data: EventView[]; nextCursor: string }> {
     const { cursor = '0', saleId, type, orderId } = query;
+    const test = query.test === undefined ? undefined : query.test === 'true';
     // Read first: every event up to this id has committed, so the search below cannot miss one of them.
     const newestId = await lastEventId(this.database);
     if (!/^\d{1,15}$/.test(cursor) || Number(cursor) > newestId) {
@@ -61,8 +72,8 @@ export class FeedController {
     }
     const limit = limitOf(query);
     const events = orderId
-      ? await readOrderEvents(this.database, Number(cursor), limit, { orderId, saleId, type })
-      : await readEvents(this.database, Number(cursor), limit, { saleId, types: type && [type] });
+      ? await readOrderEvents(this.database, Number(cursor), limit, { orderId, saleId, type, test })
+      : await readEvents(this.database, Number(cursor), limit, { saleId, types: type && [type], test: test ?? false });
     const lastId = events.at(-1)?.id ?? 0;
     // A short page moves on past what the filters left out, so that the next poll does not search it again.
     const nextId = events.length < limit ? Math.max(lastId, newestId) : lastId;

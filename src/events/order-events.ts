@@ -10,6 +10,7 @@ interface OrderFilter {
   orderId: string;
   saleId?: string;
   type?: EventType;
+  test?: boolean;
 }
 
 /**
@@ -20,7 +21,7 @@ export async function readOrderEvents(
   sql: Sql,
   afterId: number,
   limit: number,
-  { orderId, saleId, type }: OrderFilter,
+  { orderId, saleId, type, test }: OrderFilter,
 ): Promise<StoredEvent[]> {
   const [order] = await selectRecords(sql, ORDER, 'id = ?', [BigInt(orderId)]);
   if (!order || (saleId ?? order.saleId) !== order.saleId) return [];
@@ -28,7 +29,8 @@ export async function readOrderEvents(
   const paidAs = order.record.cartId ?? orderId;
   const isWanted = (event: StoredEvent): boolean => {
     if (event.id <= afterId || (type ?? event.type) !== event.type || !event.record.includes(paidAs)) return false;
-    const { data } = eventView(event);
+    const { data, test: isTest } = eventView(event);
+    if ((test ?? isTest) !== isTest) return false;
     return 'orderId' in data ? data.orderId === paidAs : 'id' in data && data.id === orderId;
   };
 

@@ -7,17 +7,17 @@ import { Repeater } from '../runtime/repeater.js';
 import { Unavailable } from '../runtime/unavailable.js';
 import { within } from '../runtime/within.js';
 import { DeliveryLog } from './delivery-log.js';
-import { DeliveryQueue } from './delivery-queue.js';
-import { WebhookSender } from './webhook-sender.js';
+import { DeliveryQueue, type TriedDelivery } from './delivery-queue.js';
+import { RequestWindow } from './request-window.js';
+import { GONE, WebhookSender } from './webhook-sender.js';
+import type { Webhook } from './webhook.entity.js';
 import { MAX_WEBHOOKS, Webhooks } from './webhooks.js';
 
 const QUEUE = 'webhooks';
 const LOOK_EVERY_MS = 200;
 const LOOK_FOR_ENDPOINTS_EVERY_MS = 1000;
 const TRIM_EVERY_MS = 60_000;
-const REQUESTS_AT_ONCE = 32;
 const FINISH_ROUND_MS = 2000;
-const GONE = 410;
 
 interface WebhookJob {
   webhookId: string;
@@ -92,29 +92,34 @@ export class WebhookJobs implements OnModuleInit, OnApplicationShutdown {
   }
 
   private async serve(webhookId: string): Promise<void> {
-    while (!this.isStopping) {
-      const endpoint = await this.webhooks.find(webhookId);
-      if (!endpoint?.active) return;
-      let due = await this.deliveries.due(webhookId, REQUESTS_AT_ONCE);
-      // New events join the queue once the first attempts run out, and also behind retries, which must not shut them out.
-      if (due.length < REQUESTS_AT_ONCE || due.some(({ attempts }) => attempts > 0)) {
-        await this.deliveries.fill(webhookId);
-        due = await this.deliveries.due(webhookId, REQUESTS_AT_ONCE);
+    const first = await this.webhooks.find(webhookId);
+    if (!first) return;
+    const window = new RequestWindow(first.concurrency, ({ eventId, body }) => this.sender.send(first, eventId, body));
+    try {
+      let endpoint: Webhook | null = first;
+      while (endpoint?.active && !this.isStopping) {
+        window.offer(await this.deliveries.next(endpoint, window.offerSize, window.busyIds));
+        if (window.busyIds.length === 0) return;
+        await window.untilOfferIsDue();
+        await this.record(webhookId, window.takeTried());
+        endpoint = await this.webhooks.find(webhookId);
       }
-      if (due.length === 0) return;
-
-      const tried = await Promise.all(
-        due.map(async (one) => ({ ...one, ...(await this.sender.send(endpoint, one.eventId, one.body)) })),
-      );
-      if (this.isClosed) return;
-      if (tried.some(({ responseStatus }) => responseStatus === GONE)) {
-        await this.webhooks.setActive(webhookId, false);
-        this.log.warn('a webhook answered 410, and is turned off', { webhookId });
-      }
-      await this.deliveries.record(webhookId, tried);
-      const cause = tried.find(({ error }) => error !== null)?.error;
-      if (cause) this.log.fault('a webhook', new Unavailable(cause), { webhookId });
+    } finally {
+      // The job lasts as long as its requests, so that the next one cannot add to them.
+      await window.shut();
+      await this.record(webhookId, window.takeTried());
     }
+  }
+
+  private async record(webhookId: string, tried: TriedDelivery[]): Promise<void> {
+    if (tried.length === 0 || this.isClosed) return;
+    if (tried.some(({ responseStatus }) => responseStatus === GONE)) {
+      await this.webhooks.setActive(webhookId, false);
+      this.log.warn('a webhook answered 410, and is turned off', { webhookId });
+    }
+    await this.deliveries.record(webhookId, tried);
+    const cause = tried.find(({ error }) => error !== null)?.error;
+    if (cause) this.log.fault('a webhook', new Unavailable(cause), { webhookId });
   }
 
   private async trim(): Promise<void> {

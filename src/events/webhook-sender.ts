@@ -15,6 +15,9 @@ const MAX_REPLY_BYTES = 64 * 1024;
 const POOLING = { keepAlive: true, timeout: 4000 };
 const PRIVATE_ADDRESS = 'the address is private, and WEBHOOK_ALLOW_PRIVATE is not set';
 
+/** The status by which an endpoint asks for no more. */
+export const GONE = 410;
+
 /** `error` is null if the endpoint answered 2xx. */
 export interface Attempt {
   responseStatus: number | null;
@@ -31,15 +34,15 @@ export class WebhookSender {
   constructor(private readonly settings: Settings) {}
 
   async send(endpoint: { url: string; secret: string }, id: string, body: string): Promise<Attempt> {
-    const now = new Date();
-    const headers = {
-      'content-type': 'application/json',
-      'user-agent': 'flashsale',
-      'webhook-id': id,
-      'webhook-timestamp': Math.floor(now.getTime() / 1000),
-      'webhook-signature': new Webhook(endpoint.secret).sign(id, now, body),
-    };
     try {
+      const now = new Date();
+      const headers = {
+        'content-type': 'application/json',
+        'user-agent': 'flashsale',
+        'webhook-id': id,
+        'webhook-timestamp': Math.floor(now.getTime() / 1000),
+        'webhook-signature': new Webhook(endpoint.secret).sign(id, now, body),
+      };
       const status = await this.post(new URL(endpoint.url), headers, body);
       return { responseStatus: status, error: status >= 200 && status < 300 ? null : `answered ${status}` };
     } catch (error) {

@@ -1,4 +1,4 @@
-import { ChoiceField, Field } from '../http/fields.js';
+import { BooleanField, ChoiceField, Field, IntegerField } from '../http/fields.js';
 import { isName } from '../http/formats.js';
 import { PageQuery } from '../http/paging.js';
 import { EVENT_TYPES, type EventType } from '../ledger/records/changes.js';
@@ -6,6 +6,8 @@ import { EVENT_TYPES, type EventType } from '../ledger/records/changes.js';
 export const DELIVERY_STATUSES = ['pending', 'delivered', 'failed'] as const;
 
 export type DeliveryStatus = (typeof DELIVERY_STATUSES)[number];
+
+export const DEFAULT_CONCURRENCY = 32;
 
 const MAX_URL_LENGTH = 2000;
 
@@ -35,6 +37,15 @@ export class NewWebhook {
     },
   )
   types?: EventType[] | null;
+
+  @IntegerField(1, 256, { optional: true, description: `The most requests at once. Default ${DEFAULT_CONCURRENCY}.` })
+  concurrency?: number;
+
+  @BooleanField({
+    optional: true,
+    description: 'If true it gets the events of test sales alone, and otherwise none of them.',
+  })
+  test?: boolean;
 }
 
 export class DeliveriesQuery extends PageQuery {

@@ -1,6 +1,7 @@
 import { Column, Entity, PrimaryColumn } from 'typeorm';
 import { exactText, ID, WHOLE_NUMBER } from '../database/columns.js';
 import type { EventType } from '../ledger/records/changes.js';
+import { DEFAULT_CONCURRENCY } from './webhook.dto.js';
 
 /** An endpoint of the shop. */
 @Entity('webhooks')
@@ -21,9 +22,20 @@ export class Webhook {
   @Column('boolean')
   active!: boolean;
 
+  @Column('smallint', { default: DEFAULT_CONCURRENCY })
+  concurrency!: number;
+
+  /** It gets the events of test sales, and no others. */
+  @Column('boolean', { default: false })
+  test!: boolean;
+
   /** How far the feed has been turned into its deliveries. */
   @Column(WHOLE_NUMBER)
   queuedEventId!: number;
+
+  /** The same for the events that are not about money, while those are behind. */
+  @Column({ ...WHOLE_NUMBER, nullable: true })
+  trailingEventId!: number | null;
 
   @Column(WHOLE_NUMBER)
   createdAt!: number;

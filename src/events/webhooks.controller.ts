@@ -13,7 +13,7 @@ import * as schema from '../http/schemas.js';
 import { EVENT_TYPES } from '../ledger/records/changes.js';
 import { hasPrivateHost } from './addresses.js';
 import { type Backlog, DeliveryLog, type DeliveryView, MAX_COUNTED } from './delivery-log.js';
-import { DELIVERY_STATUSES, DeliveriesQuery, NewWebhook } from './webhook.dto.js';
+import { DEFAULT_CONCURRENCY, DELIVERY_STATUSES, DeliveriesQuery, NewWebhook } from './webhook.dto.js';
 import { Webhooks, type WebhookView } from './webhooks.js';
 
 const NO_WEBHOOK = Problem.notFound('webhook');
@@ -23,6 +23,8 @@ const WEBHOOK_FIELDS = {
   id: schema.text,
   url: schema.text,
   types: { ...schema.nullable(schema.listOf(schema.choice(EVENT_TYPES))), description: 'Null for every type.' },
+  concurrency: { ...schema.integer, description: 'The most requests at once.' },
+  test: { ...schema.boolean, description: 'Whether it gets the events of test sales in place of the real ones.' },
   active: { ...schema.boolean, description: 'False once the endpoint has answered 410.' },
   createdAt: schema.time,
 };
@@ -78,7 +80,7 @@ export class WebhooksController {
     refusals: ['invalid_state', 'idempotency_conflict'],
   })
   async create(
-    @JsonBody(NewWebhook) { url, types }: NewWebhook,
+    @JsonBody(NewWebhook) { url, types, concurrency = DEFAULT_CONCURRENCY, test = false }: NewWebhook,
     @Req() request: FastifyRequest,
     @Res({ passthrough: true }) reply: FastifyReply,
   ): Promise<WebhookView & { secret: string }> {
@@ -86,8 +88,8 @@ export class WebhooksController {
       const message = 'must not be a private or loopback address, unless WEBHOOK_ALLOW_PRIVATE=true';
       throw Problem.invalidField('url', message, 'private_address');
     }
-    const wanted = types ? [...new Set(types)] : null;
-    const { webhook, isReplay } = await this.webhooks.create(url, wanted, retryKeyOf(request));
+    const options = { url, types: types ? [...new Set(types)] : null, concurrency, test };
+    const { webhook, isReplay } = await this.webhooks.create(options, retryKeyOf(request));
     markReplayed(reply, isReplay);
     return webhook;
   }

@@ -8,18 +8,19 @@ import { below, whereGiven } from '../database/find-options.js';
 import { idCursorOf, limitOf, type Page, pageOf, type PageQuery } from '../http/paging.js';
 import { Problem } from '../http/problem.js';
 import { Ids } from '../ids/ids.js';
-import type { EventType } from '../ledger/records/changes.js';
 import { lastEventId } from '../ledger/flush/event-log.js';
+import { raiseFormat } from '../ledger/formats.js';
 import { isoTime } from '../runtime/iso-time.js';
 import { Webhook } from './webhook.entity.js';
 
 export const MAX_WEBHOOKS = 100;
+const FORMAT_WITH_TESTS = 2;
 const DELETE_TIMEOUT_MS = 120_000;
 
-export interface WebhookView {
+type WebhookOptions = Pick<Webhook, 'url' | 'types' | 'concurrency' | 'test'>;
+
+export interface WebhookView extends WebhookOptions {
   id: string;
-  url: string;
-  types: EventType[] | null;
   active: boolean;
   createdAt: string;
 }
@@ -34,18 +35,19 @@ export class Webhooks {
   ) {}
 
   /** It gets the events from now on. */
-  create(
-    url: string,
-    types: EventType[] | null,
+  async create(
+    options: WebhookOptions,
     retryKey?: string,
   ): Promise<{ webhook: WebhookView & { secret: string }; isReplay: boolean }> {
+    // An older process would send it the real events.
+    if (options.test) await raiseFormat(this.database, FORMAT_WITH_TESTS, null);
     const id = this.ids.next();
     const secret = `whsec_${randomBytes(32).toString('base64')}`;
     const createdAt = Date.now();
     return this.database.withLock('webhooks', 3, async (sql) => {
       const earlier = retryKey === undefined ? null : await sql.manager.findOneBy(Webhook, { retryKey });
       if (earlier) {
-        if (earlier.url !== url || !isDeepStrictEqual(earlier.types?.toSorted(), types?.toSorted())) {
+        if (!isDeepStrictEqual(comparable(earlier), comparable(options))) {
           throw new Problem('idempotency_conflict', 'This Idempotency-Key was used for another webhook.');
         }
         return { webhook: { ...viewOf(earlier), secret: earlier.secret }, isReplay: true };
@@ -53,7 +55,7 @@ export class Webhooks {
       if ((await sql.manager.count(Webhook)) >= MAX_WEBHOOKS) {
         throw new Problem('invalid_state', `There can be at most ${MAX_WEBHOOKS} webhooks.`);
       }
-      const webhook = { id, url, types, secret, active: true, createdAt, retryKey: retryKey ?? null };
+      const webhook = { id, ...options, secret, active: true, createdAt, retryKey: retryKey ?? null };
       await sql.manager.insert(Webhook, { ...webhook, queuedEventId: await lastEventId(sql) });
       return { webhook: { ...viewOf(webhook), secret }, isReplay: false };
     });
@@ -86,6 +88,18 @@ export class Webhooks {
   }
 }
 
-function viewOf({ id, url, types, active, createdAt }: Pick<Webhook, keyof WebhookView>): WebhookView {
-  return { id, url, types, active, createdAt: isoTime(createdAt) };
+function comparable({ url, types, concurrency, test }: WebhookOptions): unknown[] {
+  return [url, types?.toSorted(), concurrency, test];
+}
+
+function viewOf({
+  id,
+  url,
+  types,
+  concurrency,
+  test,
+  active,
+  createdAt,
+}: Pick<Webhook, keyof WebhookView>): WebhookView {
+  return { id, url, types, concurrency, test, active, createdAt: isoTime(createdAt) };
 }

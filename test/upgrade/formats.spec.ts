@@ -1,7 +1,8 @@
+import { LocalServer } from '../integrate/local-server.js';
 import { bodyOf, inSeconds, outcomeOf, type Resource, saleBody, SKU, useShop } from '../support/index.js';
 
 // One story: each test goes on from where the one before it stopped.
-const shop = useShop({ instances: [{ release: true }] });
+const shop = useShop({ instances: [{ release: true }], env: { WEBHOOK_ALLOW_PRIVATE: 'true' } });
 let sale: Resource, order: Resource;
 
 const cancelWithReason = () =>
@@ -32,11 +33,15 @@ it('refuses every other new rule too, and takes a plain edit', async () => {
 
   const replies = [
     await shop.admin.post('/v1/admin/sales', saleBody({ carts: true }), on),
+    // The release would send a rehearsal's events to the shop's real endpoints, and real ones to a rehearsal's.
+    await shop.admin.post('/v1/admin/sales', saleBody({ test: true }), on),
+    await shop.admin.post('/v1/admin/webhooks', { url: (await LocalServer.start()).url, test: true }, on),
     await shop.admin.patch(salePath, { access: [{ code: 'FANCLUB27' }] }, on),
     await shop.admin.patch(salePath, { groups: [{ id: 'runner' }] }, on),
     await shop.admin.put(`${salePath}/items/${SKU}`, { endsAt: inSeconds(600) }, on),
     await shop.admin.put(`${salePath}/items/TWIN`, { price: 1, stockOf: SKU }, on),
     await shop.admin.patch(`/v1/admin/orders/${order.id}`, { checkoutAdjustment: 800 }, on),
+    await shop.admin.post(`${salePath}/cancel-unpaid`, { reason: 'Wrong price' }, on),
   ];
 
   expect(replies.map(outcomeOf)).toEqual(replies.map(() => 'invalid_state'));

@@ -18,7 +18,10 @@ const BITS = new Map<string, number>(EVENT_TYPES.map((type, at) => [type, 1 << a
   ENTRY_LOST.bit,
 );
 
-/** An event as stored. Its record is an order's or a payment's, or for `sale.closed` the time and the stock reading. */
+// A row holds only tests or none.
+const TEST_BIT = 1 << 29;
+
+/** An event as stored. Its record is an order's or a payment's, or for `sale.closed` the time, the stock reading and a test's mark. */
 export interface StoredEvent {
   id: number;
   type: EventType;
@@ -30,12 +33,16 @@ export interface EventView {
   id: string;
   type: EventType;
   createdAt: string;
+  test: boolean;
   data: OrderView | PaymentView | StockReading;
 }
 
 export interface EventFilter {
   saleId?: string;
   types?: readonly EventType[];
+  /** By default both tests and real events. */
+  test?: boolean;
+  untilId?: number;
 }
 
 /** The counter's row stays locked until the commit, so ids become visible in order. These go last in a transaction. */
@@ -44,10 +51,21 @@ export function appendEventsSql(saleId: string | null, changes: Change[]): strin
   if (events.length === 0) return [];
   let eventsAfter = events.length;
   const rows: { eventsAfter: number; types: number; records: string[]; length: number }[] = [];
+  // A sale's orders are all alike, so only one is decoded. Real money can be paid for a test order.
+  let isTestOrder: boolean | undefined;
   for (const { tag, record } of events) {
+    const isTest = tag.startsWith('order.')
+      ? (isTestOrder ??= ORDER.decode(record).test)
+      : tag !== ENTRY_LOST.tag && eventView({ id: 0, type: tag as EventType, saleId, record }).test;
+    const testBit = isTest ? TEST_BIT : 0;
     let row = rows.at(-1);
-    if (!row || row.records.length === EVENTS_PER_ROW || row.length > BYTES_PER_ROW) {
-      rows.push((row = { eventsAfter: 0, types: 0, records: [], length: 0 }));
+    if (
+      !row ||
+      row.records.length === EVENTS_PER_ROW ||
+      row.length > BYTES_PER_ROW ||
+      (row.types & TEST_BIT) !== testBit
+    ) {
+      rows.push((row = { eventsAfter: 0, types: testBit, records: [], length: 0 }));
     }
     row.eventsAfter = --eventsAfter;
     row.types |= BITS.get(tag)!;
@@ -78,9 +96,16 @@ export async function readEvents(
   filter: EventFilter = {},
 ): Promise<StoredEvent[]> {
   const wanted = (filter.types ?? EVENT_TYPES).reduce((bits, type) => bits | BITS.get(type)!, 0);
+  const { untilId = Infinity, test } = filter;
   const events: StoredEvent[] = [];
   for (let rowLimit = 4, after = afterId; ; rowLimit = Math.min(rowLimit * 4, MAX_ROWS_PER_READ)) {
-    const where = new Conditions().and('last_id > ?', after).and('sale_id = ?', filter.saleId).and('types & ?', wanted);
+    const where = new Conditions()
+      .and('last_id > ?', after)
+      // A row is stored under the id of its last event.
+      .and(`last_id < ? + ${EVENTS_PER_ROW}`, filter.untilId)
+      .and('sale_id = ?', filter.saleId)
+      .and('types & ?', wanted)
+      .and(`types & ${TEST_BIT} = ?`, test === undefined ? undefined : Number(test) * TEST_BIT);
     const rows = await sql.query<{ last_id: string; sale_id: string | null; changes: string }>(
       `SELECT last_id, sale_id, changes FROM event_batches WHERE ${where.sql} ORDER BY last_id LIMIT ${rowLimit}`,
       where.values,
@@ -90,6 +115,7 @@ export async function readEvents(
       after = Number(row.last_id);
       for (const [at, { tag, record }] of changes.entries()) {
         const id = after - changes.length + at + 1;
+        if (id > untilId) return events;
         if (id <= afterId || (BITS.get(tag)! & wanted) === 0) continue;
         if (events.push({ id, type: tag as EventType, saleId: row.sale_id, record }) === limit) return events;
       }
@@ -99,20 +125,22 @@ export async function readEvents(
 }
 
 export function eventView({ id, type, saleId, record }: StoredEvent): EventView {
-  const view = (atMs: number, data: EventView['data']): EventView => ({
+  const view = (atMs: number, test: boolean, data: EventView['data']): EventView => ({
     id: String(id),
     type,
     createdAt: isoTime(atMs),
+    test,
     data,
   });
   if (type === 'sale.closed') {
-    const [closedAt, reading = ''] = record.split('\t');
-    return view(Number(closedAt), JSON.parse(reading) as StockReading);
+    const [closedAt, reading = '', testMark] = record.split('\t');
+    return view(Number(closedAt), testMark === '1', JSON.parse(reading) as StockReading);
   }
   if (type.startsWith('payment.')) {
     const payment = PAYMENT.decode(record);
-    return view(payment.refundedAt ?? payment.refundChangedAt ?? payment.createdAt, paymentView(saleId, payment));
+    const atMs = payment.refundedAt ?? payment.refundChangedAt ?? payment.createdAt;
+    return view(atMs, payment.test, paymentView(saleId, payment));
   }
   const order = ORDER.decode(record);
-  return view(order.updatedAt, orderView(saleId!, order));
+  return view(order.updatedAt, order.test, orderView(saleId!, order));
 }

@@ -85,5 +85,6 @@ async function closeSale(sql: Sql, saleId: string, { tag, record: closedAt }: Ch
     rows.map(({ record }) => record),
     0,
   );
-  return { tag, record: `${closedAt}\t${JSON.stringify(reading)}` };
+  const tests = await sql.query('SELECT 1 FROM sales WHERE sale_id = ? AND test', [saleId]);
+  return { tag, record: `${closedAt}\t${JSON.stringify(reading)}${tests.length > 0 ? '\t1' : ''}` };
 }
