@@ -13,6 +13,7 @@ import { RoomsAndRehearsals1798156920000 } from './1798156920000-rooms-and-rehea
 import { RequestIds1798157100000 } from './1798157100000-request-ids.js';
 import { PaymentRemnants1798157200000 } from './1798157200000-payment-remnants.js';
 import { WebhookOptions1798157300000 } from './1798157300000-webhook-options.js';
+import { Erasures1798157400000 } from './1798157400000-erasures.js';
 
 export const migrations = [
   Ledger1798156800000,
@@ -30,4 +31,5 @@ export const migrations = [
   RequestIds1798157100000,
   PaymentRemnants1798157200000,
   WebhookOptions1798157300000,
+  Erasures1798157400000,
 ];

@@ -8,6 +8,8 @@ const TOP_TO_BOTTOM = [
     'cli',
     '.',
     'demo',
+    'rehearsal',
+    'erasure',
     'dashboard',
     'openapi',
     'doctor',

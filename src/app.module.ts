@@ -10,6 +10,7 @@ import { DatabaseMonitor } from './database/database-monitor.js';
 import { Database } from './database/database.js';
 import { DemoModule } from './demo/demo.module.js';
 import { ENTITIES } from './entities.js';
+import { ErasureModule } from './erasure/erasure.module.js';
 import { EventsModule } from './events/events.module.js';
 import { ExpiryModule } from './expiry/expiry.module.js';
 import { HealthModule } from './health/health.module.js';
@@ -27,6 +28,7 @@ import { Queues } from './redis/queues.js';
 import { RedisClock } from './redis/redis-clock.js';
 import { RedisConnection } from './redis/redis-connection.js';
 import { RegionsModule } from './regions/regions.module.js';
+import { RehearsalModule } from './rehearsal/rehearsal.module.js';
 import { ReportsModule } from './reports/reports.module.js';
 import { Log } from './runtime/log.js';
 import { SalesModule } from './sales/sales.module.js';
@@ -81,6 +83,8 @@ export function appModule(settings: Settings, log: Log, connections: Connections
       InboxModule,
       MetricsModule,
       ReportsModule,
+      RehearsalModule,
+      ErasureModule,
       OpenApiModule,
       DashboardModule,
       ...(settings.mode.demo ? [DemoModule] : []),

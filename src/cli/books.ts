@@ -12,6 +12,7 @@ const PATIENCE_MS = 3000;
 
 interface Books {
   database: Database;
+  flusher: Flusher;
   auditor: Audit;
   missingSales: MissingSales;
 }
@@ -27,6 +28,6 @@ export function withBooks<T>(work: (books: Books) => Promise<T>): Promise<T> {
     const verifier = new Verifier(store, redis, database, flusher, log);
     const missingSales = new MissingSales(store, redis, database, flusher);
     const auditor = new Audit(store, redis, database, flusher, verifier, missingSales);
-    return work({ database, auditor, missingSales }).finally(() => connections.close());
+    return work({ database, flusher, auditor, missingSales }).finally(() => connections.close());
   });
 }

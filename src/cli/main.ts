@@ -3,7 +3,8 @@ import 'reflect-metadata';
 import { readFileSync } from 'node:fs';
 import { Command, InvalidArgumentError, Option } from 'commander';
 import * as parse from '../config/parsers.js';
-import { isName, MAX_BUYER_ID_LENGTH, SLUG } from '../http/formats.js';
+import { isName, MAX_BUYER_ID_LENGTH, parseTime, SLUG } from '../http/formats.js';
+import type { PruneOptions } from './prune.js';
 import type { ServeOptions } from './serve.js';
 
 const EXIT_FAILED = 1;
@@ -30,6 +31,11 @@ const buyerId = argument((text) => {
 
 const saleSlug = argument(parse.matching(SLUG, 'must be a sale id'));
 
+const dateOrTime = argument((text) => {
+  const timeMs = parseTime(text) ?? parseTime(`${text}T00:00:00Z`);
+  if (timeMs === undefined) throw new Error('must be a date such as 2027-01-01, or an RFC 3339 time with its zone');
+  return timeMs;
+});
 const roleOption = (description: string): Option =>
   new Option('--role <role>', description).choices(['all', 'api', 'worker']).default('all');
 
@@ -77,6 +83,13 @@ program
   .description('write a sale that MySQL lacks, as after a restore, back from Redis')
   .argument('<sale-id>', 'the sale, as the audit names it', saleSlug)
   .action(async (saleId: string) => finish(await (await import('./recover.js')).recover(saleId)));
+
+program
+  .command('prune')
+  .description('delete closed sales with all that they made, for good; keep those with a refund due')
+  .requiredOption('--closed-before <time>', 'a date, read as its start in UTC, or an RFC 3339 time', dateOrTime)
+  .option('--dry-run', 'say what would be deleted, and delete nothing', false)
+  .action(async (options: PruneOptions) => finish(await (await import('./prune.js')).prune(options)));
 
 program
   .command('verify-draw')

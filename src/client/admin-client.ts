@@ -29,7 +29,7 @@ export class AdminClient {
     return this.transport.call('POST', '/v1/admin/sales', { ...options, body, once: body.id === undefined });
   }
 
-  listSales(query?: Filters<api.Sale, 'status'>, options?: CallOptions): Promise<Result<api.Page<api.Sale>>> {
+  listSales(query?: Filters<api.Sale, 'status' | 'test'>, options?: CallOptions): Promise<Result<api.Page<api.Sale>>> {
     return this.transport.call('GET', '/v1/admin/sales', { ...options, query });
   }
 
@@ -39,6 +39,25 @@ export class AdminClient {
 
   updateSale(saleId: string, body: api.SaleEdit, options?: CallOptions): Promise<Result<api.Sale>> {
     return this.transport.call('PATCH', path`/v1/admin/sales/${saleId}`, { ...options, body });
+  }
+
+  /** An unlisted test copy. Retried only if it has an `id`, like `createSale`. */
+  rehearseSale(
+    saleId: string,
+    body: { id?: string; startsAt?: string } = {},
+    options?: CallOptions,
+  ): Promise<Result<api.Sale>> {
+    const call = { ...options, body, once: body.id === undefined };
+    return this.transport.call('POST', path`/v1/admin/sales/${saleId}/rehearsals`, call);
+  }
+
+  /** Into a test sale only. It is not retried. */
+  sendCrowd(saleId: string, body: Partial<api.Crowd> = {}, options?: CallOptions): Promise<Result<api.Crowd>> {
+    return this.transport.call('POST', path`/v1/admin/sales/${saleId}/crowd`, { ...options, body, once: true });
+  }
+
+  previewSaleDeletion(saleId: string, options?: CallOptions): Promise<Result<api.SaleDeletion>> {
+    return this.transport.call('GET', path`/v1/admin/sales/${saleId}/deletion`, options);
   }
 
   deleteSale(saleId: string, options?: CallOptions): Promise<Result<void>> {
@@ -99,7 +118,7 @@ export class AdminClient {
   }
 
   listOrders(
-    query?: Filters<api.Order, 'saleId' | 'buyerId' | 'sku' | 'status' | 'cartId'> & api.Period,
+    query?: Filters<api.Order, 'saleId' | 'buyerId' | 'sku' | 'status' | 'cartId' | 'test'> & api.Period,
     options?: CallOptions,
   ): Promise<Result<api.Page<api.Order>>> {
     return this.transport.call('GET', '/v1/admin/orders', { ...options, query });
@@ -217,6 +236,16 @@ export class AdminClient {
 
   retryDelivery(webhookId: string, deliveryId: string, options?: CallOptions): Promise<Result<api.Delivery>> {
     return this.transport.call('POST', path`/v1/admin/webhooks/${webhookId}/deliveries/${deliveryId}/retry`, options);
+  }
+
+  /** What `eraseBuyer` would erase. */
+  getBuyer(buyerId: string, options?: CallOptions): Promise<Result<api.Buyer>> {
+    return this.transport.call('GET', path`/v1/admin/buyers/${buyerId}`, options);
+  }
+
+  /** For good. It needs `ADMIN_TOKEN`. */
+  eraseBuyer(buyerId: string, options?: CallOptions): Promise<Result<void>> {
+    return this.transport.call('DELETE', path`/v1/admin/buyers/${buyerId}`, options);
   }
 
   /** Any other JSON route. Only a POST is not retried. */

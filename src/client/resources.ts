@@ -120,6 +120,30 @@ export interface NewSale extends SaleBasics, Partial<SaleOptions> {
   test?: boolean;
 }
 
+export interface Crowd {
+  buyers: number;
+  seconds: number;
+}
+
+export interface SaleDeletion {
+  orders: number;
+  payments: number;
+  entries: number;
+  /** Why the sale cannot be deleted now. */
+  refusal: string | null;
+}
+
+export interface Buyer {
+  buyerId: string;
+  orders: number;
+  entries: number;
+  messages: number;
+  follows: number;
+  banned: boolean;
+  /** The sales that must close before an erasure. */
+  openSaleIds: string[];
+}
+
 export type SaleEdit = Partial<SaleBasics & SaleOptions>;
 
 export interface StockReading {

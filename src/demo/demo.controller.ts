@@ -10,8 +10,8 @@ import { Operation } from '../http/operation.js';
 import { Problem } from '../http/problem.js';
 import { SaleId } from '../http/request.js';
 import * as schema from '../http/schemas.js';
+import { Crowd, type CrowdSize, USUAL_CROWD } from '../rehearsal/crowd.js';
 import { NO_SALE, Sales } from '../sales/sales.js';
-import { Crowd, CROWD } from './crowd.js';
 
 /** The demo's shop page, and what it needs in place of a shop's accounts and customers. Only under `--demo`. */
 @ApiTags('Demo')
@@ -53,12 +53,10 @@ export class DemoController {
     reply: schema.object({ buyers: schema.integer, seconds: schema.integer }),
     refusals: ['invalid_state'],
   })
-  async sendCrowd(@SaleId() saleId: string): Promise<typeof CROWD> {
-    const { sale, items } = await this.sales.get(saleId);
-    if (sale.visibility === 'hidden') throw NO_SALE;
-    const skus = items.filter(({ active }) => active).map(({ sku }) => sku);
-    if (skus.length === 0) throw new Problem('invalid_state', 'The sale has no active item.');
-    if (!this.crowd.send(saleId, skus, sale.line)) throw new Problem('invalid_state', 'A crowd is still arriving.');
-    return CROWD;
+  async sendCrowd(@SaleId() saleId: string): Promise<CrowdSize> {
+    const state = await this.sales.get(saleId);
+    if (state.sale.visibility === 'hidden') throw NO_SALE;
+    await this.crowd.send(state, USUAL_CROWD);
+    return USUAL_CROWD;
   }
 }

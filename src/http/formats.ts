@@ -1,7 +1,7 @@
 const LONE_SURROGATE = /\p{Cs}/u;
 const CONTROL_OR_LONE_SURROGATE = /[\p{Cc}\p{Cs}]/u;
 const RFC_3339 = /^(\d{4}-\d\d-\d\d)[Tt ](\d\d):(\d\d):(\d\d)(?:\.(\d+))?(?:[Zz]|([+-])(\d\d):(\d\d))$/;
-const LAST_TIME_MS = Date.UTC(9999, 11, 31, 23, 59, 59, 999);
+export const LAST_TIME_MS = Date.UTC(9999, 11, 31, 23, 59, 59, 999);
 const MAX_ID = 2n ** 63n - 1n;
 
 export const SLUG = /^[a-z0-9][a-z0-9-]{0,63}$/;

@@ -62,6 +62,8 @@ const EXAMPLES: Record<string, Example> = {
   updateSale: { body: { carts: true } },
   endSale: NEW_SALE,
   deleteSale: NEW_SALE,
+  rehearseSale: { body: {} },
+  sendCrowd: { ids: { saleId: 'rehearseSale' }, body: { buyers: 100, seconds: 10 } },
   putItem: { body: { title: 'Phone case', price: 1990, stock: 50 } },
   deleteItem: { after: ['putItem'] },
   importItems: { body: 'sku,title,price,stock\nCABLE-1,Cable,9.90,200\n' },

@@ -25,6 +25,7 @@ const REPLY_HEADERS: Record<string, object> = {
   listSales: CACHING,
   getSale: CACHING,
   createSale: LOCATION,
+  rehearseSale: LOCATION,
   buy: LOCATION,
   buyForBuyer: LOCATION,
   buyCart: LOCATION,

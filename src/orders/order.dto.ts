@@ -127,6 +127,12 @@ export class BuyerOrdersQuery extends PageQuery {
 
   @ChoiceField(ORDER_STATUS_NAMES, { optional: true })
   status?: OrderStatus;
+
+  @ChoiceField(['true', 'false'], {
+    optional: true,
+    description: 'If true, tests alone. Without it and without a sale or cart, tests are left out.',
+  })
+  test?: string;
 }
 
 export class OrdersQuery extends BuyerOrdersQuery {

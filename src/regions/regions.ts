@@ -74,6 +74,17 @@ export class Regions implements OnModuleInit, OnApplicationShutdown {
     return this.index.regionsAt(location);
   }
 
+  /** A corner, which counts as inside. */
+  async pointIn(id: string): Promise<Location> {
+    const region = await this.regions.findOne({
+      select: { id: true, polygons: true },
+      where: { id, size: MoreThan(0) },
+    });
+    if (!region) throw NO_REGION;
+    const [lng, lat] = (JSON.parse(region.polygons!) as Polygon[])[0]![0]![0]!;
+    return { lat, lng };
+  }
+
   /** Resolves to the region as `geojsonOf` gives it. */
   async put(id: string, body: unknown): Promise<string> {
     const { polygons, positions, leftOut } = shapeOf(body);

@@ -50,7 +50,7 @@ export class AdminSalesController {
   }
 
   @Get()
-  @Operation({ id: 'listAllSales', summary: 'All sales, newest first', reply: pageSchema(SALE_SCHEMA) })
+  @Operation({ id: 'listAllSales', summary: 'Sales, newest first', reply: pageSchema(SALE_SCHEMA) })
   async list(@QueryOf(SalesQuery) query: SalesQuery): Promise<Page<SaleView>> {
     const { data, nextCursor } = await this.stored.newestFirst(query);
     return { data: data.map((state) => saleView(state, 'admin')), nextCursor };
@@ -70,17 +70,6 @@ export class AdminSalesController {
     @Res({ passthrough: true }) reply: FastifyReply,
   ): Promise<SaleView> {
     return editedView(await this.editor.change(saleId, request), reply);
-  }
-
-  @Delete(':saleId')
-  @Operation({
-    id: 'deleteSale',
-    summary: 'Deletes a sale that never had an order',
-    status: 204,
-    refusals: ['invalid_state'],
-  })
-  remove(@SaleId() saleId: string): Promise<void> {
-    return this.editor.remove(saleId);
   }
 
   @Put(':saleId/items/:sku')

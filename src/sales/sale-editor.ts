@@ -18,6 +18,8 @@ import type { NewSale, SaleEdit } from './sale.dto.js';
 import { NO_SALE, Sales } from './sales.js';
 import { StoredSales } from './stored-sales.js';
 
+export const HAS_ORDERS = new Problem('invalid_state', 'The sale has had an order. End it or hide it instead.');
+
 const MAX_ATTEMPTS = 50;
 
 const EDIT = saleScript(import.meta.url, 'edit-sale');
@@ -52,13 +54,18 @@ export class SaleEditor {
   async create(request: NewSale): Promise<SaleState> {
     const sale = newSale(request, this.clock.nowMs());
     const items = changedItems(sale, [], request.items, (index, field) => `items[${index}].${field}`);
-    const id = request.id ?? `sale-${BigInt(this.ids.next()).toString(36)}`;
+    return this.open(request.id, sale, items);
+  }
+
+  /** For a definition that keeps the rules already. */
+  async open(wantedId: string | undefined, sale: SaleRecord, items: Item[]): Promise<SaleState> {
+    const id = wantedId ?? `sale-${BigInt(this.ids.next()).toString(36)}`;
     const rows = [
       { tag: SALE.name, record: SALE.encode(sale) },
       ...items.map((item) => ({ tag: ITEM.name, record: ITEM.encode(item) })),
       ...items.map((item) => ({ tag: STOCK.name, record: STOCK.encode({ ...item, stocked: item.total }) })),
     ];
-    const isNew = await this.regions.whileHeld(request.regionIds, () => this.ledger.open(id, rows));
+    const isNew = await this.regions.whileHeld(sale.regionIds, () => this.ledger.open(id, rows));
     if (!isNew) throw new Problem('already_exists', `A sale with the id ${id} exists.`);
     return this.sales.get(id);
   }
@@ -130,14 +137,13 @@ export class SaleEditor {
   }
 
   async remove(id: string): Promise<void> {
-    const hasOrders = new Problem('invalid_state', 'The sale has had an order. End it or hide it instead.');
     const answer = await this.ledger.run(id, DELETE);
-    if (answer?.values[0] === 'has_orders') throw hasOrders;
+    if (answer?.values[0] === 'has_orders') throw HAS_ORDERS;
     if (answer) return untilInForce(this.ledger, answer);
 
     const closed = await this.sales.closed(id);
     if (!closed) throw NO_SALE;
-    if (closed.items.some(({ everOrdered }) => everOrdered)) throw hasOrders;
+    if (closed.items.some(({ everOrdered }) => everOrdered)) throw HAS_ORDERS;
     await this.ledger.changeClosed(id, () =>
       Promise.resolve({ result: undefined, changes: [{ tag: 'sale.deleted', record: '' }] }),
     );

@@ -22,6 +22,10 @@ export type FieldName = (
   field: 'sku' | 'price' | 'stock' | 'limitPerBuyer' | 'group' | 'stockOf' | 'startsAt' | 'endsAt',
 ) => string;
 
+export function newSeed(): string {
+  return randomBytes(32).toString('hex');
+}
+
 export function newSale(request: NewSale, nowMs: number): SaleRecord {
   const defaults: SaleRecord = {
     version: 1,
@@ -37,7 +41,7 @@ export function newSale(request: NewSale, nowMs: number): SaleRecord {
     line: 'off',
     currency: request.currency,
     showStock: true,
-    seed: randomBytes(32).toString('hex'),
+    seed: newSeed(),
     createdAt: nowMs,
     regionIds: [],
     title: request.title,

@@ -240,4 +240,7 @@ export class NewStockAdjustment {
 export class SalesQuery extends PageQuery {
   @ChoiceField(SALE_STATUSES, { optional: true })
   status?: SaleStatus;
+
+  @ChoiceField(['true', 'false'], { optional: true, description: 'If true, tests alone. Otherwise they are left out.' })
+  test?: string;
 }

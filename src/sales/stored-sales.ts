@@ -45,15 +45,16 @@ export class StoredSales {
     const [createdAt, id] = cursorOf(query, Number.isSafeInteger, isSlug);
     const where = new Conditions()
       .and(`${statusSql(this.clock.nowMs())} = ?`, query.status)
+      .and(query.test === 'true' ? 'test' : 'test IS NOT TRUE')
       .and('created_at < ? OR (created_at = ? AND sales.sale_id < ?)', createdAt, createdAt, id);
     return this.page(query, where, 'created_at DESC, sales.sale_id DESC', 'createdAt');
   }
 
-  /** The public sales that have not ended. */
+  /** The public sales that have not ended, and are no tests. */
   soonestFirst(query: PageQuery): Promise<Page<SaleState>> {
     const [startsAt, id] = cursorOf(query, Number.isSafeInteger, isSlug);
     const where = new Conditions()
-      .and("visibility = 'public' AND ended_at IS NULL AND ends_at > ?", this.clock.nowMs())
+      .and("visibility = 'public' AND test IS NOT TRUE AND ended_at IS NULL AND ends_at > ?", this.clock.nowMs())
       .and('starts_at > ? OR (starts_at = ? AND sales.sale_id > ?)', startsAt, startsAt, id);
     return this.page(query, where, 'starts_at, sales.sale_id', 'startsAt');
   }

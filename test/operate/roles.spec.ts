@@ -16,7 +16,7 @@ const SHOP_MAY = [
 ];
 
 function neededRole(method: string, path: string): string {
-  if (OWNER_ONLY.test(path)) return 'owner';
+  if (OWNER_ONLY.test(path) || `${method} ${path}` === 'DELETE /v1/admin/buyers/{buyerId}') return 'owner';
   if (method === 'GET') return 'viewer';
   return SHOP_MAY.includes(`${method} ${path}`) ? 'shop' : 'operator';
 }

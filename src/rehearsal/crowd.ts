@@ -12,21 +12,29 @@ import { Purchases } from '../orders/purchase/purchases.js';
 import { problemOf } from '../orders/purchase/refusals.js';
 import { Payments } from '../payments/payments.js';
 import { RedisClock } from '../redis/redis-clock.js';
+import { Regions } from '../regions/regions.js';
 import { Log } from '../runtime/log.js';
+import type { SaleState } from '../sales/sale-state.js';
 
-export const CROWD = { buyers: 1200, seconds: 25 };
+export interface CrowdSize {
+  buyers: number;
+  seconds: number;
+}
 
-const MAX_THINKING_MS = 5000;
+export const USUAL_CROWD: CrowdSize = { buyers: 1200, seconds: 25 };
+
+const MAX_CROWDS = 4;
+const SHARE_OF_TIME_THINKING = 0.2;
 const SHARE_WHO_TRY_AGAIN = 0.25;
 const SHARE_WHO_WAIT = 0.3;
 const SHARE_WHO_PAY = 0.7;
 const SHARE_WHO_CANCEL = 0.1;
 
-/** Simulated buyers. They take the real path of a purchase and a payment, less the HTTP. One crowd at a time. */
+/** Simulated buyers. They take the real path of a purchase and a payment, less the HTTP. One crowd in a sale at a time. */
 @Injectable()
 export class Crowd implements OnModuleDestroy {
   private readonly stopping = new AbortController();
-  private present?: Promise<unknown>;
+  private readonly present = new Map<string, Promise<unknown>>();
 
   constructor(
     private readonly purchases: Purchases,
@@ -34,44 +42,56 @@ export class Crowd implements OnModuleDestroy {
     private readonly payments: Payments,
     private readonly changes: OrderChanges,
     private readonly entries: Entries,
+    private readonly regions: Regions,
     private readonly clock: RedisClock,
     private readonly log: Log,
   ) {
-    setMaxListeners(CROWD.buyers, this.stopping.signal);
+    setMaxListeners(0, this.stopping.signal);
   }
 
-  /** False while the crowd before is still there. */
-  send(saleId: string, skus: string[], line: SaleRecord['line']): boolean {
-    if (this.present) return false;
+  /** Resolves once the crowd is on its way. Each buyer is inside the sale's regions, and meets one of its access rules. */
+  async send({ id, sale, items }: SaleState, { buyers, seconds }: CrowdSize): Promise<void> {
+    const skus = items.filter(({ active }) => active).map(({ sku }) => sku);
+    if (skus.length === 0) throw new Problem('invalid_state', 'The sale has no active item.');
+    const location = sale.regionIds[0] === undefined ? undefined : await this.regions.pointIn(sale.regionIds[0]);
+    if (this.present.has(id) || this.present.size === MAX_CROWDS) {
+      throw new Problem('invalid_state', 'A crowd is still arriving.');
+    }
     const crowdId = randomBytes(3).toString('hex');
-    const visits = Array.from({ length: CROWD.buyers }, (_, number) => {
-      const buyerId = `crowd-${crowdId}-${number}`;
-      const purchase = purchaseOf(saleId, { buyerId, claims: {} }, { sku: skus[randomInt(skus.length)]! });
-      return this.visit(purchase, line).catch((error: unknown) => {
+    const visits = Array.from({ length: buyers }, (_, number) => {
+      const { claim, values, code } = anyOf(sale.access) ?? {};
+      const buyer = { buyerId: `crowd-${crowdId}-${number}`, claims: claim === undefined ? {} : { [claim]: values } };
+      const purchase = purchaseOf(id, buyer, { sku: anyOf(skus)!, code, location });
+      return this.visit(purchase, sale, seconds * 1000).catch((error: unknown) => {
         // A refusal, as of a cancel that comes too late, is part of the play.
         if (!this.stopping.signal.aborted && !(error instanceof Problem)) this.log.fault('a simulated buyer', error);
       });
     });
-    this.present = Promise.all(visits).finally(() => (this.present = undefined));
-    return true;
+    this.present.set(
+      id,
+      Promise.all(visits).finally(() => this.present.delete(id)),
+    );
   }
 
   async onModuleDestroy(): Promise<void> {
     this.stopping.abort();
-    await this.present;
+    await Promise.all(this.present.values());
   }
 
-  private async visit(purchase: Purchase, line: SaleRecord['line']): Promise<void> {
+  private async visit(purchase: Purchase, { line }: SaleRecord, withinMs: number): Promise<void> {
+    const thinkingMs = withinMs * SHARE_OF_TIME_THINKING;
     // The product of two draws makes a rush that tails off.
-    await this.wait(Math.random() * Math.random() * (CROWD.seconds * 1000 - MAX_THINKING_MS));
+    await this.wait(Math.random() * Math.random() * (withinMs - thinkingMs));
     const outcome = await this.buy(purchase);
     const joinsDraw = outcome.kind === 'not_started' && line === 'draw';
     const joinsWaitlist = outcome.kind === 'sold_out' && line !== 'off' && Math.random() < SHARE_WHO_WAIT;
-    if (joinsDraw || joinsWaitlist)
-      await this.entries.enter(purchase.saleId, { buyerId: purchase.buyerId, claims: {} }, purchase.items[0]!);
+    if (joinsDraw || joinsWaitlist) {
+      const { saleId, buyerId, claims = {}, items, code, location } = purchase;
+      await this.entries.enter(saleId, { buyerId, claims }, { ...items[0]!, code, location });
+    }
     if (!('orders' in outcome)) return;
     if (Math.random() < SHARE_WHO_TRY_AGAIN) await this.buy(purchase);
-    await this.wait(Math.random() * MAX_THINKING_MS);
+    await this.wait(Math.random() * thinkingMs);
     const order = outcome.orders[0]!;
     if (order.status === 'pending_payment') await this.settle(order);
   }
@@ -99,4 +119,8 @@ export class Crowd implements OnModuleDestroy {
   private wait(ms: number): Promise<void> {
     return sleep(ms, undefined, { signal: this.stopping.signal });
   }
+}
+
+function anyOf<T>(list: T[]): T | undefined {
+  return list.length === 0 ? undefined : list[randomInt(list.length)];
 }

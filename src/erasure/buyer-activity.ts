@@ -1,0 +1,47 @@
+import { unescape } from 'node:querystring';
+import type { Database } from '../database/database.js';
+import { inPages } from './steps.js';
+
+const ENTRIES_PER_STEP = 2000;
+
+interface Entry {
+  id: string;
+  path: string;
+}
+
+/** Takes a buyer out of the activity log, once their orders have the new name. Who did what, and when, stays. */
+export async function eraseFromActivity(database: Database, buyerId: string, name: string): Promise<void> {
+  const orders = await database.query<{ id: string }>('SELECT id FROM orders WHERE buyer_id = ?', [name]);
+  const orderIds = new Set(orders.map(({ id }) => id));
+  for (const action of ['banBuyer', 'liftBan']) {
+    await eachEntry(database, action, async ({ id, path }) => {
+      if (subjectOf(path) !== buyerId) return;
+      const values = [`/v1/admin/bans/${name}`, BigInt(id)];
+      await database.execute("UPDATE admin_activity SET path = ?, details = '{}' WHERE id = ?", values);
+    });
+  }
+  for (const action of orders.length > 0 ? ['updateOrder', 'cancelAnyOrder'] : []) {
+    await eachEntry(database, action, async ({ id, path }) => {
+      if (!orderIds.has(subjectOf(path))) return;
+      const statement =
+        "UPDATE admin_activity SET details = JSON_REMOVE(details, '$.metadata', '$.reason') WHERE id = ?";
+      await database.execute(statement, [BigInt(id)]);
+    });
+  }
+}
+
+function eachEntry(database: Database, action: string, visit: (entry: Entry) => Promise<void>): Promise<void> {
+  return inPages<Entry>(ENTRIES_PER_STEP, async (last) => {
+    const entries = await database.query<Entry>(
+      `SELECT id, path FROM admin_activity WHERE action = ? AND id > ? ORDER BY id LIMIT ${ENTRIES_PER_STEP}`,
+      [action, BigInt(last?.id ?? 0)],
+    );
+    for (const entry of entries) await visit(entry);
+    return entries;
+  });
+}
+
+/** The id in `/v1/admin/<kind>/<id>`. A path is kept as it was sent, and one id can be escaped in many ways. */
+function subjectOf(path: string): string {
+  return unescape(path.split('/')[4] ?? '');
+}

@@ -1,0 +1,151 @@
+import { randomBytes } from 'node:crypto';
+import { Injectable } from '@nestjs/common';
+import pLimit from 'p-limit';
+import { Database } from '../database/database.js';
+import { Problem } from '../http/problem.js';
+import { OrderMessages } from '../inbox/order-messages.js';
+import { Flusher } from '../ledger/flush/flusher.js';
+import { lockLedger } from '../ledger/ledger-rows.js';
+import { Ledger } from '../ledger/ledger.js';
+import { OpenSales } from '../ledger/open-sales.js';
+import { type Change, ENTRY_LOST, EVENT_TYPES, kindOf } from '../ledger/records/changes.js';
+import { ORDER, type OrderRecord } from '../ledger/records/records.js';
+import { saleScript } from '../ledger/sale-script.js';
+import { selectRecords } from '../ledger/records/stored-records.js';
+import { eraseFromActivity } from './buyer-activity.js';
+import { inSteps, ROWS_PER_STEP } from './steps.js';
+import { rewriteEvents } from './stored-events.js';
+
+const SALES_AT_ONCE = 8;
+const HAS_BUYER = saleScript(import.meta.url, 'has-buyer');
+const CREATED_BIT = 1 << EVENT_TYPES.indexOf('order.created');
+
+// Entries have no index by buyer, so each sale is asked.
+const ENTRIES = 'ledgers STRAIGHT_JOIN line_entries e ON e.sale_id = ledgers.sale_id';
+
+export interface BuyerView {
+  buyerId: string;
+  orders: number;
+  entries: number;
+  messages: number;
+  follows: number;
+  banned: boolean;
+  openSaleIds: string[];
+}
+
+/** Gives a buyer's records a random name, and deletes what is of use to nobody else. */
+@Injectable()
+export class BuyerErasure {
+  constructor(
+    private readonly database: Database,
+    private readonly ledger: Ledger,
+    private readonly openSales: OpenSales,
+    private readonly flusher: Flusher,
+  ) {}
+
+  async preview(buyerId: string): Promise<BuyerView> {
+    const count = async (rows: string): Promise<number> =>
+      Number(
+        (await this.database.query<{ count: string }>(`SELECT COUNT(*) AS count FROM ${rows}`, [buyerId]))[0]?.count,
+      );
+    return {
+      buyerId,
+      openSaleIds: await this.openSalesOf(buyerId),
+      orders: await count('orders WHERE buyer_id = ?'),
+      entries: await count(`${ENTRIES} WHERE buyer_id = ?`),
+      messages: await count('buyer_messages WHERE buyer_id = ?'),
+      follows: await count('follows WHERE buyer_id = ?'),
+      banned: (await count('bans WHERE id = ? AND size > 0')) > 0,
+    };
+  }
+
+  /** Safe to repeat. The new name is stored until the end, so a repeat finds the work that was cut short. */
+  async erase(buyerId: string): Promise<void> {
+    const { database } = this;
+    const open = await this.openSalesOf(buyerId);
+    if (open.length > 0) {
+      const named = open.slice(0, 10).join(', ');
+      throw new Problem('invalid_state', `The buyer has an order or an entry in a sale that has not closed: ${named}.`);
+    }
+    const name = await this.newNameOf(buyerId);
+    for (const saleId of await this.salesOf([buyerId, name])) {
+      // The rows go first, since a refund would copy the old name from them into a new event.
+      if (!(await this.renameRows(saleId, buyerId, name))) continue;
+      await rewriteEvents(database, saleId, `\t${buyerId}\t`, (event) => erasedEvent(event, buyerId, name));
+    }
+    await new OrderMessages(database).catchUp();
+    for (const table of ['buyer_messages', 'follows']) {
+      const statement = `DELETE FROM ${table} WHERE buyer_id IN (?) LIMIT ${ROWS_PER_STEP}`;
+      await inSteps(async () => (await database.execute(statement, [[buyerId, name]])).affectedRows === ROWS_PER_STEP);
+    }
+    await eraseFromActivity(database, buyerId, name);
+    // A lifted ban leaves its row for the processes to learn from, which they had when the lift was answered.
+    await database.execute('DELETE FROM bans WHERE id = ? AND size = 0', [buyerId]);
+    await database.execute('DELETE FROM erasures WHERE buyer_id = ?', [buyerId]);
+  }
+
+  /** Redis is asked, since MySQL may not have the order yet, or may have parked it. Closed sales leave Redis on the way. */
+  private async openSalesOf(buyerId: string): Promise<string[]> {
+    const saleIds = await pLimit(SALES_AT_ONCE).map(await this.openSales.list(), async (ledger) => {
+      if (ledger.state !== 'open') return this.flusher.evict(ledger).then(() => []);
+      return (await this.ledger.run(ledger.saleId, HAS_BUYER, [buyerId]))?.values[0] ? [ledger.saleId] : [];
+    });
+    return saleIds.flat().sort();
+  }
+
+  private async newNameOf(buyerId: string): Promise<string> {
+    return this.database.transaction(async (sql) => {
+      await sql.execute('INSERT INTO erasures (buyer_id, name) VALUES (?, ?) ON DUPLICATE KEY UPDATE name = name', [
+        buyerId,
+        `erased-${randomBytes(16).toString('hex')}`,
+      ]);
+      return (await sql.query<{ name: string }>('SELECT name FROM erasures WHERE buyer_id = ?', [buyerId]))[0]!.name;
+    });
+  }
+
+  /** A sale that was deleted without an order leaves events of lost entries, so those that start with no order count too. */
+  private async salesOf(names: string[]): Promise<string[]> {
+    const rows = await this.database.query<{ sale_id: string }>(
+      `SELECT sale_id FROM orders WHERE buyer_id IN (?)
+       UNION SELECT e.sale_id FROM ${ENTRIES} WHERE buyer_id IN (?)
+       UNION SELECT sale_id FROM (SELECT MIN(last_id) AS last_id FROM event_batches GROUP BY sale_id) AS firsts
+         JOIN event_batches USING (last_id) WHERE sale_id IS NOT NULL AND NOT types & ?`,
+      [names, names, CREATED_BIT],
+    );
+    return rows.map(({ sale_id }) => sale_id);
+  }
+
+  /** False if the buyer has come to this open sale since the look at Redis. That is new, and stays. */
+  private async renameRows(saleId: string, buyerId: string, name: string): Promise<boolean> {
+    let isNew = false;
+    await inSteps(() =>
+      this.database.transaction(async (sql) => {
+        const ledger = await lockLedger(sql, saleId);
+        const where = `sale_id = ? AND buyer_id = ? LIMIT ${ROWS_PER_STEP}`;
+        const orders = await selectRecords(sql, ORDER, where, [saleId, buyerId], 'FORCE INDEX (by_buyer)');
+        if (ledger?.state === 'open') {
+          isNew = orders.length > 0;
+          return false;
+        }
+        const records = orders.map(({ record }) => ORDER.encode(erasedOrder(record, name)));
+        if (records.length > 0) await sql.execute(ORDER.upsertSql(saleId, records));
+        await sql.execute(`UPDATE line_entries SET buyer_id = ? WHERE ${where}`, [name, saleId, buyerId]);
+        return orders.length === ROWS_PER_STEP;
+      }),
+    );
+    return !isNew;
+  }
+}
+
+/** A shop may make its idempotency keys of the buyer's id, and name them in a reason. */
+function erasedOrder(order: OrderRecord, name: string): OrderRecord {
+  const cancelReason = order.cancelReason?.includes(order.buyerId) ? null : order.cancelReason;
+  return { ...order, buyerId: name, metadata: {}, metadataDigest: null, retryKey: null, cancelReason };
+}
+
+function erasedEvent(event: Change, buyerId: string, name: string): string {
+  const { tag, record } = event;
+  if (tag === ENTRY_LOST.tag) return record.startsWith(`${buyerId}\t`) ? name + record.slice(buyerId.length) : record;
+  const order = kindOf(event)?.name === ORDER.name ? ORDER.decode(record) : undefined;
+  return order?.buyerId === buyerId ? ORDER.encode(erasedOrder(order, name)) : record;
+}

@@ -1,0 +1,110 @@
+import type { Database } from '../database/database.js';
+import type { Sql } from '../database/session.js';
+import { lockLedger } from '../ledger/ledger-rows.js';
+import { leaveRemnants } from '../payments/remnants.js';
+import { inPages, inSteps, ROWS_PER_STEP } from './steps.js';
+import { deleteEvents } from './stored-events.js';
+
+// Those with an index that starts with the sale's id, and that no other row is found through.
+const PLAIN_TABLES = [
+  'admin_activity',
+  'follows',
+  'parked_changes',
+  'sale_items',
+  'sale_messages',
+  'sale_refusals',
+  'sale_seconds',
+  'stock_adjustments',
+];
+
+interface PaymentRow {
+  id: string;
+  provider: string;
+  reference: string;
+  isOwed: unknown;
+}
+
+/**
+ * Deletes all rows of a sale but its ledger's, in an order that is safe to stop at any point. Copies of a buyer's data go
+ * before the orders and entries by which an erasure finds them, and orders go before their payments, so that a repeated
+ * payment is never taken for a new one.
+ */
+export async function deleteSaleRows(database: Database, saleId: string): Promise<void> {
+  for (const table of PLAIN_TABLES) await deleteFrom(database, table, saleId);
+  // This entry is filed under the sale that was copied.
+  await database.execute("DELETE FROM admin_activity WHERE action = 'rehearseSale' AND resource_id = ?", [saleId]);
+  await deleteEvents(database, saleId);
+  await deleteEntries(database, saleId);
+  await deleteOrders(database, saleId);
+  await deletePayments(database, saleId);
+  // A refund reads it for as long as there are orders.
+  await deleteFrom(database, 'stock', saleId);
+}
+
+function deleteFrom(database: Database, table: string, saleId: string): Promise<void> {
+  const statement = `DELETE FROM ${table} WHERE sale_id = ? LIMIT ${ROWS_PER_STEP}`;
+  return inSteps(async () => (await database.execute(statement, [saleId])).affectedRows === ROWS_PER_STEP);
+}
+
+function deleteEntries(database: Database, saleId: string): Promise<void> {
+  return inPages<string>(ROWS_PER_STEP, async (last = '') => {
+    const entries = await database.query<{ buyer_id: string }>(
+      `SELECT buyer_id FROM line_entries WHERE sale_id = ? AND buyer_id > ? ORDER BY buyer_id LIMIT ${ROWS_PER_STEP}`,
+      [saleId, last],
+    );
+    const buyerIds = entries.map(({ buyer_id }) => buyer_id);
+    if (buyerIds.length === 0) return buyerIds;
+    await deleteMessages(database, saleId, buyerIds);
+    await database.execute('DELETE FROM line_entries WHERE sale_id = ? AND buyer_id IN (?)', [saleId, buyerIds]);
+    return buyerIds;
+  });
+}
+
+function deleteOrders(database: Database, saleId: string): Promise<void> {
+  return inPages<bigint>(ROWS_PER_STEP, (last = 0n) =>
+    database.transaction(async (sql) => {
+      await lockLedger(sql, saleId);
+      const orders = await sql.query<{ id: string; buyer_id: string }>(
+        `SELECT id, buyer_id FROM orders FORCE INDEX (by_sale) WHERE sale_id = ? AND id > ? ORDER BY id LIMIT ${ROWS_PER_STEP}`,
+        [saleId, last],
+      );
+      const ids = orders.map(({ id }) => BigInt(id));
+      if (ids.length === 0) return ids;
+      await deleteMessages(sql, saleId, [...new Set(orders.map(({ buyer_id }) => buyer_id))]);
+      await sql.execute('DELETE FROM payment_holds WHERE order_id IN (?)', [ids]);
+      await sql.execute('DELETE FROM orders WHERE id IN (?)', [ids]);
+      return ids;
+    }),
+  );
+}
+
+/** The inbox has no index by sale, which each message would pay for. */
+async function deleteMessages(sql: Sql, saleId: string, buyerIds: string[]): Promise<void> {
+  await sql.execute('DELETE m FROM buyer_messages m FORCE INDEX (by_buyer) WHERE m.buyer_id IN (?) AND m.sale_id = ?', [
+    buyerIds,
+    saleId,
+  ]);
+}
+
+/** Money that has become due for a refund since the deletion began is kept, as money of no sale. */
+function deletePayments(database: Database, saleId: string): Promise<void> {
+  const idsOf = (payments: PaymentRow[]): bigint[] => payments.map(({ id }) => BigInt(id));
+  return inPages<PaymentRow>(ROWS_PER_STEP, (last) =>
+    database.transaction(async (sql) => {
+      await lockLedger(sql, saleId);
+      const payments = await sql.query<PaymentRow>(
+        `SELECT id, provider, reference, status = 'refund_due' AND test IS NOT TRUE AS isOwed
+         FROM payments FORCE INDEX (by_sale) WHERE sale_id = ? AND id > ? ORDER BY id LIMIT ${ROWS_PER_STEP}`,
+        [saleId, BigInt(last?.id ?? 0)],
+      );
+      const owed = payments.filter(({ isOwed }) => Number(isOwed) === 1);
+      const settled = payments.filter(({ isOwed }) => Number(isOwed) === 0);
+      if (owed.length > 0) await sql.execute('UPDATE payments SET sale_id = NULL WHERE id IN (?)', [idsOf(owed)]);
+      if (settled.length > 0) {
+        await sql.execute('DELETE FROM payments WHERE id IN (?)', [idsOf(settled)]);
+        await leaveRemnants(sql, settled, Date.now());
+      }
+      return payments;
+    }),
+  );
+}

@@ -1,0 +1,16 @@
+import { Module } from '@nestjs/common';
+import { LineModule } from '../line/line.module.js';
+import { OrdersModule } from '../orders/orders.module.js';
+import { PaymentsModule } from '../payments/payments.module.js';
+import { RegionsModule } from '../regions/regions.module.js';
+import { SalesModule } from '../sales/sales.module.js';
+import { Crowd } from './crowd.js';
+import { RehearsalController } from './rehearsal.controller.js';
+
+@Module({
+  imports: [SalesModule, OrdersModule, PaymentsModule, LineModule, RegionsModule],
+  controllers: [RehearsalController],
+  providers: [Crowd],
+  exports: [Crowd],
+})
+export class RehearsalModule {}

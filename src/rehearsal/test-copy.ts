@@ -1,0 +1,40 @@
+import { LAST_TIME_MS, timeMs } from '../http/formats.js';
+import type { SaleRecord } from '../ledger/records/records.js';
+import { newSeed } from '../sales/sale-rules.js';
+import type { Item, SaleState } from '../sales/sale-state.js';
+
+// Time for a crowd to gather in a room, or to enter a draw.
+export const GATHERING_SECONDS = 15;
+
+/** The sale as it was before anyone bought, as an unlisted test whose times are all moved by the same span. */
+export function testCopyOf({ sale, items, nowMs }: SaleState, startsAt?: string): { sale: SaleRecord; items: Item[] } {
+  const gathers = sale.room !== null || sale.line === 'draw';
+  const startMs = timeMs(startsAt) ?? nowMs + (gathers ? GATHERING_SECONDS * 1000 : 0);
+  const moved = (atMs: number): number => Math.min(atMs + startMs - sale.startsAt, LAST_TIME_MS);
+  return {
+    sale: {
+      ...sale,
+      test: true,
+      visibility: 'unlisted',
+      version: 1,
+      createdAt: nowMs,
+      seed: newSeed(),
+      paused: false,
+      startsAt: startMs,
+      endsAt: moved(sale.endsAt),
+      endedAt: null,
+      access: sale.access.map((rule) => ({ ...rule, startsAt: rule.startsAt && moved(rule.startsAt) })),
+      room: sale.room && { ...sale.room, opensAt: Math.min(moved(sale.room.opensAt), nowMs, startMs) },
+    },
+    items: items.map((item) => ({
+      ...item,
+      total: item.stocked,
+      reserved: 0,
+      sold: 0,
+      waiting: 0,
+      everOrdered: false,
+      slotStartsAt: item.slotStartsAt && moved(item.slotStartsAt),
+      slotEndsAt: item.slotEndsAt && moved(item.slotEndsAt),
+    })),
+  };
+}
