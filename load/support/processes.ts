@@ -35,7 +35,7 @@ export function startBaseline(workspace: Workspace, name: string, env: Variables
   if (mkdirSync(outDir, { recursive: true })) {
     symlinkSync(join(PROJECT_DIR, 'node_modules'), join(outDir, 'node_modules'));
     writeFileSync(join(outDir, 'package.json'), '{ "type": "module" }');
-    for (const file of readdirSync(sourceDir)) {
+    for (const file of readdirSync(sourceDir).filter((each) => each.endsWith('.ts'))) {
       const { code } = transformFileSync(join(sourceDir, file), { configFile: join(PROJECT_DIR, '.swcrc') });
       writeFileSync(join(outDir, file.replace(/\.ts$/, '.js')), code);
     }
