@@ -5,7 +5,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { type Server, startMysql, startRedis } from '../../src/embedded/index.js';
 import { Admin } from '../support/admin.js';
 import type { Buyers } from '../support/buyers.js';
-import { formatNumber } from '../support/figures.js';
+import { formatNumber, median } from '../support/figures.js';
 import { type HttpServer, PROJECT_DIR, startBaseline, startService, type Variables } from '../support/processes.js';
 import { Stores } from '../support/stores.js';
 import { say } from '../support/target.js';
@@ -14,15 +14,13 @@ import type { Workspace } from '../support/workspace.js';
 import type { Crowd, CrowdResult, Load } from './crowd.js';
 import { startNginx } from './nginx.js';
 import { cpuSeconds } from './process-usage.js';
-import type { Report, Sample } from './report.js';
+import { brief, type Report, type Sample } from './report.js';
 import { purchases } from './requests.js';
 
 /** The default export of each file in load/bench/measures. */
 export interface Measure {
   summary: string;
-  /** Part of the short run, `--core`. */
-  core?: boolean;
-  /** Too slow for the default run: runs only when `--only` names it. */
+  /** Left out of the default run, which must take under ten minutes. */
   onRequest?: boolean;
   run: (bench: Bench) => Promise<void>;
 }
@@ -173,6 +171,20 @@ export class Bench {
     }
     const medians = runs.map(({ name, samples }) => [name, this.report.addSeries(`${this.name}: ${name}`, samples)]);
     return Object.fromEntries(medians) as Record<Name, Sample>;
+  }
+
+  /** Runs a trial once for every round, and gives the median of each of its figures. */
+  async repeat<Name extends string>(trial: () => Promise<Record<Name, number>>): Promise<Record<Name, number>> {
+    const runs: Record<Name, number>[] = [];
+    for (let round = 1; round <= this.session.rounds; round++) {
+      const run = await trial();
+      runs.push(run);
+      const figures = Object.entries<number>(run).map(([name, value]) => `${name} ${brief(value)}`);
+      say(`  round ${round}: ${figures.join(', ')}`);
+    }
+    const names = Object.keys(runs[0]!) as Name[];
+    const medians = names.map((name) => [name, median(runs.map((run) => run[name]))]);
+    return Object.fromEntries(medians) as Record<Name, number>;
   }
 
   openAmpleSale({ admin }: Contender, fields: object = {}): Promise<string> {

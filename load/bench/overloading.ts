@@ -1,7 +1,7 @@
 import type { Bench, Contender } from './bench.js';
 import type { CrowdResult, Load } from './crowd.js';
 import { request } from './requests.js';
-import { makeWinners, PAYMENTS_PER_SECOND, steadyPayments, untilStored } from './winners.js';
+import { makeWinners, PAYMENTS_PER_SECOND, steadyPayments, untilSettled } from './winners.js';
 
 const CHECKS_PER_SECOND = 10;
 
@@ -35,7 +35,7 @@ export async function overload(
 
   if (crowd.wrong > 0) throw new Error(`${crowd.wrong} purchases got a wrong reply: ${crowd.firstWrongReply}`);
   if (crowd.bare503s > 0) throw new Error(`${crowd.bare503s} purchases got 503 without Retry-After`);
-  await untilStored(product, saleId);
+  await untilSettled(product, saleId);
   const kept = (await product.countOrders!(saleId)) - winners.length;
   if (kept < crowd.good) throw new Error(`${crowd.good} orders were accepted, but ${kept} are kept`);
   return { crowd, payments, readiness };

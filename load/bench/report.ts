@@ -77,6 +77,11 @@ export class Report {
     this.figures.push({ measure, seen, unit });
   }
 
+  fault(measure: string, cause: string): void {
+    this.atMost(`${measure}: faults of the run`, 1, 0);
+    this.note(`${measure} failed: ${cause}`);
+  }
+
   note(line: string): void {
     this.notes.push(line);
   }

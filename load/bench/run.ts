@@ -2,6 +2,7 @@ import { spawnSync } from 'node:child_process';
 import { mkdtempSync, writeFileSync } from 'node:fs';
 import { availableParallelism, cpus, tmpdir, totalmem } from 'node:os';
 import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { Command, InvalidArgumentError } from 'commander';
 import { findPrograms } from '../../src/embedded/index.js';
 import { ensureDataDir, inspectMysqld } from '../../src/embedded/mysql-install.js';
@@ -12,22 +13,30 @@ import { Bench, type Measure, type Session } from './bench.js';
 import { CONNECTIONS, Crowd } from './crowd.js';
 import { Report } from './report.js';
 
+interface Options {
+  only?: string[];
+  all?: boolean;
+  rounds: number;
+  seconds: number;
+  timeout: number;
+  profile?: boolean;
+  json: string;
+}
+
 const measures = await discover<Measure>(join(import.meta.dirname, 'measures'));
 
 const options = exitingTwoOnMisuse(new Command('npm run bench --'))
   .description('Measures the product against its baselines and targets. Exits 1 on a missed target.')
   .option('--only <measures>', 'run only these, separated by commas', parseMeasures)
-  .option('--core', 'run only the measures of a whole night, which take about five minutes')
+  .option('--all', 'also run those marked †')
   .option('--rounds <count>', 'interleaved rounds, of which the median counts', wholeNumberUpTo(99), 3)
   .option('--seconds <count>', 'length of each timed run', wholeNumberUpTo(60), 3)
+  .option('--timeout <seconds>', 'when to give up on one measure', wholeNumberUpTo(86_400), 1800)
   .option('--profile', 'write a CPU profile of the product for each measure, which slows it')
   .option('--json <file>', 'where to write every figure', 'bench.json')
-  .addHelpText(
-    'after',
-    ['\nMeasures (* part of --core, † only with --only):', ...[...measures].map(describeMeasure)].join('\n'),
-  )
+  .addHelpText('after', ['\nMeasures († not in the default run):', ...[...measures].map(describeMeasure)].join('\n'))
   .parse()
-  .opts<{ only?: string[]; core?: boolean; rounds: number; seconds: number; profile?: boolean; json: string }>();
+  .opts<Options>();
 
 await runAndExit(async (workspace) => {
   if (process.platform !== 'linux') throw new Error('The benchmark needs Linux, where it reads CPU time from /proc.');
@@ -46,35 +55,48 @@ await runAndExit(async (workspace) => {
   );
   const session = { rounds, seconds, profileDir, secrets, buyers, crowd, mysqlTemplate, report };
 
-  const usual = [...measures]
-    .filter(([, { core, onRequest }]) => (options.core ? core : !onRequest))
-    .map(([name]) => name);
-  for (const name of options.only ?? usual) await runMeasure(session, name, workspace);
-
   const method = { connections: CONNECTIONS, rounds, seconds, profiled: profileDir !== undefined };
-  writeFileSync(options.json, `${JSON.stringify({ at: new Date(), machine, method, ...report.toJSON() }, null, 2)}\n`);
+
+  const chosen = [...measures].filter(([, { onRequest }]) => options.all || !onRequest).map(([name]) => name);
+  for (const name of options.only ?? chosen) {
+    await runMeasure(session, name, workspace);
+    const saved = { at: new Date(), machine, method, ...report.toJSON() };
+    writeFileSync(options.json, `${JSON.stringify(saved, null, 2)}\n`);
+  }
+
   console.log(`\n${Object.values(machine).join('; ')}\n\n${report.format()}\n`);
   console.log(`${report.misses} missed. The figures are in ${options.json}.`);
   if (profileDir) console.log(`The profiles are in ${profileDir}.`);
   return report.misses === 0;
 });
 
-/** A measure that breaks is a miss, and does not cost the figures of the others. */
+/** A measure that breaks or hangs is a miss, and does not cost the figures of the others. */
 async function runMeasure(session: Session, name: string, parent: Workspace): Promise<void> {
   const { summary, run } = measures.get(name) as Measure;
   say(`${name}: ${summary}`);
   const startedAt = performance.now();
   const workspace = new Workspace();
   parent.defer(() => workspace.close());
+  const fail = ({ message }: Error): void => {
+    say(`  failed: ${message}`);
+    session.report.fault(name, message);
+  };
+  // What a broken measure leaves running fails when its servers stop, with nobody left to hear.
+  process.on('uncaughtException', fail);
   try {
-    await run(await Bench.open(session, name, workspace));
+    await Promise.race([Bench.open(session, name, workspace).then(run), timeOut()]);
   } catch (error) {
-    session.report.atMost(`${name}: faults of the run`, 1, 0);
-    session.report.note(`${name} broke off: ${(error as Error).message}`);
+    fail(error as Error);
   } finally {
     await workspace.close();
+    process.off('uncaughtException', fail);
     say(`  took ${Math.round((performance.now() - startedAt) / 1000)} s`);
   }
+}
+
+async function timeOut(): Promise<never> {
+  await sleep(options.timeout * 1000);
+  throw new Error(`It had not ended after ${options.timeout} s`);
 }
 
 async function describeMachine(): Promise<Record<string, string>> {
@@ -90,8 +112,8 @@ async function describeMachine(): Promise<Record<string, string>> {
   };
 }
 
-function describeMeasure([name, { summary, core, onRequest }]: [string, Measure]): string {
-  return `  ${core ? '*' : onRequest ? '†' : ' '} ${name.padEnd(13)}${summary}`;
+function describeMeasure([name, { summary, onRequest }]: [string, Measure]): string {
+  return `  ${onRequest ? '†' : ' '} ${name.padEnd(13)}${summary}`;
 }
 
 function parseMeasures(text: string): string[] {

@@ -7,6 +7,8 @@ import { type PreparedRequest, purchases, request } from './requests.js';
 export const PAYMENTS_PER_SECOND = 20;
 export const PAID = '"status":"paid"';
 
+const QUIET_MS = 500;
+
 export interface Winner {
   orderId: string;
   token: string;
@@ -47,6 +49,18 @@ export function steadyPayments(bench: Bench, product: Contender, winners: Winner
 
 export function failuresOf({ sent, good }: CrowdResult): number {
   return sent - good;
+}
+
+/** Gives the sale's orders, once the service has worked off what a crowd that is gone had sent. */
+export async function untilSettled(product: Contender, saleId: string): Promise<number> {
+  let [orders, changedAtMs] = [NaN, 0];
+  await until('no more orders are made', async () => {
+    const { total, available } = await product.admin.stock(saleId);
+    if (total - available !== orders) [orders, changedAtMs] = [total - available, Date.now()];
+    return Date.now() - changedAtMs > QUIET_MS;
+  });
+  await untilStored(product, saleId);
+  return orders;
 }
 
 export function untilStored({ admin }: Contender, saleId: string): Promise<void> {

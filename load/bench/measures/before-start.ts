@@ -4,6 +4,7 @@ import { refusing } from './refusals.js';
 
 export default {
   summary: 'refusals and reads of a sale that has not started, against bare Fastify',
+  onRequest: true,
 
   async run(bench) {
     const { report } = bench;

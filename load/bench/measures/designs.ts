@@ -2,6 +2,7 @@ import type { Measure } from '../bench.js';
 
 export default {
   summary: 'orders a second, against bare Fastify and the two usual designs that store in MySQL',
+  onRequest: true,
 
   async run(bench) {
     const { textbook, flashsale, ...others } = await bench.interleave({

@@ -14,7 +14,6 @@ const CLOSE_TIMEOUT_MS = 60_000;
 
 export default {
   summary: '100,000 orders expire in the same second while others are paid, and their closed sale leaves Redis',
-  core: true,
 
   async run(bench) {
     const { report } = bench;

@@ -2,6 +2,7 @@ import type { Contender, Measure, Trial } from '../bench.js';
 
 export default {
   summary: 'p99 of a purchase, with each server at half of its own peak rate',
+  onRequest: true,
 
   async run(bench) {
     const atHalfPeak = async (contender: Contender): Promise<Trial> =>

@@ -10,7 +10,6 @@ const RETURNING_BUYERS = 5000;
 
 export default {
   summary: 'refusals of buyers who come again, with ES256 tokens against HS256',
-  core: true,
 
   async run(bench) {
     const { publicKey, privateKey } = generateKeyPairSync('ec', {

@@ -1,8 +1,8 @@
 import { randomInt } from 'node:crypto';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { DEFAULT_EPOCH_MS } from '../../../src/ids/snowflake.js';
-import type { Bench, Contender, Measure } from '../bench.js';
+import type { Bench, Contender, CpuPerRequest, Measure } from '../bench.js';
 import type { Load } from '../crowd.js';
-import type { Sample } from '../report.js';
 import { request } from '../requests.js';
 
 const SALES = 1000;
@@ -12,15 +12,13 @@ const IDS = 10_000;
 
 export default {
   summary: 'purchases while 16 clients ask for unknown orders among 1,000 open sales, and the cost of such a look-up',
-  core: true,
 
   async run(bench) {
     const { report, session } = bench;
     const product = await bench.startProduct();
     await bench.openAmpleSale(product);
-    const askAlone = (seconds: number): Promise<Sample> => bench.drive(product, lookUps(bench, product, seconds));
-    await askAlone(1);
-    const amongOne = report.addSeries('lookups: an unknown order, one open sale', [await askAlone(session.seconds)]);
+    await bench.drive(product, lookUps(bench, product, 1));
+    const amongOne = await bench.repeat(() => costOfLookUp(bench, product));
 
     for (let opened = 0; opened < SALES; opened += SALES_AT_ONCE) {
       await Promise.all(Array.from({ length: SALES_AT_ONCE }, () => product.admin.openSale({ stock: 10 })));
@@ -32,16 +30,23 @@ export default {
         return bench.selling(product, { beside: async () => bench.countReplies(await clients.start()) })(seconds);
       },
     });
-    const amongMany = report.addSeries('lookups: an unknown order, 1,000 open sales', [
-      await askAlone(session.seconds),
-    ]);
+    const amongMany = await bench.repeat(() => costOfLookUp(bench, product));
 
     const ratio = medians['purchases beside look-ups'].perSecond / medians['purchases alone'].perSecond;
     report.atLeast('Purchases while 16 clients ask for unknown orders, 1,000 open sales', ratio, 0.9, '× without them');
-    // The upkeep of the open sales is in this figure too.
-    report.atMost('CPU for such a look-up', allCpu(amongMany) / allCpu(amongOne), 2, '× with one open sale');
+    report.atMost('CPU for such a look-up', amongMany.cpuUs / amongOne.cpuUs, 1.5, '× with one open sale');
+    report.figure('Upkeep of 1,000 open sales', amongMany.upkeepUsPerSecond / 1e4, '% of a core');
   },
 } satisfies Measure;
+
+/** The CPU of the service, Redis and MySQL, less what they spend on the open sales when nobody asks. */
+async function costOfLookUp(bench: Bench, product: Contender): Promise<{ cpuUs: number; upkeepUsPerSecond: number }> {
+  const cpuSpentOn = bench.meterCpu(product);
+  await sleep(1000);
+  const upkeepUsPerSecond = allCpu(cpuSpentOn(1));
+  const sample = await bench.drive(product, lookUps(bench, product, 1));
+  return { cpuUs: allCpu(sample) - upkeepUsPerSecond / sample.perSecond, upkeepUsPerSecond };
+}
 
 /** The ids are of the last seconds, as that of an order would be which MySQL does not have yet. */
 function lookUps({ session }: Bench, { url }: Contender, seconds: number): Load {
@@ -52,6 +57,6 @@ function lookUps({ session }: Bench, { url }: Contender, seconds: number): Load 
   return { url, requests, status: 404, text: '"code":"not_found"', seconds, connections: CLIENTS };
 }
 
-function allCpu({ serverCpuUs, redisCpuUs, mysqlCpuUs }: Sample): number {
+function allCpu({ serverCpuUs, redisCpuUs, mysqlCpuUs }: CpuPerRequest): number {
   return serverCpuUs + redisCpuUs + mysqlCpuUs;
 }

@@ -2,7 +2,6 @@ import type { Measure } from '../bench.js';
 
 export default {
   summary: 'orders accepted and stored a second, against nginx with Lua',
-  core: true,
 
   async run(bench) {
     const { flashsale, 'nginx with Lua, no MySQL': nginx } = await bench.interleave({

@@ -8,6 +8,7 @@ const CONNECTIONS = 8192;
 
 export default {
   summary: '8,192 connections that each wait for their reply, with payments and /readyz meanwhile',
+  onRequest: true,
 
   async run(bench) {
     const { report, session } = bench;

@@ -21,12 +21,12 @@ type Payments = (winners: Winner[]) => Pick<Load, 'requests' | 'status' | 'text'
 
 export default {
   summary: 'payments and polls of orders a second, against purchases, and payments beside 5,000 pollers',
-  core: true,
 
   async run(bench) {
     const { report, session } = bench;
     const product = await bench.startProduct({ STRIPE_WEBHOOK_SECRET });
-    const pollers = await makeWinners(bench, product, await bench.openAmpleSale(product), POLLERS);
+    const polledSale = await bench.openAmpleSale(product);
+    const pollers = await makeWinners(bench, product, polledSale, POLLERS);
     const polls = {
       requests: pollers.map(({ orderId, token }) =>
         request('GET', `/v1/orders/${orderId}`, { token, mark: `"id":"${orderId}"` }),
@@ -53,13 +53,19 @@ export default {
     report.atLeast('Payments on the admin route', overPurchases('admin route'), 0.35, '× purchases');
     report.atLeast('GET /v1/orders/{id}', overPurchases('GET /v1/orders/{id}'), 0.7, '× purchases');
 
-    const seconds = 2 * session.seconds;
-    const payers = await steadyPayments(bench, product, pollers.slice(0, seconds * PAYMENTS_PER_SECOND));
-    const polling = await session.crowd.connect({ url: product.url, ...polls, seconds, connections: POLLERS });
-    const [polled, paid] = await Promise.all([polling.start(), payers.start()]);
-    bench.countReplies(polled);
-    report.atMost('Beside 5,000 pollers: payments that failed', failuresOf(paid), 0);
-    report.figure('Beside 5,000 pollers: the slowest payment', paid.slowestMs, 'ms');
+    const { seconds } = session;
+    let failures = 0;
+    const crowded = await bench.repeat(async () => {
+      const winners = await makeWinners(bench, product, polledSale, seconds * PAYMENTS_PER_SECOND);
+      const payers = await steadyPayments(bench, product, winners);
+      const polling = await session.crowd.connect({ url: product.url, ...polls, seconds, connections: POLLERS });
+      const [polled, paid] = await Promise.all([polling.start(), payers.start()]);
+      failures += failuresOf(paid);
+      return { pollsPerSecond: bench.countReplies(polled).good / polled.seconds, paymentMs: paid.slowestMs };
+    });
+    report.figure('5,000 pollers: polls answered', crowded.pollsPerSecond, 'a second');
+    report.atMost('5,000 pollers: payments that failed', failures, 0);
+    report.figure('5,000 pollers: the slowest payment', crowded.paymentMs, 'ms');
   },
 } satisfies Measure;
 

@@ -1,5 +1,6 @@
 import type { Bench, Contender, Measure, Trial } from '../bench.js';
 import { FIXED_REPLY_SALE } from '../nginx.js';
+import type { Sample } from '../report.js';
 
 export const SOLD_OUT = '"code":"sold_out"';
 
@@ -9,7 +10,6 @@ const FIXED_REPLIES = 50_000;
 
 export default {
   summary: "refusals a second, against nginx with Lua and nginx's fixed reply, and what they cost Redis",
-  core: true,
 
   async run(bench) {
     const { report } = bench;
@@ -32,6 +32,9 @@ export default {
     // Or the load generator, and not the servers, could be what sets their rates.
     const headroom = medians["nginx's fixed reply"].perSecond / Math.max(ours, peer);
     report.atLeast("nginx's fixed reply", headroom, 2, '× the fastest contender');
+    const generatorShare = ({ generatorCpuUs, perSecond }: Sample): number => (generatorCpuUs * perSecond) / 1e4;
+    const busiest = Math.max(generatorShare(medians.flashsale), generatorShare(medians['nginx with Lua']));
+    report.figure('The load generator, at its busiest with a contender', busiest, '% of a core');
   },
 } satisfies Measure;
 

@@ -11,6 +11,7 @@ const POINTS = 100_000;
 
 export default {
   summary: 'look-ups of random points among 10,000 polygons, also while the index is swapped',
+  onRequest: true,
 
   async run(bench) {
     const { report } = bench;

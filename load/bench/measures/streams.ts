@@ -20,6 +20,7 @@ interface Listener {
 
 export default {
   summary: '5,000 inbox streams on two instances get their own messages, also across a reconnect',
+  onRequest: true,
 
   async run(bench) {
     const { report } = bench;
