@@ -107,6 +107,11 @@ export class Bench {
     return this.startInstance(database, nodeArgs);
   }
 
+  /** What a command needs to work on the product's stores. */
+  settingsOf({ database }: Contender): Variables {
+    return this.settingsByDatabase.get(database) ?? {};
+  }
+
   /** The last release, on its defaults. */
   async startRelease(): Promise<Contender> {
     const releaseDir = execFileSync(process.execPath, [join(PROJECT_DIR, 'scripts/release.js')], { encoding: 'utf8' });

@@ -61,9 +61,15 @@ export default {
       const polling = await session.crowd.connect({ url: product.url, ...polls, seconds, connections: POLLERS });
       const [polled, paid] = await Promise.all([polling.start(), payers.start()]);
       failures += failuresOf(paid);
-      return { pollsPerSecond: bench.countReplies(polled).good / polled.seconds, paymentMs: paid.slowestMs };
+      if (polled.wrong > 0) throw new Error(`${polled.wrong} polls got a wrong reply: ${polled.firstWrongReply}`);
+      return {
+        pollsPerSecond: polled.good / polled.seconds,
+        failedPolls: failuresOf(polled),
+        paymentMs: paid.slowestMs,
+      };
     });
     report.figure('5,000 pollers: polls answered', crowded.pollsPerSecond, 'a second');
+    report.figure('5,000 pollers: polls that failed', crowded.failedPolls);
     report.atMost('5,000 pollers: payments that failed', failures, 0);
     report.figure('5,000 pollers: the slowest payment', crowded.paymentMs, 'ms');
   },
