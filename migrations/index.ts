@@ -10,6 +10,7 @@ import { HistoryMarks1798156890000 } from './1798156890000-history-marks.js';
 import { PartialRefunds1798156900000 } from './1798156900000-partial-refunds.js';
 import { OperatorRecords1798156910000 } from './1798156910000-operator-records.js';
 import { RoomsAndRehearsals1798156920000 } from './1798156920000-rooms-and-rehearsals.js';
+import { WaitingRoom1798157000000 } from './1798157000000-waiting-room.js';
 import { RequestIds1798157100000 } from './1798157100000-request-ids.js';
 import { PaymentRemnants1798157200000 } from './1798157200000-payment-remnants.js';
 import { WebhookOptions1798157300000 } from './1798157300000-webhook-options.js';
@@ -28,6 +29,7 @@ export const migrations = [
   PartialRefunds1798156900000,
   OperatorRecords1798156910000,
   RoomsAndRehearsals1798156920000,
+  WaitingRoom1798157000000,
   RequestIds1798157100000,
   PaymentRemnants1798157200000,
   WebhookOptions1798157300000,

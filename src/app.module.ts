@@ -30,6 +30,7 @@ import { RedisConnection } from './redis/redis-connection.js';
 import { RegionsModule } from './regions/regions.module.js';
 import { RehearsalModule } from './rehearsal/rehearsal.module.js';
 import { ReportsModule } from './reports/reports.module.js';
+import { RoomModule } from './room/room.module.js';
 import { Log } from './runtime/log.js';
 import { SalesModule } from './sales/sales.module.js';
 
@@ -73,6 +74,7 @@ export function appModule(settings: Settings, log: Log, connections: Connections
       BansModule,
       RegionsModule,
       SalesModule,
+      RoomModule,
       OrdersModule,
       LineModule,
       ExpiryModule,

@@ -10,6 +10,8 @@ import { PostponedRefund } from './payments/refunds/postponed-refund.entity.js';
 import { ProviderRefund } from './payments/refunds/provider-refund.entity.js';
 import { StripeReport } from './payments/refunds/stripe-report.entity.js';
 import { Region } from './regions/region.entity.js';
+import { Joins, StoredFront } from './room/front/front.entity.js';
+import { Secret } from './room/secret.entity.js';
 
 /** Listed by hand, since a bundle has no files to search. Migrations make their tables. */
 export const ENTITIES = [
@@ -26,4 +28,7 @@ export const ENTITIES = [
   ProviderRefund,
   StripeReport,
   Region,
+  StoredFront,
+  Joins,
+  Secret,
 ];

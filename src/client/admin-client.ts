@@ -1,5 +1,6 @@
 import type * as api from './resources.js';
 import type { Refusal, Result } from './results.js';
+import type { RoomFigures } from './room-resources.js';
 import {
   backOffMs,
   type CallOptions,
@@ -87,6 +88,10 @@ export class AdminClient {
   ): Promise<Result<api.StockAdjustment>> {
     const key = options?.key ?? newKey();
     return this.transport.call('POST', path`/v1/admin/sales/${saleId}/stock-adjustments`, { ...options, body, key });
+  }
+
+  getRoomFigures(saleId: string, options?: CallOptions): Promise<Result<RoomFigures>> {
+    return this.transport.call('GET', path`/v1/admin/sales/${saleId}/room`, options);
   }
 
   auditSale(saleId: string, options?: CallOptions): Promise<Result<api.AuditReport>> {

@@ -1,6 +1,8 @@
 import { readStream, type StreamOptions } from './event-stream.js';
 import type * as api from './resources.js';
 import type { Refusal, Result } from './results.js';
+import type { Challenge, NewTicket, Pass, Room, Ticket } from './room-resources.js';
+import { RoomWait, type SolveOptions, type WaitOptions } from './room-wait.js';
 import { type CallOptions, type ClientOptions, type KeyedOptions, newKey, path, Transport } from './transport.js';
 
 /** What a storefront does, with the buyer's token. The public calls need none. */
@@ -31,6 +33,40 @@ export class BuyerClient {
   /** The regions that hold this place. */
   findRegions(location: api.Location, options?: CallOptions): Promise<Result<api.Page<{ id: string }>>> {
     return this.transport.call('GET', '/v1/regions', { ...options, query: location, isPublic: true });
+  }
+
+  /** Joins the sale's waiting room, solves its challenge, and waits, through outages too, for the `pass` of a purchase. */
+  waitForPass(saleId: string, options: WaitOptions = {}): Promise<Result<Pass>> {
+    return new RoomWait(this, saleId, options).run();
+  }
+
+  getRoom(saleId: string, options?: CallOptions): Promise<Result<Room>> {
+    return this.transport.call('GET', path`/v1/sales/${saleId}/room`, { ...options, isPublic: true });
+  }
+
+  joinRoom(saleId: string, body: NewTicket = {}, options?: CallOptions): Promise<Result<Ticket>> {
+    return this.transport.call('POST', path`/v1/sales/${saleId}/room/tickets`, { ...options, body });
+  }
+
+  /** Asking again gives the same pass, while it lasts. */
+  getPass(saleId: string, ticket: string, options?: CallOptions): Promise<Result<Pass>> {
+    return this.transport.call('POST', path`/v1/sales/${saleId}/room/passes`, { ...options, body: { ticket } });
+  }
+
+  getChallenge(saleId: string, options?: CallOptions): Promise<Result<Challenge>> {
+    return this.transport.call('GET', path`/v1/sales/${saleId}/challenge`, options);
+  }
+
+  /** Gives the `solution` for a ticket or an entry. */
+  async solveChallenge(saleId: string, { solveCaptcha, signal }: SolveOptions = {}): Promise<Result<string>> {
+    const given = await this.getChallenge(saleId, { signal });
+    if (!given.ok) return given;
+    if ('siteKey' in given.data) {
+      if (!solveCaptcha) throw new TypeError('This sale asks for a captcha: pass `solveCaptcha`');
+      return { ...given, data: await solveCaptcha(given.data.siteKey) };
+    }
+    const { solveWork } = await import('./proof-of-work.js');
+    return { ...given, data: await solveWork(given.data, signal) };
   }
 
   /** All attempts carry one key, so they buy once. */

@@ -1,7 +1,9 @@
-// `flashsale/client`. This folder imports nothing from outside itself, so it runs wherever `fetch` does.
+// `flashsale/client`. It runs wherever `fetch` does. Only the proof of work, which is loaded on demand, imports a library.
 export { AdminClient } from './admin-client.js';
 export { BuyerClient } from './buyer-client.js';
 export type { StreamOptions } from './event-stream.js';
 export type * from './resources.js';
 export type * from './results.js';
+export type * from './room-resources.js';
+export type { SolveOptions, WaitOptions } from './room-wait.js';
 export type { CallOptions, ClientOptions, KeyedOptions } from './transport.js';

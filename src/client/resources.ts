@@ -180,9 +180,13 @@ export interface NewEntry {
   location?: Location;
   /** For an access rule that has one. */
   code?: string;
+  /** From the waiting room, if the sale has one. */
+  pass?: string;
+  /** Of the sale's challenge, if it has no room. */
+  solution?: string;
 }
 
-export interface NewOrder extends NewEntry {
+export interface NewOrder extends Omit<NewEntry, 'solution'> {
   metadata?: Metadata;
   /** What the buyer was shown. Any other amount is refused. */
   expectedAmount?: number;

@@ -30,6 +30,7 @@ export interface Survey {
   waiting: number;
   status: 'scheduled' | 'live' | 'paused' | 'ended';
   startsAtMs: number;
+  hasRoom: boolean;
   /** Changes that MySQL does not have yet. */
   backlog: number;
 }
@@ -126,7 +127,8 @@ function mayFollow({ epoch, seq, mark }: Position, stored: Position): boolean {
   return epoch === stored.epoch && (seq > stored.seq || (seq === stored.seq && marksAgree(mark, stored.mark)));
 }
 
-function surveyOf({ saleId, nowMs, seq, flushedSeq, values: [deadline, waiting, status, startsAt] }: Answer): Survey {
+function surveyOf({ saleId, nowMs, seq, flushedSeq, values }: Answer): Survey {
+  const [deadline, waiting, status, startsAt, room] = values;
   return {
     saleId,
     nowMs,
@@ -134,6 +136,7 @@ function surveyOf({ saleId, nowMs, seq, flushedSeq, values: [deadline, waiting, 
     waiting: Number(waiting),
     status: status as Survey['status'],
     startsAtMs: Number(startsAt),
+    hasRoom: room !== '',
     backlog: seq - flushedSeq,
   };
 }

@@ -8,7 +8,7 @@ import { cursorOf, limitOf, type Page, pageOf } from '../http/paging.js';
 import { Problem } from '../http/problem.js';
 import { Ledger } from '../ledger/ledger.js';
 import type { RecordKind } from '../ledger/records/record-kind.js';
-import { ENTRY } from '../ledger/records/records.js';
+import { ENTRY, type SaleRecord } from '../ledger/records/records.js';
 import { saleScript } from '../ledger/sale-script.js';
 import { selectEncoded } from '../ledger/records/stored-records.js';
 import { Acknowledgement } from '../orders/acknowledgement.js';
@@ -17,6 +17,8 @@ import { refusalOf } from '../orders/purchase/purchase.js';
 import { problemOf } from '../orders/purchase/refusals.js';
 import { Screening } from '../orders/purchase/screening.js';
 import { RedisClock } from '../redis/redis-clock.js';
+import { Challenges } from '../room/challenges/challenges.js';
+import { CHALLENGE_FAILED } from '../room/room-problems.js';
 import { NO_SALE, Sales } from '../sales/sales.js';
 import { rankOf } from './draw-rank.js';
 import { type EntryView, entryView } from './entry-view.js';
@@ -32,6 +34,7 @@ const NO_ENTRY = Problem.notFound('entry');
 const REFUSALS: Record<string, Problem | undefined> = {
   no_line: new Problem('invalid_state', 'This sale keeps no line.'),
   other_entry: new Problem('invalid_state', 'The buyer has another entry in this sale.'),
+  challenge_failed: CHALLENGE_FAILED,
   on_sale: new Problem('invalid_state', 'This item is on sale: buy it.'),
   edited: Problem.unavailable('The item has just been changed.'),
   line_full: new Problem('invalid_state', `The line is full: ${MAX_WAITING} are waiting.`),
@@ -45,6 +48,7 @@ export class Entries {
     private readonly sales: Sales,
     private readonly gate: Gate,
     private readonly screening: Screening,
+    private readonly challenges: Challenges,
     private readonly acknowledgement: Acknowledgement,
     private readonly database: Database,
     private readonly clock: RedisClock,
@@ -54,15 +58,14 @@ export class Entries {
   async enter(
     saleId: string,
     { buyerId, claims }: Pick<BuyerCaller, 'buyerId' | 'claims'>,
-    { sku, quantity = 1, location, code }: NewEntry,
+    { sku, quantity = 1, location, code, pass, solution }: NewEntry,
   ): Promise<{ entry: EntryView; isReplay: boolean }> {
     const { definition, status } = this.gate.current(saleId) ?? (await this.gate.renew(saleId));
     if (!definition) throw NO_SALE;
     const { sale, items } = definition;
-    const { objection = '', fromMs } = this.screening.standingOf(
-      { buyerId, claims, code, location, byShop: false },
-      sale,
-    );
+    const buyer = { saleId, buyerId, claims, code, pass, location, byShop: false };
+    const { objection: found, fromMs } = this.screening.standingOf(buyer, sale);
+    const objection = found ?? ((await this.meetsChallenge(saleId, sale, buyerId, solution)) ? '' : 'challenge_failed');
     const lineSku = items.get(sku)?.stockOf ?? sku;
     const place = [buyerId, sku, quantity, lineSku, rankOf(sale.seed, lineSku, buyerId)];
     const args = [...place, objection, fromMs > sale.startsAt ? fromMs : 0, this.settings.maxBacklog, MAX_WAITING];
@@ -116,6 +119,12 @@ export class Entries {
       ([, record]) => [ENTRY.decode(record).createdAt, ENTRY.keyOf(record)],
       ([at, record]) => entryView(saleId, now[2 * at] || record, now[2 * at + 1]),
     );
+  }
+
+  /** With a room, the ticket has asked for it already. */
+  private async meetsChallenge(saleId: string, sale: SaleRecord, buyerId: string, solution?: string): Promise<boolean> {
+    if (sale.challenge === 'off' || sale.room) return true;
+    return this.challenges.isSolved(sale.challenge, { saleId, saleCreatedAt: sale.createdAt, buyerId }, solution);
   }
 
   private async stored(saleId: string, buyerId: string): Promise<string[]> {

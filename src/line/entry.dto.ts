@@ -3,8 +3,12 @@ import { MAX_SKU_LENGTH } from '../http/formats.js';
 import { PageQuery } from '../http/paging.js';
 import { ENTRY_STATES, type EntryRecord } from '../ledger/records/records.js';
 import { Wish } from '../orders/order.dto.js';
+import { SolutionField } from '../room/room.dto.js';
 
-export class NewEntry extends Wish {}
+export class NewEntry extends Wish {
+  @SolutionField()
+  solution?: string;
+}
 
 export class EntriesQuery extends PageQuery {
   @NameField(MAX_SKU_LENGTH, { optional: true })

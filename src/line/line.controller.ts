@@ -30,6 +30,8 @@ export class EntryController {
       'invalid_state',
       'banned',
       'not_eligible',
+      'pass_required',
+      'challenge_failed',
       'outside_region',
       'not_started',
       'paused',

@@ -3,6 +3,7 @@ import { BansModule } from '../bans/bans.module.js';
 import { IdsModule } from '../ids/ids.module.js';
 import { LedgerModule } from '../ledger/ledger.module.js';
 import { OrdersModule } from '../orders/orders.module.js';
+import { RoomModule } from '../room/room.module.js';
 import { SalesModule } from '../sales/sales.module.js';
 import { Draws } from './draws.js';
 import { Entries } from './entries.js';
@@ -10,7 +11,7 @@ import { LineServer } from './line-server.js';
 import { AdminEntriesController, DrawController, EntryController } from './line.controller.js';
 
 @Module({
-  imports: [LedgerModule, IdsModule, BansModule, SalesModule, OrdersModule],
+  imports: [LedgerModule, IdsModule, BansModule, SalesModule, RoomModule, OrdersModule],
   controllers: [EntryController, DrawController, AdminEntriesController],
   providers: [Entries, Draws, LineServer],
   exports: [Entries],

@@ -26,6 +26,7 @@ const CART = { items: [PURCHASE, { sku: 'EARBUDS-1', quantity: 1 }] };
 const SHANGHAI = { values: { id: 'shanghai' } };
 // The demo's sale has no draw, and must outlive a try of these.
 const NEW_SALE = { ids: { saleId: 'createSale' } };
+const ROOM = { values: { saleId: 'demo-room' } };
 
 const EXAMPLES: Record<string, Example> = {
   createKey: { body: { name: 'Night shift', role: 'viewer' } },
@@ -79,6 +80,11 @@ const EXAMPLES: Record<string, Example> = {
   getEntry: { ...NEW_SALE, after: ['enterLine'] },
   withdrawEntry: { ...NEW_SALE, after: ['enterLine'] },
   getDraw: NEW_SALE,
+  getRoom: ROOM,
+  getRoomFigures: ROOM,
+  getChallenge: ROOM,
+  joinRoom: { ...ROOM, body: { solution: 'The solved challenge, in base64' } },
+  getPass: { ...ROOM, body: { ticket: 'The ticket, as it was issued' }, after: ['joinRoom'] },
   recordPayment: { body: { provider: 'bank', reference: 'transfer-1', amount: 99_900, currency: 'CNY' } },
   recordRefund: { body: { restock: true } },
   createWebhook: { body: { url: 'https://shop.example/flashsale-events', types: ['order.created'] } },

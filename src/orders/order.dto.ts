@@ -1,6 +1,5 @@
 import {
   ChoiceField,
-  Field,
   IdField,
   IntegerField,
   ListField,
@@ -13,14 +12,13 @@ import {
   TextField,
   TimeField,
 } from '../http/fields.js';
-import { isText, MAX_BUYER_ID_LENGTH, MAX_SKU_LENGTH } from '../http/formats.js';
+import { MAX_BUYER_ID_LENGTH, MAX_SKU_LENGTH } from '../http/formats.js';
 import { PageQuery } from '../http/paging.js';
 import { ORDER_STATUS_NAMES, type OrderStatus } from '../ledger/records/order-status.js';
+import { CodeField, PassField } from '../room/room.dto.js';
 
 const MAX_CART_ITEMS = 20;
 const MAX_AMOUNT = 9e15;
-// Leaves room for spaces around the longest code.
-const MAX_CODE_LENGTH = 200;
 
 export class BuyerLocation {
   @NumberField(-90, 90)
@@ -41,14 +39,6 @@ export class CartItem {
 const LocationField = (): PropertyDecorator =>
   ObjectField(BuyerLocation, { optional: true, description: 'Needed in a sale with regions. It is not stored.' });
 
-const CodeField = (): PropertyDecorator =>
-  Field(
-    `must be text of at most ${MAX_CODE_LENGTH} characters`,
-    (code) => isText(code, 0, MAX_CODE_LENGTH),
-    { type: 'string', maxLength: MAX_CODE_LENGTH },
-    { optional: true, code: 'text', params: { max: MAX_CODE_LENGTH }, description: 'For an access rule that has one.' },
-  );
-
 const ExpectedAmountField = (): PropertyDecorator =>
   IntegerField(0, MAX_AMOUNT, {
     optional: true,
@@ -61,6 +51,9 @@ export class Wish extends CartItem {
 
   @CodeField()
   code?: string;
+
+  @PassField()
+  pass?: string;
 }
 
 export class NewOrder extends Wish {
@@ -80,6 +73,9 @@ export class NewCart {
 
   @CodeField()
   code?: string;
+
+  @PassField()
+  pass?: string;
 
   @MetadataField()
   metadata?: Metadata;

@@ -3,6 +3,7 @@ import { BansModule } from '../bans/bans.module.js';
 import { IdsModule } from '../ids/ids.module.js';
 import { LedgerModule } from '../ledger/ledger.module.js';
 import { RegionsModule } from '../regions/regions.module.js';
+import { RoomModule } from '../room/room.module.js';
 import { SalesModule } from '../sales/sales.module.js';
 import { Acknowledgement } from './acknowledgement.js';
 import { AdminOrdersController } from './admin-orders.controller.js';
@@ -21,7 +22,7 @@ import { ShopPurchaseController } from './purchase/shop-purchase.controller.js';
 import { AdminCartsController, CartsController } from './carts.controller.js';
 
 @Module({
-  imports: [LedgerModule, IdsModule, BansModule, RegionsModule, SalesModule],
+  imports: [LedgerModule, IdsModule, BansModule, RegionsModule, SalesModule, RoomModule],
   controllers: [
     PurchaseController,
     ShopPurchaseController,

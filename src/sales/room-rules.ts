@@ -1,3 +1,4 @@
+import type { Settings } from '../config/settings.js';
 import { timeMs } from '../http/formats.js';
 import { type FieldError, Problem } from '../http/problem.js';
 import type { RoomRules, SaleRecord } from '../ledger/records/records.js';
@@ -25,4 +26,10 @@ export function roomErrors({ room, challenge, line, endsAt }: SaleRecord): Field
     return [{ field: 'challenge', message: 'needs a room or a line', code: 'challenge_alone' }];
   }
   return [];
+}
+
+export function refuseUnsetCaptcha({ challenge }: Partial<Pick<SaleRecord, 'challenge'>>, { captcha }: Settings): void {
+  if (challenge !== 'captcha' || captcha) return;
+  const message = 'needs the settings CAPTCHA_VERIFY_URL, CAPTCHA_SECRET and CAPTCHA_SITE_KEY';
+  throw Problem.invalidField('challenge', message, 'captcha_not_set');
 }

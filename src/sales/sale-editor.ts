@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { isDeepStrictEqual } from 'node:util';
 import { Injectable } from '@nestjs/common';
+import { Settings } from '../config/settings.js';
 import { Problem } from '../http/problem.js';
 import { Ids } from '../ids/ids.js';
 import { Ledger } from '../ledger/ledger.js';
@@ -11,6 +12,7 @@ import { RedisClock } from '../redis/redis-clock.js';
 import { RegionUse } from '../regions/region-use.js';
 import { Unavailable } from '../runtime/unavailable.js';
 import { changedItems, SHARING_FIXED, skusBoundBy, stockFrozen, WORTH_TOO_MUCH } from './item-rules.js';
+import { refuseUnsetCaptcha } from './room-rules.js';
 import { CLOSED, editedSale, type FieldName, type ItemChange, newSale } from './sale-rules.js';
 import { type Item, itemsBySku, type SaleState } from './sale-state.js';
 import { hasEnded, hasStarted } from './sale-status.js';
@@ -49,9 +51,11 @@ export class SaleEditor {
     private readonly ids: Ids,
     private readonly clock: RedisClock,
     private readonly regions: RegionUse,
+    private readonly settings: Settings,
   ) {}
 
   async create(request: NewSale): Promise<SaleState> {
+    refuseUnsetCaptcha(request, this.settings);
     const sale = newSale(request, this.clock.nowMs());
     const items = changedItems(sale, [], request.items, (index, field) => `items[${index}].${field}`);
     return this.open(request.id, sale, items);
@@ -71,6 +75,7 @@ export class SaleEditor {
   }
 
   async change(id: string, request: SaleEdit): Promise<EditedSale> {
+    refuseUnsetCaptcha(request, this.settings);
     const [outcome] = await this.regions.whileHeld(request.regionIds, () =>
       this.edit(id, ({ sale, items, nowMs }) => ({ sale: editedSale(sale, items, request, nowMs) })),
     );

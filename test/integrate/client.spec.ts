@@ -251,10 +251,10 @@ describe('against a server that misbehaves', () => {
   });
 });
 
-it('imports nothing from outside its own folder', () => {
+it('imports nothing from outside its own folder, but for the proof of work', () => {
   const folder = join(ROOT, 'dist/src/client');
   const sources = readdirSync(folder)
-    .filter((file) => file.endsWith('.js'))
+    .filter((file) => file.endsWith('.js') && file !== 'proof-of-work.js')
     .map((file) => readFileSync(join(folder, file), 'utf8'));
   const imports = sources.flatMap((source) =>
     Array.from(source.matchAll(/(?:from|import)\s*\(?['"](.+?)['"]/g), ([, name]) => name),

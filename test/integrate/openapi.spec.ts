@@ -109,8 +109,10 @@ it('has an example for each operation that works on the demo as it is given', as
     return reply.body;
   }
 
-  // Only a provider can sign a notification, and a stream has no end to wait for.
-  const tried = operations.filter(({ operationId }) => !/^notifyFrom|^streamInbox$/.test(operationId));
+  // Only a provider can sign a notification, and a stream has no end to wait for. A room needs a solved challenge.
+  const tried = operations.filter(
+    ({ operationId }) => !/^notifyFrom|^streamInbox$|Room|^getChallenge$|^getPass$/.test(operationId),
+  );
   const turnOf = ({ operationId, method }: any) =>
     ['endSale', 'deleteSale', 'sendDemoCrowd'].indexOf(operationId) * 2 + Number(method === 'DELETE');
   const faults: string[] = [];

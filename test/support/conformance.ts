@@ -9,7 +9,12 @@ const STATUS_OF_CODE: Record<string, number> = {
   banned: 403,
   outside_region: 403,
   not_eligible: 403,
+  pass_required: 403,
+  invalid_ticket: 403,
+  challenge_failed: 403,
   not_found: 404,
+  waiting: 409,
+  ticket_lapsed: 409,
   already_exists: 409,
   not_started: 409,
   paused: 409,
@@ -25,7 +30,7 @@ const STATUS_OF_CODE: Record<string, number> = {
   unavailable: 503,
 };
 
-const PUBLIC_SALE_ROUTE = /^\/v1\/sales(\/[^/?]+)?(\?|$)/;
+const PUBLIC_SALE_ROUTE = /^\/v1\/sales(\/[^/?]+(\/room)?)?(\?|$)/;
 
 /** The default export of each file in `reply-checks`. It throws to fail the test that got the reply. */
 export type ReplyCheck = (reply: Reply) => void | Promise<void>;
@@ -63,7 +68,7 @@ function checkConventions(reply: Reply): void {
   must(headers['content-type']?.split(';')[0] === 'application/problem+json', 'application/problem+json');
   must([body.type, body.title, body.detail].every(isText), 'a type, a title and a detail');
   must(body.status === status && STATUS_OF_CODE[body.code] === status, 'a known code with its status');
-  if (['not_started', 'rate_limited', 'unavailable'].includes(body.code)) {
+  if (['not_started', 'waiting', 'rate_limited', 'unavailable'].includes(body.code)) {
     must(/^[1-9]\d*$/.test(headers['retry-after'] ?? ''), 'Retry-After in whole seconds');
   }
   if (body.code === 'invalid_request') {

@@ -5,7 +5,7 @@
   ARGV[2]  for how many ms nothing may expire or close
   ARGV[3]  the epoch that MySQL has, or '' if the sale may not close
   ARGV[4]  the sequence number that MySQL has
-  Returns  the earliest deadline or '', how many wait in line, the status, `startsAt`
+  Returns  the earliest deadline or '', how many wait in line, the status, `startsAt`, the room's rules or ''
 ]]
 --- @include sale
 local graceMs = tonumber(ARGV[2])
@@ -26,4 +26,4 @@ if hasEnded and not deadline and meta.waiting == 0 and isStored then
     commit()
   end
 end
-return answer(deadline and tostring(math.max(tonumber(deadline), graceUntil)) or '', tostring(meta.waiting), status, sale.startsAt)
+return answer(deadline and tostring(math.max(tonumber(deadline), graceUntil)) or '', tostring(meta.waiting), status, sale.startsAt, sale.room)

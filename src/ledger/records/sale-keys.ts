@@ -25,6 +25,8 @@ export const KEY_NAMES = [
   /** Hash of records by buyer id, and a sorted set of `sku \t place \t buyer` for those who wait. */
   'entries',
   'line',
+  /** Sorted set of those whom the room has lately let in, by the end of their pass. */
+  'passes',
   /** Stream of the changes that MySQL may not have yet. */
   'outbox',
 ] as const;

@@ -7,7 +7,7 @@
   ARGV[4]  the quantity
   ARGV[5]  the SKU of the line, as the caller knows it
   ARGV[6]  the rank that they would have in its draw
-  ARGV[7]  'banned', 'not_eligible', 'outside_region' or ''
+  ARGV[7]  'banned', 'not_eligible', 'pass_required', 'outside_region', 'challenge_failed' or ''
   ARGV[8]  from when the access rules let them buy, or 0 if from the start
   ARGV[9]  the most changes that may wait for MySQL
   ARGV[10] the most entries that may wait

@@ -10,7 +10,7 @@ export interface Definition {
   items: Map<string, StockRecord>;
   /** The times at which a slot or an access rule begins or ends. */
   edgesMs: number[];
-  /** Access rules or slots refuse some buyers while others can still win. */
+  /** Access rules, slots or a room refuse some buyers while others can still win. */
   isSelective: boolean;
 }
 
@@ -39,5 +39,6 @@ export function definitionOf(sale: SaleRecord, items: StockRecord[]): Definition
     ...sale.access.map((rule) => rule.startsAt ?? null),
   ];
   const edgesMs = [...new Set(times.filter((atMs) => atMs !== null))].sort((left, right) => left - right);
-  return { sale, items: itemsBySku(items), edgesMs, isSelective: edgesMs.length > 0 || sale.access.length > 0 };
+  const isSelective = edgesMs.length > 0 || sale.access.length > 0 || sale.room !== null;
+  return { sale, items: itemsBySku(items), edgesMs, isSelective };
 }

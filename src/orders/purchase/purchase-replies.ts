@@ -15,6 +15,7 @@ export type PurchaseResult = 'created' | 'replayed' | ProblemCode;
 export const PURCHASE_REFUSALS: ProblemCode[] = [
   'banned',
   'not_eligible',
+  'pass_required',
   'outside_region',
   'not_started',
   'paused',

@@ -23,9 +23,10 @@ export interface Purchase extends Credentials {
   isCart: boolean;
   metadata?: Metadata;
   location?: Location;
+  pass?: string;
   expectedAmount?: number;
   retryKey?: string;
-  /** Made by the shop's server, which needs no access rule, and also sees hidden sales and hidden stock. */
+  /** Made by the shop's server, which needs no access rule and no pass, and also sees hidden sales and hidden stock. */
   byShop: boolean;
 }
 
@@ -34,7 +35,7 @@ export const LIMITS = ['sale', 'group', 'item', 'lapsed'] as const;
 export type Limit = (typeof LIMITS)[number];
 
 /** What a process finds against a buyer by itself. A repeat of an earlier request is still answered. */
-export type Objection = 'banned' | 'not_eligible' | 'outside_region';
+export type Objection = 'banned' | 'not_eligible' | 'pass_required' | 'outside_region';
 
 export interface Standing {
   objection?: Objection;
@@ -61,7 +62,7 @@ export function purchaseOf(
   body: NewOrder | NewCart,
   retryKey?: string,
 ): Purchase {
-  const { metadata, location, code, expectedAmount } = body;
+  const { metadata, location, code, pass, expectedAmount } = body;
   const isCart = 'items' in body;
   const items = isCart ? cartItemsOf(body) : [{ sku: body.sku, quantity: body.quantity ?? 1 }];
   return {
@@ -73,6 +74,7 @@ export function purchaseOf(
     metadata,
     location,
     code,
+    pass,
     expectedAmount,
     retryKey,
     byShop: !claims,

@@ -44,7 +44,7 @@ function earlyRefusal(
   if (sale.visibility === 'hidden' && !purchase.byShop) return { kind: 'no_sale' };
   if (purchase.isCart && !sale.carts) return { kind: 'no_carts' };
   for (const { sku } of purchase.items) if (!items.get(sku)?.active) return naming(sku, purchase, { kind: 'no_item' });
-  if (objection && objection !== 'outside_region') return { kind: objection };
+  if (objection === 'banned' || objection === 'not_eligible') return { kind: objection };
   return timeRefusal(lease, definition, purchase, fromMs) ?? (objection && { kind: objection });
 }
 

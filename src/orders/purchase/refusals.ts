@@ -1,5 +1,6 @@
 import { LRUCache } from 'lru-cache';
 import { Problem } from '../../http/problem.js';
+import { REFUSALS } from '../../room/room-problems.js';
 import { isoTime } from '../../runtime/iso-time.js';
 import { NO_SALE } from '../../sales/sales.js';
 import type { Refusal } from './purchase.js';
@@ -9,16 +10,19 @@ const PREPARED = {
   no_sale: NO_SALE,
   no_item: Problem.notFound('item'),
   no_carts: new Problem('invalid_state', 'This sale takes no carts.'),
-  not_eligible: new Problem('not_eligible', 'This sale is not open to this buyer, or needs a `code`.'),
+  not_eligible: REFUSALS.not_eligible,
   paused: new Problem('paused', 'The sale is paused.'),
-  ended: new Problem('ended', 'The sale has ended.'),
-  banned: new Problem('banned', 'This buyer may not buy.'),
+  ended: REFUSALS.ended,
+  banned: REFUSALS.banned,
+  pass_required: new Problem(
+    'pass_required',
+    "This sale needs a running `pass` of this buyer's from its waiting room.",
+  ),
   outside_region: new Problem('outside_region', 'This sale needs a `location` within one of its regions.'),
   idempotency_conflict: new Problem('idempotency_conflict', 'This Idempotency-Key was used for another purchase.'),
   backlog: Problem.unavailable('Too many changes are waiting for the database.'),
 };
 const MAY_RETURN = new Problem('sold_out', 'No unit is free, but unpaid ones may return.', { mayReturn: true });
-const GONE = new Problem('sold_out', 'No unit is left.', { mayReturn: false });
 
 // Rules and slots give one crowd several starts.
 const notStarted = new LRUCache<string, Problem>({ max: 100 });
@@ -36,7 +40,7 @@ export function problemOf(refusal: Refusal, clock: Clock): Problem {
 function problemOfKind(refusal: Refusal, clock: Clock): Problem {
   switch (refusal.kind) {
     case 'sold_out':
-      return refusal.mayReturn ? MAY_RETURN : GONE;
+      return refusal.mayReturn ? MAY_RETURN : REFUSALS.sold_out;
     case 'not_started': {
       const { startsAtMs } = refusal;
       const waitSeconds = Math.max(1, Math.ceil((startsAtMs - clock.nowMs()) / 1000));

@@ -7,7 +7,7 @@ import { type Objection, type Purchase, type PurchaseOutcome, refusalOf } from '
 
 // The texts that go to reserve.lua and come back from it.
 
-const FLAGS = { banned: 'b', not_eligible: 'a', outside_region: 'r' };
+const FLAGS = { banned: 'b', not_eligible: 'a', pass_required: 'p', outside_region: 'r' };
 const EMPTY_ORDER = ORDER.decode('');
 
 /** `fromMs` is given if the access rules let the buyer in later than the sale's start. */

@@ -2,8 +2,11 @@ import { Injectable } from '@nestjs/common';
 import { Bans } from '../../bans/bans.js';
 import type { SaleRecord } from '../../ledger/records/records.js';
 import { Regions } from '../../regions/regions.js';
+import { Passes } from '../../room/passes.js';
 import { accessFromMs } from '../../sales/access.js';
 import type { Purchase, Standing } from './purchase.js';
+
+type Buyer = Pick<Purchase, 'saleId' | 'buyerId' | 'claims' | 'code' | 'pass' | 'location' | 'byShop'>;
 
 /** The checks on a buyer that each process makes from its own memory. */
 @Injectable()
@@ -11,14 +14,20 @@ export class Screening {
   constructor(
     private readonly bans: Bans,
     private readonly regions: Regions,
+    private readonly passes: Passes,
   ) {}
 
-  standingOf(buyer: Pick<Purchase, 'buyerId' | 'claims' | 'code' | 'location' | 'byShop'>, sale: SaleRecord): Standing {
+  standingOf(buyer: Buyer, sale: SaleRecord): Standing {
     const fromMs = buyer.byShop ? sale.startsAt : accessFromMs(sale, buyer);
     if (this.bans.has(buyer.buyerId)) return { objection: 'banned', fromMs: sale.startsAt };
     if (fromMs === undefined) return { objection: 'not_eligible', fromMs: sale.startsAt };
+    if (sale.room && !buyer.byShop && !this.hasPass(buyer, sale)) return { objection: 'pass_required', fromMs };
     const { regionIds } = sale;
     const isInside = regionIds.length === 0 || (buyer.location && this.regions.containsAny(regionIds, buyer.location));
     return { objection: isInside ? undefined : 'outside_region', fromMs };
+  }
+
+  private hasPass({ saleId, buyerId, pass }: Buyer, sale: SaleRecord): boolean {
+    return this.passes.isGood(pass, { saleId, saleCreatedAt: sale.createdAt, buyerId });
   }
 }

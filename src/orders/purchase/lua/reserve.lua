@@ -6,7 +6,8 @@
   ARGV[2]  the most changes that may wait for MySQL
   ARGV[3]  the purchases, apart by newlines: order id, buyer id, SKU, quantity, flags, terms, and the order's fields
            from `fromLine` to `metadata`.
-           Flags: s if the shop's server buys; b if the buyer is banned, a if no access rule matches, r if outside the regions.
+           Flags: s if the shop's server buys; b if the buyer is banned, a if no access rule matches, p if a pass is lacking,
+           r if outside the regions.
            Terms: '', or JSON with the buyer's `fromMs`, the `expectedAmount`, and a cart's further `mates`
   ARGV[4]  '1' if the caller will flush the new outbox entry itself
   Returns  the currency; the new orders' deadline; a result for each purchase; the entry's changes if they were asked for; '1' in a test sale.
@@ -98,6 +99,7 @@ local function refusalOf(tally, wanted, terms, flags)
   if has(flags, 'a') then return 'not_eligible' end
   local refusal, detail, about = timeRefusal(wanted, terms)
   if refusal then return refusal, detail, about end
+  if has(flags, 'p') then return 'pass_required' end
   if has(flags, 'r') then return 'outside_region' end
   if terms.expectedAmount and terms.expectedAmount ~= amountOf(wanted) then return 'price_changed', digitsOf(amountOf(wanted)) end
   return unitsRefusal(tally, wanted, flags)

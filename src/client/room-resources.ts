@@ -1,0 +1,58 @@
+import type { Curve } from './places.js';
+
+export type RoomState = 'ended' | 'sold_out' | 'not_open' | 'gathering' | 'held' | 'admitting';
+
+export interface Room {
+  state: RoomState;
+  waiting: number;
+  admitPerSecond: number;
+  passSeconds: number;
+  opensAt: string;
+  startsAt: string;
+  /** Gives the places of early tickets. Null before the start. */
+  key: string | null;
+  /** The turn of every place below this has come. */
+  front: number;
+  curve: Curve;
+  /** The share of tickets that have lately come for their pass. */
+  turnout: number;
+}
+
+export interface RoomFigures extends Pick<Room, 'state' | 'waiting' | 'admitPerSecond'> {
+  /** Tickets whose turn has come. */
+  letIn: number;
+  /** Passes given. */
+  came: number;
+  /** For one who joins now. Null while the rate is 0. */
+  waitSeconds: number | null;
+}
+
+export interface NewTicket {
+  solution?: string;
+  /** For an access rule that has one. */
+  code?: string;
+}
+
+/** Keep it whole: after the start, a lost ticket means the back of the line. */
+export interface Ticket {
+  ticket: string;
+  buyerId: string;
+  /** Null for one that was issued before the start. */
+  place: number | null;
+}
+
+export interface Pass {
+  pass: string;
+  expiresAt: string;
+}
+
+export type Challenge = { parameters: object; signature: string } | { siteKey: string };
+
+export interface RoomProgress {
+  state: 'not_open' | 'solving' | 'gathering' | 'held' | 'admitting';
+  waiting: number;
+  /** Null until the buyer has joined and the sale has started. */
+  ahead: number | null;
+  /** Null also while the rate is 0. */
+  waitSeconds: number | null;
+}

@@ -1,0 +1,41 @@
+import { aheadOf, pollSecondsOf, waitSecondsOf } from '../client/places.js';
+import { Problem } from '../http/problem.js';
+import { isoTime } from '../runtime/iso-time.js';
+import { NO_SALE } from '../sales/sales.js';
+import type { Reading, Room } from './rooms.js';
+
+export const REFUSALS = {
+  no_room: Problem.notFound('waiting room'),
+  no_sale: NO_SALE,
+  ended: new Problem('ended', 'The sale has ended.'),
+  sold_out: new Problem('sold_out', 'No unit is left.', { mayReturn: false }),
+  banned: new Problem('banned', 'This buyer may not buy.'),
+  not_eligible: new Problem('not_eligible', 'This sale is not open to this buyer, or needs a `code`.'),
+  invalid_ticket: new Problem('invalid_ticket', 'This ticket was not issued to this buyer for this sale.'),
+  lapsed: new Problem('ticket_lapsed', "The ticket's turn, or its pass, is over. Join again."),
+};
+
+export const CHALLENGE_FAILED = new Problem(
+  'challenge_failed',
+  "This needs the `solution` of this buyer's own, fresh challenge.",
+);
+
+export function roomIn(reading: Reading): Room {
+  if (typeof reading === 'string') throw REFUSALS[reading];
+  return reading;
+}
+
+export function notOpen(opensAtMs: number, nowMs: number): Problem {
+  const waitSeconds = Math.max(1, Math.ceil((opensAtMs - nowMs) / 1000));
+  const detail = 'The waiting room is not open to this buyer yet.';
+  return new Problem('not_started', detail, { startsAt: isoTime(opensAtMs) }, waitSeconds);
+}
+
+export function waiting({ sale, rules, front, nowMs }: Room, place: number): Problem {
+  // Before the start a place is secret.
+  const ahead = nowMs < sale.startsAt ? null : Math.round(aheadOf(front.curve, place));
+  const pace = { admitPerSecond: rules.admitPerSecond, turnout: front.turnout };
+  const waitSeconds = ahead === null ? null : waitSecondsOf(ahead, pace);
+  const pollSeconds = pollSecondsOf(waitSeconds ?? ahead ?? (sale.startsAt - nowMs) / 1000, rules.passSeconds);
+  return new Problem('waiting', "The ticket's turn has not come.", { ahead, waitSeconds }, pollSeconds);
+}

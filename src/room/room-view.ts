@@ -1,0 +1,95 @@
+import { type Curve, waitSecondsOf } from '../client/places.js';
+import * as schema from '../http/schemas.js';
+import { isoTime } from '../runtime/iso-time.js';
+import { thinned } from './front/curve.js';
+import { placeOf } from './front/front.js';
+import { type Room, ROOM_STATES, type RoomState } from './rooms.js';
+
+// A million buyers fetch it again and again.
+const SHOWN_POINTS = 12;
+
+export interface RoomView {
+  state: RoomState;
+  waiting: number;
+  admitPerSecond: number;
+  passSeconds: number;
+  opensAt: string;
+  startsAt: string;
+  key: string | null;
+  front: number;
+  curve: Curve;
+  turnout: number;
+}
+
+export interface RoomFigures extends Pick<RoomView, 'state' | 'waiting' | 'admitPerSecond'> {
+  letIn: number;
+  came: number;
+  waitSeconds: number | null;
+}
+
+const described = (base: schema.Schema, description: string): schema.Schema => ({ ...base, description });
+
+const COMMON = {
+  state: schema.choice(ROOM_STATES),
+  waiting: described(schema.integer, 'Tickets whose turn has not come. An estimate.'),
+  admitPerSecond: schema.integer,
+};
+
+export const ROOM_SCHEMA = schema.named(
+  'Room',
+  schema.object({
+    ...COMMON,
+    passSeconds: schema.integer,
+    opensAt: schema.time,
+    startsAt: schema.time,
+    key: described(schema.nullable(schema.text), 'Gives the places of early tickets. Null before the start.'),
+    front: described(schema.number, 'The turn of every place below this has come.'),
+    curve: described(schema.listOf(schema.listOf(schema.number)), 'Pairs of a place and the tickets ahead of it.'),
+    turnout: described(schema.number, 'The share of tickets that have lately come for their pass.'),
+  }),
+);
+
+export const ROOM_FIGURES_SCHEMA = schema.named(
+  'RoomFigures',
+  schema.object({
+    ...COMMON,
+    letIn: described(schema.integer, 'Tickets whose turn has come. An estimate.'),
+    came: described(schema.integer, 'Passes given.'),
+    waitSeconds: described(schema.nullable(schema.integer), 'For one who joins now. Null while the rate is 0.'),
+  }),
+);
+
+export function roomView(room: Room): RoomView {
+  const { sale, rules, front } = room;
+  return {
+    state: room.state,
+    waiting: waitingIn(room),
+    admitPerSecond: rules.admitPerSecond,
+    passSeconds: rules.passSeconds,
+    opensAt: isoTime(rules.opensAt),
+    startsAt: isoTime(sale.startsAt),
+    key: room.nowMs >= sale.startsAt ? room.key : null,
+    front: placeOf(front),
+    curve: thinned(front.curve, SHOWN_POINTS).map(([place, ahead]) => [place, Math.round(ahead)]),
+    turnout: Math.round(front.turnout * 100) / 100,
+  };
+}
+
+export function roomFigures(room: Room): RoomFigures {
+  const { state, front } = room;
+  const { admitPerSecond } = room.rules;
+  const waiting = waitingIn(room);
+  const waitSeconds = waitSecondsOf(waiting, { admitPerSecond, turnout: front.turnout });
+  return {
+    state,
+    waiting,
+    letIn: Math.max(Math.round(front.letIn), front.came),
+    came: front.came,
+    admitPerSecond,
+    waitSeconds,
+  };
+}
+
+function waitingIn({ front }: Room): number {
+  return Math.round(front.curve.at(-1)![1]);
+}
