@@ -5,6 +5,7 @@ import http from 'k6/http';
 export interface Buyer {
   id: string;
   token: string;
+  ticket?: string;
 }
 
 interface Plan {
@@ -20,6 +21,9 @@ export interface Body {
   status?: string | number;
   amount?: number;
   currency?: string;
+  ticket?: string;
+  pass?: string;
+  expiresAt?: string;
   /** Of a cart. */
   orders?: Body[];
 }
@@ -65,6 +69,8 @@ export function post(step: string, path: string, body: object, token = currentBu
       outcome,
       id: parsed.id,
       orderIds,
+      ticket: parsed.ticket,
+      expiresAt: parsed.expiresAt,
       ms: reply.timings.duration,
     }),
   );

@@ -21,6 +21,8 @@ export interface Reply {
   id?: string;
   /** Of a cart. */
   orderIds?: string[];
+  ticket?: string;
+  expiresAt?: string;
   ms: number;
 }
 

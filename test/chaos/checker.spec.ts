@@ -185,6 +185,24 @@ describe('the checker', () => {
     expect(kindsFound(spoil, LENIENT)).toEqual(kinds);
   });
 
+  const poll = (instance: string, sentAtMs: number, front: number) =>
+    exchange('poll', instance, '', { sentAtMs, answeredAtMs: sentAtMs + 1, status: 200, body: { front } });
+  const visit = (rest: Partial<Exchange>) => [exchange('join', 'vi', 'vi', {}), exchange('exchange', 'vi', 'vi', rest)];
+
+  it.each<[string, Exchange[], FindingKind[]]>([
+    [
+      'passes a wait and a pass',
+      [poll('a', 0, 2), poll('b', 9, 1), poll('b', 2000, 3), ...visit({ request: { place: 2 } })],
+      [],
+    ],
+    ['fails on a front that moves back', [poll('a', 0, 2), poll('a', 9, 1)], ['front_moved_back']],
+    ['fails on an instance that stays behind', [poll('a', 0, 2), poll('b', 2000, 1)], ['front_behind']],
+    ['fails on a lapsed ticket', visit({ status: 409, body: { code: 'ticket_lapsed' } }), ['lost_place']],
+    ['fails on a pass before its turn', [poll('a', 2000, 1), ...visit({ request: { place: 2 } })], ['lost_place']],
+  ])('in a room, %s', (_name, exchanges, kinds) => {
+    expect(kindsFound((run) => run.exchanges.push(...exchanges), STRICT)).toEqual(kinds);
+  });
+
   const buy = (run: Run, stored: StoredOrder) => {
     run.orders.push(stored);
     run.exchanges.push(purchase(stored.buyerId, stored.id, { intent: stored.retryKey! }));

@@ -2,6 +2,7 @@
 import { type FindingKind, groupBy, type Report, succeeded } from './checks/common.js';
 import { adjustments, payers, payments, refunds } from './checks/money.js';
 import { cancels, carts, expiry, line, purchases, replies } from './checks/orders.js';
+import { front, places } from './checks/room.js';
 import { access, expectedAmounts, pace, slots } from './checks/rules.js';
 import { units } from './checks/units.js';
 import type { Allowance, Books, History } from './history.js';
@@ -10,6 +11,7 @@ const CHECKS = [
   [purchases, carts, cancels, line, expiry, replies],
   [payments, refunds, adjustments, payers],
   [units, access, slots, expectedAmounts, pace],
+  [front, places],
 ].flat();
 
 export interface Finding {
@@ -33,6 +35,7 @@ export function check(history: History, books: Books, allowance: Allowance): Ver
   const isAllowed: Partial<Record<FindingKind, boolean>> = {
     lost: allowance.mayLoseUnflushed,
     winner_refused: allowance.hasTwoPrimaries,
+    front_behind: allowance.hasTwoPrimaries,
     broken: allowance.mayBreakRequests,
   };
   return {

@@ -1,7 +1,10 @@
 /** What the checker is given: all that the clients saw of one sale, and what MySQL holds once it has closed. */
 
 /** A `purchase` is of one item or of a cart, and `adjust` sets a checkout adjustment. */
-export type Action = 'purchase' | 'adjust' | 'cancel' | 'pay' | 'refund' | 'enter' | 'withdraw';
+export type Action = 'purchase' | 'adjust' | 'cancel' | 'pay' | 'refund' | 'enter' | 'withdraw' | RoomAction;
+
+/** An `exchange` is of a ticket for a pass. */
+type RoomAction = 'join' | 'poll' | 'exchange';
 
 /** One request and its reply. Times are of the machine's clock, which Redis shares. */
 export interface Exchange {
@@ -33,6 +36,7 @@ export interface Terms {
   limitPerBuyer: number;
   carts?: boolean;
   linePerSecond?: number;
+  room?: { admitPerSecond: number };
   groups?: { id: string; limitPerBuyer: number }[];
   access?: { claim?: string; values?: string[]; code?: string; startsAt?: string }[];
 }
@@ -92,7 +96,7 @@ export interface Books {
 export interface Allowance {
   /** `ORDER_ACK=redis`, and a fault that takes data from Redis. */
   mayLoseUnflushed: boolean;
-  /** An old primary may refuse a winner's retry until it is fenced. */
+  /** An old primary may refuse a winner's retry, or show an old front, until it is fenced. */
   hasTwoPrimaries: boolean;
   /** A request may go unanswered, unless instances only stop in good order. */
   mayBreakRequests: boolean;

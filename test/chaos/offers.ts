@@ -42,6 +42,7 @@ export function offerWithRules(dice: Dice): Offer {
       items,
       carts: true,
       linePerSecond: 2,
+      room: { admitPerSecond: 3 },
       groups: [{ id: 'pair', limitPerBuyer: 2 }],
       access: [
         { claim: 'tier', values: ['gold'] },

@@ -72,10 +72,11 @@ async function openSale({ shop }: Stage, workload: Workload): Promise<void> {
     async () => [201, 409].includes((await shop.admin.post('/v1/admin/sales', workload.sale)).status),
     PATIENCE_MS,
   );
-  workload.start();
+  workload.start((await until(() => shop.readSale({ id: workload.saleId }), PATIENCE_MS)).createdAt);
   const hasSucceeded = (action: Action) =>
     workload.history.exchanges.some((exchange) => exchange.action === action && Number(exchange.status) < 300);
-  await until(() => ACTIONS_BEFORE_THE_FAULT.every(hasSucceeded), PATIENCE_MS);
+  const actions = ACTIONS_BEFORE_THE_FAULT.concat(workload.history.terms.room ? ['exchange'] : []);
+  await until(() => actions.every(hasSucceeded), PATIENCE_MS);
 }
 
 /** The moment at which every instance that is up has sold again, and MySQL has those orders. */

@@ -12,6 +12,8 @@ export type Ack = (typeof ACK_SETTINGS)[number];
 
 export const EXPIRY_GRACE_MS = 2000;
 
+export const ROOM_SECRET = 'room-secret-of-the-chaos-runs-0123456789';
+
 const BOOT_TIMEOUT_MS = 300_000;
 
 /** Where an instance finds its servers. */
@@ -47,7 +49,7 @@ export class Stage {
     mysqlUrl: string,
   ) {
     const env = { REDIS_URL: cast.sites[0].redisUrl, EXPIRY_GRACE_SECONDS: String(EXPIRY_GRACE_MS / 1000) };
-    this.shop = new Shop({ instances: 0, mysqlUrl, env });
+    this.shop = new Shop({ instances: 0, mysqlUrl, env: { ...env, ROOM_SECRET } });
   }
 
   async open(): Promise<void> {

@@ -9,6 +9,7 @@ import type { Dice } from './dice.js';
 import type { Action, Exchange, History } from './history.js';
 import type { Offer, Wish } from './offers.js';
 import { EXPIRY_GRACE_MS, isUp } from './stage.js';
+import { passOfTheHouse, Visitors } from './visitors.js';
 
 export const PAYMENT_WINDOW_MS = 2000;
 
@@ -22,11 +23,11 @@ const SILENCE_MS = 20_000;
 // Few enough that they race each other for their limit.
 const REGULARS = 6;
 
-interface Call {
+export interface Call {
   action: Action;
   intent: string;
   buyerId: string;
-  method: 'POST' | 'PATCH' | 'DELETE';
+  method: 'GET' | 'POST' | 'PATCH' | 'DELETE';
   path: string;
   body?: Record<string, unknown>;
   /** What the checker must know beside the body. */
@@ -36,10 +37,12 @@ interface Call {
 /** A crowd that buys, retries, cancels, pays, refunds and waits in line in one sale, and records every reply. */
 export class Workload {
   readonly history: History;
+  isAbandoned = false;
   private readonly shoppers = new Set<Promise<void>>();
   private arriving?: Promise<void>;
+  private visiting?: Promise<void>;
+  private createdAt = '';
   private readonly closingTime = new AbortController();
-  private isAbandoned = false;
   private waitingForReplies = 0;
   private probes = 0;
 
@@ -49,7 +52,7 @@ export class Workload {
     readonly instances: Instance[],
     private readonly dice: Dice,
     /** The address of a proxy, through which shoppers go. */
-    private readonly front?: string,
+    readonly front?: string,
   ) {
     this.history = { terms: offer.terms, graceMs: EXPIRY_GRACE_MS, exchanges: [] };
     setMaxListeners(0, this.closingTime.signal);
@@ -66,7 +69,9 @@ export class Workload {
   }
 
   /** Shoppers arrive at their own pace, unless many are still waiting for an answer. */
-  start(): void {
+  start(createdAt: string): void {
+    this.createdAt = createdAt;
+    if (this.offer.terms.room) this.visiting = new Visitors(this, this.dice.fork('room')).run(this.closingTime.signal);
     this.arriving = (async () => {
       for (let n = 0; !this.closingTime.signal.aborted;) {
         if (this.waitingForReplies < MAX_WAITING) {
@@ -84,7 +89,7 @@ export class Workload {
   async stop(): Promise<void> {
     this.closingTime.abort();
     await this.arriving;
-    await Promise.all(this.shoppers);
+    await Promise.all([...this.shoppers, this.visiting]);
   }
 
   /** As `stop`, but nothing is sent again. */
@@ -169,20 +174,32 @@ export class Workload {
 
   private async waitInLine(buyerId: string, { body: { code }, tier }: Wish, dice: Dice): Promise<void> {
     const entry = { intent: buyerId, buyerId, path: `/v1/sales/${this.saleId}/entry`, about: { tier } };
-    const body = { sku: 'QUEUED', quantity: 1, code };
+    const body = { sku: 'QUEUED', quantity: 1, code, pass: this.passFor(buyerId) };
     const { status } = await this.insist({ ...entry, action: 'enter', method: 'POST', body }, dice);
     if (status !== 201 || dice.chance(0.4)) return;
     await this.pause(dice.between(0, 1500));
     await this.insist({ ...entry, action: 'withdraw', method: 'DELETE' }, dice);
   }
 
-  private purchase(key: string, buyerId: string, { body, tier }: Wish): Call {
+  purchase(key: string, buyerId: string, { body, tier }: Wish): Call {
     const path = `/v1/sales/${this.saleId}/${body.items ? 'carts' : 'orders'}`;
-    return { action: 'purchase', intent: key, buyerId, method: 'POST', path, body, about: { tier } };
+    return {
+      action: 'purchase',
+      intent: key,
+      buyerId,
+      method: 'POST',
+      path,
+      body: { pass: this.passFor(buyerId), ...body },
+      about: { tier },
+    };
+  }
+
+  private passFor(buyerId: string): string | undefined {
+    return this.offer.terms.room && passOfTheHouse({ id: this.saleId, createdAt: this.createdAt }, buyerId);
   }
 
   /** Sends the call, now and then twice at once, until its outcome is known. */
-  private async insist(call: Call, dice: Dice): Promise<Exchange> {
+  async insist(call: Call, dice: Dice): Promise<Exchange> {
     // Retries throw their own dice, so that their number changes no later choice.
     const retries = dice.fork(`${call.action} ${dice.between(0, 1e9)}`);
     const untilKnown = async (): Promise<Exchange> => {
@@ -198,7 +215,7 @@ export class Workload {
     return first;
   }
 
-  private async send(call: Call, url?: string): Promise<Exchange> {
+  async send(call: Call, url?: string): Promise<Exchange> {
     const { action, intent, buyerId, method, path, body, about } = call;
     const sentAtMs = Date.now();
     const exchange: Exchange = {

@@ -38,6 +38,8 @@ it('refuses every other new rule too, and takes a plain edit', async () => {
     await shop.admin.post('/v1/admin/webhooks', { url: (await LocalServer.start()).url, test: true }, on),
     await shop.admin.patch(salePath, { access: [{ code: 'FANCLUB27' }] }, on),
     await shop.admin.patch(salePath, { groups: [{ id: 'runner' }] }, on),
+    await shop.admin.patch(salePath, { room: { admitPerSecond: 10 } }, on),
+    await shop.admin.patch(salePath, { line: 'waitlist', challenge: 'work' }, on),
     await shop.admin.put(`${salePath}/items/${SKU}`, { endsAt: inSeconds(600) }, on),
     await shop.admin.put(`${salePath}/items/TWIN`, { price: 1, stockOf: SKU }, on),
     await shop.admin.patch(`/v1/admin/orders/${order.id}`, { checkoutAdjustment: 800 }, on),

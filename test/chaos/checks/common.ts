@@ -12,6 +12,11 @@ export type FindingKind =
   /** Against an access rule, a slot, an expected amount or the line's pace. */
   | 'against_rules'
   | 'winner_refused'
+  /** A ticket that never became a pass, or did before its turn. */
+  | 'lost_place'
+  | 'front_moved_back'
+  /** An instance shows an older front than another has. */
+  | 'front_behind'
   | 'unasked'
   | 'expiry'
   /** An order expired, and so went on sale again, while we turned its payment away. */
