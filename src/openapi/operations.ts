@@ -24,6 +24,7 @@ const CACHING = { ETag: header('For `If-None-Match`.'), 'Cache-Control': header(
 const REPLY_HEADERS: Record<string, object> = {
   listSales: CACHING,
   getSale: CACHING,
+  getRoom: CACHING,
   createSale: LOCATION,
   rehearseSale: LOCATION,
   buy: LOCATION,
