@@ -64,6 +64,23 @@ groups:
           summary: MySQL has rejected {{ $value }} changes
           description: Run `flashsale audit` for the rows and the reasons. They are retried every ten seconds.
 
+      - alert: FlashsaleNotificationsRejected
+        expr: sum by (job, provider) (increase(flashsale_payment_notifications_total{result="rejected"}[5m])) > 0
+        labels: { severity: critical }
+        annotations:
+          summary: Payment notifications from {{ $labels.provider }} are rejected
+          description: The log names the cause. With a wrong key, paid orders expire, so mend it before the provider stops retrying. If the provider shows no failure, somebody else sent them.
+
+      - alert: FlashsaleWebhooksFailing
+        expr: |
+          sum by (job) (rate(flashsale_webhook_attempts_total{result="failed"}[5m]))
+            / sum by (job) (rate(flashsale_webhook_attempts_total[5m])) > 0.1
+        for: 1m
+        labels: { severity: warning }
+        annotations:
+          summary: '{{ $value | humanizePercentage }} of webhook attempts fail'
+          description: Your shop hears late of paid orders. The dashboard shows each endpoint's error, and can send again what waits.
+
       - alert: FlashsaleExpiryLate
         expr: max by (job) (flashsale_expiry_overdue_seconds) > 10
         for: 20s

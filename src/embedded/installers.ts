@@ -24,14 +24,13 @@ export function availableInstallers(name: ProgramName, cacheDir: string): Instal
 }
 
 export function manualInstructions(name: ProgramName): string {
-  const { apt, brew, variable } = PROGRAMS[name];
-  const debianPackage = name === 'redis-server' ? name : apt?.package;
+  const { debianPackage, docker, brew, variable } = PROGRAMS[name];
   return [
     'Install it with one of these commands, then try again:',
     ...(debianPackage ? [`  sudo apt-get install ${debianPackage}`] : []),
     `  brew install ${brew} && brew link --force ${brew}`,
     `Or install micromamba, which needs no root and lets flashsale fetch it, or set ${variable} to a copy.`,
-    `Or use Docker: ${name === 'k6' ? 'docker compose run --rm k6' : 'docker compose up'}`,
+    ...(docker ? [`Or use Docker: ${docker}`] : []),
   ].join('\n');
 }
 

@@ -1,4 +1,4 @@
-export type ProgramName = 'redis-server' | 'mysqld' | 'k6';
+export type ProgramName = 'redis-server' | 'mysqld' | 'k6' | 'prometheus';
 
 /** Receives a line of progress for the user. */
 export type Say = (line: string) => void;
@@ -13,6 +13,9 @@ interface Program {
   /** These Debian packages bring the program but no system service. */
   apt?: { package: string; installs: string };
   brew: string;
+  /** What a user can do by hand, if no installer works. */
+  debianPackage?: string;
+  docker?: string;
 }
 
 export const PROGRAMS: Record<ProgramName, Program> = {
@@ -24,6 +27,8 @@ export const PROGRAMS: Record<ProgramName, Program> = {
     // One binary serves as both; it acts on the name by which it is called.
     apt: { package: 'redis-tools', installs: '/usr/bin/redis-check-rdb' },
     brew: 'redis',
+    debianPackage: 'redis-server',
+    docker: 'docker compose up',
   },
   mysqld: {
     variable: 'FLASHSALE_MYSQLD',
@@ -35,6 +40,8 @@ export const PROGRAMS: Record<ProgramName, Program> = {
     conda: 'mysql-server=8.4',
     apt: { package: 'mariadb-server-core', installs: '/usr/sbin/mariadbd' },
     brew: 'mysql@8.4',
+    debianPackage: 'mariadb-server-core',
+    docker: 'docker compose up',
   },
   k6: {
     variable: 'FLASHSALE_K6',
@@ -43,6 +50,17 @@ export const PROGRAMS: Record<ProgramName, Program> = {
     isRecentEnough: (banner) => isAtLeast(/ v(\d+)\.(\d+)/.exec(banner), 0, 57),
     conda: 'k6>=1',
     brew: 'k6',
+    docker: 'docker compose run --rm k6',
+  },
+  // Only the tests run it.
+  prometheus: {
+    variable: 'FLASHSALE_PROMETHEUS',
+    commands: ['prometheus'],
+    // conda-forge's build states no version. 2.26 is the first to take `authorization` in a scrape's settings.
+    isRecentEnough: (banner) => / version +\(/.test(banner) || isAtLeast(/ version (\d+)\.(\d+)/.exec(banner), 2, 26),
+    conda: 'prometheus>=2.26',
+    brew: 'prometheus',
+    debianPackage: 'prometheus',
   },
 };
 

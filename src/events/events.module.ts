@@ -12,5 +12,6 @@ import { Webhooks } from './webhooks.js';
   imports: [IdsModule],
   controllers: [FeedController, WebhooksController],
   providers: [Webhooks, DeliveryQueue, DeliveryLog, WebhookSender, WebhookJobs],
+  exports: [WebhookJobs],
 })
 export class EventsModule {}

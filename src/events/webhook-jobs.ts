@@ -1,3 +1,4 @@
+import { EventEmitter } from 'node:events';
 import { Injectable, type OnApplicationShutdown, type OnModuleInit } from '@nestjs/common';
 import type { Queue } from 'bullmq';
 import { Settings } from '../config/settings.js';
@@ -28,7 +29,10 @@ interface WebhookJob {
  * slow one delays no other. A timer adds the jobs from what MySQL holds, so one that Redis loses is only added again.
  */
 @Injectable()
-export class WebhookJobs implements OnModuleInit, OnApplicationShutdown {
+export class WebhookJobs
+  extends EventEmitter<{ tried: [delivered: number, failed: number] }>
+  implements OnModuleInit, OnApplicationShutdown
+{
   private readonly looking: Repeater;
   private readonly trimming: Repeater;
   private readonly serving = new Set<Promise<void>>();
@@ -47,6 +51,7 @@ export class WebhookJobs implements OnModuleInit, OnApplicationShutdown {
     private readonly settings: Settings,
     private readonly log: Log,
   ) {
+    super();
     this.looking = new Repeater('looking for webhooks to send', LOOK_EVERY_MS, log, () => this.addJobs());
     this.trimming = new Repeater('trimming the delivery log', TRIM_EVERY_MS, log, () => this.trim());
   }
@@ -118,8 +123,9 @@ export class WebhookJobs implements OnModuleInit, OnApplicationShutdown {
       this.log.warn('a webhook answered 410, and is turned off', { webhookId });
     }
     await this.deliveries.record(webhookId, tried);
-    const cause = tried.find(({ error }) => error !== null)?.error;
-    if (cause) this.log.fault('a webhook', new Unavailable(cause), { webhookId });
+    const causes = tried.flatMap(({ error }) => error ?? []);
+    this.emit('tried', tried.length - causes.length, causes.length);
+    if (causes[0]) this.log.fault('a webhook', new Unavailable(causes[0]), { webhookId });
   }
 
   private async trim(): Promise<void> {

@@ -36,14 +36,15 @@ export class DeploymentMetrics {
       ),
       gauge('parked_changes', 'Changes that MySQL has rejected.', signs.parked),
       gauge('expiry_overdue_seconds', 'How long the most overdue order has waited to expire.', signs.overdueMs / 1000),
-      gauge('refunds_due', `Payments that wait for a refund, counted up to ${MAX_COUNTED_REFUNDS}.`, refundsDue),
+      gauge('refunds_due', `Real payments that wait for a refund, counted up to ${MAX_COUNTED_REFUNDS}.`, refundsDue),
     ];
   }
 
   private async refundsDue(): Promise<number | undefined> {
     try {
       const [row] = await this.database.query<{ count: string }>(
-        `SELECT COUNT(*) AS count FROM (SELECT 1 FROM payments WHERE status = 'refund_due' LIMIT ${MAX_COUNTED_REFUNDS}) AS due`,
+        `SELECT COUNT(*) AS count FROM (SELECT 1 FROM payments
+           WHERE status = 'refund_due' AND test IS NOT TRUE LIMIT ${MAX_COUNTED_REFUNDS}) AS due`,
         [],
         COUNT_TIMEOUT_MS,
       );

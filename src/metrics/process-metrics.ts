@@ -1,9 +1,11 @@
 import { Injectable } from '@nestjs/common';
 import { collectDefaultMetrics, Counter, Histogram, Registry } from 'prom-client';
+import { WebhookJobs } from '../events/webhook-jobs.js';
 import { Expiry } from '../expiry/expiry.js';
 import { EVENT_TYPES } from '../ledger/records/changes.js';
 import { Flusher } from '../ledger/flush/flusher.js';
 import { PurchaseReplies } from '../orders/purchase/purchase-replies.js';
+import { NOTIFICATION_RESULTS, NotificationResults, PROVIDERS } from '../payments/providers/notification-results.js';
 import { shareMetrics } from './process-relay.js';
 import { type MetricData, PurchaseCounts } from './purchase-counts.js';
 
@@ -19,9 +21,17 @@ export class ProcessMetrics {
   private readonly purchases = new PurchaseCounts();
   private readonly gather = shareMetrics(() => this.own());
 
-  constructor(replies: PurchaseReplies, expiry: Expiry, flusher: Flusher) {
+  constructor(
+    replies: PurchaseReplies,
+    expiry: Expiry,
+    flusher: Flusher,
+    notifications: NotificationResults,
+    webhooks: WebhookJobs,
+  ) {
     replies.on('answered', (_saleId, result, elapsedMs) => this.purchases.add(result, elapsedMs));
     this.countEvents(flusher);
+    this.countNotifications(notifications);
+    this.countWebhooks(webhooks);
     const lag = new Histogram({
       name: 'flashsale_expiry_lag_seconds',
       help: 'How long after its deadline the oldest order of each batch expired.',
@@ -63,5 +73,31 @@ export class ProcessMetrics {
       for (const { tag } of changes) counts.set(tag, (counts.get(tag) ?? 0) + 1);
       for (const type of EVENT_TYPES) if (counts.has(type)) events.inc({ type }, counts.get(type));
     });
+  }
+
+  private countNotifications(notifications: NotificationResults): void {
+    const counter = new Counter({
+      name: 'flashsale_payment_notifications_total',
+      help: 'Notifications from payment providers, by what became of them.',
+      labelNames: ['provider', 'result'],
+      registers: [this.registry],
+    });
+    for (const provider of PROVIDERS) for (const result of NOTIFICATION_RESULTS) counter.inc({ provider, result }, 0);
+    notifications.on('notified', (provider, result) => counter.inc({ provider, result }));
+  }
+
+  private countWebhooks(webhooks: WebhookJobs): void {
+    const counter = new Counter({
+      name: 'flashsale_webhook_attempts_total',
+      help: 'Attempts to deliver a webhook: delivered or failed.',
+      labelNames: ['result'],
+      registers: [this.registry],
+    });
+    const count = (delivered: number, failed: number): void => {
+      counter.inc({ result: 'delivered' }, delivered);
+      counter.inc({ result: 'failed' }, failed);
+    };
+    count(0, 0);
+    webhooks.on('tried', count);
   }
 }
