@@ -43,6 +43,17 @@ export function pickFile(page: Page, name: string, content: string | Buffer): Pr
   return page.getByRole('dialog').locator('input[type=file]').setInputFiles(file);
 }
 
+/** The service does its part of the next POST to this address. */
+export async function loseReply(page: Page, pattern: string): Promise<void> {
+  let isLost = false;
+  await page.route(pattern, async (route) => {
+    if (isLost || route.request().method() !== 'POST') return route.continue();
+    isLost = true;
+    await route.fetch();
+    await route.abort();
+  });
+}
+
 /** A service under `--demo` and a browser, for a `describe` block. */
 export function useDashboard(deployment?: DeploymentOptions) {
   const shop = useShop({ instances: [{ args: ['--demo'] }], ...deployment });

@@ -2,7 +2,7 @@ import type { Page } from 'playwright-core';
 import { answering, LocalServer } from '../integrate/local-server.js';
 import { bodyOf, outcomeOf, times, until } from '../support/index.js';
 import { describeInChromium } from './chromium.js';
-import { button, field, link, pickFile, row, shows, submit, useDashboard } from './dashboard.js';
+import { button, field, link, loseReply, pickFile, row, shows, submit, useDashboard } from './dashboard.js';
 
 const triangle = (lng: number) => ({
   type: 'Polygon',
@@ -15,17 +15,6 @@ const triangle = (lng: number) => ({
     ],
   ],
 });
-
-/** The service does its part of the next POST to this address. */
-async function loseReply(page: Page, pattern: string): Promise<void> {
-  let isLost = false;
-  await page.route(pattern, async (route) => {
-    if (isLost || route.request().method() !== 'POST') return route.continue();
-    isLost = true;
-    await route.fetch();
-    await route.abort();
-  });
-}
 
 async function startRegion(page: Page, id: string, content: string): Promise<void> {
   await button(page, 'Add region').click();

@@ -56,6 +56,9 @@ export const FIELD_ERRORS: Record<string, Wording> = {
   claim_needs_values: ['请至少填写一个值'],
   claim_values: ['值的数量或长度超出上限'],
   access_code: ['应为 {min} 到 {max} 个字符'],
+  room_with_draw: ['不能与抽签同时使用'],
+  challenge_alone: ['需要先启用等候室、排队或抽签', 'needs a waiting room, a waiting list or a draw'],
+  captcha_not_set: ['需要技术人员先设置 CAPTCHA_VERIFY_URL、CAPTCHA_SECRET 和 CAPTCHA_SITE_KEY'],
 
   // A file of items
   empty_file: ['内容为空'],

@@ -1,4 +1,4 @@
-import { DateTime } from 'luxon';
+import { DateTime, Duration } from 'luxon';
 import { decimalsOf, toMajor } from './money.js';
 import { locale, preferences } from './preferences.js';
 
@@ -14,6 +14,11 @@ export function formatMoney(minor: number, currency: string): string {
     minimumFractionDigits: decimals,
     maximumFractionDigits: decimals,
   }).format(toMajor(minor, currency));
+}
+
+export function formatDuration(seconds: number, unitDisplay: 'long' | 'short' = 'long'): string {
+  const duration = Duration.fromObject({ seconds }, { locale: locale() });
+  return (seconds === 0 ? duration : duration.rescale()).toHuman({ unitDisplay });
 }
 
 /** In the chosen zone. `pattern` is Luxon's. */

@@ -69,7 +69,17 @@ const MESSAGES: Message[] = [
   ],
   ['There can be at most {max} bans. Lift some first.', '黑名单最多 {max} 人，请先解除一些。'],
 
-  // The demo
+  // Rehearsing and erasing
+  ['No buyer can see a hidden sale.', '活动已隐藏，买家看不到。'],
+  [
+    "The sale holds money from a provider's live mode. Payments to refund first: {count}.",
+    '此活动收到过真实付款，请先退还这 {count} 笔。',
+    'The sale holds real money. Payments to refund first: {count}.',
+  ],
+  [
+    'The buyer has an order or an entry in a sale that has not closed: {sales}.',
+    '此买家在尚未关闭的活动中有订单或排队记录：{sales}。',
+  ],
   ['A crowd is still arriving.', '上一批模拟买家还在涌入。'],
   ['The sale has no active item.', '此活动没有在售的商品。'],
 

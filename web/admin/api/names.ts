@@ -29,6 +29,17 @@ export const FIELDS: Record<string, Text> = {
   stockOf: 'Shares the stock of',
   carts: 'Carts',
   linePerSecond: 'Orders from the line per second',
+  room: 'Waiting room',
+  'room.opensAt': 'Room opens',
+  'room.admitPerSecond': 'Buyers let in per second',
+  'room.passSeconds': 'Seconds to buy',
+  challenge: 'Check for scripts',
+  test: 'Test',
+  buyers: 'Buyers',
+  seconds: 'Seconds in which they come',
+  cancelled: 'Orders cancelled',
+  concurrency: 'Requests at once',
+  requestId: 'Request ID',
   items: 'Items',
   sku: 'SKU',
   // An item's change does not carry its currency.
@@ -91,9 +102,12 @@ export const VISIBILITIES: Record<string, Text> = {
   hidden: 'Hidden from buyers',
 };
 
+export const CHALLENGES: Record<string, Text> = { off: 'None', work: 'Proof of work', captcha: 'Captcha' };
+
 const CHOICES: Partial<Record<string, Record<string, Text>>> = {
   visibility: VISIBILITIES,
   line: { off: 'First come, first served', waitlist: 'Waiting list', draw: 'Draw' },
+  challenge: CHALLENGES,
   role: ROLE_NAMES,
   types: EVENTS,
 };

@@ -12,6 +12,7 @@ export class Refusal extends Error {
     readonly code: string,
     detail = '',
     readonly errors: FieldError[] = [],
+    readonly requestId: string | null = null,
   ) {
     super(detail);
   }
@@ -63,7 +64,12 @@ async function respond(method: string, url: string, { body, retryKey, token, sig
     detail?: string;
     errors?: FieldError[];
   };
-  throw new Refusal(problem.code ?? 'unreachable', problem.detail, problem.errors);
+  throw new Refusal(
+    problem.code ?? 'unreachable',
+    problem.detail,
+    problem.errors,
+    response.headers.get('x-request-id'),
+  );
 }
 
 const replays = new WeakSet<object>();

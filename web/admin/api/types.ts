@@ -2,6 +2,7 @@ import type * as client from '../../../src/client/index.js';
 
 export type {
   AuditReport,
+  Buyer,
   Cart,
   Delivery,
   Draw,
@@ -12,6 +13,9 @@ export type {
   OrderDetails,
   Page,
   Payment,
+  RoomFigures,
+  RoomRules,
+  SaleDeletion,
   StockReading,
   Webhook,
 } from '../../../src/client/index.js';

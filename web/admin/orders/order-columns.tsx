@@ -5,9 +5,18 @@ import { path, withQuery } from '../api/requests.js';
 import type { Order } from '../api/types.js';
 import { TextLink, TwoLines } from '../parts/layout.js';
 import { type Column, timeColumn } from '../parts/tables.js';
+import { TestMark } from '../parts/test-mark.js';
 
 export function OrderLink({ id }: { id: string }) {
   return <TextLink href={path`/orders/${id}`}>{id}</TextLink>;
+}
+
+export function OrderStatus({ order }: { order: Order }) {
+  return (
+    <TestMark of={order}>
+      <Status of={ORDER_STATUSES} value={order.status} />
+    </TestMark>
+  );
 }
 
 export function unitsOf({ sku, quantity }: Order): string {
@@ -34,7 +43,7 @@ export function orderColumns({ showsSale }: { showsSale: boolean }): Column<Orde
         </TwoLines>
       ),
     },
-    { title: t('Status'), cell: ({ status }) => <Status of={ORDER_STATUSES} value={status} /> },
+    { title: t('Status'), cell: (order) => <OrderStatus order={order} /> },
     { title: t('Buyer'), wraps: true, cell: ({ buyerId }) => buyerId },
     { title: t('Item'), cell: unitsOf },
     {

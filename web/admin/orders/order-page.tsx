@@ -2,7 +2,6 @@ import { SimpleGrid, Table } from '@mantine/core';
 import { IconCreditCard } from '@tabler/icons-react';
 import type { ReactNode } from 'react';
 import { formatMoney, formatTime } from '../../shared/format.js';
-import { ORDER_STATUSES, Status } from '../../shared/statuses.js';
 import { t } from '../../shared/text.js';
 import { path, useRead, withQuery } from '../api/requests.js';
 import type { Cart, OrderDetails } from '../api/types.js';
@@ -10,7 +9,7 @@ import { Page, Panel, TextLink } from '../parts/layout.js';
 import { Empty, Loaded } from '../parts/states.js';
 import { ListTable } from '../parts/tables.js';
 import { OrderActions } from './order-actions.js';
-import { orderColumns, unitsOf } from './order-columns.js';
+import { orderColumns, OrderStatus, unitsOf } from './order-columns.js';
 import { OrderHistory } from './order-history.js';
 import { paymentColumns } from './payment-columns.js';
 
@@ -26,7 +25,7 @@ function Facts({ order }: { order: OrderDetails }) {
     ],
     [
       t('Buyer'),
-      <TextLink key="buyer" href={withQuery('/orders', { buyerId: order.buyerId })}>
+      <TextLink key="buyer" href={withQuery('/orders', { buyerId: order.buyerId, test: order.test ? 'true' : null })}>
         {order.buyerId}
       </TextLink>,
     ],
@@ -75,7 +74,7 @@ export function OrderPage({ orderId }: { orderId: string }) {
     <Page
       title={t('Order {id}', { id: orderId })}
       back={{ href: '/orders', label: t('Orders') }}
-      badge={query.data && <Status of={ORDER_STATUSES} value={query.data.status} />}
+      badge={query.data && <OrderStatus order={query.data} />}
       actions={query.data && <OrderActions order={query.data} />}
     >
       <Loaded query={query}>

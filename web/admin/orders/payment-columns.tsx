@@ -7,6 +7,7 @@ import { IN_ROW, RoleButton } from '../parts/actions.js';
 import { openDialog } from '../parts/dialog.js';
 import { TwoLines } from '../parts/layout.js';
 import { type Column, timeColumn } from '../parts/tables.js';
+import { TestMark } from '../parts/test-mark.js';
 import { RefundDialog, RestockDialog } from './refund-dialogs.js';
 
 function RefundButtons({ payment }: { payment: Payment }) {
@@ -57,9 +58,11 @@ export function paymentColumns(): Column<Payment>[] {
     },
     {
       title: t('Status'),
-      cell: ({ status, reason }) => (
+      cell: ({ status, reason, test }) => (
         <TwoLines below={reason && nameOf(reason, REASONS)}>
-          <Status of={PAYMENT_STATUSES} value={status} />
+          <TestMark of={{ test }}>
+            <Status of={PAYMENT_STATUSES} value={status} />
+          </TestMark>
         </TwoLines>
       ),
     },

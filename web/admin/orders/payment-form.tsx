@@ -22,7 +22,7 @@ function adjustmentOf(typed: string, currency: string): number | undefined {
 
 /** The service takes one reference on several orders, since one transfer may pay for them all. */
 async function questionIfUsed(reference: string, order: Order): Promise<Question | undefined> {
-  const payments = await readAll<Payment>(withQuery('/payments', { reference }));
+  const payments = await readAll<Payment>(withQuery('/payments', { reference, test: String(order.test) }));
   const others = payments.filter(({ orderId }) => orderId !== (order.cartId ?? order.id));
   if (others.length === 0) return undefined;
   const named = others.map(({ orderId, amount, currency }) => `${orderId} (${formatMoney(amount, currency)})`);

@@ -13,8 +13,9 @@ export interface RefundFacts {
   recorded?: Activity;
 }
 
-export async function readPayment({ id, reference }: Payment): Promise<Payment> {
-  return (await readAll<Payment>(withQuery('/payments', { reference }))).find((payment) => payment.id === id)!;
+export async function readPayment({ id, reference, test }: Payment): Promise<Payment> {
+  const payments = await readAll<Payment>(withQuery('/payments', { reference, test: String(test) }));
+  return payments.find((payment) => payment.id === id)!;
 }
 
 async function ordersOf({ orderId, saleId, reason }: Payment): Promise<Order[]> {

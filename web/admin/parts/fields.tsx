@@ -13,11 +13,11 @@ export function required(value: string): string | null {
   return value.trim() === '' ? t('Fill this in') : null;
 }
 
-export function countFrom(min: number, { isOptional = false } = {}) {
+export function countFrom(min: number, { isOptional = false, max = MAX_COUNT } = {}) {
   return (typed: Count): string | null => {
     const count = countOrNull(typed);
-    const isGood = count === null ? isOptional : Number.isInteger(count) && count >= min && count <= MAX_COUNT;
-    return isGood ? null : t('Enter a whole number from {min} to {max}', { min, max: MAX_COUNT });
+    const isGood = count === null ? isOptional : Number.isInteger(count) && count >= min && count <= max;
+    return isGood ? null : t('Enter a whole number from {min} to {max}', { min, max });
   };
 }
 

@@ -9,6 +9,13 @@ export interface Filter {
   label: string;
   /** Makes it a choice, which applies at once. */
   options?: { value: string; label: string }[];
+  /** What a choice is called while none is made. */
+  unset?: string;
+}
+
+/** The service lists tests apart from the rest, never with them. */
+export function testFilter(): Filter {
+  return { name: 'test', label: t('Real or test'), unset: t('Real'), options: [{ value: 'true', label: t('Test') }] };
 }
 
 /** Filters live in the address, so that a search can be bookmarked, and is still there after going back. */
@@ -44,7 +51,7 @@ export function FilterBar({ filters }: { filters: Filter[] }) {
   return (
     <form role="search" onSubmit={apply}>
       <Group p="md" gap="xs" align="end">
-        {filters.map(({ name, label, options }) => {
+        {filters.map(({ name, label, options, unset = t('All') }) => {
           const value = search.get(name) ?? '';
           const input = { name, label, flex: '1 1 140px', maw: 240 };
           return options ? (
@@ -52,7 +59,7 @@ export function FilterBar({ filters }: { filters: Filter[] }) {
               key={name}
               {...input}
               value={value}
-              data={[{ value: '', label: t('All') }, ...options]}
+              data={[{ value: '', label: unset }, ...options]}
               onChange={(event) => event.target.form?.requestSubmit()}
             />
           ) : (

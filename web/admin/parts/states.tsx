@@ -27,7 +27,7 @@ function refusalOf(error: Error): Refusal {
 }
 
 export function Failure({ error, children }: { error: Error; children?: ReactNode }) {
-  const { code, message, errors } = refusalOf(error);
+  const { code, message, errors, requestId } = refusalOf(error);
   return (
     <Alert color="red" icon={<IconAlertTriangle />} title={nameOf(code, FAILURES)}>
       <Stack gap={4} align="start" mah={240} style={{ overflowY: 'auto' }}>
@@ -39,6 +39,11 @@ export function Failure({ error, children }: { error: Error; children?: ReactNod
         ))}
         {children}
       </Stack>
+      {requestId && (
+        <Text size="xs" c="dimmed" mt={6}>
+          {t('Request ID')}: <span style={{ userSelect: 'all' }}>{requestId}</span>
+        </Text>
+      )}
     </Alert>
   );
 }

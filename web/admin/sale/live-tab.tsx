@@ -8,6 +8,7 @@ import type { Sale, StockReading } from '../api/types.js';
 import { Figure, Panel } from '../parts/layout.js';
 import { Loaded } from '../parts/states.js';
 import { sum } from '../parts/sum.js';
+import { RoomPanel } from './room-panel.js';
 import { StockBars } from './stock-bars.js';
 import { orderSeries, TimeChart } from './time-chart.js';
 
@@ -34,6 +35,7 @@ const REFUSALS: [code: string, name: Phrase, color: string][] = [
   ['ended', 'Ended', 'gray.6'],
   ['banned', 'Banned', 'pink.6'],
   ['not_eligible', 'Not eligible', 'pink.3'],
+  ['pass_required', 'Not let in by the room', 'cyan.3'],
   ['price_changed', 'Price had changed', 'green.4'],
   ['outside_region', 'Outside the regions', 'lime.7'],
   ['rate_limited', 'Too many tries', 'grape.6'],
@@ -117,6 +119,7 @@ export function LiveTab({ sale }: { sale: Sale }) {
   return (
     <Stack>
       <Loaded query={stock}>{(reading) => <Totals reading={reading} />}</Loaded>
+      {sale.room && !isClosed && <RoomPanel sale={sale} />}
       {!isClosed && <Loaded query={activity}>{({ data }) => <Charts seconds={data} />}</Loaded>}
       {stock.data && <StockBars sale={sale} reading={stock.data} />}
     </Stack>

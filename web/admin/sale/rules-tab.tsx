@@ -1,10 +1,8 @@
 import { Code, SimpleGrid, Stack, Text } from '@mantine/core';
 import { IconPencil } from '@tabler/icons-react';
-import { Duration } from 'luxon';
 import type { ReactNode } from 'react';
 import { useLocation } from 'wouter';
-import { formatCount, formatTime } from '../../shared/format.js';
-import { locale } from '../../shared/preferences.js';
+import { formatCount, formatDuration, formatTime } from '../../shared/format.js';
 import { t } from '../../shared/text.js';
 import { valueName } from '../api/names.js';
 import { path } from '../api/requests.js';
@@ -18,11 +16,6 @@ const NAMED_SKUS = 12;
 
 function countOrNone(count: number | null): string {
   return count === null ? t('No limit') : formatCount(count);
-}
-
-function durationText(seconds: number): string {
-  const duration = Duration.fromObject({ seconds }, { locale: locale() });
-  return (seconds === 0 ? duration : duration.rescale()).toHuman();
 }
 
 function skusOf(items: Item[]): string {
@@ -43,14 +36,22 @@ function Settings({ sale }: { sale: Sale }) {
     [t('Limit per buyer'), countOrNone(sale.limitPerBuyer)],
     [t('Abandoned orders allowed'), countOrNone(sale.maxLapsedOrders)],
     [t('Regions'), sale.regionIds.join(', ') || t('Everywhere')],
-    [t('Time to pay'), durationText(sale.paymentWindowSeconds)],
-    [t('Late payments'), durationText(sale.latePaymentSeconds)],
+    [t('Time to pay'), formatDuration(sale.paymentWindowSeconds)],
+    [t('Late payments'), formatDuration(sale.latePaymentSeconds)],
     [t('Visibility'), valueName('visibility', sale.visibility)],
     [t('Show buyers how many units are left'), sale.showStock ? t('Yes') : t('No')],
     [t('Allow carts'), sale.carts ? t('Yes') : t('No')],
   ];
   if (sale.linePerSecond !== null)
     settings.push([t('Orders from the line per second'), formatCount(sale.linePerSecond)]);
+  if (sale.room) {
+    settings.push(
+      [t('Room opens'), formatTime(sale.room.opensAt)],
+      [t('Buyers let in per second'), formatCount(sale.room.admitPerSecond)],
+      [t('Time to buy'), formatDuration(sale.room.passSeconds)],
+    );
+  }
+  if (sale.challenge !== 'off') settings.push([t('Check for scripts'), valueName('challenge', sale.challenge)]);
   const edit = sale.status !== 'closed' && (
     <RoleButton needs="operator" icon={IconPencil} onClick={() => navigate(path`/sales/${sale.id}/edit`)}>
       {t('Edit sale')}

@@ -3,10 +3,12 @@ import { useForm } from '@mantine/form';
 import {
   IconCopy,
   IconDots,
+  IconFlask,
   IconPencil,
   IconPlayerPause,
   IconPlayerPlay,
   IconPlayerStop,
+  IconReceiptOff,
   IconSpeakerphone,
   IconTrash,
 } from '@tabler/icons-react';
@@ -21,6 +23,8 @@ import type { Sale } from '../api/types.js';
 import { ActionButton, ActionForm, confirm, RoleButton } from '../parts/actions.js';
 import { openDialog } from '../parts/dialog.js';
 import { required } from '../parts/fields.js';
+import { CancelUnpaidForm } from './cancel-unpaid.js';
+import { RehearsalForm, TestDeletionForm } from './rehearsal.js';
 
 function AnnouncementForm({ salePath }: { salePath: string }) {
   const [retryKey] = useState(() => randomId());
@@ -63,6 +67,11 @@ export function SaleActions({ sale }: { sale: Sale }) {
         done: t('The sale has ended.'),
       },
     );
+  const leave = () => {
+    navigate(sale.test ? '/sales?test=true' : '/sales');
+    // Or Back would show it until it is read again.
+    queries.removeQueries({ queryKey: [salePath] });
+  };
   const remove = () =>
     confirm(
       t('Delete this sale?'),
@@ -71,13 +80,11 @@ export function SaleActions({ sale }: { sale: Sale }) {
         submit: t('Delete'),
         run: () => request('DELETE', salePath),
         done: t('Deleted.'),
-        onDone: () => {
-          navigate('/sales');
-          // Or Back would show it until it is read again.
-          queries.removeQueries({ queryKey: [salePath] });
-        },
+        onDone: leave,
       },
     );
+  const removeTest = () =>
+    openDialog(t('Delete this test sale?'), <TestDeletionForm saleId={sale.id} onDone={leave} />);
 
   return (
     <>
@@ -114,6 +121,12 @@ export function SaleActions({ sale }: { sale: Sale }) {
             {t('Copy to a new sale')}
           </Menu.Item>
           <Menu.Item
+            leftSection={<IconFlask size={16} />}
+            onClick={() => openDialog(t('Rehearse this sale'), <RehearsalForm sale={sale} />)}
+          >
+            {t('Rehearse this sale')}
+          </Menu.Item>
+          <Menu.Item
             leftSection={<IconSpeakerphone size={16} />}
             disabled={isClosed}
             onClick={() => openDialog(t('Send an announcement'), <AnnouncementForm salePath={salePath} />)}
@@ -121,7 +134,15 @@ export function SaleActions({ sale }: { sale: Sale }) {
             {t('Send an announcement')}
           </Menu.Item>
           <Menu.Divider />
-          <Menu.Item color="red" leftSection={<IconTrash size={16} />} onClick={remove}>
+          <Menu.Item
+            color="red"
+            leftSection={<IconReceiptOff size={16} />}
+            disabled={isClosed}
+            onClick={() => openDialog(t('Cancel unpaid orders'), <CancelUnpaidForm sale={sale} />)}
+          >
+            {t('Cancel unpaid orders')}
+          </Menu.Item>
+          <Menu.Item color="red" leftSection={<IconTrash size={16} />} onClick={sale.test ? removeTest : remove}>
             {t('Delete')}
           </Menu.Item>
         </Menu.Dropdown>

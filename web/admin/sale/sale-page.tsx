@@ -9,10 +9,12 @@ import { path } from '../api/requests.js';
 import type { Sale } from '../api/types.js';
 import { OrderSearch } from '../orders/orders-page.js';
 import { Page } from '../parts/layout.js';
+import { TestMark } from '../parts/test-mark.js';
 import { WithSale } from '../sales/with-sale.js';
 import { ItemsTab } from './items-tab.js';
 import { LineTab } from './line-tab.js';
 import { LiveTab } from './live-tab.js';
+import { TestBanner } from './rehearsal.js';
 import { ReportsTab } from './reports-tab.js';
 import { RulesTab } from './rules-tab.js';
 import { SaleActions } from './sale-actions.js';
@@ -60,10 +62,15 @@ export function SalePage({ saleId, tab = '' }: { saleId: string; tab?: string })
         <Page
           title={sale.title}
           back={{ href: '/sales', label: t('Sales') }}
-          badge={<Status of={SALE_STATUSES} value={sale.status} />}
+          badge={
+            <TestMark of={sale}>
+              <Status of={SALE_STATUSES} value={sale.status} />
+            </TestMark>
+          }
           about={<Schedule sale={sale} />}
           actions={<SaleActions sale={sale} />}
         >
+          {sale.test && <TestBanner sale={sale} />}
           <Tabs value={shownTab} onChange={(chosen) => navigate(path`/sales/${saleId}/${chosen ?? ''}`)}>
             <Tabs.List mb="md">
               {Object.entries(TABS).map(([name, { label }]) => (

@@ -3,12 +3,15 @@ import { IconChevronDown } from '@tabler/icons-react';
 import { useState } from 'react';
 import { t, type Text } from '../../shared/text.js';
 import { TwoLines } from '../parts/layout.js';
+import { BLANK_ROOM } from './room-values.js';
 import { BLANK_ACCESS, BLANK_GROUP } from './rule-values.js';
 import type { SaleFormProps, SaleValues } from './sale-values.js';
 
 // The rules that a plain sale's form does not show.
 
 const RULES = {
+  room: ['Waiting room', 'Lets a crowd in fairly, at a pace that you set'],
+  challenge: ['Check for scripts', 'Asked once, on joining the room or the line'],
   access: ['Who may buy, and when', 'Members first, or a presale code'],
   groups: ['Groups', 'One limit for several items, such as all sizes of a style'],
   slots: ['Time slots', 'Items that go on sale at different times'],
@@ -31,23 +34,29 @@ export function rulesOfItems(items: Record<'startsAt' | 'endsAt' | 'stockOf', st
   ];
 }
 
-function rulesOf({ items, carts, linePerSecond }: SaleValues): Rule[] {
+function rulesOf({ items, carts, linePerSecond, challenge }: SaleValues): Rule[] {
   return [
     ...rulesOfItems(items),
     ...(carts ? (['carts'] as const) : []),
+    ...(challenge === 'off' ? [] : (['challenge'] as const)),
     ...(linePerSecond ? (['pace'] as const) : []),
   ];
 }
 
-/** A list is open while it has rows. Any other rule stays open once it is used or asked for. */
+/** A list is open while it has rows, and the room while there is one. Any other rule stays open once it is used or asked for. */
 export function useMoreRules(form: SaleFormProps['form']): MoreRules {
   const [opened, setOpened] = useState(() => rulesOf(form.values));
   return {
-    isOpen: (rule) => (rule === 'access' || rule === 'groups' ? form.values[rule].length > 0 : opened.includes(rule)),
+    isOpen: (rule) => {
+      if (rule === 'room') return form.values.room !== null;
+      return rule === 'access' || rule === 'groups' ? form.values[rule].length > 0 : opened.includes(rule);
+    },
     open: (rule) => {
       setOpened([...opened, rule]);
       if (rule === 'access') form.insertListItem('access', BLANK_ACCESS);
       if (rule === 'groups') form.insertListItem('groups', BLANK_GROUP);
+      if (rule === 'room') form.setFieldValue('room', BLANK_ROOM);
+      if (rule === 'challenge') form.setFieldValue('challenge', 'work');
       if (rule === 'carts') form.setFieldValue('carts', true);
     },
   };

@@ -10,6 +10,7 @@ import { Panel } from '../parts/layout.js';
 import { MultiPicker, Picker } from '../parts/picker.js';
 import { TimeZonePicker } from '../parts/time-zone-picker.js';
 import { type MoreRules, type Rule, RuleMenu } from './more-rules.js';
+import { ChallengeField } from './room-fields.js';
 import type { SaleFormProps } from './sale-values.js';
 
 const THREE_COLUMNS = { base: 1, sm: 3 };
@@ -50,6 +51,13 @@ export function BasicFields({ form, sale }: SaleFormProps) {
           value={sale?.endedAt ?? form.values.endsAt}
         />
       </SimpleGrid>
+      {!sale && form.getInitialValues().test && (
+        <Switch
+          label={t('Test sale')}
+          description={t('Turn this off to make the copy a real sale. It cannot change later.')}
+          {...form.getInputProps('test', { type: 'checkbox' })}
+        />
+      )}
     </Panel>
   );
 }
@@ -61,6 +69,8 @@ export function FairnessFields({ form, sale, rules }: SaleFormProps & { rules: M
   // A new sale's form offers groups beside its items.
   if (sale) offered.push('groups');
   if (form.values.line !== 'off') offered.push('pace');
+  if (form.values.line !== 'draw') offered.push('room');
+  if (form.values.line !== 'off' || form.values.room) offered.push('challenge');
   return (
     <Panel title={t('Who gets a unit')} actions={<RuleMenu label={t('More rules')} offered={offered} rules={rules} />}>
       <Radio.Group aria-label={t('Who gets a unit')} {...form.getInputProps('line')}>
@@ -116,6 +126,7 @@ export function FairnessFields({ form, sale, rules }: SaleFormProps & { rules: M
             {...form.getInputProps('linePerSecond')}
           />
         )}
+        {rules.isOpen('challenge') && <ChallengeField form={form} />}
       </SimpleGrid>
       {rules.isOpen('carts') && (
         <Switch

@@ -10,24 +10,25 @@ import { t } from '../../shared/text.js';
 import { path, request } from '../api/requests.js';
 import type { Sale } from '../api/types.js';
 import { ActionForm } from '../parts/actions.js';
-import { changedFields } from '../parts/fields.js';
 import { Page } from '../parts/layout.js';
 import type { Question } from '../parts/question.js';
 import { Empty } from '../parts/states.js';
+import { TestMark } from '../parts/test-mark.js';
 import { type Created, useCreateSale } from './create-sale.js';
 import { ItemRows } from './item-rows.js';
 import { useMoreRules } from './more-rules.js';
+import { RoomFields } from './room-fields.js';
 import { AccessRows, GroupRows } from './rule-rows.js';
 import { BasicFields, FairnessFields, PaymentFields } from './sale-fields.js';
 import {
   blankSale,
   copiedSale,
+  editBody,
   movedTimes,
   newSaleErrors,
   type SaleFormProps,
   type SaleValues,
   saleValues,
-  settingsBody,
   settingsErrors,
 } from './sale-values.js';
 import { WithSale } from './with-sale.js';
@@ -49,11 +50,17 @@ function pastTimeQuestion({ startsAt = '', endsAt = '' }: Partial<SaleValues>, n
   return undefined;
 }
 
+function roomRemovalQuestion(): Question {
+  const consequence = t('Everyone who waits can then buy at the same moment, in no order.');
+  return { title: t('Remove the room of a running sale?'), consequence, yes: t('Remove the room') };
+}
+
 /** A copy's slots were placed for the start that the form began with. */
 function MoveTimesOffer({ form }: SaleFormProps) {
-  const { startsAt, items, access } = form.values;
+  const { startsAt, items, access, room } = form.values;
   const [placedFor, setPlacedFor] = useState(startsAt);
-  const hasTimes = items.some((item) => item.startsAt || item.endsAt) || access.some((rule) => rule.startsAt);
+  const hasTimes =
+    items.some((item) => item.startsAt || item.endsAt) || access.some((rule) => rule.startsAt) || room?.opensAt;
   if (!hasTimes || !startsAt || startsAt === placedFor) return null;
   const move = () => {
     form.setValues(movedTimes(form.values, placedFor));
@@ -62,7 +69,7 @@ function MoveTimesOffer({ form }: SaleFormProps) {
   return (
     <Alert role="status">
       <Group justify="space-between">
-        {t('The start has moved, but the times of the slots and rules have not.')}
+        {t('The start has moved, but the times of the slots, rules or room have not.')}
         <Button size="xs" onClick={move}>
           {t('Move them too')}
         </Button>
@@ -94,7 +101,7 @@ export function NewSalePage({ from }: { from?: SaleValues }) {
     navigate(path`/sales/${sale.id}/items`);
   };
   return (
-    <Page title={t('New sale')} back={{ href: '/sales', label: t('Sales') }}>
+    <Page title={t('New sale')} badge={<TestMark of={form.values} />} back={{ href: '/sales', label: t('Sales') }}>
       <ActionForm
         form={form}
         submit={t('Create sale')}
@@ -108,6 +115,7 @@ export function NewSalePage({ from }: { from?: SaleValues }) {
         <GroupRows form={form} />
         <ItemRows form={form} rules={rules} />
         <FairnessFields form={form} rules={rules} />
+        <RoomFields form={form} />
         <AccessRows form={form} />
         <PaymentFields form={form} />
       </ActionForm>
@@ -131,18 +139,22 @@ export function EditSalePage({ saleId }: { saleId: string }) {
 function EditSale({ sale }: { sale: Sale }) {
   const [, navigate] = useLocation();
   const [before] = useState(() => saleValues(sale));
-  const form = useForm({ initialValues: before, validate: settingsErrors });
+  const form = useForm({ initialValues: before, validate: (values) => settingsErrors(values, before) });
   const rules = useMoreRules(form);
   const nowMs = useServerNow();
   const salePath = path`/sales/${sale.id}`;
-  const body = changedFields(settingsBody(before), settingsBody(form.values));
+  const body = editBody(before, form.values);
+  const freesCrowd = body.room === null && (sale.status === 'live' || sale.status === 'paused');
   const leave = () => navigate(salePath);
   return (
-    <Page title={t('Edit sale')} back={{ href: salePath, label: sale.title }}>
+    <Page title={t('Edit sale')} badge={<TestMark of={sale} />} back={{ href: salePath, label: sale.title }}>
       <ActionForm
         form={form}
         submit={t('Save')}
-        question={() => pastTimeQuestion({ startsAt: body.startsAt, endsAt: body.endsAt }, nowMs())}
+        question={() =>
+          pastTimeQuestion({ startsAt: body.startsAt, endsAt: body.endsAt }, nowMs()) ??
+          (freesCrowd ? roomRemovalQuestion() : undefined)
+        }
         run={() => request<Sale>('PATCH', salePath, { body })}
         done={t('Saved.')}
         onDone={leave}
@@ -150,6 +162,7 @@ function EditSale({ sale }: { sale: Sale }) {
       >
         <BasicFields form={form} sale={sale} />
         <FairnessFields form={form} sale={sale} rules={rules} />
+        <RoomFields form={form} sale={sale} />
         <AccessRows form={form} />
         <GroupRows form={form} />
         <PaymentFields form={form} />

@@ -4,8 +4,9 @@ import { type Count, countOrNull } from '../../shared/count.js';
 import { preferences } from '../../shared/preferences.js';
 import { t } from '../../shared/text.js';
 import type { Sale } from '../api/types.js';
-import { countFrom, required, slugError } from '../parts/fields.js';
+import { changedFields, countFrom, required, slugError } from '../parts/fields.js';
 import { BLANK_ITEM, itemBody, itemErrors, itemFrame, type ItemValues, itemValues } from './item-values.js';
+import { roomBody, roomErrors, type RoomValues } from './room-values.js';
 import {
   accessBody,
   accessErrors,
@@ -24,10 +25,13 @@ const MAX_TITLE_LENGTH = 200;
 type CountName = 'limitPerBuyer' | 'maxLapsedOrders' | 'linePerSecond';
 
 export interface SaleValues
-  extends Omit<Sale, CountName | 'items' | 'access' | 'groups' | 'status' | 'endedAt'>, Record<CountName, Count> {
+  extends
+    Omit<Sale, CountName | 'items' | 'access' | 'groups' | 'room' | 'status' | 'endedAt'>,
+    Record<CountName, Count> {
   items: ItemValues[];
   access: AccessValues[];
   groups: GroupValues[];
+  room: RoomValues | null;
 }
 
 export interface SaleFormProps {
@@ -59,6 +63,9 @@ export function blankSale(): SaleValues {
     metadata: {},
     carts: false,
     linePerSecond: '',
+    room: null,
+    challenge: 'off',
+    test: false,
     access: [],
     groups: [],
     items: [BLANK_ITEM],
@@ -77,13 +84,14 @@ export function saleValues(sale: Sale): SaleValues {
   };
 }
 
-/** The slots and the access rules, as far from the sale's start as they were from `formerStart`. */
-export function movedTimes(sale: SaleValues, formerStart: string): Pick<SaleValues, 'items' | 'access'> {
+/** The slots, the access rules and the room's opening, as far from the sale's start as they were from `formerStart`. */
+export function movedTimes(sale: SaleValues, formerStart: string): Pick<SaleValues, 'items' | 'access' | 'room'> {
   const byMs = Date.parse(sale.startsAt) - Date.parse(formerStart);
   const moved = (time: string) => time && new Date(Date.parse(time) + byMs).toISOString();
   return {
     items: sale.items.map((item) => ({ ...item, startsAt: moved(item.startsAt), endsAt: moved(item.endsAt) })),
     access: sale.access.map((rule) => ({ ...rule, startsAt: moved(rule.startsAt) })),
+    room: sale.room && { ...sale.room, opensAt: moved(sale.room.opensAt) },
   };
 }
 
@@ -110,8 +118,8 @@ export function trimmed(sale: SaleValues): SaleValues {
 }
 
 /** The fields that can also be changed later. */
-export function settingsBody(sale: SaleValues) {
-  const { title, startsAt, endsAt, visibility, showStock, line, regionIds, metadata, carts } = sale;
+function settingsBody(sale: SaleValues) {
+  const { title, startsAt, endsAt, visibility, showStock, line, regionIds, metadata, carts, challenge } = sale;
   return {
     title: title.trim(),
     startsAt,
@@ -122,6 +130,8 @@ export function settingsBody(sale: SaleValues) {
     regionIds,
     metadata,
     carts,
+    challenge,
+    room: sale.room && roomBody(sale.room),
     access: sale.access.map(accessBody),
     groups: sale.groups.map(groupBody),
     linePerSecond: countOrNull(sale.linePerSecond),
@@ -132,9 +142,15 @@ export function settingsBody(sale: SaleValues) {
   };
 }
 
+/** Within the room too, whose rate a colleague may be changing. */
+export function editBody(before: SaleValues, after: SaleValues) {
+  const body = changedFields(settingsBody(before), settingsBody(after));
+  return body.room && before.room ? { ...body, room: changedFields(roomBody(before.room), body.room) } : body;
+}
+
 export function newSaleBody(sale: SaleValues) {
-  const { id, currency, items } = trimmed(sale);
-  return { id, currency, items: items.map((item) => itemBody(item, currency)), ...settingsBody(sale) };
+  const { id, currency, test, items } = trimmed(sale);
+  return { id, currency, test, items: items.map((item) => itemBody(item, currency)), ...settingsBody(sale) };
 }
 
 function errorsOfList<Row>(name: string, rows: Row[], errorsOf: (row: Row, index: number) => FormErrors): FormErrors {
@@ -150,7 +166,7 @@ function durationError(seconds: number, minSeconds: number): string | null {
   return t('Enter a time of up to 7 days');
 }
 
-export function settingsErrors(sale: SaleValues): FormErrors {
+export function settingsErrors(sale: SaleValues, saved?: SaleValues): FormErrors {
   const isBackwards = Date.parse(sale.endsAt) <= Date.parse(sale.startsAt);
   const groupIds = sale.groups.map(({ id }) => id.trim());
   return {
@@ -163,6 +179,7 @@ export function settingsErrors(sale: SaleValues): FormErrors {
     limitPerBuyer: countFrom(1, { isOptional: true })(sale.limitPerBuyer),
     maxLapsedOrders: countFrom(1, { isOptional: true })(sale.maxLapsedOrders),
     linePerSecond: countFrom(1, { isOptional: true })(sale.linePerSecond),
+    ...(sale.room && roomErrors(sale.room, sale.endsAt, Boolean(saved?.room))),
     ...errorsOfList('access', sale.access, (rule) => accessErrors(rule, sale)),
     ...errorsOfList('groups', sale.groups, (group, index) =>
       groupErrors(group, sale, groupIds.indexOf(group.id.trim()) < index),

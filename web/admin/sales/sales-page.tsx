@@ -6,11 +6,12 @@ import { t } from '../../shared/text.js';
 import { path, withQuery } from '../api/requests.js';
 import type { Sale } from '../api/types.js';
 import { RoleButton } from '../parts/actions.js';
-import { FilterBar, useFilters } from '../parts/filters.js';
+import { FilterBar, testFilter, useFilters } from '../parts/filters.js';
 import { Page, Panel, TextLink, TwoLines } from '../parts/layout.js';
 import { Empty } from '../parts/states.js';
 import { sum } from '../parts/sum.js';
 import { PagedTable, timeColumn } from '../parts/tables.js';
+import { TestMark } from '../parts/test-mark.js';
 
 const SALES_EVERY_MS = 10_000;
 
@@ -28,7 +29,7 @@ function UnitsTaken({ sale }: { sale: Sale }) {
 
 export function SalesPage() {
   const [, navigate] = useLocation();
-  const { status } = useFilters();
+  const { status, test } = useFilters();
   return (
     <Page
       title={t('Sales')}
@@ -39,9 +40,11 @@ export function SalesPage() {
       }
     >
       <Panel flush>
-        <FilterBar filters={[{ name: 'status', label: t('Status'), options: statusOptions(SALE_STATUSES) }]} />
+        <FilterBar
+          filters={[{ name: 'status', label: t('Status'), options: statusOptions(SALE_STATUSES) }, testFilter()]}
+        />
         <PagedTable<Sale>
-          url={withQuery('/sales', { status })}
+          url={withQuery('/sales', { status, test })}
           everyMs={SALES_EVERY_MS}
           keyOf={({ id }) => id}
           columns={[
@@ -54,14 +57,26 @@ export function SalesPage() {
                 </TwoLines>
               ),
             },
-            { title: t('Status'), cell: (sale) => <Status of={SALE_STATUSES} value={sale.status} /> },
+            {
+              title: t('Status'),
+              cell: (sale) => (
+                <TestMark of={sale}>
+                  <Status of={SALE_STATUSES} value={sale.status} />
+                </TestMark>
+              ),
+            },
             timeColumn(t('Starts'), (sale) => sale.startsAt),
             timeColumn(t('Ends'), (sale) => sale.endedAt ?? sale.endsAt),
             { title: t('Units taken'), cell: (sale) => <UnitsTaken sale={sale} /> },
           ]}
           empty={
-            <Empty icon={IconBolt} title={status ? t('No sale has this status') : t('No sales yet')}>
-              {t('A sale offers a few items, with limited stock, from a set time.')}
+            <Empty
+              icon={IconBolt}
+              title={status ? t('No sale has this status') : test ? t('No test sales') : t('No sales yet')}
+            >
+              {test
+                ? t('To make one, open a sale and choose “Rehearse this sale”.')
+                : t('A sale offers a few items, with limited stock, from a set time.')}
             </Empty>
           }
         />

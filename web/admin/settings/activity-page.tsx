@@ -7,11 +7,11 @@ import { path, withQuery } from '../api/requests.js';
 import { callerName, ROLE_NAMES } from '../api/session.js';
 import type { Activity } from '../api/types.js';
 import { OrderLink } from '../orders/order-columns.js';
+import { visibleId } from '../parts/buyer-id.js';
 import { FilterBar, useFilters } from '../parts/filters.js';
 import { Page, Panel, TextLink, TwoLines } from '../parts/layout.js';
 import { EmptyOfSale } from '../parts/states.js';
 import { PagedTable, timeColumn } from '../parts/tables.js';
-import { visibleId } from './bans-page.js';
 
 /** By operation id. */
 const ACTIONS: Record<string, Text> = {
@@ -21,6 +21,8 @@ const ACTIONS: Record<string, Text> = {
   pauseSale: 'Pause',
   resumeSale: 'Resume',
   endSale: 'End sale',
+  rehearseSale: 'Rehearse this sale',
+  sendCrowd: 'Send a crowd',
   putItem: 'Edit item',
   deleteItem: 'Delete item',
   importItems: 'Import items',
@@ -30,10 +32,12 @@ const ACTIONS: Record<string, Text> = {
   buyCartForBuyer: 'Cart for a buyer',
   updateOrder: 'Edit order',
   cancelAnyOrder: 'Cancel order',
+  cancelUnpaid: 'Cancel unpaid orders',
   recordPayment: 'Record payment',
   recordRefund: 'Record refund',
   banBuyer: 'Ban buyer',
   liftBan: 'Lift ban',
+  eraseBuyer: 'Erase buyer',
   putRegion: 'Add or replace region',
   deleteRegion: 'Delete region',
   createKey: 'Create key',
@@ -84,7 +88,7 @@ function Details({ entry }: { entry: Activity }) {
 }
 
 export function ActivityPage() {
-  const { saleId, action } = useFilters();
+  const { saleId, action, requestId } = useFilters();
   const actions = Object.entries(ACTIONS).map(([value, name]) => ({ value, label: t(name) }));
   return (
     <Page title={t('Activity log')} about={t('Who changed what, newest first.')}>
@@ -93,10 +97,11 @@ export function ActivityPage() {
           filters={[
             { name: 'action', label: t('Action'), options: actions },
             { name: 'saleId', label: t('Sale ID') },
+            { name: 'requestId', label: t('Request ID') },
           ]}
         />
         <PagedTable<Activity>
-          url={withQuery('/activity', { saleId: saleId?.trim(), action })}
+          url={withQuery('/activity', { saleId: saleId?.trim(), action, requestId: requestId?.trim() })}
           keyOf={({ id }) => id}
           columns={[
             timeColumn(t('Time'), (entry) => entry.createdAt),

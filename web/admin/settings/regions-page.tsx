@@ -27,7 +27,9 @@ interface Region {
 
 async function questionIfTaken(id: string): Promise<Question | undefined> {
   if (!(await readAll<Region>('/regions')).some((region) => region.id === id)) return undefined;
-  const lists = ['live', 'paused', 'scheduled'].map((status) => readAll<Sale>(withQuery('/sales', { status })));
+  const lists = ['live', 'paused', 'scheduled'].flatMap((status) =>
+    ['false', 'true'].map((test) => readAll<Sale>(withQuery('/sales', { status, test }))),
+  );
   const sales = (await Promise.all(lists)).flat().filter(({ regionIds }) => regionIds.includes(id));
   return {
     title: t('Replace the region {id}?', { id }),

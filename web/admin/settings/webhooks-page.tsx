@@ -2,6 +2,7 @@ import { Checkbox, SimpleGrid, TextInput } from '@mantine/core';
 import { useForm } from '@mantine/form';
 import { IconPlus, IconWebhook } from '@tabler/icons-react';
 import { useState } from 'react';
+import { countOrNull } from '../../shared/count.js';
 import { randomId } from '../../shared/random-id.js';
 import { Status, type Statuses } from '../../shared/statuses.js';
 import { nameOf, serviceText, t } from '../../shared/text.js';
@@ -10,11 +11,15 @@ import { path, request } from '../api/requests.js';
 import type { ListedWebhook, Webhook } from '../api/types.js';
 import { ActionForm, confirm, IN_ROW, RoleButton } from '../parts/actions.js';
 import { openDialog } from '../parts/dialog.js';
+import { CountField, countFrom } from '../parts/fields.js';
 import { Page, Panel, TextLink, TwoLines } from '../parts/layout.js';
 import { Empty } from '../parts/states.js';
 import { PagedTable, timeColumn } from '../parts/tables.js';
+import { TestMark } from '../parts/test-mark.js';
 import { SendAllButton } from './deliveries-page.js';
 import { showSecret } from './secret.js';
+
+const CONCURRENCY = { usual: 32, max: 256 };
 
 const HEALTH: Statuses = {
   working: ['Working', 'green'],
@@ -22,14 +27,17 @@ const HEALTH: Statuses = {
   off: ['Turned off', 'red'],
 };
 
-function Health({ webhook: { active, error, undelivered } }: { webhook: ListedWebhook }) {
+function Health({ webhook }: { webhook: ListedWebhook }) {
+  const { active, error, undelivered } = webhook;
   const notes = [
     active ? error && serviceText(error) : t('It answered 410. Sending again turns it on.'),
     undelivered > 0 && t('Not delivered yet: {count}', { count: undelivered }),
   ];
   return (
     <TwoLines below={notes.filter(Boolean).join(' · ')}>
-      <Status of={HEALTH} value={!active ? 'off' : error ? 'failing' : 'working'} />
+      <TestMark of={webhook}>
+        <Status of={HEALTH} value={!active ? 'off' : error ? 'failing' : 'working'} />
+      </TestMark>
     </TwoLines>
   );
 }
@@ -37,13 +45,19 @@ function Health({ webhook: { active, error, undelivered } }: { webhook: ListedWe
 function WebhookForm() {
   const [retryKey] = useState(() => randomId());
   const form = useForm({
-    initialValues: { url: '', types: [] as string[] },
+    initialValues: { url: '', types: [] as string[], concurrency: '', test: false },
     validate: {
       url: (url) => (/^https?:\/\/./.test(url.trim()) ? null : t('Enter an address that starts with https://')),
+      concurrency: countFrom(1, { isOptional: true, max: CONCURRENCY.max }),
     },
   });
-  const { url, types } = form.values;
-  const body = { url: url.trim(), types: types.length > 0 ? types : undefined };
+  const { url, types, concurrency, test } = form.values;
+  const body = {
+    url: url.trim(),
+    types: types.length > 0 ? types : undefined,
+    concurrency: countOrNull(concurrency) ?? undefined,
+    test,
+  };
   return (
     <ActionForm
       form={form}
@@ -69,6 +83,17 @@ function WebhookForm() {
           ))}
         </SimpleGrid>
       </Checkbox.Group>
+      <CountField
+        label={t('Requests at once')}
+        placeholder={String(CONCURRENCY.usual)}
+        description={t('Lower it if your server cannot take that many.')}
+        {...form.getInputProps('concurrency')}
+      />
+      <Checkbox
+        label={t('For test sales only')}
+        description={t('It then gets no real event. Other webhooks get no test event.')}
+        {...form.getInputProps('test', { type: 'checkbox' })}
+      />
     </ActionForm>
   );
 }
@@ -102,7 +127,13 @@ export function WebhooksPage() {
           url="/webhooks"
           keyOf={({ id }) => id}
           columns={[
-            { title: t('Address'), wraps: true, cell: ({ url }) => url },
+            {
+              title: t('Address'),
+              wraps: true,
+              cell: ({ url, concurrency }) => (
+                <TwoLines below={t('Up to {count} requests at once', { count: concurrency })}>{url}</TwoLines>
+              ),
+            },
             { title: t('Status'), wraps: true, cell: (webhook) => <Health webhook={webhook} /> },
             {
               title: t('Events'),

@@ -182,7 +182,7 @@ export const BACK_OFFICE = {
 
   // admin/settings
   'Add or replace region': '添加或替换区域',
-  'This ID can be banned only through the API': '此 ID 只能通过 API 拉黑',
+  'This ID works only through the API': '此 ID 只能通过 API 操作',
   '{buyer} is banned.': '已拉黑 {buyer}。',
   'The spaces around it are part of the ID': '前后的空格是 ID 的一部分',
   'Unless you tick this, they are dropped.': '不勾选则去掉这些空格。',

@@ -234,7 +234,8 @@ export const SELLING = {
     '填写的开始时间已过。活动会立即开始，之后不能再修改开始时间。',
   'Start this sale now?': '立即开始此活动？',
   'Start sale': '开始活动',
-  'The start has moved, but the times of the slots and rules have not.': '开始时间已修改，但场次和规则的时间没有变。',
+  'The start has moved, but the times of the slots, rules or room have not.':
+    '开始时间已修改，但场次、规则或等候室的时间没有变。',
   'Move them too': '一并平移',
   'An earlier try made this sale. What you changed after it is not saved.':
     '此活动已由之前的一次提交创建，之后所做的修改没有保存。',
