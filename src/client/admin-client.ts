@@ -172,7 +172,8 @@ export class AdminClient {
   }
 
   listPayments(
-    query?: Filters<api.Payment, 'saleId' | 'status' | 'reference'> & api.Period,
+    query?: Filters<api.Payment, 'saleId' | 'status' | 'provider' | 'reason' | 'reference' | 'test'> &
+      api.Period & { withRefunds?: boolean },
     options?: CallOptions,
   ): Promise<Result<api.Page<api.Payment>>> {
     return this.transport.call('GET', '/v1/admin/payments', { ...options, query });

@@ -7,6 +7,14 @@ export function markReplayed(reply: FastifyReply, isReplay: boolean): void {
   if (isReplay) void reply.header('idempotent-replayed', 'true');
 }
 
+/** For a `@Direct()` route. */
+export function sendJson(reply: FastifyReply, status: number, value: unknown): void {
+  void reply
+    .code(status)
+    .headers({ 'content-type': JSON_TYPE, 'cache-control': 'no-store' })
+    .send(JSON.stringify(value));
+}
+
 /** A public reply that is serialized once, sent to many, and may be kept by a CDN for a second. */
 export class CacheableReply {
   private readonly body: string;

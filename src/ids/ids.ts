@@ -1,6 +1,7 @@
 import { Injectable, type OnApplicationShutdown, type OnModuleInit } from '@nestjs/common';
 import { Database } from '../database/database.js';
 import { FORMAT } from '../database/format.js';
+import { Batcher } from '../runtime/batcher.js';
 import { Log } from '../runtime/log.js';
 import { Repeater } from '../runtime/repeater.js';
 import { Unavailable } from '../runtime/unavailable.js';
@@ -10,6 +11,7 @@ import { type NodeGrant, Snowflake } from './snowflake.js';
 const LEASE_MS = 10 * 60_000;
 const RENEW_AFTER_MS = 10_000;
 const CHECK_EVERY_MS = 1000;
+const NODES_PER_READ = 256;
 
 /**
  * Snowflake ids under a node number that is leased in MySQL as a range of timestamps.
@@ -20,6 +22,7 @@ export class Ids implements OnModuleInit, OnApplicationShutdown {
   private readonly snowflake = new Snowflake({ clock: Date.now });
   private grant?: NodeGrant;
   private readonly renewing: Repeater;
+  private readonly leaseEnds = new Batcher(NODES_PER_READ, (nodes: number[]) => this.readLeaseEnds(nodes));
 
   constructor(
     private readonly database: Database,
@@ -38,6 +41,19 @@ export class Ids implements OnModuleInit, OnApplicationShutdown {
     return id;
   }
 
+  /** No other process can have made it. */
+  isOwn(id: string): boolean {
+    const { node, timeMs } = this.snowflake.partsOf(id);
+    return node === this.grant?.node && timeMs >= this.grant.fromMs && timeMs <= this.grant.untilMs;
+  }
+
+  /** Whether any process can have made this id in the last `withinMs`. A lease's end tells its holder's own clock. */
+  async mayBeFromLast(withinMs: number, id: string): Promise<boolean> {
+    const { node, timeMs } = this.snowflake.partsOf(id);
+    const untilMs = await this.leaseEnds.add(node);
+    return timeMs <= untilMs && timeMs >= untilMs - LEASE_MS - withinMs;
+  }
+
   async onModuleInit(): Promise<void> {
     await this.renew();
     this.renewing.start();
@@ -45,6 +61,15 @@ export class Ids implements OnModuleInit, OnApplicationShutdown {
 
   onApplicationShutdown(): Promise<void> {
     return this.renewing.stop();
+  }
+
+  private async readLeaseEnds(nodes: number[]): Promise<number[]> {
+    const rows = await this.database.query<{ node: number; leased_until: string }>(
+      'SELECT node, leased_until FROM id_nodes WHERE node IN (?)',
+      [nodes],
+    );
+    const ends = new Map(rows.map((row) => [row.node, Number(row.leased_until)]));
+    return nodes.map((node) => ends.get(node)!);
   }
 
   private async renew(): Promise<void> {

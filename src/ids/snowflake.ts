@@ -77,6 +77,14 @@ export class Snowflake {
     this.prefix = undefined;
   }
 
+  partsOf(id: string): { node: number; timeMs: number } {
+    const bits = BigInt(id);
+    return {
+      node: Number((bits >> this.nodeShift) & BigInt(this.maxNode)),
+      timeMs: Number(bits >> this.timeShift) + this.epochMs,
+    };
+  }
+
   /** A new id in decimal, or undefined with no grant or past its range. */
   next(): string | undefined {
     const timestampMs = this.nextTimestampMs();

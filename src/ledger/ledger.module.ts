@@ -12,6 +12,6 @@ import { Verifier } from './recovery/verifier.js';
 
 @Module({
   providers: [SaleStore, Flusher, FlushJobs, Verifier, MissingSales, OpenSales, Ledger, Outages, Sweep, Audit],
-  exports: [Ledger, Flusher, OpenSales, Outages, Sweep, Audit],
+  exports: [Ledger, Flusher, OpenSales, Outages, Sweep, Audit, SaleStore],
 })
 export class LedgerModule {}

@@ -19,6 +19,10 @@ import { FIRST_FORMAT } from '../database/format.js';
 import { FormatNeeded, raiseFormat } from './formats.js';
 
 const FIRST_LOOK_MS = 500;
+// A payment waits for its sale's whole backlog, so large changes may run only this far ahead of MySQL.
+const MAX_BULK_BYTES = 2 * 1024 * 1024;
+const USUAL_CHANGE_BYTES = 512;
+const MAX_PAUSE_MS = 1000;
 
 const RAISE_FORMAT = saleScript(import.meta.url, 'raise-format');
 const RELEASE_LINE = saleScript(import.meta.url, 'release-line');
@@ -82,6 +86,8 @@ export class Ledger {
     flush: FlushBy = 'job',
   ): Promise<Answer | 'unverified' | 'closed'> {
     const answer = await this.store.ask(saleId, script, args).catch(async (error: unknown) => {
+      // A script whose answer was lost may have run.
+      this.openSales.noteChange(saleId);
       if (!(error instanceof FormatNeeded)) throw error;
       await raiseFormat(this.database, error.format, saleId);
       await this.store.ask(saleId, RAISE_FORMAT, [error.format]);
@@ -90,6 +96,7 @@ export class Ledger {
     if (typeof answer === 'string') return answer;
     this.openSales.note(saleId, answer.changeCount > 0);
     if (answer.changeCount > 0 && flush === 'job') this.jobs.noteChanges(saleId, answer.changeCount);
+    if (answer.changeCount > 0 && bulkOf(answer) > MAX_BULK_BYTES) await this.letFlushCatchUp(answer);
     return answer;
   }
 
@@ -109,7 +116,7 @@ export class Ledger {
     decide: (sql: Sql) => Promise<{ result: T; changes: Change[] }>,
   ): Promise<T> {
     const change = (allowedFormat: number): Promise<T> =>
-      this.database.transaction(async (sql) => {
+      this.database.reserved.transaction(async (sql) => {
         if (saleId === null) await sql.query('SELECT id FROM event_counter FOR UPDATE');
         const ledger = saleId === null ? undefined : await lockLedger(sql, saleId);
         if (ledger?.state === 'open') throw new Unavailable('the sale is open');
@@ -127,6 +134,11 @@ export class Ledger {
     }
   }
 
+  /** The change is made whatever becomes of the flush, which logs its own faults. */
+  private async letFlushCatchUp(answer: Answer): Promise<void> {
+    if (this.monitor.isUp) await this.flusher.untilStored(answer, { timeoutMs: MAX_PAUSE_MS }).catch(() => undefined);
+  }
+
   /** After a restore, Redis may have a sale that MySQL lacks. Its word is taken only while MySQL cannot be asked. */
   private async mayBeOpen(saleId: string): Promise<boolean> {
     if (!this.monitor.isUp) return true;
@@ -134,4 +146,8 @@ export class Ledger {
     if (state === 'deleted') await this.flusher.fenceOff(saleId);
     return state === 'open';
   }
+}
+
+function bulkOf({ backlogBytes, seq, flushedSeq }: Answer): number {
+  return backlogBytes - USUAL_CHANGE_BYTES * (seq - flushedSeq);
 }

@@ -9,6 +9,7 @@ const BUSIEST = 3;
 export class OpenSales {
   private ids = new Set<string>();
   private changed: string[] = [];
+  private displacedAtMs = -Infinity;
 
   constructor(private readonly database: Database) {}
 
@@ -18,7 +19,16 @@ export class OpenSales {
 
   /** The few that this process changed last, where a new order most likely is. */
   get busiest(): string[] {
-    return this.changed.filter((saleId) => this.ids.has(saleId));
+    return this.changed;
+  }
+
+  /** Since then, this process has changed no other sale than those. */
+  get busiestAloneSinceMs(): number {
+    return this.displacedAtMs;
+  }
+
+  get count(): number {
+    return this.ids.size;
   }
 
   has(saleId: string): boolean {
@@ -27,15 +37,25 @@ export class OpenSales {
 
   note(saleId: string, isChanged: boolean): void {
     this.ids.add(saleId);
-    if (isChanged && this.changed[0] !== saleId) {
-      this.changed = [saleId, ...this.changed.filter((other) => other !== saleId)].slice(0, BUSIEST);
-    }
+    if (isChanged) this.noteChange(saleId);
+  }
+
+  noteChange(saleId: string): void {
+    if (this.changed[0] === saleId) return;
+    this.changed = [saleId, ...this.changed.filter((other) => other !== saleId)];
+    this.keepChanged(this.changed.slice(0, BUSIEST));
   }
 
   /** Includes closed sales whose keys may still be there. */
   async list(): Promise<LedgerRow[]> {
-    const ledgers = await ledgersInRedis(this.database);
+    const ledgers = await ledgersInRedis(this.database.reserved);
     this.ids = new Set(ledgers.filter(({ state }) => state === 'open').map(({ saleId }) => saleId));
+    this.keepChanged(this.changed.filter((saleId) => this.ids.has(saleId)));
     return ledgers;
+  }
+
+  private keepChanged(saleIds: string[]): void {
+    if (saleIds.length < this.changed.length) this.displacedAtMs = performance.now();
+    this.changed = saleIds;
   }
 }

@@ -12,6 +12,8 @@ export interface Answer extends Position {
   /** MySQL has every change up to this one. */
   flushedSeq: number;
   flushedMark: string;
+  /** Of the changes after those. */
+  backlogBytes: number;
   /** How many changes this call made. */
   changeCount: number;
   /** The mark of the entry before them. */
@@ -54,8 +56,10 @@ export class SaleStore {
     if (typeof reply === 'string') return reply;
     const [header, ...values] = reply;
     const fields = header.split('\t');
-    const [epoch = 0, seq = 0, flushedSeq = 0, changeCount = 0, nowMs = 0] = fields.slice(0, 5).map(Number);
-    const [mark = '', flushedMark = '', afterMark = ''] = fields.slice(5);
-    return { saleId, epoch, seq, mark, flushedSeq, flushedMark, changeCount, afterMark, nowMs, values };
+    const [epoch = 0, seq = 0, flushedSeq = 0, changeCount = 0, nowMs = 0, backlogBytes = 0] = fields
+      .slice(0, 6)
+      .map(Number);
+    const [mark = '', flushedMark = '', afterMark = ''] = fields.slice(6);
+    return { saleId, epoch, seq, mark, flushedSeq, flushedMark, backlogBytes, changeCount, afterMark, nowMs, values };
   }
 }

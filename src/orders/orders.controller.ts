@@ -1,10 +1,19 @@
-import { Controller, Get, Post } from '@nestjs/common';
+import { Controller, Get, Post, Req, Res } from '@nestjs/common';
 import { ApiTags } from '@nestjs/swagger';
+import type { FastifyReply, FastifyRequest } from 'fastify';
+import { bearerTokenOf } from '../auth/bearer.js';
+import { BuyerTokens } from '../auth/buyer-tokens.js';
 import { BuyerId, BuyerRoutes } from '../auth/buyer.guard.js';
+import { Direct } from '../http/direct.js';
+import { isSnowflake } from '../http/formats.js';
+import { sendJson } from '../http/json-reply.js';
+import { LoadShedder } from '../http/load-shedder.js';
 import { Operation } from '../http/operation.js';
 import type { Page } from '../http/paging.js';
+import { ProblemFilter } from '../http/problem-filter.js';
 import { IdParam, QueryOf } from '../http/request.js';
 import { pageSchema } from '../http/schemas.js';
+import { refuseQuery } from '../http/strict-requests.js';
 import { ORDER_SCHEMA, type OrderView, orderView } from '../ledger/views.js';
 import { OrderChanges } from './order-changes.js';
 import { NO_ORDER, OrderFinder } from './order-finder.js';
@@ -12,6 +21,8 @@ import { OrderLists } from './order-lists.js';
 import { BuyerOrdersQuery } from './order.dto.js';
 
 export const OrderId = (): ParameterDecorator => IdParam('orderId', 'order');
+
+export type OrderRequest = FastifyRequest<{ Params: { orderId: string } }>;
 
 @ApiTags('Orders')
 @BuyerRoutes()
@@ -21,6 +32,9 @@ export class OrdersController {
     private readonly finder: OrderFinder,
     private readonly lists: OrderLists,
     private readonly changes: OrderChanges,
+    private readonly tokens: BuyerTokens,
+    private readonly shedder: LoadShedder,
+    private readonly problems: ProblemFilter,
   ) {}
 
   @Get()
@@ -34,12 +48,13 @@ export class OrdersController {
     return this.lists.ofBuyer(buyerId, query);
   }
 
+  /** Winners poll it, so it waits its turn with the crowd, and payments go past. */
   @Get(':orderId')
+  @Direct()
   @Operation({ id: 'getOrder', summary: "One of the buyer's orders, as it is now", reply: ORDER_SCHEMA })
-  async one(@BuyerId() buyerId: string, @OrderId() orderId: string): Promise<OrderView> {
-    const found = await this.finder.find(orderId);
-    if (found?.order.buyerId !== buyerId) throw NO_ORDER;
-    return orderView(found.saleId, found.order);
+  one(@Req() request: OrderRequest, @Res() reply: FastifyReply): void {
+    const fail = (error: unknown): void => void this.problems.answer(error, reply);
+    this.shedder.enter({ arrivedMs: performance.now(), serve: () => void this.show(request, reply).catch(fail), fail });
   }
 
   @Post(':orderId/cancel')
@@ -51,5 +66,14 @@ export class OrdersController {
   })
   async cancel(@BuyerId() buyerId: string, @OrderId() orderId: string): Promise<OrderView> {
     return (await this.changes.cancel(orderId, { buyerId })).order;
+  }
+
+  private async show(request: OrderRequest, reply: FastifyReply): Promise<void> {
+    const { buyerId } = (request.caller = await this.tokens.buyerOf(bearerTokenOf(request)));
+    refuseQuery(request);
+    const { orderId } = request.params;
+    const found = isSnowflake(orderId) ? await this.finder.read(orderId) : undefined;
+    if (found?.order.buyerId === buyerId) sendJson(reply, 200, orderView(found.saleId, found.order));
+    else NO_ORDER.send(reply);
   }
 }

@@ -20,6 +20,7 @@ import { Purchases } from './purchase/purchases.js';
 import { Screening } from './purchase/screening.js';
 import { ShopPurchaseController } from './purchase/shop-purchase.controller.js';
 import { AdminCartsController, CartsController } from './carts.controller.js';
+import { UnflushedSales } from './unflushed-sales.js';
 
 @Module({
   imports: [LedgerModule, IdsModule, BansModule, RegionsModule, SalesModule, RoomModule],
@@ -39,6 +40,7 @@ import { AdminCartsController, CartsController } from './carts.controller.js';
     PurchaseBatches,
     Purchases,
     PurchaseReplies,
+    UnflushedSales,
     OrderFinder,
     OrderLists,
     OrderChanges,

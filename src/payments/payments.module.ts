@@ -5,6 +5,7 @@ import { LedgerModule } from '../ledger/ledger.module.js';
 import { OrdersModule } from '../orders/orders.module.js';
 import { AdminPaymentsController } from './admin-payments.controller.js';
 import { ClosedPayments } from './closed-payments.js';
+import { OpenPayments } from './open-payments.js';
 import { Payments } from './payments.js';
 import { NotificationResults } from './providers/notification-results.js';
 import { RefundReports } from './refunds/refund-reports.js';
@@ -19,6 +20,7 @@ import { SandboxController } from './sandbox.controller.js';
   controllers: [AdminPaymentsController, SandboxController],
   providers: [
     Payments,
+    OpenPayments,
     ClosedPayments,
     Refunds,
     RefundStore,

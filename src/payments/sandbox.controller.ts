@@ -41,7 +41,7 @@ export class SandboxController {
     @Res({ passthrough: true }) reply: FastifyReply,
   ): Promise<SettlementView> {
     // Before `receive`, or any buyer could have any order held.
-    const order = (await this.finder.find(orderId))?.order;
+    const order = (await this.finder.read(orderId))?.order;
     if (order?.buyerId !== buyerId || !(order.test || this.settings.mode.demo)) throw NO_ORDER;
     const outcome = await this.payments.receive(orderId, () => this.record(order));
     if (!outcome) throw NO_ORDER;

@@ -55,6 +55,7 @@ describe('a payment', () => {
       createdAt: A_TIME,
       refundedAt: null,
       refundedAmount: 0,
+      test: false,
     };
     const paid = { ...order, status: 'paid', version: 2, updatedAt: A_TIME };
     expect([reply.status, reply.body]).toEqual([201, { ...payment, order: paid }]);

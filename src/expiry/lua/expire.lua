@@ -1,6 +1,6 @@
 #!lua flags=allow-oom
 --[[
-  Expires up to 500 orders whose deadline has come, in whole carts, and returns their units. A cart with a held order is
+  Expires up to 500 orders or 512 KiB whose deadline has come, in whole carts, and returns their units. A cart with a held order is
   put off until that hold ends. Safe to repeat, and from any process.
 
   ARGV[2]  when the caller looked for holds. What fell due later is left
@@ -9,7 +9,7 @@
            that must be looked up first
 ]]
 --- @include carts
-local MAX_ORDERS = 500
+local MAX_ORDERS, MAX_BYTES = 500, 512 * 1024
 
 local graceUntil = tonumber(redis.call('HGET', KEY.meta, 'graceUntil')) or 0
 if now < graceUntil then return answer(tostring(graceUntil), '', '') end
@@ -30,15 +30,17 @@ end
 
 local ids = redis.call('ZRANGEBYSCORE', KEY.deadlines, '-inf', dueBy, 'LIMIT', 0, MAX_ORDERS)
 local due, buyerIds, strays, unknown, putOff = {}, {}, {}, {}, {}
-local orderCount, seenCarts = 0, {}
-for at, record in ipairs(#ids > 0 and redis.call('HMGET', KEY.orders, unpack(ids)) or {}) do
+local orderCount, bytes, seenCarts = 0, 0, {}
+for _, id in ipairs(ids) do
+  if bytes > MAX_BYTES then break end
+  local record = orderRecordOf(id)
   local order = record and decode(FIELDS.order, record)
   if not order or order.status ~= 'pending_payment' then
-    strays[#strays + 1] = ids[at]
+    strays[#strays + 1] = id
   elseif not seenCarts[order.cartId] then
     if order.cartId ~= '' then seenCarts[order.cartId] = true end
     local cart = cartOf(order)
-    orderCount = orderCount + #cart
+    orderCount, bytes = orderCount + #cart, bytes + #record * #cart
     if orderCount > MAX_ORDERS then break end
     local untilMs = not holds and 0 or heldUntil(cart)
     if not untilMs then

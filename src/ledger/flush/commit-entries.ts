@@ -1,7 +1,7 @@
 import type { Database } from '../../database/database.js';
 import { isRejectedData } from '../../database/mysql-errors.js';
 import { executeAll, type Sql } from '../../database/session.js';
-import { type Change, isKnown, parseChanges } from '../records/changes.js';
+import { type Change, isKnown, kindOf, parseChanges } from '../records/changes.js';
 import { marksAgree } from '../history.js';
 import { advanceLedgerSql, type LedgerRow, lockLedger, readLedger } from '../ledger-rows.js';
 import type { OutboxEntry } from './outbox.js';
@@ -28,13 +28,15 @@ export async function commitEntries(
 ): Promise<Committed | undefined> {
   const committed = await commitAtOnce(database, saleId, epoch, entries);
   if (committed) return committed;
-  const stored = await readLedger(database, saleId);
+  const stored = await readLedger(database.reserved, saleId);
   if (stored?.epoch !== epoch) return undefined;
   const fresh = entriesAfter(stored, entries);
   if (fresh.length === 0) return { ledger: stored, entries: [], changes: [], newlyParked: 0 };
   // Another process has flushed the first of them.
   if (fresh.length < entries.length) return commitEntries(database, saleId, epoch, fresh);
-  return database.transaction((sql) => writeStepByStep(sql, saleId, epoch, entries));
+  // The end of a sale can take long, and no payment waits for it.
+  const isPlain = changesOf(entries).every(kindOf);
+  return (isPlain ? database.reserved : database).transaction((sql) => writeStepByStep(sql, saleId, epoch, entries));
 }
 
 /**

@@ -149,7 +149,7 @@ export class Flusher extends EventEmitter<{
   private async flushBatch(saleId: string, known?: Stretch): Promise<Progress> {
     const outbox = known ?? (await this.readOutbox(saleId));
     if (!outbox) {
-      const ledger = await readLedger(this.database, saleId);
+      const ledger = await readLedger(this.database.reserved, saleId);
       return { epoch: ledger?.flushedEpoch ?? 0, seq: ledger?.seq ?? 0, mark: ledger?.mark ?? '', hasMore: false };
     }
     const { epoch, entries } = outbox;

@@ -7,7 +7,7 @@ function written(
 ) {
   const marks = { mark: `${seq}${history}`, afterMark: `${afterSeq}${history}`, flushedMark: `${flushedSeq}a` };
   const answer = { saleId: 's', epoch, seq, flushedSeq, changeCount: seq - afterSeq, nowMs: 0, values: [], ...marks };
-  return stretchWritten(answer, changes);
+  return stretchWritten({ ...answer, backlogBytes: 0 }, changes);
 }
 
 describe('joinStretches', () => {

@@ -2,8 +2,8 @@ import { marksAgree, type Position } from '../history.js';
 import type { Answer } from '../sale-store.js';
 
 export const BATCH_CHANGES = 1000;
-// Well under MariaDB's default packet of 16 MiB, also when every byte is escaped.
-export const BATCH_BYTES = 4 * 1024 * 1024;
+// With its events, a batch then goes to MySQL in one request.
+export const BATCH_BYTES = 900 * 1024;
 // UTF-8 takes at most three bytes for each unit of a JavaScript string.
 const BATCH_LENGTH = BATCH_BYTES / 3;
 

@@ -65,7 +65,7 @@ export class Verifier {
 
   /** A sale that MySQL has never heard of counts as deleted. */
   async storedState(saleId: string): Promise<LedgerRow['state']> {
-    return (await this.lookUps.run(() => readLedger(this.database, saleId)))?.state ?? 'deleted';
+    return (await this.lookUps.run(() => readLedger(this.database.reserved, saleId)))?.state ?? 'deleted';
   }
 
   private async verifyAlone(sql: Sql, saleId: string): Promise<boolean> {

@@ -45,7 +45,7 @@ if sale.line == 'waitlist' and freeUnits(item) > 0 and pool.waiting == 0 and not
   return now < item.opensAt and answer('not_started', item.slotStartsAt) or answer('on_sale')
 end
 if pool.sku ~= lineSku then return answer('edited') end
-if meta.seq - meta.flushed >= tonumber(ARGV[9]) then return answer('backlog') end
+if roomInBacklog(tonumber(ARGV[9])) <= 0 then return answer('backlog') end
 if meta.waiting >= tonumber(ARGV[10]) then return answer('line_full') end
 
 -- Their place in a slot's line that is over, but not yet released.

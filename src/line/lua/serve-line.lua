@@ -12,7 +12,7 @@
 --- @include entries
 --- @include pace
 local pool = stockOf(ARGV[2])
-if not pool or meta.seq - meta.flushed >= tonumber(ARGV[3]) then return answer() end
+if not pool or roomInBacklog(tonumber(ARGV[3])) <= 0 then return answer() end
 
 local orderIds, count = {}, 0
 for buyerId, orderId in string.gmatch(ARGV[4], '([^\t\n]+)\t(%d*)') do

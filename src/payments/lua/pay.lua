@@ -1,45 +1,59 @@
 #!lua flags=allow-oom
 --[[
-  Records money that arrived for an order. It pays for the order's whole cart, or is a refund due. Safe to repeat.
+  Records a batch of money that arrived for orders. Each pays for its order's whole cart, or is a refund due.
+  It takes at least one, and then as many as fit a bounded outbox entry. Safe to repeat.
 
-  ARGV[2]  the payment's record, without its status, reason and time
-  ARGV[3]  '1' if its adjustment is the order's checkoutAdjustment
-  ARGV[4]  '1' if it is from a provider's live mode
-  Returns  'no_order', or else 'recorded' or 'known' with the payment's record and that of the cart's first order
+  ARGV[2]  a line for each: flags, a tab, and the payment's record without its status, reason and time.
+           Flags: t if its adjustment is the order's checkoutAdjustment, l if it is from a provider's live mode
+  Returns  a line for each that it took: 'no_order', or else 'recorded' or 'known' with the payment's record and that of
+           the cart's first order, apart by carriage returns
 ]]
 --- @include payments
-local payment = decode(FIELDS.payment, ARGV[2])
-local named = orderOf(payment.orderId)
-if not named then return answer('no_order') end
-local cart = cartOf(named)
-local first = cart[1]
+local MAX_BYTES = 256 * 1024
 
-local payments = paymentsOf(first.id)
-for _, earlier in ipairs(payments) do
-  if earlier.provider == payment.provider and earlier.reference == payment.reference then
-    return answer(earlier.id == payment.id and 'recorded' or 'known', encode(FIELDS.payment, earlier), orderRecordOf(first.id))
+local function reasonAgainst(payment, cart)
+  -- A free order of a paid cart may have been cancelled alone, so one with a price speaks for the cart.
+  local cartStatus, amountDue = cart[1].status, 0
+  for _, order in ipairs(cart) do
+    if order.unitPrice ~= '0' then cartStatus, amountDue = order.status, amountDue + order.unitPrice * order.quantity end
   end
+  if payment.currency ~= cart[1].currency or payment.amount - payment.adjustment ~= amountDue then return 'amount_mismatch' end
+  if not (cartStatus == 'expired' and canRevive(cart)) then return REFUND_REASONS[cartStatus] end
 end
 
-payment.orderId, payment.test = first.id, ARGV[4] == '1' and '' or sale.test
-if ARGV[3] == '1' and first.checkoutAdjustment ~= '' then payment.adjustment = first.checkoutAdjustment end
+-- Gives the outcome and the payment's record.
+local function pay(payment, flags, cart)
+  local first = cart[1]
+  local payments = paymentsOf(first.id)
+  for _, earlier in ipairs(payments) do
+    if earlier.provider == payment.provider and earlier.reference == payment.reference then
+      return earlier.id == payment.id and 'recorded' or 'known', encode(FIELDS.payment, earlier)
+    end
+  end
 
--- A free order of a paid cart may have been cancelled alone, so one with a price speaks for the cart.
-local cartStatus, amountDue = first.status, 0
-for _, order in ipairs(cart) do
-  if order.unitPrice ~= '0' then cartStatus, amountDue = order.status, amountDue + order.unitPrice * order.quantity end
+  payment.orderId, payment.test = first.id, string.find(flags, 'l') and '' or sale.test
+  if string.find(flags, 't') and first.checkoutAdjustment ~= '' then payment.adjustment = first.checkoutAdjustment end
+  local reason = reasonAgainst(payment, cart)
+  payment.status, payment.reason, payment.createdAt = reason and 'refund_due' or 'applied', reason, nowText
+  payments[#payments + 1] = payment
+  local record = savePayment(payments, payment, reason and 'payment.refund_due' or 'payment')
+  if not reason then moveCart(cart, 'paid', false) end
+  return 'recorded', record
 end
 
-local reason
-if payment.currency ~= first.currency or payment.amount - payment.adjustment ~= amountDue then
-  reason = 'amount_mismatch'
-elseif not (cartStatus == 'expired' and canRevive(cart)) then
-  reason = REFUND_REASONS[cartStatus]
+local results, bytes = {}, 0
+for flags, record in string.gmatch(ARGV[2], '(%l*)\t([^\n]+)') do
+  local payment = decode(FIELDS.payment, record)
+  local named = orderOf(payment.orderId)
+  local result = 'no_order'
+  if named then
+    local cart = cartOf(named)
+    local outcome, stored = pay(payment, flags, cart)
+    result = outcome .. '\r' .. stored .. '\r' .. orderRecordOf(cart[1].id)
+    bytes = bytes + #result * #cart
+  end
+  results[#results + 1] = result
+  if bytes > MAX_BYTES then break end
 end
-
-payment.status, payment.reason, payment.createdAt = reason and 'refund_due' or 'applied', reason, nowText
-payments[#payments + 1] = payment
-savePayment(payments, payment, reason and 'payment.refund_due' or 'payment')
-if not reason then moveCart(cart, 'paid', false) end
 commit()
-return answer('recorded', encode(FIELDS.payment, payment), orderRecordOf(first.id))
+return answer(table.concat(results, '\n'))

@@ -1,8 +1,11 @@
-import { applyDecorators, Controller, Inject, Post, Req } from '@nestjs/common';
+import { applyDecorators, Controller, Inject, Post, Req, Res } from '@nestjs/common';
 import { ApiBody, ApiConsumes, ApiHeaders, ApiTags } from '@nestjs/swagger';
-import type { FastifyRequest } from 'fastify';
+import type { FastifyReply, FastifyRequest } from 'fastify';
+import { Direct } from '../../http/direct.js';
+import { sendJson } from '../../http/json-reply.js';
 import { Operation } from '../../http/operation.js';
 import { Problem, type ProblemCode } from '../../http/problem.js';
+import { ProblemFilter } from '../../http/problem-filter.js';
 import { bytesOf } from '../../http/request.js';
 import * as schema from '../../http/schemas.js';
 import { Log } from '../../runtime/log.js';
@@ -34,10 +37,12 @@ export class NotificationsController {
     @Inject(READERS) private readonly readers: Readers,
     private readonly notices: Notices,
     private readonly results: NotificationResults,
+    private readonly problems: ProblemFilter,
     private readonly log: Log,
   ) {}
 
   @Post('stripe')
+  @Direct()
   @SignedBody('application/json', 'Stripe-Signature')
   @Operation({
     id: 'notifyFromStripe',
@@ -46,12 +51,12 @@ export class NotificationsController {
     reply: schema.object({ received: schema.boolean }),
     refusals: REFUSALS,
   })
-  async stripe(@Req() request: FastifyRequest): Promise<{ received: true }> {
-    await this.take('stripe', request);
-    return { received: true };
+  stripe(@Req() request: FastifyRequest, @Res() reply: FastifyReply): void {
+    void this.take('stripe', request, reply, () => sendJson(reply, 200, { received: true }));
   }
 
   @Post('wechat')
+  @Direct()
   @SignedBody('application/json', 'Wechatpay-Timestamp', 'Wechatpay-Nonce', 'Wechatpay-Signature')
   @Operation({
     id: 'notifyFromWechat',
@@ -60,11 +65,12 @@ export class NotificationsController {
     status: 204,
     refusals: REFUSALS,
   })
-  wechat(@Req() request: FastifyRequest): Promise<void> {
-    return this.take('wechat', request);
+  wechat(@Req() request: FastifyRequest, @Res() reply: FastifyReply): void {
+    void this.take('wechat', request, reply, () => reply.code(204).header('cache-control', 'no-store').send());
   }
 
   @Post('alipay')
+  @Direct()
   @SignedBody('application/x-www-form-urlencoded')
   @Operation({
     id: 'notifyFromAlipay',
@@ -74,18 +80,23 @@ export class NotificationsController {
     mediaType: 'text/plain',
     refusals: REFUSALS,
   })
-  async alipay(@Req() request: FastifyRequest): Promise<'success'> {
-    await this.take('alipay', request);
-    return 'success';
+  alipay(@Req() request: FastifyRequest, @Res() reply: FastifyReply): void {
+    void this.take('alipay', request, reply, () => reply.header('cache-control', 'no-store').send('success'));
   }
 
-  private async take(provider: Provider, request: FastifyRequest): Promise<void> {
+  private async take(
+    provider: Provider,
+    request: FastifyRequest,
+    reply: FastifyReply,
+    acknowledge: () => unknown,
+  ): Promise<void> {
     const read = this.readers[provider];
-    if (!read) throw Problem.notFound('route');
+    if (!read) return Problem.notFound('route').send(reply);
     try {
       const notice = read(bytesOf(request), request.headers);
       await this.notices.take(provider, notice);
       this.results.emit('notified', provider, notice === OTHER ? 'ignored' : 'accepted');
+      acknowledge();
     } catch (error) {
       const result = resultOf(error);
       this.results.emit('notified', provider, result);
@@ -94,7 +105,7 @@ export class NotificationsController {
         const cause = new Unavailable((error as Problem).detail);
         this.log.fault(`a notification from ${provider}`, cause, { requestId: request.id });
       }
-      throw error;
+      this.problems.answer(error, reply);
     }
   }
 }

@@ -13,7 +13,7 @@ import type { Answer } from '../../ledger/sale-store.js';
 import { RedisClock } from '../../redis/redis-clock.js';
 import { Unavailable } from '../../runtime/unavailable.js';
 import { cartOf } from '../closed-payments.js';
-import { Payments } from '../payments.js';
+import { OpenPayments } from '../open-payments.js';
 import type { Settlement } from '../settlement.js';
 import type { Refundable, RefundPlan } from './refund-rules.js';
 
@@ -31,7 +31,7 @@ export interface Reading extends Refundable {
 export class RefundStore {
   constructor(
     private readonly ledger: Ledger,
-    private readonly payments: Payments,
+    private readonly payments: OpenPayments,
     private readonly database: Database,
     private readonly clock: RedisClock,
   ) {}
@@ -61,7 +61,10 @@ export class RefundStore {
 
   private async inRedis({ saleId, values }: Answer, { payment, ...rest }: RefundPlan): Promise<Settlement | undefined> {
     const answer = await this.ledger.run(saleId, REFUND, [values[0]!, PAYMENT.encode(payment), JSON.stringify(rest)]);
-    return answer?.values.length ? this.payments.settlementOf(answer, answer.values) : undefined;
+    if (!answer?.values.length) return undefined;
+    const changed = PAYMENT.decode(answer.values[0]!);
+    await this.payments.untilCommitted(answer, changed);
+    return { saleId, payment: changed, order: ORDER.decode(answer.values[1]!) };
   }
 
   private inMysql(reading: Reading, plan: RefundPlan): Promise<Settlement | undefined> {

@@ -9,9 +9,11 @@
 --- @include fence
 local maxChanges, maxBytes = tonumber(ARGV[2]), tonumber(ARGV[3])
 local reply, bytes, seq = answer(), 0, meta.flushed
+-- An entry that is read and does not fit costs as much as one that does, so large ones are read one by one.
+local isBulky = meta.bytes - meta.flushedBytes > 1024 * (meta.seq - meta.flushed)
 
 while seq < meta.seq do
-  local entries = redis.call('XRANGE', KEY.outbox, (seq + 1) .. '-0', '+', 'COUNT', 20)
+  local entries = redis.call('XRANGE', KEY.outbox, (seq + 1) .. '-0', '+', 'COUNT', isBulky and 1 or 20)
   if #entries == 0 then break end
   for _, entry in ipairs(entries) do
     local last, changes = string.match(entry[1], '^%d+'), entry[2][2]

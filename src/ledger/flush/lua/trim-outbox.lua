@@ -11,11 +11,12 @@
 local storedSeq, storedMark = tonumber(ARGV[3]), ARGV[4]
 if meta.epoch ~= ARGV[2] then return answer() end
 
-if not passesThrough(storedSeq, storedMark) then
+local isSameHistory, entry = passesThrough(storedSeq, storedMark)
+if not isSameHistory then
   redis.call('HDEL', KEY.meta, 'server')
 elseif storedSeq > meta.flushed then
-  meta.flushed, meta.flushedMark = storedSeq, storedMark
-  redis.call('HSET', KEY.meta, 'flushed', storedSeq, 'flushedMark', storedMark)
+  meta.flushed, meta.flushedMark, meta.flushedBytes = storedSeq, storedMark, entry[2][6] or meta.flushedBytes
+  redis.call('HSET', KEY.meta, 'flushed', storedSeq, 'flushedMark', storedMark, 'flushedBytes', meta.flushedBytes)
   redis.call('XTRIM', KEY.outbox, 'MINID', (storedSeq + 1) .. '-0')
 end
 return answer()

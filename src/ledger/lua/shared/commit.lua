@@ -8,6 +8,11 @@ local function addChange(tag, record)
   changes[#changes + 1] = tag .. '\t' .. record
 end
 
+-- How many more changes may wait for MySQL. The backlog is full at `maxChanges`, or at as many KiB.
+local function roomInBacklog(maxChanges)
+  return meta.bytes - meta.flushedBytes >= maxChanges * 1024 and 0 or maxChanges - (meta.seq - meta.flushed)
+end
+
 -- The entry's number, its slot, and the microsecond and the connection that made it. The slots are a ring in `meta`,
 -- which keeps the latest marks for callers whose entry another process has flushed and trimmed.
 local function markEntry()
@@ -28,12 +33,15 @@ local function commit()
   end
   -- Nothing is written yet. The caller raises the format, and runs the script again.
   if neededFormat > meta.format then error(redis.error_reply('NEEDSFORMAT ' .. neededFormat)) end
-  markEntry()
-  writeBooks()
   -- Counters go along with the changes that moved them, and are not numbered.
   for _, item in ipairs(changedStock) do addChange('stock', item.record) end
   local entry = table.concat(changes, '\n')
+  meta.bytes = meta.bytes + #entry
+  later('HSET', KEY.meta, 'bytes', meta.bytes)
+  later('HSET', KEY.meta, 'flushedBytes', meta.flushedBytes)
+  markEntry()
+  writeBooks()
   -- The entry's id is its last change's number, and its first field is the number before its first.
-  redis.call('XADD', KEY.outbox, meta.seq .. '-0', seqAtStart, entry, 'mark', meta.mark)
+  redis.call('XADD', KEY.outbox, meta.seq .. '-0', seqAtStart, entry, 'mark', meta.mark, 'bytes', meta.bytes)
   return entry
 end

@@ -13,6 +13,9 @@ local seqAtStart, markAtStart = meta.seq, meta.mark
 
 -- Every script behind the fence returns through this.
 local function answer(...)
-  local header = { meta.epoch, meta.seq, meta.flushed, meta.seq - seqAtStart, nowText, meta.mark, meta.flushedMark, markAtStart }
+  local header = {
+    meta.epoch, meta.seq, meta.flushed, meta.seq - seqAtStart, nowText, meta.bytes - meta.flushedBytes,
+    meta.mark, meta.flushedMark, markAtStart,
+  }
   return { table.concat(header, '\t'), ... }
 end

@@ -4,7 +4,7 @@
 local meta
 do
   local values = redis.call('HMGET', KEY.meta, 'server', 'epoch', 'state', 'seq', 'flushed', 'orders', 'items',
-    'waiting', 'rules', 'heldStatus', 'heldUntil', 'reserved', 'grown', 'format', 'mark', 'flushedMark')
+    'waiting', 'rules', 'heldStatus', 'heldUntil', 'reserved', 'grown', 'format', 'mark', 'flushedMark', 'bytes', 'flushedBytes')
   meta = {
     server = values[1],
     epoch = values[2] or '0',
@@ -22,8 +22,13 @@ do
     -- The names of the keys that only ever grow, and have been written.
     grown = values[13] or '',
     format = tonumber(values[14]) or FIRST_FORMAT,
+    -- Of all outbox entries so far, and of those that were trimmed.
+    bytes = tonumber(values[17]) or 0,
+    flushedBytes = tonumber(values[18]) or 0,
     lastMark = values[15] or '',
   }
+  -- Release 84c760e trims without counting.
+  if meta.seq == meta.flushed then meta.flushedBytes = meta.bytes end
   -- A mark starts with its entry's number. Release 84c760e moves the numbers on and leaves the marks behind.
   local function markIfOf(seq, mark)
     return mark and tonumber(string.match(mark, '^%d+')) == seq and mark or ''

@@ -1,7 +1,10 @@
 --- @include carts
 -- The payments of an order, or of a cart under its id, are the records of one hash field.
 
+local savedPayments = {}
+
 local function paymentsOf(orderId)
+  if savedPayments[orderId] then return savedPayments[orderId] end
   local payments = {}
   for at, record in ipairs(split(redis.call('HGET', KEY.payments, orderId) or '', '\n')) do
     payments[at] = decode(FIELDS.payment, record)
@@ -9,12 +12,14 @@ local function paymentsOf(orderId)
   return payments
 end
 
--- Makes one change for each of the tags.
+-- Makes one change for each of the tags, and gives the changed payment's record.
 local function savePayment(payments, changed, ...)
-  local records = {}
-  for at, payment in ipairs(payments) do records[at] = encode(FIELDS.payment, payment) end
+  local records, record = {}, encode(FIELDS.payment, changed)
+  for at, payment in ipairs(payments) do records[at] = payment == changed and record or encode(FIELDS.payment, payment) end
+  savedPayments[changed.orderId] = payments
   later('HSET', KEY.payments, changed.orderId, table.concat(records, '\n'))
-  for _, tag in ipairs({ ... }) do addChange(tag, encode(FIELDS.payment, changed)) end
+  for _, tag in ipairs({ ... }) do addChange(tag, record) end
+  return record
 end
 
 -- All that a refund depends on: the payment's record, then those of its orders. Nothing if there is no such payment.

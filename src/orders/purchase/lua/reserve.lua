@@ -14,7 +14,7 @@
            A result is the unit price of a new order, or 'made' or 'replayed' with records, or a refusal with its detail and SKU
 ]]
 --- @include carts
-local room = tonumber(ARGV[2]) - (meta.seq - meta.flushed)
+local room = roomInBacklog(tonumber(ARGV[2]))
 local startsAt = tonumber(sale.startsAt)
 local NO_TERMS = {}
 
