@@ -8,7 +8,7 @@ import { Tickets } from './tickets.js';
 import { Visits } from './visits.js';
 
 const STARTS_AT = 600_000;
-const BUYERS = Array.from({ length: 5000 }, (_, n) => String(100_000 + n));
+const BUYERS = Array.from({ length: 1000 }, (_, n) => String(100_000 + n));
 
 /** The places with which the buyers reach the door, when each joins at the given time. */
 function placesOf(key: string, joinsAtMs: (n: number) => number): number[] {

@@ -19,8 +19,9 @@ function tampered(solution: string, change: (payload: any) => unknown): string {
   return btoa(JSON.stringify(payload));
 }
 
+// Not concurrent: Jest refuses the solver's lazy import once any running test has ended.
 describe('work', () => {
-  it.concurrent("gives a ticket only for this buyer's own solution, and asks for none afterwards", async () => {
+  it("gives a ticket only for this buyer's own solution, and asks for none afterwards", async () => {
     const [sale, other] = await Promise.all([room.open({ challenge: 'work' }), room.open({ challenge: 'work' })]);
     const solution = await solve(sale, '买家');
     const wrong = [
@@ -47,7 +48,7 @@ describe('work', () => {
     await shop.buy(sale, '买家', { pass });
   });
 
-  it.concurrent('guards the entry of a sale without a room', async () => {
+  it('guards the entry of a sale without a room', async () => {
     const sale = await shop.openSale({ challenge: 'work', line: 'draw', startsAt: inSeconds(600) });
     const enter = (solution?: string) => shop.buyer('alice').post(`/v1/sales/${sale.id}/entry`, { sku: SKU, solution });
 
@@ -55,7 +56,7 @@ describe('work', () => {
     expect((await enter(await solve(sale, 'alice'))).status).toBe(201);
   });
 
-  it.concurrent('has nothing to solve in a sale without a challenge', async () => {
+  it('has nothing to solve in a sale without a challenge', async () => {
     expect(await room.client('alice').getChallenge((await room.open()).id)).toMatchObject({ status: 404 });
   });
 });

@@ -13,6 +13,7 @@ import { advance, type Front, newest, waveStartMs } from './front.js';
 
 // Every worker's sweep offers a step, and the first one takes it.
 const MIN_STEP_MS = 400;
+const WARM_UP_MS = 10_000;
 const WAVES_PER_STEP = 1000;
 const FOR_UPDATE = { mode: 'pessimistic_write' } as const;
 
@@ -63,6 +64,8 @@ export class FrontMover {
     if (last.step > room.front.step) return last;
 
     const rows = await manager.find(Joins, { where, order: { wave: 'ASC' }, take: WAVES_PER_STEP, lock: FOR_UPDATE });
+    // A room may gather for weeks, and should not fill the binary log meanwhile.
+    if (rows.length === 0 && room.nowMs < room.sale.startsAt - WARM_UP_MS) return last;
     if (rows.length > 0) await manager.delete(Joins, { ...where, wave: In(rows.map(({ wave }) => wave)) });
     const front = advance(last, {
       nowMs: room.nowMs,
