@@ -3,7 +3,8 @@ import { compareInPairs } from '../pairs.js';
 import type { Sample } from '../report.js';
 import { openSoldOut } from './refusals.js';
 
-const REQUESTS_PER_SAMPLE = 10_000;
+// A sample is a count, which `--seconds` scales, so that both builds' sales grow alike.
+const REQUESTS_PER_SECOND = 3000;
 const PAIRS_PER_ROUND = 6;
 const WARM_UP_PAIRS = 2;
 
@@ -26,11 +27,12 @@ async function compare(
   openSale: (contender: Contender) => Promise<string>,
 ): Promise<void> {
   const { report, session } = bench;
+  const count = session.seconds * REQUESTS_PER_SECOND;
   const samples = { release: [] as Sample[], current: [] as Sample[] };
   const runOf = async (build: keyof typeof builds) => {
     const saleId = await openSale(builds[build]);
     return async (pair: number): Promise<number> => {
-      const sample = await bench.sample(builds[build], saleId, status, { count: REQUESTS_PER_SAMPLE });
+      const sample = await bench.sample(builds[build], saleId, status, { count });
       if (pair >= 0) samples[build].push(sample);
       return sample.perSecond;
     };
