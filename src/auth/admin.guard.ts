@@ -8,6 +8,7 @@ import {
 } from '@nestjs/common';
 import { Reflector } from '@nestjs/core';
 import { ApiBearerAuth, ApiExtension } from '@nestjs/swagger';
+import type { FastifyRequest } from 'fastify';
 import { ADMIN_ROLES, type AdminRole, UNKNOWN_ADMIN } from '../http/caller.js';
 import { Problem } from '../http/problem.js';
 import { requestOf } from '../http/request.js';
@@ -25,18 +26,24 @@ class AdminGuard implements CanActivate {
 
   async canActivate(context: ExecutionContext): Promise<boolean> {
     const request = requestOf(context);
-    const token = bearerTokenOf(request);
-    const caller = token === undefined ? undefined : await this.tokens.callerOf(token);
-    if (!caller) throw UNKNOWN_ADMIN;
-    request.caller = caller;
     const needed =
       this.reflector.getAllAndOverride<AdminRole | undefined>(NEEDED_ROLE, [
         context.getHandler(),
         context.getClass(),
       ]) ?? (request.method === 'GET' || request.method === 'HEAD' ? 'viewer' : 'operator');
-    if (ADMIN_ROLES.indexOf(caller.role) >= ADMIN_ROLES.indexOf(needed)) return true;
-    throw new Problem('forbidden', `This needs ${needed === 'owner' ? 'ADMIN_TOKEN' : `the ${needed} role`}.`);
+    await requireRole(this.tokens, request, needed);
+    return true;
   }
+}
+
+/** The guard's check, which a `@Direct()` route makes itself. */
+export async function requireRole(tokens: AdminTokens, request: FastifyRequest, needed: AdminRole): Promise<void> {
+  const token = bearerTokenOf(request);
+  const caller = token === undefined ? undefined : await tokens.callerOf(token);
+  if (!caller) throw UNKNOWN_ADMIN;
+  request.caller = caller;
+  if (ADMIN_ROLES.indexOf(caller.role) >= ADMIN_ROLES.indexOf(needed)) return;
+  throw new Problem('forbidden', `This needs ${needed === 'owner' ? 'ADMIN_TOKEN' : `the ${needed} role`}.`);
 }
 
 /** For a controller of admin routes. A viewer may GET, and the rest needs an operator, unless `NeedsRole` differs. */

@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Injectable } from '@nestjs/common';
+import { DatabaseMonitor } from '../database/database-monitor.js';
 import { Ids } from '../ids/ids.js';
 import { OpenSales } from '../ledger/open-sales.js';
 import { SaleStore } from '../ledger/sale-store.js';
@@ -30,6 +31,7 @@ export class UnflushedSales {
     private readonly store: SaleStore,
     private readonly redis: RedisConnection,
     private readonly ids: Ids,
+    private readonly monitor: DatabaseMonitor,
   ) {}
 
   /** From a survey that begins after this call. */
@@ -44,9 +46,9 @@ export class UnflushedSales {
   /** From the last survey. Undefined if this order may have been made since, in a sale that is not among the busiest. */
   async keptFor(orderId: string): Promise<string[] | undefined> {
     const { last } = this;
-    if (!last || performance.now() - last.beganAtMs > KEEP_SURVEY_MS || last.saleIds.length > MAX_KEPT_SALES) {
-      return undefined;
-    }
+    if (!last || last.saleIds.length > MAX_KEPT_SALES) return undefined;
+    // MySQL may have come back from an outage with less than it had.
+    if (performance.now() - last.beganAtMs > Math.min(KEEP_SURVEY_MS, this.monitor.sinceOutageMs)) return undefined;
     const mayBeNewer = this.ids.isOwn(orderId)
       ? this.openSales.busiestAloneSinceMs >= last.beganAtMs
       : // Twice, since a purchase may wait a while between its id and its order.

@@ -1,4 +1,5 @@
 import { Module } from '@nestjs/common';
+import { KeysModule } from '../auth/admin-keys/keys.module.js';
 import { ExpiryModule } from '../expiry/expiry.module.js';
 import { IdsModule } from '../ids/ids.module.js';
 import { LedgerModule } from '../ledger/ledger.module.js';
@@ -14,10 +15,11 @@ import { Refunds } from './refunds/refunds.js';
 import { ReportedRefunds } from './refunds/reported-refunds.js';
 import { RemnantRetention } from './remnants.js';
 import { SandboxController } from './sandbox.controller.js';
+import { ShopPaymentController } from './shop-payment.controller.js';
 
 @Module({
-  imports: [LedgerModule, IdsModule, OrdersModule, ExpiryModule],
-  controllers: [AdminPaymentsController, SandboxController],
+  imports: [KeysModule, LedgerModule, IdsModule, OrdersModule, ExpiryModule],
+  controllers: [ShopPaymentController, AdminPaymentsController, SandboxController],
   providers: [
     Payments,
     OpenPayments,

@@ -132,7 +132,16 @@ export class ActivityLog implements OnModuleInit, OnApplicationShutdown {
   private async writeBatch(entries: Activity[]): Promise<void> {
     for (const entry of entries) this.unwritten.delete(entry);
     try {
-      await this.stored.createQueryBuilder().insert().values(entries).orUpdate(['count']).execute();
+      // Each payment waits for its entry, and the query builder would cost more than the payment's own row.
+      const { columns } = this.stored.metadata;
+      const rows = entries.map((entry) => {
+        const row: Record<string, unknown> = { ...entry, details: JSON.stringify(entry.details) };
+        return columns.map(({ propertyName }) => row[propertyName]);
+      });
+      await this.database.reserved.execute(
+        'INSERT INTO admin_activity (??) VALUES ? ON DUPLICATE KEY UPDATE count = VALUES(count)',
+        [columns.map(({ databaseName }) => databaseName), rows],
+      );
     } catch (error) {
       // Rows that MySQL will never take must not block the later ones.
       if (!isRejectedData(error)) for (const entry of entries) this.unwritten.add(entry);

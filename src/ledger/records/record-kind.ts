@@ -87,6 +87,8 @@ export class RecordKind<T extends object = object> {
   /** How many fields every record has. */
   readonly width: number;
   private readonly codecs: Codec<unknown>[];
+  /** An object that gains this many fields one by one becomes a slow dictionary, and a copy of this one does not. */
+  private readonly blank: Record<string, unknown>;
 
   constructor(
     readonly name: string,
@@ -96,6 +98,7 @@ export class RecordKind<T extends object = object> {
   ) {
     this.fields = Object.keys(codecs);
     this.codecs = Object.values(codecs);
+    this.blank = Object.fromEntries(this.fields.map((field) => [field, null]));
     this.formats = this.codecs.map(({ format = FIRST_FORMAT }) => format);
     if (this.formats.some((format, at) => format > (this.formats[at + 1] ?? format))) {
       throw new Error(`a field added to the ${name} must go last`);
@@ -116,7 +119,7 @@ export class RecordKind<T extends object = object> {
 
   decode(record: string): T {
     const values = record.split('\t');
-    const decoded: Record<string, unknown> = {};
+    const decoded = { ...this.blank };
     this.fields.forEach((field, at) => (decoded[field] = this.codecs[at]!.decode(values[at] ?? '')));
     return decoded as T;
   }
