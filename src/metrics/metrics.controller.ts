@@ -7,6 +7,7 @@ import { Operation } from '../http/operation.js';
 import { text } from '../http/schemas.js';
 import { DeploymentMetrics } from './deployment-metrics.js';
 import { ProcessMetrics } from './process-metrics.js';
+import { RoomMetrics } from './room-metrics.js';
 
 @ApiTags('Admin: reports')
 @AdminRoutes()
@@ -14,14 +15,19 @@ import { ProcessMetrics } from './process-metrics.js';
 export class MetricsController {
   constructor(
     private readonly deployment: DeploymentMetrics,
+    private readonly rooms: RoomMetrics,
     private readonly processes: ProcessMetrics,
   ) {}
 
   @Get('metrics')
   @Operation({ id: 'getMetrics', summary: 'Metrics for Prometheus', mediaType: 'text/plain', reply: text })
   async metrics(@Res({ passthrough: true }) reply: FastifyReply): Promise<string> {
-    const [ofDeployment, ofProcesses] = await Promise.all([this.deployment.read(), this.processes.ofAllProcesses()]);
-    const registry = AggregatorRegistry.aggregate([ofDeployment, ...ofProcesses]);
+    const [ofDeployment, ofRooms, ofProcesses] = await Promise.all([
+      this.deployment.read(),
+      this.rooms.read(),
+      this.processes.ofAllProcesses(),
+    ]);
+    const registry = AggregatorRegistry.aggregate([ofDeployment, ofRooms, ...ofProcesses]);
     void reply.header('content-type', registry.contentType);
     return registry.metrics();
   }

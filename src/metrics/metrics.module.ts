@@ -5,15 +5,17 @@ import { HealthModule } from '../health/health.module.js';
 import { LedgerModule } from '../ledger/ledger.module.js';
 import { OrdersModule } from '../orders/orders.module.js';
 import { PaymentsModule } from '../payments/payments.module.js';
+import { RoomModule } from '../room/room.module.js';
 import { DeploymentMetrics } from './deployment-metrics.js';
 import { MetricsController } from './metrics.controller.js';
 import { ProcessMetrics } from './process-metrics.js';
+import { RoomMetrics } from './room-metrics.js';
 import { Vitals } from './vitals.js';
 
 @Module({
-  imports: [LedgerModule, OrdersModule, ExpiryModule, EventsModule, PaymentsModule, HealthModule],
+  imports: [LedgerModule, OrdersModule, ExpiryModule, EventsModule, PaymentsModule, RoomModule, HealthModule],
   controllers: [MetricsController],
-  providers: [Vitals, DeploymentMetrics, ProcessMetrics],
+  providers: [Vitals, DeploymentMetrics, RoomMetrics, ProcessMetrics],
   exports: [Vitals],
 })
 export class MetricsModule {}

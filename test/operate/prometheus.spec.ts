@@ -2,6 +2,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { answering, LocalServer } from '../integrate/local-server.js';
 import { deliverTo, notify, PROVIDER_SETTINGS, stripe, tradeFor, wechat } from '../integrate/providers.js';
+import { roomOf } from '../room/visitors.js';
 import { bodyOf, eventually, outcomeOf, times, useShop } from '../support/index.js';
 import { Prometheus } from '../support/prometheus.js';
 
@@ -15,6 +16,7 @@ const shop = useShop({
   instances: [{ role: 'api' }, { role: 'worker' }],
   env: { ...PROVIDER_SETTINGS, WEBHOOK_ALLOW_PRIVATE: 'true' },
 });
+const room = roomOf(shop);
 const prometheus = new Prometheus();
 
 /** What Grafana would draw for a query, by the name in its legend. */
@@ -50,6 +52,10 @@ beforeAll(async () => {
   const rehearsed = await shop.buy(await shop.openSale({ test: true }));
   await times(3, () => bodyOf(shop.pay(rehearsed)));
   await deliverTo(shop, [stripe.paid(tradeFor(rehearsed))]);
+
+  const [admitting, held] = [await room.open({ id: 'admitting' }), await room.open({ id: 'held', admitPerSecond: 0 })];
+  await room.enter(admitting, 'alice');
+  await times(3, (n) => room.join(held, `buyer-${n}`));
 }, 240_000);
 
 afterAll(() => prometheus.stop());
@@ -80,6 +86,16 @@ describe('the Grafana dashboard', () => {
       expect(await risingIn('Webhooks: {{result}}')).toEqual(['delivered', 'failed']);
       expect(await drawn('Refunds due: Refunds due')).toEqual({ 'Refunds due': 1 });
       expect(await drawn('Instances down: Instances down')).toEqual({ 'Instances down': 0 });
+    });
+  });
+
+  it('shows each waiting room once, though every instance reports it', async () => {
+    await eventually(async () => {
+      expect(await drawn('Buyers: {{sale}} waiting')).toEqual({ 'admitting waiting': 0, 'held waiting': 3 });
+      expect(await drawn('Buyers: {{sale}} let in')).toEqual({ 'admitting let in': 1, 'held let in': 0 });
+      expect(await drawn('Buyers: {{sale}} came')).toEqual({ 'admitting came': 1, 'held came': 0 });
+      expect(await drawn('Admission: {{sale}} allowed')).toEqual({ 'admitting allowed': 100, 'held allowed': 0 });
+      expect(await drawn('Wait: {{sale}}')).toEqual({ admitting: 0 });
     });
   });
 });
