@@ -12,6 +12,15 @@ describe("a sale's room", () => {
     expect((await edit(null)).room).toBeNull();
   });
 
+  it.concurrent('has its new rate in the activity log', async () => {
+    const sale = await shop.openSale({ room: { admitPerSecond: 5 } });
+    await bodyOf(shop.admin.patch(`/v1/admin/sales/${sale.id}`, { room: { admitPerSecond: 50 } }));
+
+    const [newest] = await shop.admin.list(`/v1/admin/activity?saleId=${sale.id}`);
+
+    expect(newest.details).toEqual({ 'room.admitPerSecond': 50 });
+  });
+
   it.concurrent.each([
     [{ room: {} }, 'room.admitPerSecond'],
     [{ room: { admitPerSecond: 100_001 } }, 'room.admitPerSecond'],

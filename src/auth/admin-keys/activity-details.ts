@@ -47,7 +47,10 @@ export function detailsOf(action: string, request: FastifyRequest, reply: unknow
 function fieldsOf(request: FastifyRequest): Details {
   try {
     const body = jsonOf(request);
-    return isPlainObject(body) ? body : {};
+    if (!isPlainObject(body)) return {};
+    const { room, ...others } = body;
+    if (!isPlainObject(room)) return body;
+    return { ...others, ...Object.fromEntries(Object.entries(room).map(([name, value]) => [`room.${name}`, value])) };
   } catch {
     return {};
   }

@@ -85,7 +85,7 @@ export class KeyRing implements OnModuleInit, OnApplicationShutdown {
     return this.reads.run('', async () => {
       if (!this.monitor.isUp) throw new Unavailable('MySQL is down');
       const askedAtMs = performance.now();
-      const keys = await this.database.withTimeout(READ_TIMEOUT_MS, ({ manager }) => manager.find(AdminKey));
+      const keys = await this.database.reserved.withTimeout(READ_TIMEOUT_MS, ({ manager }) => manager.find(AdminKey));
       this.byDigest = new Map(
         keys.map(({ id, name, role, tokenDigest }) => [tokenDigest, { kind: 'admin', keyId: id, name, role }]),
       );
