@@ -4,15 +4,19 @@ import { join } from 'node:path';
 import { Settings } from '../config/settings.js';
 import { generateMissingSecrets } from './secrets.js';
 
-it('uses the secrets that release 0.1.0 stored, and leaves their file as it is', () => {
-  const dir = mkdtempSync(join(tmpdir(), 'flashsale-secrets-'));
-  const [ADMIN_TOKEN, JWT_SECRET] = ['a1'.repeat(24), 'b2'.repeat(24)];
-  const stored = `{\n  "ADMIN_TOKEN": "${ADMIN_TOKEN}",\n  "JWT_SECRET": "${JWT_SECRET}"\n}\n`;
-  writeFileSync(join(dir, 'secrets.json'), stored);
-  try {
-    expect(generateMissingSecrets(new Settings({ DATA_DIR: dir }))).toEqual({ ADMIN_TOKEN, JWT_SECRET });
-    expect(readFileSync(join(dir, 'secrets.json'), 'utf8')).toBe(stored);
-  } finally {
-    rmSync(dir, { recursive: true });
-  }
+const DATA_DIR = mkdtempSync(join(tmpdir(), 'flashsale-'));
+afterAll(() => rmSync(DATA_DIR, { recursive: true }));
+
+it('makes a secret anew once its line is deleted, beside the old one as the secondary, and keeps the other', () => {
+  const first = generateMissingSecrets(new Settings({ DATA_DIR }));
+  const path = join(DATA_DIR, 'secrets.json');
+  const { JWT_SECRET: old, ...others } = JSON.parse(readFileSync(path, 'utf8'));
+  writeFileSync(path, JSON.stringify(others));
+
+  const given = { DATA_DIR, JWT_SECRET_SECONDARY: old };
+  const { jwt, adminToken } = new Settings({ ...given, ...generateMissingSecrets(new Settings(given)) });
+
+  expect([adminToken, jwt.secondarySecret]).toEqual([first.ADMIN_TOKEN, first.JWT_SECRET]);
+  expect(jwt.secret).toHaveLength(old.length);
+  expect(jwt.secret).not.toBe(old);
 });
