@@ -1,7 +1,14 @@
 import { createHash } from 'node:crypto';
 import type { FastifyReply, FastifyRequest } from 'fastify';
+import { ReplyHead } from './whole-reply.js';
 
 export const JSON_TYPE = 'application/json; charset=utf-8';
+
+const PRIVATE_JSON = { 'content-type': JSON_TYPE, 'cache-control': 'no-store' };
+
+/** For the routes that take the crowd. */
+export const OK = new ReplyHead(200, PRIVATE_JSON);
+export const CREATED = new ReplyHead(201, PRIVATE_JSON);
 
 export function markReplayed(reply: FastifyReply, isReplay: boolean): void {
   if (isReplay) void reply.header('idempotent-replayed', 'true');
@@ -20,17 +27,18 @@ export class CacheableReply {
   private readonly body: string;
   private readonly etag: string;
   private readonly headers: Record<string, string>;
+  private readonly head: ReplyHead;
 
   constructor(value: unknown) {
     this.body = JSON.stringify(value);
     this.etag = `"${createHash('sha1').update(this.body).digest('base64url')}"`;
     this.headers = { etag: this.etag, 'cache-control': 'public, max-age=1' };
+    this.head = new ReplyHead(200, { ...this.headers, 'content-type': JSON_TYPE });
   }
 
   send(request: FastifyRequest, reply: FastifyReply): void {
     const known = request.headers['if-none-match'];
-    void reply.headers(this.headers);
-    if (known === '*' || known?.includes(this.etag)) void reply.code(304).send();
-    else void reply.header('content-type', JSON_TYPE).send(this.body);
+    if (known === '*' || known?.includes(this.etag)) void reply.code(304).headers(this.headers).send();
+    else this.head.send(reply, this.body);
   }
 }

@@ -1,3 +1,5 @@
+import type { Socket } from 'node:net';
+import { PassThrough } from 'node:stream';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { LoadShedder } from './load-shedder.js';
 
@@ -26,8 +28,8 @@ describe('the load shedder', () => {
   it('serves a burst whole and in order, a part in each turn', async () => {
     const { send, served, shed, drained } = crowd();
     send(9000);
-    expect(served).toHaveLength(64);
     await nextTurn();
+    expect(served).toHaveLength(64);
     await nextTurn();
     expect(served).toHaveLength(128);
     await drained();
@@ -49,7 +51,7 @@ describe('the load shedder', () => {
 
   it('sheds at once what the queue has no room for', async () => {
     const { send, shed, drained } = crowd();
-    send(64 + 20_000 + 5);
+    send(20_000 + 5);
     expect(shed).toHaveLength(5);
     await drained();
   });
@@ -58,7 +60,21 @@ describe('the load shedder', () => {
     const { send, served, shed, drained } = crowd();
     send(100, performance.now() - 6000);
     await drained();
-    expect([served.length, shed.length]).toEqual([64, 36]);
+    expect([served.length, shed.length]).toEqual([0, 100]);
+  });
+
+  it('reads no more of a connection that is held back, until the queue is short', async () => {
+    const { shedder, send, drained } = crowd();
+    const socket = new PassThrough().resume();
+    shedder.holdBack(socket as unknown as Socket);
+    expect(socket.isPaused()).toBe(false);
+    send(600);
+    shedder.holdBack(socket as unknown as Socket);
+    socket.resume();
+    await nextTurn();
+    expect(socket.isPaused()).toBe(true);
+    await drained();
+    expect(socket.isPaused()).toBe(false);
   });
 
   it.each([

@@ -1,3 +1,4 @@
+import type { Socket } from 'node:net';
 import { Injectable } from '@nestjs/common';
 import { OVERLOADED } from './problem.js';
 
@@ -11,6 +12,10 @@ const LONG_QUEUE = 1000;
 const OVERLOAD_AFTER_MS = 2000;
 // A 503 costs a good part of an order, and the loser sends it again. Shedding more would crowd out the orders.
 const ORDERS_PER_SHED = 8;
+// Enough to fill the next turns, while a connection that was held back is read.
+const SHORT_QUEUE = 256;
+// One read can bring three turns' requests. So those held back get a share, and the others keep theirs.
+const TURNS_PER_RELEASE = 16;
 
 export interface Visitor {
   /** Handles the request, once its turn has come. */
@@ -25,7 +30,9 @@ export interface Visitor {
 export class LoadShedder {
   private waiting: Visitor[] = [];
   private head = 0;
-  private allowance = REQUESTS_PER_TURN;
+  private readonly held = new Set<Socket>();
+  private readonly tasks: (() => void)[] = [];
+  private turnsSinceRelease = 0;
   private isTurnScheduled = false;
   private longSinceMs = Infinity;
   private ordersSinceShed = 0;
@@ -34,16 +41,33 @@ export class LoadShedder {
     return this.longSinceMs < Infinity;
   }
 
+  private get length(): number {
+    return this.waiting.length - this.head;
+  }
+
+  /** Even the first waits for the end of the turn: the same step for many requests in a row is far cheaper. */
   enter(visitor: Visitor): void {
     this.scheduleTurn();
-    const length = this.waiting.length - this.head;
-    if (length === 0 && this.allowance > 0) return this.serve(visitor);
     const isOverloaded = visitor.arrivedMs - this.longSinceMs > OVERLOAD_AFTER_MS;
-    if (length >= MAX_WAITING || (isOverloaded && this.ordersSinceShed >= ORDERS_PER_SHED)) {
+    if (this.length >= MAX_WAITING || (isOverloaded && this.ordersSinceShed >= ORDERS_PER_SHED)) {
       this.ordersSinceShed = Math.max(0, this.ordersSinceShed - ORDERS_PER_SHED);
       return visitor.fail(OVERLOADED);
     }
     this.waiting.push(visitor);
+  }
+
+  /** Stops reading a connection until the queue is short. What it sends meanwhile waits in the kernel, at no cost. */
+  holdBack(socket: Socket): void {
+    if (this.length < SHORT_QUEUE || this.held.has(socket)) return;
+    this.held.add(socket);
+    // Node resumes it after each request that it has parsed.
+    socket.on('resume', pause).pause();
+  }
+
+  /** Runs before the next visitors are served. By then, every connection of those served so far has been read again. */
+  atNextTurn(task: () => void): void {
+    this.tasks.push(task);
+    this.scheduleTurn();
   }
 
   /** A purchase has gone on to Redis. Only such work is saved by shedding. */
@@ -52,7 +76,6 @@ export class LoadShedder {
   }
 
   private serve(visitor: Visitor): void {
-    this.allowance--;
     try {
       visitor.serve();
     } catch (error) {
@@ -67,20 +90,36 @@ export class LoadShedder {
   }
 
   private endTurn(): void {
+    for (const task of this.tasks.splice(0)) task();
     const nowMs = performance.now();
-    while (this.allowance > 0 && this.head < this.waiting.length) {
+    for (let served = 0; served < REQUESTS_PER_TURN && this.length > 0;) {
       const visitor = this.waiting[this.head++]!;
-      if (nowMs - visitor.arrivedMs > MAX_WAIT_MS) visitor.fail(OVERLOADED);
-      else this.serve(visitor);
+      if (nowMs - visitor.arrivedMs > MAX_WAIT_MS) {
+        visitor.fail(OVERLOADED);
+      } else {
+        served++;
+        this.serve(visitor);
+      }
     }
     if (this.head * 2 >= this.waiting.length) {
       this.waiting = this.waiting.slice(this.head);
       this.head = 0;
     }
-    const length = this.waiting.length - this.head;
-    this.longSinceMs = length > LONG_QUEUE ? Math.min(this.longSinceMs, nowMs) : Infinity;
-    this.allowance = REQUESTS_PER_TURN;
+    this.longSinceMs = this.length > LONG_QUEUE ? Math.min(this.longSinceMs, nowMs) : Infinity;
+    if (this.length < SHORT_QUEUE || ++this.turnsSinceRelease >= TURNS_PER_RELEASE) this.releaseOne();
     this.isTurnScheduled = false;
-    if (length > 0) this.scheduleTurn();
+    if (this.length > 0 || this.held.size > 0 || this.tasks.length > 0) this.scheduleTurn();
   }
+
+  private releaseOne(): void {
+    const [socket] = this.held;
+    if (!socket) return;
+    this.turnsSinceRelease = 0;
+    this.held.delete(socket);
+    socket.off('resume', pause).resume();
+  }
+}
+
+function pause(this: Socket): void {
+  this.pause();
 }

@@ -1,4 +1,5 @@
 import type { FastifyReply } from 'fastify';
+import { ReplyHead } from './whole-reply.js';
 
 export const PROBLEMS = {
   invalid_request: { status: 400, title: 'Invalid request' },
@@ -50,6 +51,7 @@ export class Problem {
   readonly status: number;
   readonly body: string;
   readonly headers: Record<string, string>;
+  readonly head: ReplyHead;
 
   constructor(
     readonly code: ProblemCode,
@@ -66,6 +68,7 @@ export class Problem {
       ...(retryAfterSeconds !== undefined && { 'retry-after': String(retryAfterSeconds) }),
       ...(code === 'unauthorized' && { 'www-authenticate': 'Bearer' }),
     };
+    this.head = new ReplyHead(status, this.headers);
   }
 
   static invalid(errors: FieldError[]): Problem {

@@ -6,9 +6,9 @@ import { rulesOf } from './dto-rules.js';
 import { isName, isSlug, isSnowflake } from './formats.js';
 import { MAX_FIELD_VALUES, refuseCostlyJson } from './json-bounds.js';
 import { Problem } from './problem.js';
+import { NO_BYTES } from './small-bodies.js';
 import { validated } from './validation.js';
 
-const NO_BYTES = Buffer.alloc(0);
 // Up to this size, no shape takes long to parse.
 const CHEAP_JSON_BYTES = 64 * 1024;
 const RETRY_KEY = /^[\x20-\x7e]{1,255}$/;

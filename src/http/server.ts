@@ -1,5 +1,5 @@
 import type { ServerResponse } from 'node:http';
-import type { INestApplicationContext, Type } from '@nestjs/common';
+import type { INestApplicationContext } from '@nestjs/common';
 import { NestFactory } from '@nestjs/core';
 import type { NestFastifyApplication } from '@nestjs/platform-fastify';
 import { fastify, type FastifyInstance, type FastifyReply, type FastifyRequest, type RouteOptions } from 'fastify';
@@ -7,21 +7,22 @@ import type { Settings } from '../config/settings.js';
 import type { Log } from '../runtime/log.js';
 import { createAdapter } from './adapter.js';
 import { allowOrigins } from './cors.js';
-import type { DirectTarget } from './direct.js';
+import { type DirectHandler, type DirectTarget, serveDirectly } from './direct.js';
+import { LoadShedder } from './load-shedder.js';
 import { answerMalformed } from './malformed-requests.js';
 import { Problem } from './problem.js';
 import { ProblemFilter } from './problem-filter.js';
 import { RefusalLog } from './refusal-log.js';
 import { requestIdOf, ResponseWithId } from './request-id.js';
+import { RequestWithBody } from './small-bodies.js';
 import { StrictRequests } from './strict-requests.js';
 import { mayHaveLargeBody, Uploads } from './uploads.js';
+import { IDLE_TIMEOUT_MS } from './whole-reply.js';
 
 const BUYER_BODY_BYTES = 64 * 1024;
 const OTHER_BODY_BYTES = 5 * 1024 * 1024;
 const HEADERS_TIMEOUT_MS = 30_000;
 const REQUEST_TIMEOUT_MS = 45_000;
-// Longer than the 60 s after which common load balancers drop an idle connection, so that they close it first.
-const IDLE_TIMEOUT_MS = 65_000;
 
 declare module 'fastify' {
   interface FastifyReply {
@@ -30,7 +31,6 @@ declare module 'fastify' {
 }
 
 type Module = Parameters<typeof NestFactory.create>[0];
-type DirectController = Record<string, (request: FastifyRequest, reply: FastifyReply) => void>;
 
 /** Rejects unless the request has an admin's token. */
 type AdminCheck = (app: INestApplicationContext, request: FastifyRequest) => Promise<void>;
@@ -49,7 +49,7 @@ export async function createServer(
   });
   app.useGlobalFilters(app.get(ProblemFilter));
   app.useGlobalInterceptors(new StrictRequests());
-  instance.addHook('onRoute', (route) => fitRoute(route, settings, (controller) => app.get(controller)));
+  instance.addHook('onRoute', (route) => fitRoute(route, settings, app));
   boundUploads(instance, (request) => checkAdmin(app, request));
   await allowOrigins(instance, settings.corsOrigins);
   return app;
@@ -58,7 +58,7 @@ export async function createServer(
 function createFastify(settings: Settings, refusals: RefusalLog): FastifyInstance {
   const refuse = (reply: FastifyReply, problem: Problem): void => {
     refusals.note(problem, reply.request);
-    void reply.code(problem.status).headers(problem.headers).send(problem.body);
+    problem.head.send(reply, problem.body);
   };
   const instance = fastify({
     trustProxy: settings.trustProxy.length > 0 && settings.trustProxy,
@@ -69,6 +69,7 @@ function createFastify(settings: Settings, refusals: RefusalLog): FastifyInstanc
     http: {
       headersTimeout: HEADERS_TIMEOUT_MS,
       connectionsCheckingInterval: 2000,
+      IncomingMessage: RequestWithBody,
       ServerResponse: ResponseWithId as typeof ServerResponse,
     },
     genReqId: requestIdOf,
@@ -102,13 +103,13 @@ function boundUploads(instance: FastifyInstance, checkAdmin: (request: FastifyRe
   });
 }
 
-function fitRoute(route: RouteOptions, settings: Settings, resolve: (controller: Type<object>) => object): void {
+function fitRoute(route: RouteOptions, settings: Settings, app: INestApplicationContext): void {
   if (/^\/v1\/(admin|payment-notifications)\//.test(route.url)) route.bodyLimit = OTHER_BODY_BYTES;
   const { direct } = (route.config ?? {}) as { direct?: DirectTarget };
   if (!settings.servesApi && !['/healthz', '/readyz', '/metrics'].includes(route.url)) {
     route.handler = (_request, reply) => Problem.notFound('route on a worker').send(reply);
   } else if (direct) {
-    const controller = resolve(direct.controller) as DirectController;
-    route.handler = controller[direct.method]!.bind(controller);
+    const controller = app.get<object, Record<string, DirectHandler>>(direct.controller);
+    serveDirectly(route, controller[direct.method]!.bind(controller), app.get(LoadShedder));
   }
 }

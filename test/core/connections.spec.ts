@@ -1,38 +1,13 @@
 import { once } from 'node:events';
-import { connect, type Socket } from 'node:net';
+import { connect } from 'node:net';
 import { ADMIN_TOKEN, outcomeOf, saleBody, times, until, useShop } from '../support/index.js';
+import { Wire } from './wire.js';
 
 const MIB = 2 ** 20;
 const TIME = 'GET /v1/time HTTP/1.1\r\nhost: shop\r\n\r\n';
 const AS_ADMIN = `authorization: Bearer ${ADMIN_TOKEN}\r\n`;
 
 const shop = useShop();
-const sockets: Socket[] = [];
-afterEach(() => sockets.splice(0).forEach((socket) => socket.destroy()));
-
-/** One connection, for what no HTTP client would send. */
-class Wire {
-  heard = '';
-  readonly socket = connect(Number(new URL(shop.url).port), '127.0.0.1');
-
-  constructor() {
-    sockets.push(this.socket);
-    this.socket.on('data', (chunk) => (this.heard += chunk.toString())).on('error', () => {});
-  }
-
-  get statuses(): number[] {
-    return Array.from(this.heard.matchAll(/HTTP\/1\.1 (\d+)/g), ([, status]) => Number(status));
-  }
-
-  async send(...parts: (string | Buffer)[]): Promise<this> {
-    for (const part of parts) await new Promise((resolve) => this.socket.write(part, resolve));
-    return this;
-  }
-
-  untilAnswered(count = 1): Promise<number[]> {
-    return until(() => (this.statuses.length >= count || this.socket.destroyed ? this.statuses : null), 10_000);
-  }
-}
 
 const post = (path: string, headers: string) => `POST ${path} HTTP/1.1\r\nhost: shop\r\n${headers}\r\n`;
 
@@ -42,7 +17,7 @@ describe('bodies that are still arriving', () => {
     ['a wrong token', `authorization: Bearer wrong\r\ncontent-length: ${5 * MIB}\r\n`],
     ['no token and no length', 'transfer-encoding: chunked\r\n'],
   ])('are refused unread on an admin route with %s', async (_how, headers) => {
-    const wire = await new Wire().send(post('/v1/admin/sales', headers));
+    const wire = await new Wire(shop).send(post('/v1/admin/sales', headers));
 
     expect(await wire.untilAnswered()).toEqual([401]);
   });
@@ -55,7 +30,7 @@ describe('bodies that are still arriving', () => {
     const allButOne = Buffer.alloc(bytes - 1, ' ');
     const head = post(path, `${token}content-length: ${bytes}\r\n`);
 
-    const wires = await times(count, () => new Wire().send(head, allButOne));
+    const wires = await times(count, () => new Wire(shop).send(head, allButOne));
 
     await until(() => wires.filter(({ statuses }) => statuses[0] !== 503).length * bytes <= 64 * MIB, 10_000);
     const large = JSON.stringify(saleBody()).padEnd(5 * MIB);
@@ -130,7 +105,7 @@ describe('a connection that was used before', () => {
     ['bytes that are not HTTP', 'hello\r\n\r\n', 400],
     ['a broken chunk', `${post('/v1/sales/any/orders', 'transfer-encoding: chunked\r\n')}zz\r\n`, 400],
   ])('is answered for %s', async (_what, request, status) => {
-    const wire = await new Wire().send(TIME);
+    const wire = await new Wire(shop).send(TIME);
     await wire.untilAnswered();
 
     await wire.send(request);
@@ -139,7 +114,7 @@ describe('a connection that was used before', () => {
   });
 
   it('gets its refusal after the reply to an earlier request that was still running', async () => {
-    const wire = await new Wire().send(
+    const wire = await new Wire(shop).send(
       `GET /v1/admin/sales?limit=1 HTTP/1.1\r\nhost: shop\r\n${AS_ADMIN}\r\n${withHeaderOf(20_000)}`,
     );
 
@@ -147,7 +122,7 @@ describe('a connection that was used before', () => {
   });
 
   it('is told in a reply that the instance is stopping, and not cut off as it sends', async () => {
-    const [quiet, busy] = await times(2, () => new Wire().send(TIME));
+    const [quiet, busy] = await times(2, () => new Wire(shop).send(TIME));
     await quiet!.untilAnswered();
     const { port } = new URL(shop.url);
 

@@ -1,6 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { Settings } from '../../config/settings.js';
 import { LoadShedder } from '../../http/load-shedder.js';
+import { Problem } from '../../http/problem.js';
 import { Ids } from '../../ids/ids.js';
 import { Ledger } from '../../ledger/ledger.js';
 import { saleScript } from '../../ledger/sale-script.js';
@@ -23,6 +24,7 @@ const MAX_UNANSWERED_LENGTH = 64 * 1024 * 1024;
 
 const RESERVE = saleScript(import.meta.url, 'reserve');
 const TOO_MANY = new Unavailable('too many purchases are waiting');
+const HUNG_UP = Problem.unavailable('The caller hung up before its turn.');
 
 interface Waiting {
   purchase: Purchase;
@@ -72,15 +74,25 @@ export class PurchaseBatches {
   private schedule(saleId: string, queue: SaleQueue): void {
     if (queue.isScheduled) return;
     queue.isScheduled = true;
-    setImmediate(() => this.endTurn(saleId, queue, 1));
+    this.shedder.atNextTurn(() => this.endTurn(saleId, queue, 1));
   }
 
   private endTurn(saleId: string, queue: SaleQueue, turns: number): void {
     if (this.shedder.isQueueLong && turns < TURNS_BEHIND_LONG_QUEUE && queue.waiting.length < BATCH_ORDERS) {
-      return void setImmediate(() => this.endTurn(saleId, queue, turns + 1));
+      return this.shedder.atNextTurn(() => this.endTurn(saleId, queue, turns + 1));
     }
     queue.isScheduled = false;
-    while (queue.waiting.length > 0 && queue.running < BATCHES_AT_ONCE) void this.send(saleId, queue, takeBatch(queue));
+    this.dispatch(saleId, queue);
+  }
+
+  /** Each has waited for a turn, so a hang-up that came right behind its request has been seen. */
+  private dispatch(saleId: string, queue: SaleQueue): void {
+    while (queue.waiting.length > 0 && queue.running < BATCHES_AT_ONCE) {
+      const batch = takeBatch(queue);
+      this.fail(batch.filter(hasHungUp), HUNG_UP);
+      const wanted = batch.filter((waiting) => !hasHungUp(waiting));
+      if (wanted.length > 0) void this.send(saleId, queue, wanted);
+    }
     if (queue.running === 0) this.queues.delete(saleId);
   }
 
@@ -99,7 +111,7 @@ export class PurchaseBatches {
       return this.fail([...batch, ...queue.waiting.splice(0)], error);
     } finally {
       queue.running--;
-      this.schedule(saleId, queue);
+      if (!queue.isScheduled) this.dispatch(saleId, queue);
     }
     if (answer) await this.settle(batch, answer);
     else for (const waiting of batch) this.resolve(waiting, gone);
@@ -140,6 +152,11 @@ export class PurchaseBatches {
     this.unanswered--;
     this.unansweredLength -= text.length;
   }
+}
+
+/** Their order would hold the stock until it expired, and nobody would know of it. */
+function hasHungUp({ purchase }: Waiting): boolean {
+  return purchase.connection?.writable === false;
 }
 
 function takeBatch({ waiting }: SaleQueue): Waiting[] {

@@ -1,7 +1,7 @@
 import { EventEmitter } from 'node:events';
 import { Injectable } from '@nestjs/common';
 import type { FastifyReply } from 'fastify';
-import { JSON_TYPE, markReplayed } from '../../http/json-reply.js';
+import { CREATED, markReplayed } from '../../http/json-reply.js';
 import { ProblemFilter } from '../../http/problem-filter.js';
 import type { ProblemCode } from '../../http/problem.js';
 import { orderView } from '../../ledger/views.js';
@@ -59,14 +59,8 @@ export class PurchaseReplies extends EventEmitter<{
       const first = outcome.orders[0]!;
       const isCart = first.cartId !== null;
       markReplayed(reply, outcome.kind === 'replayed');
-      void reply
-        .code(201)
-        .headers({
-          'content-type': JSON_TYPE,
-          'cache-control': 'no-store',
-          location: `/v1/${isCart ? 'carts' : 'orders'}/${first.id}`,
-        })
-        .send(JSON.stringify(isCart ? cartView(saleId, outcome.orders) : orderView(saleId, first)));
+      const view = isCart ? cartView(saleId, outcome.orders) : orderView(saleId, first);
+      CREATED.send(reply, JSON.stringify(view), `/v1/${isCart ? 'carts' : 'orders'}/${first.id}`);
       this.emit('answered', saleId, outcome.kind, performance.now() - arrivedMs);
     } else {
       const problem = problemOf(outcome, this.clock);

@@ -95,7 +95,13 @@ export class PurchaseController {
     request.caller = buyer;
     if (!this.rateLimits.allows(request, buyer.buyerId)) throw RATE_LIMITED;
     refuseQuery(request);
-    const purchase = purchaseOf(request.params.saleId, buyer, validate(jsonOf(request)), retryKeyOf(request));
+    const purchase = purchaseOf(
+      request.params.saleId,
+      buyer,
+      validate(jsonOf(request)),
+      retryKeyOf(request),
+      request.raw.socket,
+    );
     return isSlug(purchase.saleId) ? this.purchases.buy(purchase) : { kind: 'no_sale' };
   }
 }

@@ -28,6 +28,8 @@ export interface Purchase extends Credentials {
   retryKey?: string;
   /** Made by the shop's server, which needs no access rule and no pass, and also sees hidden sales and hidden stock. */
   byShop: boolean;
+  /** Of the request. No order is made once it cannot take the reply. */
+  connection?: { writable: boolean };
 }
 
 export const LIMITS = ['sale', 'group', 'item', 'lapsed'] as const;
@@ -61,6 +63,7 @@ export function purchaseOf(
   { buyerId, claims }: Pick<Purchase, 'buyerId' | 'claims'>,
   body: NewOrder | NewCart,
   retryKey?: string,
+  connection?: Purchase['connection'],
 ): Purchase {
   const { metadata, location, code, pass, expectedAmount } = body;
   const isCart = 'items' in body;
@@ -78,6 +81,7 @@ export function purchaseOf(
     expectedAmount,
     retryKey,
     byShop: !claims,
+    connection,
   };
 }
 

@@ -38,7 +38,7 @@ export class ShopPurchaseController {
     @Req() request: FastifyRequest,
     @Res() reply: FastifyReply,
   ): Promise<void> {
-    return this.queue(purchaseOf(saleId, body, body, retryKeyOf(request)), reply);
+    return this.queue(purchaseOf(saleId, body, body, retryKeyOf(request), request.raw.socket), reply);
   }
 
   @Post('carts')
@@ -57,7 +57,7 @@ export class ShopPurchaseController {
     @Req() request: FastifyRequest,
     @Res() reply: FastifyReply,
   ): Promise<void> {
-    return this.queue(purchaseOf(saleId, body, body, retryKeyOf(request)), reply);
+    return this.queue(purchaseOf(saleId, body, body, retryKeyOf(request), request.raw.socket), reply);
   }
 
   private async queue(purchase: Purchase, reply: FastifyReply): Promise<void> {
