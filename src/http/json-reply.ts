@@ -4,11 +4,11 @@ import { ReplyHead } from './whole-reply.js';
 
 export const JSON_TYPE = 'application/json; charset=utf-8';
 
-const PRIVATE_JSON = { 'content-type': JSON_TYPE, 'cache-control': 'no-store' };
+// Beyond this, joining a body to its head costs more than a ready-made head saves.
+const LONG_BODY_LENGTH = 4096;
 
 /** For the routes that take the crowd. */
-export const OK = new ReplyHead(200, PRIVATE_JSON);
-export const CREATED = new ReplyHead(201, PRIVATE_JSON);
+export const CREATED = new ReplyHead(201, { 'content-type': JSON_TYPE, 'cache-control': 'no-store' });
 
 export function markReplayed(reply: FastifyReply, isReplay: boolean): void {
   if (isReplay) void reply.header('idempotent-replayed', 'true');
@@ -24,13 +24,14 @@ export function sendJson(reply: FastifyReply, status: number, value: unknown): v
 
 /** A public reply that is serialized once, sent to many, and may be kept by a CDN for a second. */
 export class CacheableReply {
-  private readonly body: string;
+  private readonly body: string | Buffer;
   private readonly etag: string;
   private readonly headers: Record<string, string>;
   private readonly head: ReplyHead;
 
   constructor(value: unknown) {
-    this.body = JSON.stringify(value);
+    const text = JSON.stringify(value);
+    this.body = text.length > LONG_BODY_LENGTH ? Buffer.from(text) : text;
     this.etag = `"${createHash('sha1').update(this.body).digest('base64url')}"`;
     this.headers = { etag: this.etag, 'cache-control': 'public, max-age=1' };
     this.head = new ReplyHead(200, { ...this.headers, 'content-type': JSON_TYPE });

@@ -1,6 +1,12 @@
 import type { FastifyReply } from 'fastify';
 import { ReplyHead } from './whole-reply.js';
 
+declare module 'fastify' {
+  interface FastifyReply {
+    refuse(problem: Problem): void;
+  }
+}
+
 export const PROBLEMS = {
   invalid_request: { status: 400, title: 'Invalid request' },
   unauthorized: { status: 401, title: 'Unauthorized' },

@@ -24,12 +24,6 @@ const OTHER_BODY_BYTES = 5 * 1024 * 1024;
 const HEADERS_TIMEOUT_MS = 30_000;
 const REQUEST_TIMEOUT_MS = 45_000;
 
-declare module 'fastify' {
-  interface FastifyReply {
-    refuse(problem: Problem): void;
-  }
-}
-
 type Module = Parameters<typeof NestFactory.create>[0];
 
 /** Rejects unless the request has an admin's token. */

@@ -26,14 +26,14 @@ export class ReplyHead {
     this.text = `HTTP/1.1 ${status} ${STATUS_CODES[status]}\r\n${linesOf(headers)}`;
   }
 
-  /** Goes out at the end of this tick, with all the others. `location` is of our own making. */
-  send(reply: FastifyReply, body: string, location?: string): void {
+  /** Text goes out at the end of this tick, with all the others. Anything unusual is left to Fastify. `location` is of our own making. */
+  send(reply: FastifyReply, body: string | Buffer, location?: string): void {
     const response = reply.raw as Response;
     if (response.headersSent) return;
     const further = reply.getHeaders();
     const { method, httpVersion } = response.req;
     const isUsual = response.shouldKeepAlive && method !== 'HEAD' && httpVersion === '1.1';
-    if (!isUsual || 'connection' in further || 'content-length' in further) {
+    if (!isUsual || typeof body !== 'string' || 'connection' in further || 'content-length' in further) {
       return void reply
         .code(this.status)
         .headers({ ...this.headers, ...(location && { location }) })

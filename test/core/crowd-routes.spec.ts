@@ -80,14 +80,15 @@ describe('a purchase', () => {
 });
 
 describe('a read of a sale', () => {
-  it('has no body for HEAD, and leaves the connection fit for the next request', async () => {
-    const sale = await shop.openSale({ title: '双11' });
+  it.each([1, 50])('with %i items has no body for HEAD, and all of it for the GET behind', async (length) => {
+    const items = Array.from({ length }, (_, n) => ({ sku: `SKU-${n}`, price: 1, stock: 1 }));
+    const sale = await shop.openSale({ title: '双11', items });
     const read = (method: string) => `${method} /v1/sales/${sale.id} HTTP/1.1\r\nhost: shop\r\n\r\n`;
 
     const wire = await new Wire(shop).send(read('HEAD') + read('GET'));
 
     expect(await wire.untilAnswered(2)).toEqual([200, 200]);
-    const [, , body] = wire.heard.split('\r\n\r\n');
-    expect(JSON.parse(body!)).toEqual(await bodyOf(shop.anonymous.get(`/v1/sales/${sale.id}`)));
+    const body = await until(() => JSON.parse(wire.heard.split('\r\n\r\n')[2]!));
+    expect(body).toEqual(await bodyOf(shop.anonymous.get(`/v1/sales/${sale.id}`)));
   });
 });

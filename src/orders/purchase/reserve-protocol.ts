@@ -8,7 +8,8 @@ import { type Objection, type Purchase, type PurchaseOutcome, refusalOf } from '
 // The texts that go to reserve.lua and come back from it.
 
 const FLAGS = { banned: 'b', not_eligible: 'a', pass_required: 'p', outside_region: 'r' };
-const EMPTY_ORDER = ORDER.decode('');
+// V8 keeps a decoded record as a hash table, which takes fifty times as long to copy as its copy does.
+const EMPTY_ORDER = { ...ORDER.decode('') };
 
 /** `fromMs` is given if the access rules let the buyer in later than the sale's start. */
 export function purchaseText(orderIds: string[], purchase: Purchase, objection?: Objection, fromMs?: number): string {
