@@ -114,6 +114,11 @@ export class BuyerClient {
     return this.transport.call('GET', path`/v1/sales/${saleId}/entry`, options);
   }
 
+  /** The buyer's entry, or an empty list in place of a 404. */
+  listEntries(saleId: string, options?: CallOptions): Promise<Result<api.Page<api.Entry>>> {
+    return this.transport.call('GET', path`/v1/sales/${saleId}/entries`, options);
+  }
+
   leaveLine(saleId: string, options?: CallOptions): Promise<Result<api.Entry>> {
     return this.transport.call('DELETE', path`/v1/sales/${saleId}/entry`, options);
   }
