@@ -5,12 +5,14 @@ import { isoTime } from '../runtime/iso-time.js';
 import { SaleEditor } from '../sales/sale-editor.js';
 import type { NewSale } from '../sales/sale.dto.js';
 import { StoredSales } from '../sales/stored-sales.js';
+import { picture } from './pictures.js';
 
 const DURATION_MS = 7 * 86_400_000;
 
-function demoSale(id: string, nowMs: number): NewSale {
+type Draft = Omit<NewSale, 'id'>;
+
+function plainSale(nowMs: number): Draft {
   return {
-    id,
     title: 'Demo flash sale · 演示秒杀',
     currency: 'CNY',
     startsAt: isoTime(nowMs - 1000),
@@ -20,21 +22,85 @@ function demoSale(id: string, nowMs: number): NewSale {
     line: 'waitlist',
     metadata: { demo: 'true' },
     items: [
-      { sku: 'PHONE-1', title: 'Phone · 手机', price: 99_900, stock: 1000 },
-      { sku: 'EARBUDS-1', title: 'Earbuds · 耳机', price: 19_900, stock: 3000 },
-      { sku: 'WATCH-1', title: 'Watch · 手表', price: 49_900, stock: 200, limitPerBuyer: 1 },
+      {
+        sku: 'PHONE-1',
+        title: 'Phone · 手机',
+        price: 99_900,
+        stock: 1000,
+        metadata: { image: picture('phone'), listPrice: '299900' },
+      },
+      {
+        sku: 'EARBUDS-1',
+        title: 'Earbuds · 耳机',
+        price: 19_900,
+        stock: 3000,
+        metadata: { image: picture('earbuds'), listPrice: '49900' },
+      },
+      {
+        sku: 'WATCH-1',
+        title: 'Watch · 手表',
+        price: 49_900,
+        stock: 200,
+        limitPerBuyer: 1,
+        metadata: { image: picture('watch'), listPrice: '129900' },
+      },
     ],
   };
 }
 
-/** The id of the demo's sale: `demo`, or `demo-2` and so on once the one before has ended. */
+/** The demo's crowd comes faster than this room admits, and takes a minute to pass through it. */
+function roomSale(nowMs: number): Draft {
+  const shirt = {
+    price: 9900,
+    stock: 2000,
+    group: 'shirts',
+    metadata: { image: picture('shirt'), groupTitle: 'Tour shirt · 巡演T恤' },
+  };
+  return {
+    ...plainSale(nowMs),
+    title: 'Demo with a waiting room · 排队演示',
+    limitPerBuyer: 6,
+    line: 'off',
+    carts: true,
+    room: { admitPerSecond: 20, passSeconds: 300 },
+    challenge: 'work',
+    groups: [{ id: 'shirts', limitPerBuyer: 2 }],
+    items: [
+      {
+        sku: 'ADULT',
+        title: 'Adult ticket · 成人票',
+        price: 38_000,
+        stock: 5000,
+        metadata: { image: picture('ticket') },
+      },
+      {
+        sku: 'CHILD',
+        title: 'Child ticket · 儿童票',
+        price: 19_000,
+        stockOf: 'ADULT',
+        metadata: { image: picture('ticket') },
+      },
+      ...['S', 'M', 'L'].map((size) => ({ ...shirt, sku: `SHIRT-${size}`, title: `Shirt · T恤 ${size}` })),
+    ],
+  };
+}
+
+/** Opens the demo's two sales, and gives the id of the one without a room. */
 export async function openDemoSale(app: INestApplicationContext): Promise<string> {
+  const nowMs = app.get(RedisClock).nowMs();
+  // It starts a moment later, and so is listed second.
+  await open(app, 'demo-room', roomSale(nowMs + 1));
+  return open(app, 'demo', plainSale(nowMs));
+}
+
+/** Under `name`, or `name-2` and so on once the one before has ended. */
+async function open(app: INestApplicationContext, name: string, draft: Draft): Promise<string> {
   for (let round = 1; ; round++) {
-    const id = round === 1 ? 'demo' : `demo-${round}`;
+    const id = round === 1 ? name : `${name}-${round}`;
     const status = (await app.get(StoredSales).one(id))?.status;
     if (status === 'ended' || status === 'closed') continue;
     try {
-      if (!status) await app.get(SaleEditor).create(demoSale(id, app.get(RedisClock).nowMs()));
+      if (!status) await app.get(SaleEditor).create({ ...draft, id });
     } catch (error) {
       // Another process of this demo was first.
       if (!(error instanceof Problem && error.code === 'already_exists')) throw error;

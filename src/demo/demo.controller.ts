@@ -1,14 +1,14 @@
-import { randomBytes } from 'node:crypto';
-import { Controller, Get, Post, Res } from '@nestjs/common';
+import { createHash, randomUUID } from 'node:crypto';
+import { Controller, Get, Post, Req, Res } from '@nestjs/common';
 import { ApiExcludeEndpoint, ApiTags } from '@nestjs/swagger';
-import type { FastifyReply } from 'fastify';
+import type { FastifyReply, FastifyRequest } from 'fastify';
 import { BuyerRoutes } from '../auth/buyer.guard.js';
 import { signBuyerToken } from '../auth/token-verifier.js';
 import { Settings } from '../config/settings.js';
 import { sendPage } from '../dashboard/built-pages.js';
 import { Operation } from '../http/operation.js';
 import { Problem } from '../http/problem.js';
-import { SaleId } from '../http/request.js';
+import { retryKeyOf, SaleId } from '../http/request.js';
 import * as schema from '../http/schemas.js';
 import { Crowd, type CrowdSize, USUAL_CROWD } from '../rehearsal/crowd.js';
 import { NO_SALE, Sales } from '../sales/sales.js';
@@ -33,14 +33,17 @@ export class DemoController {
   @Operation({
     id: 'createDemoGuest',
     summary: 'A new buyer with a one-hour token, under `--demo` only',
+    description: 'The same `Idempotency-Key` gives the same buyer a new token.',
+    retryKey: 'optional',
     status: 201,
     reply: schema.object({ buyerId: schema.text, token: schema.text }),
     refusals: ['invalid_state'],
   })
-  guest(): { buyerId: string; token: string } {
+  guest(@Req() request: FastifyRequest): { buyerId: string; token: string } {
     if (!this.settings.jwt.secret) throw new Problem('invalid_state', 'The demo needs JWT_SECRET to sign a token.');
     // The caller does not choose the id, so nobody can get the token of another buyer.
-    const buyerId = `guest-${randomBytes(6).toString('hex')}`;
+    const digest = createHash('sha256').update(retryKeyOf(request) ?? randomUUID());
+    const buyerId = `guest-${digest.digest('hex').slice(0, 12)}`;
     return { buyerId, token: signBuyerToken(buyerId, this.settings.jwt) };
   }
 

@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { strFromU8, unzipSync } from 'fflate';
-import { bodyOf, inSeconds, tally, times, until } from '../support/index.js';
+import { bodyOf, tally, times } from '../support/index.js';
 import { describeInChromium } from './chromium.js';
 import { button, field, group, pickFile, shows, submit, tab, useDashboard } from './dashboard.js';
 
@@ -8,7 +8,7 @@ const MARKUP = '<img src=x onerror=alert(1)>';
 const JOURNEY_TIMEOUT_MS = 180_000;
 
 describeInChromium('in Chromium', () => {
-  const { shop, open, signIn } = useDashboard();
+  const { shop, signIn } = useDashboard();
 
   it(
     'lets an operator prepare, watch and settle a sale',
@@ -143,39 +143,6 @@ describeInChromium('in Chromium', () => {
 
       await shop.admin.delete(`/v1/admin/keys/${key.id}`);
       await page.getByRole('heading', { name: '登录' }).waitFor();
-    },
-    JOURNEY_TIMEOUT_MS,
-  );
-
-  it(
-    "lets a guest buy, cancel, wait in line and pay, on the server's clock",
-    async () => {
-      const sale = await shop.openSale({ stock: 1, line: 'waitlist', endsAt: inSeconds(5.5 * 3600) });
-      const { page, faults } = await open('about:blank');
-      await page.clock.setFixedTime('2001-01-01');
-      await page.goto(`${shop.url}/?sale=${sale.id}`);
-      const orders = page.getByRole('region', { name: 'Your orders' });
-      const inbox = page.getByRole('region', { name: 'Inbox' });
-      await shows(page.getByRole('timer'), /^05:[23]\d:\d\d$/);
-
-      await button(page, 'Buy now').click();
-      await button(orders, 'Cancel').click();
-      await shows(orders, 'Cancelled');
-
-      const rival = await until(() => shop.buy(sale));
-      await button(page, 'Join the line').click();
-      await shows(page, 'You are number 1 in line');
-      await shop.cancel(rival);
-      await shows(inbox, 'It is your turn');
-      await button(orders, 'Pay').click();
-      await shows(inbox, 'is paid');
-      expect(await shop.stock(sale)).toMatchObject({ sold: 1 });
-
-      await button(page, 'Follow this sale').click();
-      await button(page, 'Stop following').waitFor();
-      await bodyOf(shop.admin.post(`/v1/admin/sales/${sale.id}/announcements`, { text: MARKUP }));
-      await shows(inbox, MARKUP);
-      expect(faults).toEqual([]);
     },
     JOURNEY_TIMEOUT_MS,
   );

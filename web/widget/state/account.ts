@@ -1,0 +1,116 @@
+import type { BuyerClient, Entry, InboxMessage, Order, Problem, Result } from '../../../src/client/index.js';
+import { Poll, RETRY_MS } from './poll.js';
+import type { SaleFeed } from './sale-feed.js';
+
+const MAX_ORDERS = 1000;
+const UNPAID_MS = 3000;
+const SETTLED_MS = 60_000;
+const REFUSED_MS = 15_000;
+const MS_PER_PLACE = 20;
+const FAR_BACK_MS = 30_000;
+// The inbox follows the line by a moment, and by some seconds behind a flood of events.
+const LOSS_REASON_WITHIN_MS = 60_000;
+
+export type LossReason = Extract<InboxMessage, { type: 'entry.lost' }>['data']['reason'];
+
+/** The buyer's orders and entry in one sale, as the service has them. It is read again only while something can change. */
+export class Account {
+  /** Newest first. */
+  orders: Order[] = [];
+  entry?: Entry;
+  /** The entry still waited after all free units had gone. */
+  isPassedOver = false;
+  lossReason?: LossReason;
+  isKnown = false;
+  trouble?: Problem['code'];
+  private revision = 0;
+  private readonly poll: Poll;
+
+  constructor(
+    private readonly client: BuyerClient,
+    private readonly feed: SaleFeed,
+    private readonly onChange: () => void,
+    signal: AbortSignal,
+  ) {
+    this.poll = new Poll(async () => this.restMs(await this.read()), signal);
+  }
+
+  refresh(): void {
+    this.poll.wake();
+  }
+
+  /**
+   * The idempotency key of the next purchase. It changes only when an order has been seen, so a second press, tab or
+   * device that has not seen the last one yet gets that order and not another.
+   */
+  nextKey(): string {
+    return `widget-${this.orders.length}-${this.orders[0]?.id ?? 0}`;
+  }
+
+  noteOrders(orders: Order[]): void {
+    this.revision++;
+    const others = this.orders.filter(({ id }) => !orders.some((order) => order.id === id));
+    this.orders = [...orders, ...others].sort((a, b) => Number(BigInt(b.id) - BigInt(a.id)));
+  }
+
+  noteEntry(entry: Entry): void {
+    this.revision++;
+    this.entry = entry;
+    this.lossReason = undefined;
+  }
+
+  /** Gives whether it could. */
+  async read(): Promise<boolean> {
+    // The page's `getToken` may throw.
+    this.trouble = await this.load().catch(() => 'unavailable' as const);
+    this.onChange();
+    return !this.trouble;
+  }
+
+  private async load(): Promise<Problem['code'] | undefined> {
+    const { saleId, sale } = this.feed;
+    const { revision } = this;
+    const soldOut = new Set(
+      sale?.items.filter(({ availability }) => availability !== 'available').map(({ sku }) => sku),
+    );
+    // The entry comes first, so that the order which it has become is in the list.
+    const entries = this.entry || (sale && sale.line !== 'off') ? await this.client.listEntries(saleId) : undefined;
+    const orders = await this.client.listOrders({ saleId, limit: MAX_ORDERS });
+    if (!orders.ok) return orders.problem.code;
+    // An action was answered meanwhile, and this reading may be older than it.
+    if (revision !== this.revision) return undefined;
+    this.orders = orders.data.data;
+    this.isKnown = true;
+    if (!entries?.ok) return entries?.problem.code;
+    const [entry] = entries.data.data;
+    if (entry?.createdAt !== this.entry?.createdAt) this.lossReason = undefined;
+    this.entry = entry;
+    this.isPassedOver = entry !== undefined && soldOut.has(entry.sku);
+    if (entry?.state === 'lost') this.lossReason ??= lossReasonOf(entry, await this.client.listInbox());
+    return undefined;
+  }
+
+  private restMs(isRead: boolean): number {
+    if (!isRead) return this.trouble === 'unauthorized' ? REFUSED_MS : RETRY_MS;
+    if (this.orders.some(({ status }) => status === 'pending_payment')) return UNPAID_MS;
+    // A late payment may revive an order, and the shop may refund one.
+    return Math.min(this.orders.length > 0 ? SETTLED_MS : Infinity, this.entryRestMs());
+  }
+
+  private entryRestMs(): number {
+    const { entry, feed } = this;
+    if (entry?.state === 'lost' && !this.lossReason)
+      return Math.max(RETRY_MS, Math.min(feed.nowMs() - Date.parse(entry.updatedAt), LOSS_REASON_WITHIN_MS));
+    if (entry?.state !== 'waiting') return Infinity;
+    if (entry.position !== null) return Math.min(RETRY_MS + entry.position * MS_PER_PLACE, FAR_BACK_MS);
+    return Math.max(RETRY_MS, Math.min(FAR_BACK_MS, Date.parse(feed.sale?.startsAt ?? entry.createdAt) - feed.nowMs()));
+  }
+}
+
+function lossReasonOf({ saleId, createdAt }: Entry, inbox: Result<{ data: InboxMessage[] }>): LossReason | undefined {
+  for (const message of inbox.ok ? inbox.data.data : []) {
+    if (message.type === 'entry.lost' && message.saleId === saleId && message.createdAt >= createdAt)
+      return message.data.reason;
+  }
+  return undefined;
+}
