@@ -59,13 +59,15 @@ export class Entries {
     saleId: string,
     { buyerId, claims }: Pick<BuyerCaller, 'buyerId' | 'claims'>,
     { sku, quantity = 1, location, code, pass, solution }: NewEntry,
+    { isChallenged = true } = {},
   ): Promise<{ entry: EntryView; isReplay: boolean }> {
     const { definition, status } = this.gate.current(saleId) ?? (await this.gate.renew(saleId));
     if (!definition) throw NO_SALE;
     const { sale, items } = definition;
     const buyer = { saleId, buyerId, claims, code, pass, location, byShop: false };
     const { objection: found, fromMs } = this.screening.standingOf(buyer, sale);
-    const objection = found ?? ((await this.meetsChallenge(saleId, sale, buyerId, solution)) ? '' : 'challenge_failed');
+    const fails = !found && isChallenged && !(await this.meetsChallenge(saleId, sale, buyerId, solution));
+    const objection = found ?? (fails ? 'challenge_failed' : '');
     const lineSku = items.get(sku)?.stockOf ?? sku;
     const place = [buyerId, sku, quantity, lineSku, rankOf(sale.seed, lineSku, buyerId)];
     const args = [...place, objection, fromMs > sale.startsAt ? fromMs : 0, this.settings.maxBacklog, MAX_WAITING];

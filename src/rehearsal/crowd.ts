@@ -15,6 +15,7 @@ import { RedisClock } from '../redis/redis-clock.js';
 import { Regions } from '../regions/regions.js';
 import { Log } from '../runtime/log.js';
 import type { SaleState } from '../sales/sale-state.js';
+import { RoomQueue } from './room-queue.js';
 
 export interface CrowdSize {
   buyers: number;
@@ -30,7 +31,7 @@ const SHARE_WHO_WAIT = 0.3;
 const SHARE_WHO_PAY = 0.7;
 const SHARE_WHO_CANCEL = 0.1;
 
-/** Simulated buyers. They take the real path of a purchase and a payment, less the HTTP. One crowd in a sale at a time. */
+/** Simulated buyers. They take the real path of a purchase and a payment, less the HTTP and any challenge. One crowd in a sale at a time. */
 @Injectable()
 export class Crowd implements OnModuleDestroy {
   private readonly stopping = new AbortController();
@@ -43,6 +44,7 @@ export class Crowd implements OnModuleDestroy {
     private readonly changes: OrderChanges,
     private readonly entries: Entries,
     private readonly regions: Regions,
+    private readonly queue: RoomQueue,
     private readonly clock: RedisClock,
     private readonly log: Log,
   ) {
@@ -78,16 +80,18 @@ export class Crowd implements OnModuleDestroy {
     await Promise.all(this.present.values());
   }
 
-  private async visit(purchase: Purchase, { line }: SaleRecord, withinMs: number): Promise<void> {
+  private async visit(purchase: Purchase, { line, room }: SaleRecord, withinMs: number): Promise<void> {
     const thinkingMs = withinMs * SHARE_OF_TIME_THINKING;
     // The product of two draws makes a rush that tails off.
     await this.wait(Math.random() * Math.random() * (withinMs - thinkingMs));
+    if (room) purchase.pass = await this.queue.passFor(purchase, (ms) => this.wait(ms));
     const outcome = await this.buy(purchase);
     const joinsDraw = outcome.kind === 'not_started' && line === 'draw';
     const joinsWaitlist = outcome.kind === 'sold_out' && line !== 'off' && Math.random() < SHARE_WHO_WAIT;
     if (joinsDraw || joinsWaitlist) {
-      const { saleId, buyerId, claims = {}, items, code, location } = purchase;
-      await this.entries.enter(saleId, { buyerId, claims }, { ...items[0]!, code, location });
+      const { saleId, buyerId, claims = {}, items, code, pass, location } = purchase;
+      const entry = { ...items[0]!, code, pass, location };
+      await this.entries.enter(saleId, { buyerId, claims }, entry, { isChallenged: false });
     }
     if (!('orders' in outcome)) return;
     if (Math.random() < SHARE_WHO_TRY_AGAIN) await this.buy(purchase);

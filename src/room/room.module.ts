@@ -33,6 +33,6 @@ import { Visits } from './visits.js';
     ProofOfWork,
     Captcha,
   ],
-  exports: [Rooms, Passes, Challenges],
+  exports: [Rooms, Visits, Passes, Challenges],
 })
 export class RoomModule {}

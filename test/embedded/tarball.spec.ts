@@ -6,7 +6,7 @@ import { useScratch } from './scratch.js';
 const ROOT = join(import.meta.dirname, '../..');
 const scratch = useScratch();
 
-it('packs the command, the typed client, the dashboard and all that the READMEs link to', () => {
+it('packs the command, the typed client and widget, the dashboard and all that the READMEs link to', () => {
   // A copy without scripts, since npm 10 runs `prepare` despite --ignore-scripts, and other tests are using dist.
   const dir = scratch.folder();
   cpSync(ROOT, dir, { recursive: true, filter: (path) => !/^(node_modules|\.git|\.flashsale)$/.test(basename(path)) });
@@ -22,7 +22,8 @@ it('packs the command, the typed client, the dashboard and all that the READMEs 
     Array.from(readFileSync(join(dir, readme), 'utf8').matchAll(/\]\((?!https?:)([^)#]+)/g), ([, path]) => path!),
   );
   expect(links).toContain('docs/deploy.md');
-  const client = manifest.exports['./client'];
-  const needed = [manifest.bin.flashsale, client, client.replace(/js$/, 'd.ts'), 'dist/web/admin.html', ...links];
+  const scripts = [manifest.exports['./client'], manifest.exports['./widget']];
+  const types = scripts.map((script) => script.replace(/js$/, 'd.ts'));
+  const needed = [manifest.bin.flashsale, ...scripts, ...types, 'dist/web/admin.html', ...links];
   expect(needed.filter((path) => !packed.includes(normalize(path)))).toEqual([]);
 });

@@ -96,6 +96,8 @@ describe('against the service', () => {
     });
     await dataOf(alice.enterLine(id, { sku: SKU }));
     expect(await dataOf(alice.getEntry(id))).toMatchObject({ state: 'waiting' });
+    expect((await dataOf(alice.listEntries(id))).data).toMatchObject([{ state: 'waiting' }]);
+    expect((await dataOf(buyerClient('bob').listEntries(id))).data).toEqual([]);
     expect(await dataOf(alice.getDraw(id))).toHaveProperty('seedHash');
     expect(await dataOf(alice.leaveLine(id))).toMatchObject({ state: 'withdrawn' });
     expect((await dataOf(adminClient().listEntries(id))).data).toHaveLength(1);

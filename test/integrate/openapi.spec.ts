@@ -111,7 +111,7 @@ it('has an example for each operation that works on the demo as it is given', as
 
   // Only a provider can sign a notification, and a stream has no end to wait for. A room needs a solved challenge.
   const tried = operations.filter(
-    ({ operationId }) => !/^notifyFrom|^streamInbox$|Room|^getChallenge$|^getPass$/.test(operationId),
+    ({ operationId }) => !/^notifyFrom|^streamInbox$|^joinRoom$|^getPass$/.test(operationId),
   );
   const turnOf = ({ operationId, method }: any) =>
     ['endSale', 'deleteSale', 'sendDemoCrowd'].indexOf(operationId) * 2 + Number(method === 'DELETE');

@@ -103,8 +103,28 @@ describe('the demo', () => {
     expect(new Set([guest.buyerId, other.buyerId, 'alice']).size).toBe(3);
   });
 
+  it('gives the same guest a new token for the same key', async () => {
+    const guestOf = (key: string) =>
+      bodyOf(shop.anonymous.post('/v1/demo/guests', undefined, { ...onDemo(), headers: { 'idempotency-key': key } }));
+    const [first, again, other] = await Promise.all([guestOf('one'), guestOf('one'), guestOf('two')]);
+
+    expect(again.buyerId).toBe(first.buyerId);
+    expect(other.buyerId).not.toBe(first.buyerId);
+  });
+
+  it('has a sale with a room, which its crowd fills and passes through', async () => {
+    const sale = { id: 'demo-room' };
+    await bodyOf(shop.buyer('alice').post(`/v1/demo/sales/${sale.id}/crowd`, undefined, onDemo()));
+
+    await until(async () => {
+      const { waiting, came } = await bodyOf(shop.admin.get(`/v1/admin/sales/${sale.id}/room`));
+      const { data: orders } = await bodyOf(shop.admin.get(`/v1/admin/orders?saleId=${sale.id}&limit=1`));
+      return waiting > 100 && came > 0 && orders.length > 0;
+    });
+  });
+
   it('sends one crowd at a time, which buys, pays and waits in line, and leaves when the service stops', async () => {
-    const sale = await shop.openSale({ stock: 50, line: 'waitlist' });
+    const sale = await shop.openSale({ stock: 50, line: 'waitlist', challenge: 'work' });
     const hidden = await shop.openSale({ visibility: 'hidden' });
     const send = ({ id }: { id: string }) =>
       shop.buyer('alice').post(`/v1/demo/sales/${id}/crowd`, undefined, onDemo());

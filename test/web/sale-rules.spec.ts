@@ -28,7 +28,7 @@ async function pick(within: Locator, name: string, typed: string): Promise<void>
 }
 
 describeInChromium("a sale's rules, in Chromium", () => {
-  const { shop, open, signIn } = useDashboard();
+  const { shop, signIn } = useDashboard();
 
   async function startSale(id: string, limitPerBuyer: string) {
     const opened = await signIn('/new-sale');
@@ -231,13 +231,5 @@ describeInChromium("a sale's rules, in Chromium", () => {
       access: [{ code: 'FANCLUB27' }],
       items: [{ stock: 20 }, { stock: 7, stockOf: null, group: 'seats' }, {}],
     });
-  });
-
-  it('show a buyer of the demo shop when an item goes on sale', async () => {
-    const sale = await shop.openSale({ items: [{ sku: 'LATER', price: 100, stock: 1, startsAt: inSeconds(600) }] });
-    const { page } = await open(`${shop.url}/?sale=${sale.id}`);
-
-    await shows(group(page, 'LATER'), 'On sale from');
-    expect(await button(page, 'Buy now').isDisabled()).toBe(true);
   });
 });

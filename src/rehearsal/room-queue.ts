@@ -1,0 +1,44 @@
+import { Injectable } from '@nestjs/common';
+import { Problem } from '../http/problem.js';
+import type { Purchase } from '../orders/purchase/purchase.js';
+import { roomIn } from '../room/room-problems.js';
+import { type Room, Rooms } from '../room/rooms.js';
+import { Visits } from '../room/visits.js';
+
+// A held door must not keep a crowd for ever.
+const PATIENCE_MS = 600_000;
+const MAX_PAUSE_SECONDS = 30;
+
+/** Takes a simulated buyer through a sale's waiting room. */
+@Injectable()
+export class RoomQueue {
+  constructor(
+    private readonly rooms: Rooms,
+    private readonly visits: Visits,
+  ) {}
+
+  /** Throws the `Problem` that turns the buyer away, or the last one before they give up. */
+  async passFor(
+    { saleId, buyerId, claims = {}, code }: Purchase,
+    wait: (ms: number) => Promise<void>,
+  ): Promise<string> {
+    const leavesAtMs = performance.now() + PATIENCE_MS;
+    let ticket: string | undefined;
+    for (;;) {
+      try {
+        const room = roomIn(await this.rooms.shown(saleId));
+        ticket ??= (await this.visits.join(unchallenged(room), { buyerId, claims }, { code })).ticket;
+        return (await this.visits.passFor(room, buyerId, ticket)).pass;
+      } catch (error) {
+        const retryAfter = error instanceof Problem ? error.headers['retry-after'] : undefined;
+        if (retryAfter === undefined || performance.now() > leavesAtMs) throw error;
+        await wait(Math.min(Number(retryAfter), MAX_PAUSE_SECONDS) * 1000 * (0.5 + Math.random()));
+      }
+    }
+  }
+}
+
+/** A crowd's work would be done on the service's own cores, and it can solve no captcha. */
+function unchallenged(room: Room): Room {
+  return { ...room, sale: { ...room.sale, challenge: 'off' } };
+}
