@@ -1,6 +1,4 @@
 import { randomBytes, randomInt } from 'node:crypto';
-import { setMaxListeners } from 'node:events';
-import { setTimeout as sleep } from 'node:timers/promises';
 import { Injectable, type OnModuleDestroy } from '@nestjs/common';
 import { Problem } from '../http/problem.js';
 import type { OrderRecord, SaleRecord } from '../ledger/records/records.js';
@@ -15,7 +13,9 @@ import { RedisClock } from '../redis/redis-clock.js';
 import { Regions } from '../regions/regions.js';
 import { Log } from '../runtime/log.js';
 import type { SaleState } from '../sales/sale-state.js';
+import { Sales } from '../sales/sales.js';
 import { RoomQueue } from './room-queue.js';
+import { Stay } from './stay.js';
 
 export interface CrowdSize {
   buyers: number;
@@ -34,8 +34,7 @@ const SHARE_WHO_CANCEL = 0.1;
 /** Simulated buyers. They take the real path of a purchase and a payment, less the HTTP and any challenge. One crowd in a sale at a time. */
 @Injectable()
 export class Crowd implements OnModuleDestroy {
-  private readonly stopping = new AbortController();
-  private readonly present = new Map<string, Promise<unknown>>();
+  private readonly present = new Map<string, { stay: Stay; gone: Promise<unknown> }>();
 
   constructor(
     private readonly purchases: Purchases,
@@ -46,45 +45,45 @@ export class Crowd implements OnModuleDestroy {
     private readonly regions: Regions,
     private readonly queue: RoomQueue,
     private readonly clock: RedisClock,
+    private readonly sales: Sales,
     private readonly log: Log,
-  ) {
-    setMaxListeners(0, this.stopping.signal);
-  }
+  ) {}
 
   /** Resolves once the crowd is on its way. Each buyer is inside the sale's regions, and meets one of its access rules. */
   async send({ id, sale, items }: SaleState, { buyers, seconds }: CrowdSize): Promise<void> {
     const skus = items.filter(({ active }) => active).map(({ sku }) => sku);
     if (skus.length === 0) throw new Problem('invalid_state', 'The sale has no active item.');
     const location = sale.regionIds[0] === undefined ? undefined : await this.regions.pointIn(sale.regionIds[0]);
-    if (this.present.has(id) || this.present.size === MAX_CROWDS) {
+    const key = `${id} ${sale.createdAt}`;
+    if (this.present.has(key) || this.present.size === MAX_CROWDS) {
       throw new Problem('invalid_state', 'A crowd is still arriving.');
     }
+    const stay = new Stay(this.sales, id, sale.createdAt);
     const crowdId = randomBytes(3).toString('hex');
     const visits = Array.from({ length: buyers }, (_, number) => {
       const { claim, values, code } = anyOf(sale.access) ?? {};
       const buyer = { buyerId: `crowd-${crowdId}-${number}`, claims: claim === undefined ? {} : { [claim]: values } };
       const purchase = purchaseOf(id, buyer, { sku: anyOf(skus)!, code, location });
-      return this.visit(purchase, sale, seconds * 1000).catch((error: unknown) => {
+      return this.visit(purchase, sale, seconds * 1000, stay).catch((error: unknown) => {
         // A refusal, as of a cancel that comes too late, is part of the play.
-        if (!this.stopping.signal.aborted && !(error instanceof Problem)) this.log.fault('a simulated buyer', error);
+        if (!stay.isOver && !(error instanceof Problem)) this.log.fault('a simulated buyer', error);
       });
     });
-    this.present.set(
-      id,
-      Promise.all(visits).finally(() => this.present.delete(id)),
-    );
+    this.present.set(key, { stay, gone: Promise.all(visits).finally(() => this.present.delete(key)) });
   }
 
   async onModuleDestroy(): Promise<void> {
-    this.stopping.abort();
-    await Promise.all(this.present.values());
+    for (const { stay, gone } of this.present.values()) {
+      stay.end();
+      await gone;
+    }
   }
 
-  private async visit(purchase: Purchase, { line, room }: SaleRecord, withinMs: number): Promise<void> {
+  private async visit(purchase: Purchase, { line, room }: SaleRecord, withinMs: number, stay: Stay): Promise<void> {
     const thinkingMs = withinMs * SHARE_OF_TIME_THINKING;
     // The product of two draws makes a rush that tails off.
-    await this.wait(Math.random() * Math.random() * (withinMs - thinkingMs));
-    if (room) purchase.pass = await this.queue.passFor(purchase, (ms) => this.wait(ms));
+    await stay.wait(Math.random() * Math.random() * (withinMs - thinkingMs));
+    if (room) purchase.pass = await this.queue.passFor(purchase, (ms) => stay.wait(ms));
     const outcome = await this.buy(purchase);
     const joinsDraw = outcome.kind === 'not_started' && line === 'draw';
     const joinsWaitlist = outcome.kind === 'sold_out' && line !== 'off' && Math.random() < SHARE_WHO_WAIT;
@@ -95,7 +94,7 @@ export class Crowd implements OnModuleDestroy {
     }
     if (!('orders' in outcome)) return;
     if (Math.random() < SHARE_WHO_TRY_AGAIN) await this.buy(purchase);
-    await this.wait(Math.random() * thinkingMs);
+    await stay.wait(Math.random() * thinkingMs);
     const order = outcome.orders[0]!;
     if (order.status === 'pending_payment') await this.settle(order);
   }
@@ -118,10 +117,6 @@ export class Crowd implements OnModuleDestroy {
     } else if (choice < SHARE_WHO_PAY + SHARE_WHO_CANCEL) {
       await this.changes.cancel(id, { buyerId });
     }
-  }
-
-  private wait(ms: number): Promise<void> {
-    return sleep(ms, undefined, { signal: this.stopping.signal });
   }
 }
 

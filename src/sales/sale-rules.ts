@@ -80,6 +80,7 @@ export function editedSale(sale: SaleRecord, items: Item[], edit: SaleEdit, nowM
     room: edit.room && editedRoom(sale.room, edit.room, nowMs),
     challenge: edit.challenge,
   });
+  if ((edit.test ?? sale.test) !== sale.test) throw Problem.invalidField('test', 'is fixed at creation', 'fixed');
   if (edited.startsAt !== sale.startsAt && (hasStarted(sale, nowMs) || hasEnded(sale, nowMs))) {
     throw new Problem('invalid_state', 'startsAt can change only while the sale is scheduled.');
   }

@@ -219,6 +219,9 @@ export class SaleEdit extends SaleOptions {
 
   @TimeField({ optional: true, description: 'Can change only before the end.' })
   endsAt?: string;
+
+  @BooleanField({ optional: true, description: 'Cannot change. It is taken so that a reply can be sent back.' })
+  test?: boolean;
 }
 
 export class NewStockAdjustment {

@@ -17,7 +17,8 @@ const shop = useShop({
 
 const poll = ({ id, buyerId }: Resource, on = shop.instance(0)) => shop.buyer(buyerId).get(`/v1/orders/${id}`, { on });
 
-const verdictsOf = (replies: Reply[]) => replies.map(({ body }) => body.reason ?? body.status ?? body.code).sort();
+const verdictsOf = (replies: Reply[]) =>
+  replies.map(({ body }): string => body.reason ?? body.status ?? body.code).sort();
 
 async function whileLocked<T>(table: string, work: () => Promise<T>): Promise<T> {
   const connection = await mysql.createConnection(shop.env.DATABASE_URL!);

@@ -39,6 +39,11 @@ export async function placesOf(shop: Shop, ...texts: string[]): Promise<string[]
     .sort();
 }
 
+/** But for BullMQ's logs of its last hundred jobs, which are named after their sales. */
+export async function tracesOfSale(shop: Shop, ...texts: string[]): Promise<string[]> {
+  return (await placesOf(shop, ...texts)).filter((place) => !/^redis \{_jobs\}:.+:events$/.test(place));
+}
+
 export async function tablesWithSaleId(shop: Shop): Promise<string[]> {
   const rows = await shop.sql(
     "SELECT table_name AS name FROM information_schema.columns WHERE table_schema = DATABASE() AND column_name = 'sale_id'",
@@ -53,12 +58,16 @@ export async function close(shop: Shop, sale: Resource): Promise<void> {
 }
 
 export function untilStoredIn(shop: Shop, text: string, places: string[]): Promise<void> {
-  return eventually(async () => expect(await placesOf(shop, text)).toEqual(expect.arrayContaining(places)));
+  return eventually(async () => {
+    const found = await placesOf(shop, text);
+    expect(places.filter((place) => !found.includes(place))).toEqual([]);
+  });
 }
 
 /** While `work` runs, MySQL fails each `event` on the table, which cuts a job short at that point as a crash would. */
 export async function whileFailing<T>(shop: Shop, event: string, table: string, work: () => Promise<T>): Promise<T> {
-  await shop.sql(`CREATE TRIGGER failing BEFORE ${event} ON ${table} FOR EACH ROW SIGNAL SQLSTATE '45000'`);
+  const interrupt = "SIGNAL SQLSTATE '70100' SET MYSQL_ERRNO = 1317";
+  await shop.sql(`CREATE TRIGGER failing BEFORE ${event} ON ${table} FOR EACH ROW ${interrupt}`);
   try {
     return await work();
   } finally {

@@ -135,7 +135,7 @@ describe('a test sale', () => {
 
     for (const read of [listed, exported]) {
       const ordersIn = async (filters: Record<string, string>) =>
-        (await read(filters)).flatMap(({ saleId, orderId }) => (saleId === sale.id ? [orderId] : [])).sort();
+        (await read(filters)).flatMap(({ saleId, orderId }): string[] => (saleId === sale.id ? [orderId] : [])).sort();
       expect(await ordersIn({})).toEqual([live.orderId]);
       expect(await ordersIn({ test: 'true' })).toEqual([orders[1]!.id, orders[2]!.id].sort());
       expect(await ordersIn({ saleId: sale.id })).toHaveLength(3);

@@ -109,7 +109,7 @@ describe('events about money', () => {
 
     const events = eventsAt(receiver);
     const money = events.slice(0, 100).filter(({ type }) => type !== 'order.created');
-    expect(money.map(({ type }) => type).sort()).toEqual([
+    expect(money.map(({ type }): string => type).sort()).toEqual([
       'order.paid',
       'order.refunded',
       'payment.refund_due',

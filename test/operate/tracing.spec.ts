@@ -72,7 +72,7 @@ describe('a request id', () => {
 
   it.concurrent('finds a change in the activity log', async () => {
     const sale = await shop.openSale();
-    const requestId = (await shop.control(sale, 'pause')).headers['x-request-id'];
+    const requestId = (await shop.control(sale, 'pause')).headers['x-request-id'] as string;
     expect(await shop.admin.list(`/v1/admin/activity?requestId=${requestId}`)).toMatchObject([
       { action: 'pauseSale', saleId: sale.id, requestId },
     ]);

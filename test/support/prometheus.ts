@@ -46,7 +46,7 @@ export class Prometheus {
 
   /** The `data` of a reply of its HTTP API. */
   async get(path: string, parameters: Record<string, string> = {}): Promise<any> {
-    const reply = await fetch(`${this.url}/api/v1/${path}?${new URLSearchParams(parameters)}`);
+    const reply = await fetch(`${this.url}/api/v1/${path}?${new URLSearchParams(parameters).toString()}`);
     const { data, error }: any = await reply.json();
     assert.ok(reply.ok, `${error} in ${JSON.stringify(parameters)}`);
     return data;

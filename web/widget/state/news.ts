@@ -34,7 +34,8 @@ export class News {
     // It throws when the page's `getToken` does, and ends by itself only on a refusal that would come again.
     while (!signal.aborted) {
       try {
-        return void (await this.client.watchInbox((message) => this.take([message]), { signal, onOpen }));
+        await this.client.watchInbox((message) => this.take([message]), { signal, onOpen });
+        return;
       } catch {
         await pause(RETRY_MS, signal);
       }

@@ -1,0 +1,140 @@
+import { actionsOf } from '../fair/actions.js';
+import { LocalServer } from '../integrate/local-server.js';
+import { bodyOf, inSeconds, outcomeOf, type Resource, unique, useShop } from '../support/index.js';
+import { close, placesOf, untilStoredIn, whileFailing } from './search.js';
+
+const shop = useShop({ env: { RATE_LIMIT_BUYER: '100', WEBHOOK_ALLOW_PRIVATE: 'true' } });
+const { ban, edit, enter, follow, inboxOf, liftBan, untilEntryIs } = actionsOf(shop);
+
+const pathOf = (buyerId: string) => `/v1/admin/buyers/${encodeURIComponent(buyerId)}`;
+const erase = (buyerId: string) => shop.admin.delete(pathOf(buyerId));
+const previewOf = (buyerId: string) => bodyOf(shop.admin.get(pathOf(buyerId)));
+const openSale = (fields = {}) => shop.openSale({ latePaymentSeconds: 0, limitPerBuyer: null, ...fields });
+const eventsOf = (sale: Resource) => shop.admin.list(`/v1/admin/events?saleId=${sale.id}&limit=1000`);
+const newName = expect.stringMatching(/^erased-[0-9a-f]{32}$/);
+
+beforeAll(async () => bodyOf(shop.admin.post('/v1/admin/webhooks', { url: (await LocalServer.start()).url })));
+
+async function totalsOf(sale: Resource) {
+  const trend = await shop.admin.list(`/v1/admin/sales/${sale.id}/trend`);
+  return [await shop.stock(sale), trend, await shop.admin.list(`/v1/admin/payments?saleId=${sale.id}`)];
+}
+
+describe('erasing a buyer', () => {
+  it.concurrent('leaves their id and metadata nowhere, and all else as it was', async () => {
+    const [mark, address] = [unique('mark'), unique('address')];
+    const buyerId = `李 "o'b\\%/${mark}`;
+    const [sale, neighbour] = [await openSale(), unique('neighbour')];
+    await bodyOf(follow(sale, buyerId));
+    const paid = await shop.buy(sale, buyerId, { key: `key-${mark}`, metadata: { address } });
+    const others = await shop.buy(sale, neighbour, { metadata: { address: 'kept' } });
+    const cancelled = await shop.buy(sale, buyerId, { key: 'second' });
+    await bodyOf(shop.admin.patch(`/v1/admin/orders/${cancelled.id}`, { metadata: { [address]: 'x' } }));
+    await bodyOf(shop.admin.post(`/v1/admin/orders/${cancelled.id}/cancel`, { reason: `${buyerId} asked` }));
+    const payment = await bodyOf(shop.pay(paid));
+    await bodyOf(shop.pay(others));
+    await bodyOf(ban(buyerId, { reason: address }));
+    await bodyOf(liftBan(buyerId));
+    await close(shop, sale);
+    const copies = ['admin_activity', 'bans', 'buyer_messages', 'event_batches', 'orders', 'webhook_deliveries'];
+    await untilStoredIn(shop, mark, [...copies, 'follows']);
+    await untilStoredIn(shop, address, copies);
+    const [totals, events] = [await totalsOf(sale), await eventsOf(sale)];
+    expect(await previewOf(buyerId)).toMatchObject({ buyerId, orders: 2, follows: 1, banned: false, openSaleIds: [] });
+
+    expect(outcomeOf(await erase(buyerId))).toBe(204);
+
+    expect(await placesOf(shop, mark, address)).toEqual([]);
+    expect(await totalsOf(sale)).toEqual(totals);
+    await shop.expectBalanced(sale);
+    const { buyerId: name } = await shop.readOrder(paid);
+    expect(name).toEqual(newName);
+    const erased = { buyerId: name, metadata: {}, cancelReason: null };
+    expect(await eventsOf(sale)).toEqual(
+      events.map((event) =>
+        event.data.buyerId === buyerId ? { ...event, data: { ...event.data, ...erased } } : event,
+      ),
+    );
+    expect(await inboxOf(neighbour)).toMatchObject([{ type: 'order.paid' }]);
+    expect(outcomeOf(await erase(buyerId))).toBe(204);
+    await bodyOf(shop.refund(payment));
+    expect(await shop.readOrder(paid)).toMatchObject({ status: 'refunded', buyerId: name });
+    expect(await placesOf(shop, mark, address)).toEqual([]);
+  });
+
+  it.concurrent('leaves a published draw as it was, and a ban in force', async () => {
+    const sale = await openSale({ line: 'draw', startsAt: inSeconds(600), stock: 1, price: 0 });
+    const entrants = [unique('entrant'), unique('entrant'), unique('entrant')];
+    for (const buyerId of entrants) await enter(sale, buyerId);
+    await edit(sale, { startsAt: inSeconds(0) });
+    await untilStoredIn(shop, sale.id, ['orders']);
+    await close(shop, sale);
+    const drawOf = () => bodyOf(shop.anonymous.get(`/v1/sales/${sale.id}/draw`));
+    const draw = await drawOf();
+    await bodyOf(ban(entrants[0]!));
+
+    for (const buyerId of entrants) await bodyOf(erase(buyerId));
+
+    expect(await placesOf(shop, entrants[0]!)).toEqual(['bans']);
+    expect(await placesOf(shop, ...entrants.slice(1))).toEqual([]);
+    expect(outcomeOf(await shop.tryBuy(await openSale(), entrants[0]))).toBe('banned');
+    // Another limit, so that it is not the cached page.
+    expect(await bodyOf(shop.anonymous.get(`/v1/sales/${sale.id}/draw?limit=7`))).toEqual(draw);
+    expect((await shop.cli(['verify-draw', `${shop.url}/v1/sales/${sale.id}`, entrants[1]!])).code).toBe(0);
+    await shop.expectBalanced(sale);
+  });
+
+  it.concurrent('finds the lost entry of a sale that was deleted since', async () => {
+    const [sale, buyerId] = [await openSale({ line: 'waitlist', stock: 0 }), unique('entrant')];
+    await enter(sale, buyerId);
+    await close(shop, sale);
+    await untilEntryIs(sale, buyerId, 'lost');
+    await bodyOf(shop.admin.delete(`/v1/admin/sales/${sale.id}`));
+    await untilStoredIn(shop, buyerId, ['event_batches']);
+
+    await bodyOf(erase(buyerId));
+
+    expect(await placesOf(shop, buyerId)).toEqual([]);
+  });
+
+  it.concurrent('is refused while they have an order or an entry in an open sale', async () => {
+    const [selling, drawing] = [await openSale(), await openSale({ line: 'draw', startsAt: inSeconds(600) })];
+    const [buyer, entrant] = [unique('buyer'), unique('entrant')];
+    await shop.cancel(await shop.buy(selling, buyer));
+    await enter(drawing, entrant);
+
+    for (const [buyerId, { id }] of [
+      [buyer, selling],
+      [entrant, drawing],
+    ] as const) {
+      expect((await erase(buyerId)).body).toMatchObject({ code: 'invalid_state', detail: expect.stringContaining(id) });
+      expect((await previewOf(buyerId)).openSaleIds).toEqual([id]);
+    }
+  });
+});
+
+it('is refused while their order is parked, which keeps its sale open', async () => {
+  const [sale, buyerId] = [await openSale({ price: 0 }), unique('buyer')];
+  await shop.sql(`ALTER TABLE orders ADD CONSTRAINT parking CHECK (buyer_id <> '${buyerId}')`);
+  await shop.buy(sale, buyerId);
+  await shop.control(sale, 'end');
+  await untilStoredIn(shop, buyerId, ['parked_changes']);
+
+  expect(outcomeOf(await erase(buyerId))).toBe('invalid_state');
+  await shop.sql('ALTER TABLE orders DROP CONSTRAINT parking');
+});
+
+it('finishes an erasure that was cut short, under the same name', async () => {
+  const [sale, buyerId, address] = [await openSale({ price: 0 }), unique('buyer'), unique('address')];
+  const order = await shop.buy(sale, buyerId, { metadata: { address } });
+  await close(shop, sale);
+
+  expect((await whileFailing(shop, 'UPDATE', 'event_batches', () => erase(buyerId))).status).toBe(503);
+  const { buyerId: name } = await shop.readOrder(order);
+  expect(name).toEqual(newName);
+  expect(await placesOf(shop, address)).toContain('event_batches');
+
+  expect(outcomeOf(await erase(buyerId))).toBe(204);
+  expect(await placesOf(shop, buyerId, address)).toEqual([]);
+  expect((await eventsOf(sale))[0].data.buyerId).toBe(name);
+});
