@@ -27,7 +27,7 @@ export class RoomQueue {
     for (;;) {
       try {
         const room = roomIn(await this.rooms.shown(saleId));
-        ticket ??= (await this.visits.join(unchallenged(room), { buyerId, claims }, { code })).ticket;
+        ticket ??= (await this.visits.join(unchallenged(room), { kind: 'buyer', buyerId, claims }, { code })).ticket;
         return (await this.visits.passFor(room, buyerId, ticket)).pass;
       } catch (error) {
         const retryAfter = error instanceof Problem ? error.headers['retry-after'] : undefined;

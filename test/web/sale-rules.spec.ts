@@ -1,5 +1,4 @@
 import type { Locator, Page } from 'playwright-core';
-import { inSeconds } from '../support/index.js';
 import { describeInChromium } from './chromium.js';
 import {
   button,
