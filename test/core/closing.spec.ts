@@ -34,7 +34,8 @@ describe('closing a sale', () => {
     await until(async () => (await shop.keys(sale)).length === 0);
 
     expect(Date.now()).toBeGreaterThanOrEqual(Date.parse(sale.endsAt) + 3000);
-    expect(await shop.admin.list('/v1/admin/sales?status=closed')).toContainEqual({ ...sale, status: 'closed' });
+    const closed = { ...sale, status: 'closed', items: [{ ...sale.items[0], status: 'ended' }] };
+    expect(await shop.admin.list('/v1/admin/sales?status=closed')).toContainEqual(closed);
   });
 
   it.concurrent('waits for the last unpaid order, and counts from its end', async () => {

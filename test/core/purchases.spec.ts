@@ -31,6 +31,7 @@ describe('a purchase', () => {
     expect(reply.body).toEqual({
       id: AN_ID,
       saleId: sale.id,
+      test: false,
       buyerId: 'alice',
       sku: SKU,
       quantity: 3,

@@ -36,8 +36,8 @@ describe('erasing a buyer', () => {
     await bodyOf(ban(buyerId, { reason: address }));
     await bodyOf(liftBan(buyerId));
     await close(shop, sale);
-    const copies = ['admin_activity', 'bans', 'buyer_messages', 'event_batches', 'orders', 'webhook_deliveries'];
-    await untilStoredIn(shop, mark, [...copies, 'follows']);
+    const copies = ['admin_activity', 'buyer_messages', 'event_batches', 'orders', 'webhook_deliveries'];
+    await untilStoredIn(shop, mark, [...copies, 'bans', 'follows']);
     await untilStoredIn(shop, address, copies);
     const [totals, events] = [await totalsOf(sale), await eventsOf(sale)];
     expect(await previewOf(buyerId)).toMatchObject({ buyerId, orders: 2, follows: 1, banned: false, openSaleIds: [] });

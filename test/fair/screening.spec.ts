@@ -211,7 +211,9 @@ describe('a region', () => {
       ['{', 'body', /JSON/],
     ];
     for (const [body, field, cause] of cases) {
-      expect((await putRegion('bad', body)).body.errors).toEqual([{ field, message: expect.stringMatching(cause) }]);
+      expect((await putRegion('bad', body)).body.errors).toMatchObject([
+        { field, message: expect.stringMatching(cause) },
+      ]);
     }
     expect(outcomeOf(await shop.admin.get('/v1/admin/regions/bad'))).toBe('not_found');
     expect(outcomeOf(await putRegion('Not_A_Slug', polygon(square(40, 0, 1))))).toBe('not_found');

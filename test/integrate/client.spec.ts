@@ -209,7 +209,7 @@ describe('against a server that misbehaves', () => {
   it.concurrent('does not repeat what would happen twice, or wait for long', async () => {
     const server = await LocalServer.start(down);
     const admin = new AdminClient({ baseUrl: server.url });
-    expect(await admin.createWebhook({ url: server.url })).toMatchObject({
+    expect(await admin.cancelUnpaid('sale', { reason: 'Wrong price' })).toMatchObject({
       status: 0,
       problem: { code: 'unavailable' },
     });

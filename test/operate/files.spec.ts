@@ -27,7 +27,7 @@ describe('exports', () => {
   it.concurrent('keep Chinese readable, ids whole and formulas as text', async () => {
     const sale = await shop.openSale({ items: [{ sku: '手机,"黑"', price: 1990, stock: 9 }], limitPerBuyer: null });
     const order = await shop.buy(sale, '=1+1', { quantity: 3, metadata: { 备注: 'a\nb <&>' } });
-    const expected = { ...order, metadata: JSON.stringify(order.metadata) };
+    const expected = { ...order, metadata: JSON.stringify(order.metadata), test: 'false' };
 
     const [row, ...others] = await xlsxOf(sale, 'orders.xlsx');
     expect([valuesOf(row!), ...others]).toEqual([{ ...expected, unitPrice: 19.9, amount: 59.7 }]);
@@ -64,7 +64,7 @@ describe('exports', () => {
       { amount: '0.005', reference: "' -2+3", status: 'refund_due' },
     ]);
     const cells = (await xlsxOf(sale, 'payments.xlsx')).map(valuesOf);
-    expect(cells[0]).toEqual(coupon);
+    expect(cells[0]).toEqual({ ...coupon, test: 'false' });
     expect(cells[1]).toMatchObject({ amount: 0.005, reference: ' -2+3' });
   });
 

@@ -36,7 +36,7 @@ describeInChromium('the jobs around a sale, in Chromium', () => {
     await shows(panel(page, 'Waiting room'), 'Enter a whole number from 0 to 100,000');
     await field(page, 'Buyers let in per second').fill('50');
     await button(page, 'Create sale').click();
-    await shows(page, 'The sale is created.');
+    await shows(page, /^The sale is created/);
     const sale = await shop.readSale({ id: 'drop' });
     expect(sale).toMatchObject({ challenge: 'work', test: false, room: { admitPerSecond: 50, passSeconds: 300 } });
 

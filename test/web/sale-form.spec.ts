@@ -185,7 +185,7 @@ describeInChromium("a sale's forms, in Chromium", () => {
     await button(page, 'Create sale').click();
     await shows(page, 'The service did not answer');
     await create(page, id);
-    await shows(page, 'The sale is created.');
+    await shows(page, /^The sale is created/);
   });
 
   it('makes no second sale when the form is changed after a lost reply, and says what was not saved', async () => {

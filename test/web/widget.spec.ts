@@ -191,7 +191,7 @@ describeInChromium('the widget', () => {
     await shows(group(loser.page, 'Phone'), 'You have entered for Watch.');
     await inspect(winner.page, 'draw-entered');
 
-    await edit(sale, { startsAt: inSeconds(-1) });
+    await edit(sale, { startsAt: inSeconds(0) });
     await refresh(winner.page);
     await shows(winner.page, 'You won the draw');
     await shows(winner.page, 'Phone in Raffle is held for you.');
