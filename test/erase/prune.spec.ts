@@ -11,7 +11,7 @@ const { announce, enter, follow } = actionsOf(shop);
 const room = roomOf(shop);
 
 const prune = (...args: string[]) => shop.cli(['prune', '--closed-before', '2999-01-01', ...args]);
-const feed = (after = '0') => shop.admin.list(`/v1/admin/events?limit=1000&cursor=${after}`);
+const feed = (after = '0') => shop.admin.list('/v1/admin/events?limit=1000', {}, after);
 
 beforeAll(async () => {
   const { url } = await LocalServer.start();

@@ -96,7 +96,8 @@ describe.each(['redis', 'mysql'])(
 
     it('of two payments that got the same number, only the one that MySQL has is acknowledged', async () => {
       const sale = await shop.openSale();
-      const orders = await times(2, () => shop.buy(sale));
+      // Each connection's first use of the sale verifies it, which can turn the other's purchase away.
+      const orders = await times(2, (n) => bodyOf(retried(() => shop.tryBuy(sale, `buyer-${n}`, { key: 'k' }))));
       await shop.untilPersisted(sale);
       const failOver = await detachReplica(sale);
       const isPaidInRedis = async (order: Resource) => (await shop.readOrder(order)).status === 'paid';

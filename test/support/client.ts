@@ -42,9 +42,9 @@ export class Client {
   }
 
   /** Every entry of a list, by following its cursors. */
-  async list(path: string, options?: RequestOptions): Promise<any[]> {
+  async list(path: string, options?: RequestOptions, from = ''): Promise<any[]> {
     const entries = [];
-    for (let cursor: string | null = ''; cursor !== null;) {
+    for (let cursor: string | null = from; cursor !== null;) {
       const next = cursor && `${path.includes('?') ? '&' : '?'}cursor=${encodeURIComponent(cursor)}`;
       const page: any = await bodyOf(this.get(path + next, options));
       entries.push(...page.data);
