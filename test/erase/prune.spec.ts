@@ -56,7 +56,7 @@ it('says what it will prune, leaves no row of it after a crash and a repeat, and
   const cancelled = await shop.buy(owing);
   await shop.cancel(cancelled);
   await close(shop, owing);
-  const due = await bodyOf(shop.pay(cancelled));
+  const { order: _, ...due } = await bodyOf(shop.pay(cancelled));
   await shop.pay(await shop.buy(open));
   const [events, places] = [await feed(), await tracesOfSale(shop, ...marks)];
   const isPruned = ({ data }: Resource) => data.saleId === sale.id;
