@@ -72,11 +72,17 @@ async function openSale({ shop }: Stage, workload: Workload): Promise<void> {
     async () => [201, 409].includes((await shop.admin.post('/v1/admin/sales', workload.sale)).status),
     PATIENCE_MS,
   );
-  workload.start((await until(() => shop.readSale({ id: workload.saleId }), PATIENCE_MS)).createdAt);
-  const hasSucceeded = (action: Action) =>
-    workload.history.exchanges.some((exchange) => exchange.action === action && Number(exchange.status) < 300);
-  const actions = ACTIONS_BEFORE_THE_FAULT.concat(workload.history.terms.room ? ['exchange'] : []);
-  await until(() => actions.every(hasSucceeded), PATIENCE_MS);
+  await until(() => shop.readSale({ id: workload.saleId }), PATIENCE_MS);
+  const [{ created_at }] = await shop.sql('SELECT created_at FROM sales WHERE sale_id = ?', [workload.saleId]);
+  workload.start(Number(created_at));
+  const { exchanges, terms } = workload.history;
+  for (const wanted of ACTIONS_BEFORE_THE_FAULT.concat(terms.room ? ['exchange'] : [])) {
+    await until(() => {
+      const tries = exchanges.filter(({ action }) => action === wanted);
+      if (tries.some(({ status }) => Number(status) < 300)) return true;
+      throw new Error(`No ${wanted} has succeeded. The last: ${JSON.stringify(tries.at(-1) ?? exchanges.at(-1))}`);
+    }, PATIENCE_MS);
+  }
 }
 
 /** The moment at which every instance that is up has sold again, and MySQL has those orders. */

@@ -12,8 +12,8 @@ const ASK_GAP_MS = 600;
 const POLL_GAP_MS = 150;
 
 /** The other shoppers carry one like this, so that their timing is not the room's. */
-export function passOfTheHouse({ id, createdAt }: { id: string; createdAt: string }, buyerId: string): string {
-  return signToken({ sub: buyerId, aud: id, sale_created_at: Date.parse(createdAt) }, ROOM_SECRET);
+export function passOfTheHouse(saleId: string, createdAtMs: number, buyerId: string): string {
+  return signToken({ sub: buyerId, aud: saleId, sale_created_at: createdAtMs }, ROOM_SECRET);
 }
 
 /** Buyers who go through the sale's waiting room, while each instance is asked where the front is. */

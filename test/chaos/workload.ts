@@ -41,7 +41,7 @@ export class Workload {
   private readonly shoppers = new Set<Promise<void>>();
   private arriving?: Promise<void>;
   private visiting?: Promise<void>;
-  private createdAt = '';
+  private createdAtMs = 0;
   private readonly closingTime = new AbortController();
   private waitingForReplies = 0;
   private probes = 0;
@@ -69,8 +69,8 @@ export class Workload {
   }
 
   /** Shoppers arrive at their own pace, unless many are still waiting for an answer. */
-  start(createdAt: string): void {
-    this.createdAt = createdAt;
+  start(createdAtMs: number): void {
+    this.createdAtMs = createdAtMs;
     if (this.offer.terms.room) this.visiting = new Visitors(this, this.dice.fork('room')).run(this.closingTime.signal);
     this.arriving = (async () => {
       for (let n = 0; !this.closingTime.signal.aborted;) {
@@ -195,7 +195,7 @@ export class Workload {
   }
 
   private passFor(buyerId: string): string | undefined {
-    return this.offer.terms.room && passOfTheHouse({ id: this.saleId, createdAt: this.createdAt }, buyerId);
+    return this.offer.terms.room && passOfTheHouse(this.saleId, this.createdAtMs, buyerId);
   }
 
   /** Sends the call, now and then twice at once, until its outcome is known. */
