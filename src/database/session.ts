@@ -41,3 +41,8 @@ export class Session implements Sql {
     return this.runner.release();
   }
 }
+
+/** Fails as rejected data if the statement before it found fewer rows. SQL has no assertion, but an unsigned number cannot go below 0. */
+export function assertRowCountSql(count: number): string {
+  return `SELECT CAST(ROW_COUNT() AS UNSIGNED) - ${count}`;
+}

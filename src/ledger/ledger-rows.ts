@@ -1,5 +1,5 @@
 import { quoted } from '../database/escape.js';
-import type { Sql } from '../database/session.js';
+import { assertRowCountSql, type Sql } from '../database/session.js';
 import type { Position } from './history.js';
 import { Unavailable } from '../runtime/unavailable.js';
 import { FORMAT } from '../database/format.js';
@@ -68,8 +68,7 @@ export function advanceLedgerSql(
     `UPDATE ledgers SET seq = ${to.seq}, history_mark = ${quoted(to.mark)}, flushed_epoch = epoch, marked_epoch = epoch
      WHERE sale_id = ${quoted(from.saleId)} AND state = 'open' AND epoch = ${from.epoch} AND seq = ${from.seq}
        AND parked = ${from.parked} AND ${isSameHistory}`,
-    // SQL has no assertion outside a stored program, but an unsigned 0 less 1 is out of range.
-    'SELECT CAST(ROW_COUNT() AS UNSIGNED) - 1',
+    assertRowCountSql(1),
   ];
 }
 

@@ -2,6 +2,7 @@ import { executeAll, type Sql } from '../../database/session.js';
 import { type Change, ENTRY_LOST, kindOf } from '../records/changes.js';
 import { appendEventsSql } from './event-log.js';
 import { noteIdSkewSql } from './id-skew.js';
+import { movesSql } from './order-moves.js';
 import type { Parking } from './parked-changes.js';
 import type { RecordKind } from '../records/record-kind.js';
 import { ITEM, RECORD_KINDS, STOCK } from '../records/records.js';
@@ -41,13 +42,14 @@ export async function writeChanges(
   await executeAll(sql, appendEventsSql(saleId, events));
 }
 
-/** What `writeChanges` would send, if each change is simply a row or an event. Undefined if one removes an item or ends the sale. */
+/** The effect of `writeChanges` with no round trip, if each change is simply a row or an event. Undefined if one removes an item or ends the sale. */
 export function plainChangesSql(saleId: string, changes: Change[]): string[] | undefined {
   if (!changes.every((change) => kindOf(change) ?? change.tag === ENTRY_LOST.tag)) return undefined;
-  const upserts = [...latestRows(changes).latest]
+  const { statements: moves, rest } = movesSql(changes);
+  const upserts = [...latestRows(rest).latest]
     .filter(([, rows]) => rows.size > 0)
     .map(([kind, rows]) => kind.upsertSql(saleId, [...rows.values()]));
-  return [...upserts, ...totalsSql(saleId, changes), ...appendEventsSql(saleId, changes)];
+  return [...moves, ...upserts, ...totalsSql(saleId, changes), ...appendEventsSql(saleId, changes)];
 }
 
 export function totalsSql(saleId: string, changes: Change[]): string[] {
