@@ -100,8 +100,8 @@ export class Ledger {
     return answer;
   }
 
-  /** `changes` are those of the script's outbox entry, if it sent them back. */
-  untilStored(answer: Answer, changes?: string): Promise<void> {
+  /** `changes` are those of the script's outbox entry, if it sent them back. False if one may have been parked. */
+  untilStored(answer: Answer, changes?: string): Promise<boolean> {
     return this.flusher.untilStored(answer, { changes });
   }
 

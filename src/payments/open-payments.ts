@@ -16,10 +16,10 @@ interface Decision {
   /** A line of the script's answer. */
   result: string;
   /** Of its whole batch. */
-  stored: Promise<void>;
+  stored: Promise<boolean>;
 }
 
-/** Payments of open sales. Those that arrive together share one script, one commit and one reading back. */
+/** Payments of open sales. Those that arrive together share one script and one commit. */
 @Injectable()
 export class OpenPayments {
   private readonly decisions = new Batcher(PAYMENTS_PER_BATCH, (lines: string[], saleId) => this.decide(saleId, lines));
@@ -37,31 +37,31 @@ export class OpenPayments {
     const decision = await this.decisions.add(`${flags}\t${PAYMENT.encode(newPayment(id, money, 0))}`, saleId);
     if (!decision) return undefined;
     // Repeats wait too, since one that only Redis knows can still be lost.
-    await decision.stored;
+    const isWhole = await decision.stored;
     const [outcome, paymentRecord, orderRecord] = decision.result.split('\r');
     if (outcome === 'no_order') throw new Unavailable('the order was found, and then was gone from Redis');
     const payment = PAYMENT.decode(paymentRecord!);
-    await this.readBack(payment);
+    if (!isWhole) await this.readBack(payment);
     const kind = outcome === 'recorded' ? outcome : repeatKind(payment, money);
     return { kind, saleId, payment, order: ORDER.decode(orderRecord!) };
   }
 
   /** For a script that changed or read this payment. */
   async untilCommitted(answer: Answer, payment: PaymentRecord): Promise<void> {
-    await this.untilStored(answer);
-    await this.readBack(payment);
+    if (!(await this.untilStored(answer))) await this.readBack(payment);
   }
 
   private async decide(saleId: string, lines: string[]): Promise<(Decision | undefined)[]> {
     const answer = await this.ledger.run(saleId, PAY, [lines.join('\n')], 'caller');
     if (!answer) return lines.map(() => undefined);
-    const stored = this.untilStored(answer);
-    return answer.values[0]!.split('\n').map((result) => ({ result, stored }));
+    const [results, changes] = answer.values;
+    const stored = this.untilStored(answer, changes);
+    return results!.split('\n').map((result) => ({ result, stored }));
   }
 
-  private untilStored(answer: Answer): Promise<void> {
+  private untilStored(answer: Answer, changes?: string): Promise<boolean> {
     if (answer.changeCount > 0) this.gate.noteChange(answer.saleId);
-    return this.ledger.untilStored(answer);
+    return this.ledger.untilStored(answer, changes);
   }
 
   /** Its row may have been parked. */

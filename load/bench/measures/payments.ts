@@ -14,7 +14,7 @@ import {
 } from '../winners.js';
 
 // A faster service ends its run early, and its rate still holds.
-const ORDERS_PER_SECOND = 2000;
+const ORDERS_PER_SECOND = 5000;
 const POLLERS = 5000;
 
 type Payments = (winners: Winner[]) => Pick<Load, 'requests' | 'status' | 'text'>;

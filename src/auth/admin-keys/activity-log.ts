@@ -1,3 +1,4 @@
+import { setImmediate as endOfTurn } from 'node:timers/promises';
 import { Injectable, type OnApplicationShutdown, type OnModuleInit } from '@nestjs/common';
 import { InjectRepository } from '@nestjs/typeorm';
 import { Repository } from 'typeorm';
@@ -64,8 +65,7 @@ export class ActivityLog implements OnModuleInit, OnApplicationShutdown {
 
   /** Resolves once the entry is stored, or once MySQL has had its chance. Callers that wait together share a write. */
   async record(action: Action): Promise<void> {
-    this.add(action);
-    await this.writeNow();
+    await this.writeNow(this.add(action));
   }
 
   /** For what comes in crowds: counts in memory, into one entry a minute. */
@@ -113,9 +113,10 @@ export class ActivityLog implements OnModuleInit, OnApplicationShutdown {
     return entry;
   }
 
-  private writeNow(): Promise<void> {
+  /** Until this entry is written, or else all. */
+  private writeNow(entry?: Activity): Promise<void> {
     // The first write may be one that began before this call.
-    const writing = this.write().then(() => this.write());
+    const writing = this.write().then(() => (entry && !this.unwritten.has(entry) ? undefined : this.write()));
     return within(WRITE_PATIENCE_MS, 'the write', writing).catch((error: unknown) =>
       this.log.fault('writing the activity log', error),
     );
@@ -123,6 +124,8 @@ export class ActivityLog implements OnModuleInit, OnApplicationShutdown {
 
   private write(): Promise<void> {
     return this.writes.run('', async () => {
+      // The payments of one commit all come in this turn.
+      await endOfTurn();
       const entries = this.monitor.isUp ? [...this.unwritten] : [];
       while (entries.length > 0) await this.writeBatch(entries.splice(0, ROWS_PER_WRITE));
     });

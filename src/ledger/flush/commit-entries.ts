@@ -17,6 +17,8 @@ interface Committed {
   entries: OutboxEntry[];
   changes: Change[];
   newlyParked: number;
+  /** The commit has shown that none of the sale's changes is parked. */
+  isWhole?: true;
 }
 
 /** Commits only at the current epoch, and only from the stored sequence number and mark on. Undefined if MySQL is elsewhere. */
@@ -60,7 +62,7 @@ async function commitAtOnce(
     if (isRejectedData(error)) return undefined;
     throw error;
   }
-  return { ledger: { saleId, epoch, seq, mark, state: 'open' }, entries, changes, newlyParked: 0 };
+  return { ledger: { saleId, epoch, seq, mark, state: 'open' }, entries, changes, newlyParked: 0, isWhole: true };
 }
 
 async function writeStepByStep(

@@ -31,6 +31,7 @@ interface Progress extends Position {
   hasMore: boolean;
   /** Of the entries that this very batch has committed. */
   marks?: Set<string>;
+  isWhole?: true;
 }
 
 interface Batches {
@@ -64,23 +65,27 @@ export class Flusher extends EventEmitter<{
   /**
    * Resolves once MySQL has committed all that a script did and saw. Callers that wait together share one commit.
    * If each brings the `changes` of its script's entry, and no other entry lies between, the outbox need not be read.
+   * True if the commit has also shown that no change is parked.
    */
-  async untilStored(answer: Answer, { changes = '', timeoutMs = STORE_TIMEOUT_MS } = {}): Promise<void> {
+  async untilStored(answer: Answer, { changes = '', timeoutMs = STORE_TIMEOUT_MS } = {}): Promise<boolean> {
     const { saleId, epoch, seq, flushedSeq } = answer;
-    if (flushedSeq >= seq) return;
+    if (flushedSeq >= seq) return false;
     const written = changes === '' ? undefined : stretchWritten(answer, changes);
-    const flushing = async (): Promise<void> => {
+    const flushing = async (): Promise<boolean> => {
       for (;;) {
         const stored = await this.nextBatch(saleId, written).catch((error: Error) => {
           if (error instanceof ScriptFault) throw error;
           this.log.fault('a flush', error, { saleId });
           throw new Unavailable(`the change is not in MySQL yet: ${error.message}`);
         });
-        if (stored.epoch === epoch && stored.seq >= seq) return this.confirmStored(answer, stored);
+        if (stored.epoch === epoch && stored.seq >= seq) {
+          await this.confirmStored(answer, stored);
+          return stored.isWhole === true;
+        }
         if (stored.epoch !== epoch || !stored.hasMore) throw new Unavailable('the sale was verified meanwhile');
       }
     };
-    await within(timeoutMs, 'the flush', flushing());
+    return within(timeoutMs, 'the flush', flushing());
   }
 
   /** Offers MySQL the changes that it rejected, and says how many it rejects still. */
@@ -161,7 +166,7 @@ export class Flusher extends EventEmitter<{
       await this.fenceOff(saleId, epoch);
       throw new Unavailable('MySQL refused a flush from this Redis');
     }
-    const { ledger, changes, newlyParked } = written;
+    const { ledger, changes, newlyParked, isWhole } = written;
     if (newlyParked > 0) {
       this.log.error('MySQL rejected changes, which are parked; the audit lists them', { saleId, count: newlyParked });
     }
@@ -175,6 +180,6 @@ export class Flusher extends EventEmitter<{
     }
     this.emit('flushed', saleId, changes);
     const marks = new Set(written.entries.map(({ mark }) => mark));
-    return { epoch, seq: ledger.seq, mark: ledger.mark, marks, hasMore: ledger.seq < outbox.seq };
+    return { epoch, seq: ledger.seq, mark: ledger.mark, marks, isWhole, hasMore: ledger.seq < outbox.seq };
   }
 }

@@ -6,7 +6,7 @@
   ARGV[2]  a line for each: flags, a tab, and the payment's record without its status, reason and time.
            Flags: t if its adjustment is the order's checkoutAdjustment, l if it is from a provider's live mode
   Returns  a line for each that it took: 'no_order', or else 'recorded' or 'known' with the payment's record and that of
-           the cart's first order, apart by carriage returns
+           the cart's first order, apart by carriage returns. Then the changes, for the caller to flush
 ]]
 --- @include payments
 local MAX_BYTES = 256 * 1024
@@ -55,5 +55,5 @@ for flags, record in string.gmatch(ARGV[2], '(%l*)\t([^\n]+)') do
   results[#results + 1] = result
   if bytes > MAX_BYTES then break end
 end
-commit()
-return answer(table.concat(results, '\n'))
+local changes = commit()
+return answer(table.concat(results, '\n'), changes)
