@@ -27,18 +27,20 @@ export default {
     const without = await bench.startInstance(withIds.database, [], buildWithoutIds(join(workspace.dir, 'build')));
     const { headers } = await fetch(`${without.url}/v1/sales/any/orders`, { method: 'POST' });
     if (headers.has('x-request-id')) throw new Error('The build without request ids still sends one');
-    const saleId = await openSoldOut(bench, withIds);
 
     const samples = { without: [] as Sample[], withIds: [] as Sample[] };
-    const refusing = (contender: Contender, kept: Sample[]) => async (pair: number) => {
-      const sample = await bench.sample(contender, saleId, 409, { count: REFUSALS_PER_SAMPLE });
-      if (pair >= 0) kept.push(sample);
-      return sample.perSecond;
+    const refusing = async (contender: Contender, kept: Sample[]) => {
+      const saleId = await openSoldOut(bench, contender);
+      return async (pair: number): Promise<number> => {
+        const sample = await bench.sample(contender, saleId, 409, { count: REFUSALS_PER_SAMPLE });
+        if (pair >= 0) kept.push(sample);
+        return sample.perSecond;
+      };
     };
     const { ratio, method } = await compareInPairs(
       session.rounds * PAIRS_PER_ROUND,
-      refusing(without, samples.without),
-      refusing(withIds, samples.withIds),
+      await refusing(without, samples.without),
+      await refusing(withIds, samples.withIds),
       WARM_UP_PAIRS,
     );
 
