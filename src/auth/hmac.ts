@@ -5,11 +5,14 @@ export type HmacAlgorithm = 'HS256' | 'HS384' | 'HS512';
 /** Whether a JWT's last part signs the rest. */
 export type SignatureCheck = (token: string) => boolean;
 
+/** Gives a text's signature in base64url. */
+export type Signer = (text: string) => string;
+
 const BLOCK_BYTES = { HS256: 64, HS384: 128, HS512: 128 };
 const [INNER_PAD, OUTER_PAD] = [0x36, 0x5c];
 
 /** HMAC as RFC 2104 defines it, by two one-shot hashes: `createHmac` spends twice as long on setting up as on hashing. */
-export function hmacCheck(secret: Buffer, algorithm: HmacAlgorithm): SignatureCheck {
+export function hmacSigner(secret: Buffer, algorithm: HmacAlgorithm): Signer {
   const bits = Number(algorithm.slice(2));
   const [digest, blockBytes] = [`sha${bits}`, BLOCK_BYTES[algorithm]];
   const key = secret.length > blockBytes ? hash(digest, secret, 'buffer') : secret;
@@ -21,13 +24,20 @@ export function hmacCheck(secret: Buffer, algorithm: HmacAlgorithm): SignatureCh
   const outer = padded(OUTER_PAD, bits / 8);
   let inner = padded(INNER_PAD, 0);
 
+  return (text) => {
+    // A character takes up to three bytes.
+    if (inner.length < blockBytes + 3 * text.length) inner = padded(INNER_PAD, 3 * text.length);
+    const length = blockBytes + inner.write(text, blockBytes);
+    outer.write(hash(digest, inner.subarray(0, length), 'binary'), blockBytes, 'binary');
+    return hash(digest, outer, 'base64url');
+  };
+}
+
+export function hmacCheck(secret: Buffer, algorithm: HmacAlgorithm): SignatureCheck {
+  const sign = hmacSigner(secret, algorithm);
   return (token) => {
     const signedLength = token.lastIndexOf('.');
-    // A character takes up to three bytes.
-    if (inner.length < blockBytes + 3 * token.length) inner = padded(INNER_PAD, 3 * token.length);
-    const length = blockBytes + inner.write(token.slice(0, signedLength), blockBytes);
-    outer.write(hash(digest, inner.subarray(0, length), 'binary'), blockBytes, 'binary');
-    return endsInConstantTime(token, signedLength + 1, hash(digest, outer, 'base64url'));
+    return endsInConstantTime(token, signedLength + 1, sign(token.slice(0, signedLength)));
   };
 }
 

@@ -66,6 +66,8 @@ export async function serve({ role, processes, demo }: ServeOptions): Promise<nu
 
 async function runHere(settings: Settings, log: Log): Promise<Running> {
   setFlagsFromString(`--heap-growing-percent=${HEAP_GROWTH_PERCENT}`);
+  // Requests that waited for Redis would teach V8 to put later ones in the old generation, which slows every refusal.
+  setFlagsFromString('--no-allocation-site-pretenuring');
   const { startService } = await import('../service.js');
   const service = await startService(settings, log);
   const { openDemoSale } = await import('../demo/demo-sale.js');

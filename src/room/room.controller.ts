@@ -8,7 +8,7 @@ import type { BuyerCaller } from '../http/caller.js';
 import { compileValidator } from '../http/compiled-validation.js';
 import { Direct } from '../http/direct.js';
 import { isSlug } from '../http/formats.js';
-import { CacheableReply, JSON_TYPE } from '../http/json-reply.js';
+import { CacheableReply, sendJson } from '../http/json-reply.js';
 import { LoadShedder } from '../http/load-shedder.js';
 import { Operation } from '../http/operation.js';
 import { ProblemFilter } from '../http/problem-filter.js';
@@ -23,8 +23,6 @@ import { Visits } from './visits.js';
 type RoomRequest = FastifyRequest<{ Params: { saleId: string } }>;
 
 type Soon<T> = T | Promise<T>;
-
-const CREATED = { 'content-type': JSON_TYPE, 'cache-control': 'no-store' };
 
 const validateTicket = compileValidator(NewTicket);
 const validatePass = compileValidator(NewPass);
@@ -98,7 +96,7 @@ export class RoomController {
     validate: (body: unknown) => Body,
     make: (room: Room, buyer: BuyerCaller, body: Body) => Soon<object>,
   ): void {
-    const send = (made: object): void => void reply.code(201).headers(CREATED).send(JSON.stringify(made));
+    const send = (made: object): void => sendJson(reply, 201, made);
     this.queue(reply, () =>
       andThen(this.tokens.buyerOf(bearerTokenOf(request)), (buyer) => {
         request.caller = buyer;

@@ -1,6 +1,5 @@
-import { createHmac, createSecretKey, type KeyObject } from 'node:crypto';
 import { Injectable } from '@nestjs/common';
-import { hmacCheck, type SignatureCheck } from '../auth/hmac.js';
+import { hmacCheck, hmacSigner, type SignatureCheck, type Signer } from '../auth/hmac.js';
 import { type Holder, nameOf } from './holder.js';
 import { RoomSecrets } from './room-secrets.js';
 
@@ -14,20 +13,18 @@ export interface Ticket {
 /** A ticket is its own record: nothing is stored for it. Its signature also covers its holder, whom it does not name. */
 @Injectable()
 export class Tickets {
-  private readonly key: KeyObject;
+  private readonly signer: Signer;
   private readonly checks: SignatureCheck[];
 
   constructor(secrets: RoomSecrets) {
     const keys = secrets.derived('tickets').map((secret) => Buffer.from(secret));
-    this.key = createSecretKey(keys[0]!);
+    this.signer = hmacSigner(keys[0]!, 'HS256');
     this.checks = keys.map((key) => hmacCheck(key, 'HS256'));
   }
 
   sign(holder: Holder, { wave, issuedAtMs }: Ticket): string {
     const fields = `${wave}-${issuedAtMs}`;
-    return `${fields}.${createHmac('sha256', this.key)
-      .update(`${nameOf(holder)}\t${fields}`)
-      .digest('base64url')}`;
+    return `${fields}.${this.signer(`${nameOf(holder)}\t${fields}`)}`;
   }
 
   /** Undefined if it is forged, or somebody else's. */

@@ -85,7 +85,8 @@ async function storedMb({ stores }: Bench, { database }: Contender): Promise<num
 async function startProxy({ workspace }: Bench, { url }: Contender): Promise<{ url: string; passedOn: () => number }> {
   let count = 0;
   const relay = createServer((incoming, outgoing) => {
-    count++;
+    // The generator opens each connection with a health check.
+    if (incoming.url!.endsWith('/room')) count++;
     forward(url + incoming.url, (reply) => reply.pipe(outgoing.writeHead(reply.statusCode!, reply.headers)))
       .on('error', () => outgoing.destroy())
       .end();
