@@ -41,8 +41,8 @@ export default {
     },
   ],
   reporters: ['default', './test/support/reporter.js'],
-  // End-to-end tests mostly wait, so no core is left spare.
-  maxWorkers: Math.min(availableParallelism(), 4),
+  // End-to-end tests mostly wait, so there are more workers than cores.
+  maxWorkers: Math.min(availableParallelism() + 1, 4),
   maxConcurrency: 16,
   testTimeout: 120_000,
 };

@@ -96,6 +96,25 @@ describe('payments that arrive together', () => {
   });
 });
 
+it.each([
+  ['has each', 'SELECT ?'],
+  ['lacks one', 'DELETE FROM orders WHERE id = ?'],
+  ['has a stale one', 'UPDATE orders SET version = 0, quantity = 9 WHERE id = ?'],
+])('stores orders that are paid at one stroke when MySQL %s of them', async (_, tampering) => {
+  const skus = ['A', 'B', 'C', 'D', 'E'];
+  const items = skus.map((sku) => ({ sku, price: 100, stock: 1 }));
+  const sale = await shop.openSale({ carts: true, limitPerBuyer: null, items });
+  const cart = await shop.buyCart(sale, 'buyer', Object.fromEntries(skus.map((sku) => [sku, 1])));
+  // With no worker, it is the audit that flushes.
+  await shop.audit(sale);
+  await shop.sql(tampering, [BigInt(cart.orders[2].id)]);
+
+  await bodyOf(shop.pay(cart));
+
+  expect(await shop.sql("SELECT 1 FROM orders WHERE sale_id = ? AND status = 'paid'", [sale.id])).toHaveLength(5);
+  await shop.expectBalanced(sale);
+});
+
 describe('readers', () => {
   it('keep no payment waiting when they hold all the connections that they can get', async () => {
     const sale = await shop.openSale();
