@@ -63,6 +63,21 @@ describe('the load shedder', () => {
     expect([served.length, shed.length]).toEqual([0, 100]);
   });
 
+  it('holds a connection back while many purchases wait for the stores', async () => {
+    const { shedder, send, drained } = crowd();
+    const socket = new PassThrough().resume();
+    shedder.noteUnanswered(5000);
+    shedder.holdBack(socket as unknown as Socket);
+    send(1);
+    await drained();
+    expect(socket.isPaused()).toBe(true);
+
+    shedder.noteUnanswered(100);
+    await nextTurn();
+
+    expect(socket.isPaused()).toBe(false);
+  });
+
   it('reads no more of a connection that is held back, until the queue is short', async () => {
     const { shedder, send, drained } = crowd();
     const socket = new PassThrough().resume();

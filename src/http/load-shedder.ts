@@ -16,6 +16,8 @@ const ORDERS_PER_SHED = 8;
 const SHORT_QUEUE = 256;
 // One read can bring three turns' requests. So those held back get a share, and the others keep theirs.
 const TURNS_PER_RELEASE = 16;
+// So many purchases wait for the stores only when those have fallen behind. To read more would just fill memory.
+const JAM = 2048;
 
 export interface Visitor {
   /** Handles the request, once its turn has come. */
@@ -36,6 +38,7 @@ export class LoadShedder {
   private isTurnScheduled = false;
   private longSinceMs = Infinity;
   private ordersSinceShed = 0;
+  private isJammed = false;
 
   get isQueueLong(): boolean {
     return this.longSinceMs < Infinity;
@@ -58,7 +61,7 @@ export class LoadShedder {
 
   /** Stops reading a connection until the queue is short. What it sends meanwhile waits in the kernel, at no cost. */
   holdBack(socket: Socket): void {
-    if (this.length < SHORT_QUEUE || this.held.has(socket)) return;
+    if ((this.length < SHORT_QUEUE && !this.isJammed) || this.held.has(socket)) return;
     this.held.add(socket);
     // Node resumes it after each request that it has parsed.
     socket.on('resume', pause).pause();
@@ -73,6 +76,12 @@ export class LoadShedder {
   /** A purchase has gone on to Redis. Only such work is saved by shedding. */
   noteOrder(): void {
     if (this.ordersSinceShed < REQUESTS_PER_TURN * ORDERS_PER_SHED) this.ordersSinceShed++;
+  }
+
+  /** How many purchases have left this queue and have no answer yet. */
+  noteUnanswered(count: number): void {
+    if (this.isJammed && count < JAM) this.scheduleTurn();
+    this.isJammed = count >= JAM;
   }
 
   private serve(visitor: Visitor): void {
@@ -108,12 +117,12 @@ export class LoadShedder {
     this.longSinceMs = this.length > LONG_QUEUE ? Math.min(this.longSinceMs, nowMs) : Infinity;
     if (this.length < SHORT_QUEUE || ++this.turnsSinceRelease >= TURNS_PER_RELEASE) this.releaseOne();
     this.isTurnScheduled = false;
-    if (this.length > 0 || this.held.size > 0 || this.tasks.length > 0) this.scheduleTurn();
+    if (this.length > 0 || (this.held.size > 0 && !this.isJammed) || this.tasks.length > 0) this.scheduleTurn();
   }
 
   private releaseOne(): void {
     const [socket] = this.held;
-    if (!socket) return;
+    if (!socket || this.isJammed) return;
     this.turnsSinceRelease = 0;
     this.held.delete(socket);
     socket.off('resume', pause).resume();

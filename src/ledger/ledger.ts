@@ -19,7 +19,8 @@ import { FIRST_FORMAT } from '../database/format.js';
 import { FormatNeeded, raiseFormat } from './formats.js';
 
 const FIRST_LOOK_MS = 500;
-// A payment waits for its sale's whole backlog, so large changes may run only this far ahead of MySQL.
+// A payment waits for its sale's whole backlog, so Redis may run only this far ahead of a MySQL that is up.
+const MAX_CHANGES_AHEAD = 16_000;
 const MAX_BULK_BYTES = 2 * 1024 * 1024;
 const USUAL_CHANGE_BYTES = 512;
 const MAX_PAUSE_MS = 1000;
@@ -96,7 +97,7 @@ export class Ledger {
     if (typeof answer === 'string') return answer;
     this.openSales.note(saleId, answer.changeCount > 0);
     if (answer.changeCount > 0 && flush === 'job') this.jobs.noteChanges(saleId, answer.changeCount);
-    if (answer.changeCount > 0 && bulkOf(answer) > MAX_BULK_BYTES) await this.letFlushCatchUp(answer);
+    if (answer.changeCount > 0 && isFarAhead(answer)) await this.letFlushCatchUp(answer);
     return answer;
   }
 
@@ -148,6 +149,7 @@ export class Ledger {
   }
 }
 
-function bulkOf({ backlogBytes, seq, flushedSeq }: Answer): number {
-  return backlogBytes - USUAL_CHANGE_BYTES * (seq - flushedSeq);
+function isFarAhead({ backlogBytes, seq, flushedSeq }: Answer): boolean {
+  const changes = seq - flushedSeq;
+  return changes > MAX_CHANGES_AHEAD || backlogBytes - USUAL_CHANGE_BYTES * changes > MAX_BULK_BYTES;
 }

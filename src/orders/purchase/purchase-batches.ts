@@ -63,7 +63,7 @@ export class PurchaseBatches {
     let queue = this.queues.get(purchase.saleId);
     if (!queue) this.queues.set(purchase.saleId, (queue = { waiting: [], running: 0, isScheduled: false }));
     this.shedder.noteOrder();
-    this.unanswered++;
+    this.shedder.noteUnanswered(++this.unanswered);
     this.unansweredLength += text.length;
     this.schedule(purchase.saleId, queue);
     return new Promise((resolve, reject) =>
@@ -149,7 +149,7 @@ export class PurchaseBatches {
   }
 
   private release({ text }: Waiting): void {
-    this.unanswered--;
+    this.shedder.noteUnanswered(--this.unanswered);
     this.unansweredLength -= text.length;
   }
 }
