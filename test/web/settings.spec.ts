@@ -73,7 +73,7 @@ describeInChromium('the settings, in Chromium', () => {
       return (await shop.sql(postpone, [BigInt(webhook.id), Date.now() + 1000])).affectedRows === 2;
     });
     receiver.handle = answering(200);
-    await button(page, 'Send all again').click();
+    await button(page, 'Send undelivered again').click();
     await shows(page, 'Deliveries that will be sent again: 2');
     await row(page, 'Delivered').nth(1).waitFor();
 

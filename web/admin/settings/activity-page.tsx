@@ -44,7 +44,7 @@ const ACTIONS: Record<string, Text> = {
   revokeKey: 'Revoke key',
   createWebhook: 'Add webhook',
   retryDelivery: 'Send again',
-  retryWebhook: 'Send all again',
+  retryWebhook: 'Send undelivered again',
   deleteWebhook: 'Delete webhook',
 };
 

@@ -26,7 +26,7 @@ export function SendAllButton({ webhookId, ...look }: { webhookId: string } & Om
       run={() => request<{ retried: number }>('POST', path`/webhooks/${webhookId}/retry`)}
       done={({ retried }) => t('Deliveries that will be sent again: {count}.', { count: retried })}
     >
-      {t('Send all again')}
+      {t('Send undelivered again')}
     </ActionButton>
   );
 }

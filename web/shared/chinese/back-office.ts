@@ -188,7 +188,7 @@ export const BACK_OFFICE = {
   'Unless you tick this, they are dropped.': '不勾选则去掉这些空格。',
   'To be tried again': '等待重试',
   'Deliveries that will be sent again: {count}.': '已安排重新发送 {count} 条。',
-  'Send all again': '全部重新发送',
+  'Send undelivered again': '重发未送达的事件',
   'Send it a second time?': '再发送一次？',
   'Your shop has had this event, and may act on it again.': '商城已收到过此事件，可能会重复处理。',
   Failing: '发送异常',
