@@ -1,4 +1,5 @@
 import { formatNumber } from '../support/figures.js';
+import type { Sample } from './report.js';
 
 /** Gives a rate. Pairs are numbered from 0, and those of the warm-up below that. */
 type Run = (pair: number) => Promise<number>;
@@ -7,6 +8,15 @@ export interface Comparison {
   /** Of the second run's rate to the first's. */
   ratio: number;
   method: string;
+}
+
+/** A run that adds each sample after the warm-up to `kept`. */
+export function keeping(kept: Sample[], take: () => Promise<Sample>): Run {
+  return async (pair) => {
+    const sample = await take();
+    if (pair >= 0) kept.push(sample);
+    return sample.perSecond;
+  };
 }
 
 /** A shared machine's speed drifts by more than the differences in question, so two short runs take turns to go first. */

@@ -2,7 +2,7 @@ import { Controller, Get, Req, Res } from '@nestjs/common';
 import { ApiQuery, ApiTags } from '@nestjs/swagger';
 import type { FastifyReply, FastifyRequest } from 'fastify';
 import { Direct } from '../http/direct.js';
-import { JSON_TYPE } from '../http/json-reply.js';
+import { UNCACHED } from '../http/json-reply.js';
 import { Operation } from '../http/operation.js';
 import { Problem } from '../http/problem.js';
 import * as schema from '../http/schemas.js';
@@ -10,7 +10,6 @@ import { Regions } from './regions.js';
 
 const LIMITS = { lat: 90, lng: 180 };
 const DECIMAL = /^-?(?:\d+(?:\.\d*)?|\.\d+)(?:e[+-]?\d+)?$/i;
-const HEADERS = { 'content-type': JSON_TYPE, 'cache-control': 'no-store' };
 
 type Axis = keyof typeof LIMITS;
 
@@ -40,7 +39,7 @@ export class RegionsController {
     if (lat === undefined || lng === undefined) return refusalOf(query).send(reply);
     // A slug needs no escaping.
     const data = this.regions.at({ lat, lng }).map((id) => `{"id":"${id}"}`);
-    void reply.headers(HEADERS).send(`{"data":[${data.join()}],"nextCursor":null}`);
+    void reply.headers(UNCACHED).send(`{"data":[${data.join()}],"nextCursor":null}`);
   }
 }
 

@@ -1,5 +1,5 @@
 import type { Bench, Contender, Measure } from '../bench.js';
-import { compareInPairs } from '../pairs.js';
+import { compareInPairs, keeping } from '../pairs.js';
 import type { Sample } from '../report.js';
 import { openSoldOut } from './refusals.js';
 
@@ -31,11 +31,7 @@ async function compare(
   const samples = { release: [] as Sample[], current: [] as Sample[] };
   const runOf = async (build: keyof typeof builds) => {
     const saleId = await openSale(builds[build]);
-    return async (pair: number): Promise<number> => {
-      const sample = await bench.sample(builds[build], saleId, status, { count });
-      if (pair >= 0) samples[build].push(sample);
-      return sample.perSecond;
-    };
+    return keeping(samples[build], () => bench.sample(builds[build], saleId, status, { count }));
   };
 
   const pairs = session.rounds * PAIRS_PER_ROUND;

@@ -2,7 +2,7 @@ import { cpSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { PROJECT_DIR } from '../../support/processes.js';
 import type { Contender, Measure } from '../bench.js';
-import { compareInPairs } from '../pairs.js';
+import { compareInPairs, keeping } from '../pairs.js';
 import type { Sample } from '../report.js';
 import { openSoldOut } from './refusals.js';
 
@@ -31,11 +31,7 @@ export default {
     const samples = { without: [] as Sample[], withIds: [] as Sample[] };
     const refusing = async (contender: Contender, kept: Sample[]) => {
       const saleId = await openSoldOut(bench, contender);
-      return async (pair: number): Promise<number> => {
-        const sample = await bench.sample(contender, saleId, 409, { count: REFUSALS_PER_SAMPLE });
-        if (pair >= 0) kept.push(sample);
-        return sample.perSecond;
-      };
+      return keeping(kept, () => bench.sample(contender, saleId, 409, { count: REFUSALS_PER_SAMPLE }));
     };
     const { ratio, method } = await compareInPairs(
       session.rounds * PAIRS_PER_ROUND,

@@ -29,7 +29,9 @@ export function movesSql(changes: Change[]): { statements: string[]; rest: Chang
     if (!MOVES.has(change.tag) || changesOfOrder.get(ORDER.keyOf(change.record)) !== 1) continue;
     const values = change.record.split('\t');
     const key = MOVED.map((at) => values[at]).join('\t');
-    if (!alike.get(key)?.push(change)) alike.set(key, [change]);
+    const moves = alike.get(key);
+    if (moves) moves.push(change);
+    else alike.set(key, [change]);
   }
   const groups = [...alike].filter(([, moves]) => moves.length >= MIN_ALIKE);
   const moved = new Set(groups.flatMap(([, moves]) => moves));
