@@ -8,11 +8,11 @@ const MOVES = new Set(['order.paid', 'order.expired']);
 const MOVED = ['version', 'status', 'updatedAt', 'paidAt', 'expiredAt', 'lapsed'].map((field) =>
   ORDER.fields.indexOf(field),
 );
-// For fewer, a statement of their own costs more than it saves.
+// An order that moves alone shares the upsert, and needs no statements of its own.
 const MIN_ALIKE = 4;
 
 /**
- * Orders that one script paid or expired get the same values, so one UPDATE does for all, at a third of the cost of
+ * Orders that one script paid or expired get the same values, so one UPDATE does for all, which costs less than
  * whole rows. It fails as rejected data unless MySQL has the version before of each. `rest` are the other changes.
  */
 export function movesSql(changes: Change[]): { statements: string[]; rest: Change[] } {
