@@ -80,7 +80,8 @@ class World {
   async replaceRegular(): Promise<void> {
     const token = await this.login();
     const { ticket } = await bodyOf(this.post(token, 'room/tickets', {}));
-    await until(() => bodyOf(this.post(token, 'room/passes', { ticket })));
+    // Each instance sees the front move by itself, up to one lease after the other.
+    for (const on of shop.instances) await until(() => bodyOf(this.post(token, 'room/passes', { ticket }, on)));
     this.regular = { token, ticket };
   }
 

@@ -131,10 +131,12 @@ describe('a ticket', () => {
     await room.edit(held, { admitPerSecond: 0 });
 
     const lost = await room.join(running, 'alice');
-    await until(async () => {
+    const storedFront = await until(async () => {
       const [row] = await shop.sql('SELECT front FROM room_fronts WHERE sale_id = ?', [running.id]);
-      return JSON.parse(row.front).lapsed > lost.place + 2;
+      const { lapsed, curve } = JSON.parse(row.front);
+      return lapsed > lost.place && curve[0][0];
     });
+    await room.untilShown(running, ({ front }) => front > storedFront);
 
     expect((await room.tryPass(running, 'alice', lost.ticket)).body.code).toBe('ticket_lapsed');
     await room.edit(held, { admitPerSecond: 100 });
