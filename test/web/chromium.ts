@@ -2,7 +2,9 @@ import { spawnSync } from 'node:child_process';
 import { type Browser, type BrowserContextOptions, chromium, type Page } from 'playwright-core';
 import { isRoot, locate } from '../../src/embedded/commands.js';
 
-const COMMANDS = ['chromium', 'chromium-browser', 'google-chrome', 'google-chrome-stable'];
+// The shell is what Playwright itself would run: it has no windows to manage, and costs less.
+const PACKAGES = ['chromium-headless-shell', 'chromium'];
+const COMMANDS = [...PACKAGES, 'chromium-browser', 'google-chrome', 'google-chrome-stable'];
 const MAC_APPS = ['Google Chrome', 'Chromium'].map((name) => `/Applications/${name}.app/Contents/MacOS/${name}`);
 const PATIENCE_MS = 30_000;
 
@@ -21,7 +23,7 @@ function installWithApt(): string | undefined {
       stdio: ['ignore', 'ignore', 'inherit'],
     });
   apt('update');
-  apt('install', '--no-install-recommends', '--no-remove', 'chromium');
+  PACKAGES.find((name) => apt('install', '--no-install-recommends', '--no-remove', name).status === 0);
   return findInstalled();
 }
 
