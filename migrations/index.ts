@@ -15,6 +15,7 @@ import { RequestIds1798157100000 } from './1798157100000-request-ids.js';
 import { PaymentRemnants1798157200000 } from './1798157200000-payment-remnants.js';
 import { WebhookOptions1798157300000 } from './1798157300000-webhook-options.js';
 import { Erasures1798157400000 } from './1798157400000-erasures.js';
+import { OrderSpareBytes1798157500000 } from './1798157500000-order-spare-bytes.js';
 
 export const migrations = [
   Ledger1798156800000,
@@ -34,4 +35,5 @@ export const migrations = [
   PaymentRemnants1798157200000,
   WebhookOptions1798157300000,
   Erasures1798157400000,
+  OrderSpareBytes1798157500000,
 ];

@@ -45,7 +45,8 @@ function updateSql(values: string[], moves: Change[]): string[] {
   const sets = MOVED.map((field, at) => `${ORDER.columns[field]}=${values[at] ? quoted(values[at]) : 'NULL'}`);
   const ids = moves.map(({ record }) => BigInt(ORDER.keyOf(record)));
   return [
-    `UPDATE orders SET ${sets.join()} WHERE id IN (${ids.join()}) AND version = ${Number(values[0]) - 1}`,
+    `UPDATE orders SET ${sets.join()}, spare_bytes = NULL
+     WHERE id IN (${ids.join()}) AND version = ${Number(values[0]) - 1}`,
     assertRowCountSql(ids.length),
   ];
 }
