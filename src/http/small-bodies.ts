@@ -4,6 +4,8 @@ export const NO_BYTES = Buffer.alloc(0);
 
 /** A request whose body can be had without its stream, whose events and ticks cost more than parsing the body does. */
 export class RequestWithBody extends IncomingMessage {
+  /** Set by `requestIdOf`. A field that is added later would cost each request an allocation. */
+  id: string | undefined = undefined;
   private bytes: Buffer | undefined = undefined;
   private onWhole: ((bytes: Buffer) => void) | undefined = undefined;
 
