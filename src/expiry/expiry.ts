@@ -13,8 +13,8 @@ import { HoldStore } from './hold-store.js';
 import { type Timer, TimingWheel } from './timing-wheel.js';
 
 const TICK_MS = 50;
-// A payment waits for its sale's whole backlog, and MySQL takes this many in a fraction of a second.
-const MAX_CHANGES_AHEAD = 4000;
+// Tighter than the ledger's bound on any backlog: no buyer waits for an expiry, but a payment waits behind it.
+const MAX_EXPIRIES_AHEAD = 4000;
 
 const EXPIRE = saleScript(import.meta.url, 'expire');
 
@@ -87,7 +87,7 @@ export class Expiry extends EventEmitter<ExpiryEvents> implements OnApplicationS
       toLookUp = splitRecords(unknownIds);
       if (answer.changeCount > 0) this.emit('expired', answer.changeCount, Number(lagMs));
       // A backlog at its bound would refuse the purchases of the very units that came back.
-      const maxAhead = Math.min(MAX_CHANGES_AHEAD, this.settings.maxBacklog * 0.9);
+      const maxAhead = Math.min(MAX_EXPIRIES_AHEAD, this.settings.maxBacklog * 0.9);
       if (answer.seq - answer.flushedSeq > maxAhead) await this.flusher.drain(saleId);
       if (!next || Number(next) > answer.nowMs)
         return this.wakeAt(saleId, next ? Number(next) : undefined, answer.nowMs);
