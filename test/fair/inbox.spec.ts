@@ -287,6 +287,8 @@ describe('when processes stop', () => {
     await until(() => !stream.isOpen);
     expect(stream.response.complete).toBe(true);
     await shop.instance(1).start();
+    // Only a process that has just started prunes now, so it must finish before it is killed.
+    await untilInboxHas(old, 0);
 
     const sale = await shop.openSale({ price: 0, stock: 300 });
     const buyerIds = names(unique('buyer'), 300);
@@ -299,7 +301,7 @@ describe('when processes stop', () => {
       expect((await told()).map((row: any) => row.buyer_id).sort()).toEqual(buyerIds.toSorted()),
     );
 
-    await untilInboxHas(old, 0);
+    expect(await inboxOf(old)).toEqual([]);
     expect(await shop.sql('SELECT buyer_id FROM follows WHERE sale_id = ?', [bygone.id])).toEqual([]);
     expect(gist(await inboxOf(recent))).toEqual(['kept']);
   });

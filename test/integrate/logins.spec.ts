@@ -95,6 +95,8 @@ describe.each(['PEM keys', 'a key set'])('with %s', (source) => {
           ? { JWT_PUBLIC_KEY: [newEcKey(), ...KEYS].map(({ pem }) => pem).join('') }
           : await keySet(),
       );
+      // A token waits only 1.5 s for the key set, and a process's first fetch is slow.
+      await until(async () => tokens.buyerOf(await key.sign()));
     });
 
     it('knows the buyer', async () => {
@@ -142,10 +144,12 @@ describe.each(['PEM keys', 'a key set'])('with %s', (source) => {
 describe('a token that has been seen', () => {
   it('still expires, and opens nothing under another key', async () => {
     const tokens = tokensFor({ JWT_PUBLIC_KEY: ec.pem });
-    const token = await ec.sign({ exp: Date.now() / 1000 + 1 });
+    const exp = inSeconds(600);
+    const token = await ec.sign({ exp });
     expect([await tokens.buyerOf(token), await tokens.buyerOf(token)]).toEqual(['alice', 'alice']);
     expect(await tokensFor({ JWT_PUBLIC_KEY: newEcKey().pem }).reasonOf(token)).toBe('signature');
-    await until(async () => (await tokens.reasonOf(token)) === 'expired');
+    const clock = jest.spyOn(Date, 'now').mockReturnValue(exp * 1000 + 1);
+    expect(await tokens.reasonOf(token).finally(() => clock.mockRestore())).toBe('expired');
   });
 });
 
@@ -260,7 +264,7 @@ describe('a key set', () => {
 
   it('takes up a new key at its first token, and drops a withdrawn one after five minutes', async () => {
     const { server, buyerOf } = await withKeySet([ec.jwk]);
-    await buyerOf(ec.sign());
+    await until(() => buyerOf(ec.sign()));
 
     server.handle = serving([ec.jwk, ed.jwk]);
     skippedMs += 5000;
@@ -280,7 +284,7 @@ describe('a key set', () => {
     ['answers with too much', serving([{ padding: 'x'.repeat(2 ** 21) }])],
   ])('keeps its known keys while the server %s', async (_fault, handle) => {
     const { server, buyerOf } = await withKeySet([ec.jwk]);
-    await buyerOf(ec.sign());
+    await until(() => buyerOf(ec.sign()));
     server.handle = handle;
     skippedMs += 86_400_000;
 
@@ -292,7 +296,7 @@ describe('a key set', () => {
 
   it('keeps its known keys while the server hangs, and logs out nobody whose key may be on its way', async () => {
     const { server, buyerOf } = await withKeySet([ec.jwk]);
-    await buyerOf(ec.sign());
+    await until(() => buyerOf(ec.sign()));
     server.handle = silent;
     skippedMs += 86_400_000;
 

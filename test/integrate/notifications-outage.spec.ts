@@ -4,10 +4,11 @@ import { deliverTo, notify, PROVIDER_SETTINGS, PROVIDERS, tradeFor } from './pro
 const shop = useShop({ ownMysql: true, env: PROVIDER_SETTINGS });
 
 it('acknowledges nothing while MySQL is down, and the orders wait past their deadline for the repeat', async () => {
-  const sale = await shop.openSale({ stock: PROVIDERS.length, paymentWindowSeconds: 3 });
+  const sale = await shop.openSale({ stock: PROVIDERS.length, paymentWindowSeconds: 1 });
+  // Before the purchases, so that no deadline can come while MySQL is still up.
+  await shop.mysqlServer.kill();
   const orders = await times(PROVIDERS.length, () => shop.buy(sale));
   const messages = PROVIDERS.map((provider, n) => provider.paid(tradeFor(orders[n]!)));
-  await shop.mysqlServer.kill();
 
   const replies = await Promise.all(messages.map((message) => notify(shop, message)));
   expect(tally(replies)).toEqual({ unavailable: PROVIDERS.length });

@@ -97,10 +97,11 @@ describe('events about money', () => {
     await shop.refund(await bodyOf(shop.pay(order)));
     await shop.pay(order);
 
-    // One answer at a time, until the log shows that the worker has seen the last of the money.
+    // One answer at a time, until the last of the money has come: the log shows it before the worker puts it first.
     await until(async () => {
       const [newest] = (await bodyOf(shop.admin.get(`/v1/admin/webhooks/${id}/deliveries?limit=1`))).data;
-      if (newest?.type === 'payment.refund_due') return true;
+      if (newest?.type === 'payment.refund_due' && eventsAt(receiver).some(({ type }) => type === newest.type))
+        return true;
       held.shift()?.end();
       return false;
     });

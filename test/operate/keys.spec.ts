@@ -8,6 +8,7 @@ import {
   SKU,
   tally,
   times,
+  until,
   useShop,
 } from '../support/index.js';
 
@@ -83,6 +84,8 @@ describe('the activity log', () => {
     for (let n = 0; n < 2; n++) await bodyOf(mei.post(`${path}/stock-adjustments`, adjustment, { key: 'once' }));
     await bodyOf(shop.admin.post(`${path}/pause`, undefined, { on: shop.instance(1) }));
 
+    // A reply waits only a second for its entry, and a list waits only for its own instance's entries.
+    await until(async () => (await activity(`saleId=${sale.id}&action=pauseSale`)).length > 0);
     const entries = await activity(`saleId=${sale.id}&limit=2`);
     expect(entries).toMatchObject([
       { action: 'pauseSale', name: 'ADMIN_TOKEN', role: 'owner', keyId: null, method: 'POST', path: `${path}/pause` },

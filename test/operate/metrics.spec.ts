@@ -1,6 +1,17 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { bodyOf, eventually, type Instance, outcomeOf, SKU, tally, times, unique, useShop } from '../support/index.js';
+import {
+  bodyOf,
+  eventually,
+  type Instance,
+  outcomeOf,
+  SKU,
+  tally,
+  times,
+  unique,
+  until,
+  useShop,
+} from '../support/index.js';
 
 const shop = useShop({
   instances: [{ role: 'api', args: ['--processes', '2'] }, { role: 'worker' }],
@@ -18,16 +29,23 @@ function valuesOf(text: string, name: string, label = ''): number[] {
 
 const totalOf = (text: string, name: string, label?: string) => valuesOf(text, name, label).reduce((a, b) => a + b, 0);
 
+/** A scrape leaves out the refunds due if MySQL takes over a second to count them. */
+const scrapeWithRefunds = (on: Instance) =>
+  until(async () => {
+    const text = await scrape(on);
+    return valuesOf(text, 'flashsale_refunds_due').length > 0 ? text : undefined;
+  });
+
 it('shows every process on the port in each scrape, under labels that no request can add to', async () => {
   const sale = await shop.openSale({ stock: 5, paymentWindowSeconds: 1 });
   const seriesOf = (text: string) => text.match(/^flashsale_\S+/gm)!.sort();
-  const before = await scrape(shop.instance(0));
+  const before = await scrapeWithRefunds(shop.instance(0));
   // More than one connection, so that both processes take part.
   const replies = await times(30, (n) => shop.tryBuy(sale, `buyer-${n}`));
   await times(5, () => shop.tryBuy({ ...sale, id: unique('made-up') }));
   const { 201: created = 0, sold_out: soldOut = 0 } = tally(replies);
 
-  for (const text of await times(4, () => scrape(shop.instance(0)))) {
+  for (const text of await times(4, () => scrapeWithRefunds(shop.instance(0)))) {
     expect(valuesOf(text, 'nodejs_eventloop_lag_p99_seconds')).toHaveLength(2);
     const results = ['created', 'sold_out', 'not_found'];
     expect(results.map((result) => totalOf(text, 'flashsale_purchases_total', `"${result}"`))).toEqual([
@@ -48,7 +66,7 @@ it('shows every process on the port in each scrape, under labels that no request
 });
 
 it('has every metric that the alert rules and the manual name', async () => {
-  const text = await scrape(shop.instance(1));
+  const text = await scrapeWithRefunds(shop.instance(1));
   for (const file of ['ops/alerts.yml', 'docs/monitoring.md']) {
     const names = readFileSync(join(import.meta.dirname, '../..', file), 'utf8').match(/\b(flashsale|nodejs)_\w+/g)!;
     expect(names.filter((name) => valuesOf(text, name).length === 0)).toEqual([]);
