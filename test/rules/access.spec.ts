@@ -4,6 +4,7 @@ import {
   inSeconds,
   invalidFields,
   outcomeOf,
+  type Reply,
   type Resource,
   saleBody,
   tally,
@@ -139,8 +140,9 @@ describe('access rules', () => {
 describe('time slots', () => {
   it.concurrent('show an item all along, and sell it only inside its slot', async () => {
     const sale = await shop.openSale({ limitPerBuyer: null, stock: 100_000 });
-    const [startsAt, endsAt] = [inSeconds(4), inSeconds(6)];
-    const { items } = await bodyOf(putItem(sale, sale.items[0].sku, { startsAt, endsAt }));
+    const [startsAt, farEnd] = [inSeconds(4), inSeconds(600)];
+    const { items } = await bodyOf(putItem(sale, sale.items[0].sku, { startsAt, endsAt: farEnd }));
+    let endsAt = farEnd;
     const outcomes: (string | number)[] = [];
     const orders = [];
 
@@ -152,9 +154,14 @@ describe('time slots', () => {
       // No lease outlives the edge.
       if (reply.body.code === 'not_started')
         expect([reply.body.startsAt, askedAt < startsAt]).toEqual([startsAt, true]);
+      // The end draws near only after some wins, so that no stall can skip the slot.
+      if (orders.length === 6 && endsAt === farEnd) {
+        endsAt = inSeconds(1.5);
+        await bodyOf(putItem(sale, sale.items[0].sku, { endsAt }));
+      }
     }
 
-    expect(items).toMatchObject([{ startsAt, endsAt, status: 'scheduled' }]);
+    expect(items).toMatchObject([{ startsAt, endsAt: farEnd, status: 'scheduled' }]);
     expect(outcomes).toEqual(['not_started', 201, 'ended']);
     expect(orders.filter(({ createdAt }) => createdAt < startsAt || createdAt >= endsAt)).toEqual([]);
     expect(await shop.readSale(sale)).toMatchObject({ status: 'live', items: [{ status: 'ended' }] });
@@ -208,7 +215,10 @@ describe('losing while others can still win', () => {
     const seen: string[] = [];
     monitor.on('monitor', (_time, args: string[]) => seen.push(args.join(' ')));
 
-    const replies = await times(300, (n) => shop.tryBuy(sale, `loser-${n}`, { key: 'k' }));
+    // In waves, since a lease that runs out on its way sends all who waited for it to Redis.
+    const replies: Reply[] = [];
+    for (let first = 0; first < 300; first += 30)
+      replies.push(...(await times(30, (n) => shop.tryBuy(sale, `loser-${first + n}`, { key: 'k' }))));
     await shop.redis.echo(sale.id);
     await until(() => seen.includes(`echo ${sale.id}`)).finally(() => monitor.disconnect());
 
