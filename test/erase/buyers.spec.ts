@@ -15,8 +15,9 @@ const newName = expect.stringMatching(/^erased-[0-9a-f]{32}$/);
 
 beforeAll(async () => bodyOf(shop.admin.post('/v1/admin/webhooks', { url: (await LocalServer.start()).url })));
 
-async function totalsOf(sale: Resource) {
-  const trend = await shop.admin.list(`/v1/admin/sales/${sale.id}/trend`);
+/** Without `to`, the trend gains a period whenever a minute begins. */
+async function totalsOf(sale: Resource, to: string) {
+  const trend = await shop.admin.list(`/v1/admin/sales/${sale.id}/trend?to=${to}`);
   return [await shop.stock(sale), trend, await shop.admin.list(`/v1/admin/payments?saleId=${sale.id}`)];
 }
 
@@ -39,13 +40,14 @@ describe('erasing a buyer', () => {
     const copies = ['admin_activity', 'buyer_messages', 'event_batches', 'orders', 'webhook_deliveries'];
     await untilStoredIn(shop, mark, [...copies, 'bans', 'follows']);
     await untilStoredIn(shop, address, copies);
-    const [totals, events] = [await totalsOf(sale), await eventsOf(sale)];
+    const to = inSeconds(60);
+    const [totals, events] = [await totalsOf(sale, to), await eventsOf(sale)];
     expect(await previewOf(buyerId)).toMatchObject({ buyerId, orders: 2, follows: 1, banned: false, openSaleIds: [] });
 
     expect(outcomeOf(await erase(buyerId))).toBe(204);
 
     expect(await placesOf(shop, mark, address)).toEqual([]);
-    expect(await totalsOf(sale)).toEqual(totals);
+    expect(await totalsOf(sale, to)).toEqual(totals);
     await shop.expectBalanced(sale);
     const { buyerId: name } = await shop.readOrder(paid);
     expect(name).toEqual(newName);

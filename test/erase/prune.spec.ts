@@ -20,7 +20,8 @@ beforeAll(async () => {
 
 /** A closed sale with a row in every table that has a `sale_id`, and the ids of all that it made. */
 async function eventfulSale({ test = false } = {}) {
-  const sale = await room.open({ stock: 1, line: 'waitlist', latePaymentSeconds: 0, test });
+  const sale = await room.open({ stock: 2, line: 'waitlist', latePaymentSeconds: 0, test });
+  await bodyOf(shop.adjustStock(sale, -1));
   const [winner, loser] = [unique('winner'), unique('loser')];
   await bodyOf(follow(sale, loser));
   await bodyOf(announce(sale, 'Soon'));
@@ -30,9 +31,9 @@ async function eventfulSale({ test = false } = {}) {
   await deliverTo(shop, [stripe.paid(trade, { testMode: test }), stripe.refunded(trade, 1, { testMode: test })]);
   expect(outcomeOf(await shop.tryBuy(sale, loser, { pass: lost.pass }))).toBe('sold_out');
   await enter(sale, loser, { pass: lost.pass });
-  await bodyOf(shop.control(sale, 'end'));
-  await bodyOf(shop.adjustStock(sale, 1));
-  await shop.untilSaleIs(sale, 'closed');
+  // Refusals are written once a second, and only for a sale that is still open.
+  await untilStoredIn(shop, sale.id, ['sale_refusals']);
+  await close(shop, sale);
   // These two are passing rows, which a sale has only if it is deleted at the right moment.
   await shop.sql("INSERT INTO parked_changes VALUES (?, 'order', '1', '', '')", [sale.id]);
   await shop.sql('INSERT INTO room_joins SELECT sale_id, created_at, 0, 1 FROM sales WHERE sale_id = ?', [sale.id]);

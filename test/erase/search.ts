@@ -1,4 +1,4 @@
-import { eventually, type Resource, type Shop } from '../support/index.js';
+import { eventually, type Resource, type Shop, until } from '../support/index.js';
 
 /** Every row of every table that the schema has, as text. */
 export async function dump(shop: Shop): Promise<Record<string, string[]>> {
@@ -40,8 +40,13 @@ export async function placesOf(shop: Shop, ...texts: string[]): Promise<string[]
 }
 
 /** But for BullMQ's logs of its last hundred jobs, which are named after their sales. */
-export async function tracesOfSale(shop: Shop, ...texts: string[]): Promise<string[]> {
-  return (await placesOf(shop, ...texts)).filter((place) => !/^redis \{_jobs\}:.+:events$/.test(place));
+export function tracesOfSale(shop: Shop, ...texts: string[]): Promise<string[]> {
+  return until(async () => {
+    const places = await placesOf(shop, ...texts);
+    // A payment that was slow holds its order's id for a few seconds.
+    expect(places.filter((place) => place.endsWith('holds'))).toEqual([]);
+    return places.filter((place) => !/^redis \{_jobs\}:.+:events$/.test(place));
+  });
 }
 
 export async function tablesWithSaleId(shop: Shop): Promise<string[]> {
