@@ -39,6 +39,9 @@ async function startDemo(cwd: string) {
     expect(reply.ok).toBe(true);
     return reply.json();
   };
+  const counters = async () => (await admin(`/sales/${saleId}/stock`)).items;
+  // A Redis that has restarted serves a sale only once it is verified.
+  await until(counters);
   const [redis, mysql] = ['redis', 'mysql'].map((name) =>
     JSON.parse(readFileSync(join(cwd, '.flashsale', name, 'server.json'), 'utf8')),
   );
@@ -50,7 +53,7 @@ async function startDemo(cwd: string) {
     mysql,
     pastedLines: output.stdout.slice(output.stdout.indexOf('BUYER=')),
     buy: (buyerId: string) => admin(`/sales/${saleId}/orders`, { buyerId, sku: 'PHONE-1' }),
-    counters: async () => (await admin(`/sales/${saleId}/stock`)).items,
+    counters,
   };
 }
 

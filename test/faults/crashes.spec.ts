@@ -127,7 +127,7 @@ describe('every 201 is in MySQL once, and another worker takes over', () => {
 describe('an API instance', () => {
   let instance: Instance;
   const start = async () => {
-    const env = { ORDER_ACK: 'mysql', SHUTDOWN_DELAY_SECONDS: '2' };
+    const env = { ORDER_ACK: 'mysql', SHUTDOWN_DELAY_SECONDS: '4' };
     instance = await shop.addInstance({ role: 'api', env });
   };
 

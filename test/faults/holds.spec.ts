@@ -15,6 +15,8 @@ import { Relay } from './relay.js';
 import { retried, untilStoredAs } from './support.js';
 
 const GRACE_SECONDS = 3;
+// The service takes a silence of up to two seconds for no outage.
+const OUTAGE_MS = 2100;
 
 const mysqlArgs: string[] = [];
 const shop = useShop({ ownRedis: true, ownMysql: mysqlArgs, env: { EXPIRY_GRACE_SECONDS: String(GRACE_SECONDS) } });
@@ -24,10 +26,11 @@ const storedStatus = async ({ id }: Resource) =>
 
 const readiness = async (on: Instance) => (await shop.anonymous.get('/readyz', { on })).status;
 
-/** Two orders that MySQL has, and that fall due together in three seconds. */
-async function dueSoon() {
+/** Two orders that MySQL has, and that fall due together three seconds after `first` is done. */
+async function dueSoon(first?: (payer: Resource) => Promise<void>) {
   const sale = await shop.openSale({ stock: 2 });
   const orders = await times(2, () => shop.buy(sale));
+  await first?.(orders[0]!);
   const expiresAt = inSeconds(3);
   for (const { id } of orders) await bodyOf(shop.admin.patch(`/v1/admin/orders/${id}`, { expiresAt }));
   return { sale, payer: orders[0]!, idler: orders[1]!, expiresAt };
@@ -95,19 +98,20 @@ it('holds every order for the grace after Redis was down for all, since no payme
   const { idler, expiresAt } = await dueSoon();
 
   await shop.redisServer.kill();
-  await untilTime(expiresAt, 500);
+  await Promise.all([untilTime(expiresAt, 500), untilTime(inSeconds(0), OUTAGE_MS)]);
+  const stillDownAtMs = Date.now();
   await shop.redisServer.start();
-  const backAtMs = Date.now();
 
   await untilStoredAs(shop, idler, 'expired');
-  expect(Date.parse((await shop.readOrder(idler)).updatedAt) - backAtMs).toBeGreaterThan(GRACE_SECONDS * 1000 - 500);
+  expect(Date.parse((await shop.readOrder(idler)).updatedAt) - stillDownAtMs).toBeGreaterThan(GRACE_SECONDS * 1000);
 });
 
 it('holds nothing for a payment that is refused with a 4xx', async () => {
-  const { payer, idler } = await dueSoon();
-
-  await bodyOf(shop.pay(payer, { reference: 'r', amount: 1 }));
-  expect(outcomeOf(await shop.pay(payer, { reference: 'r' }))).toBe('idempotency_conflict');
+  // The deadline comes after the two seconds for which any slow payment is held, and before a refusal's hold would end.
+  const { payer, idler } = await dueSoon(async (order) => {
+    await bodyOf(shop.pay(order, { reference: 'r', amount: 1 }));
+    expect(outcomeOf(await shop.pay(order, { reference: 'r' }))).toBe('idempotency_conflict');
+  });
 
   await untilStoredAs(shop, idler, 'expired');
   expect(await storedStatus(payer)).toBe('expired');
@@ -136,6 +140,8 @@ describe('one instance of two', () => {
       expect(outcomeOf(await shop.pay(payer, { reference: payer.id, on }))).toBe('unavailable');
 
       await untilStoredAs(shop, idler, 'expired');
+      // It knows that it is alone only once the other has gone on for a second without it.
+      await until(async () => (await readiness(on)) === 503);
       expect([await readiness(shop.instance(0)), await readiness(on)]).toEqual([200, 503]);
       await shop.deleteKeys(await shop.keys(sale));
       await untilTime(expiresAt, (GRACE_SECONDS + 1) * 1000);
@@ -151,7 +157,8 @@ describe('one instance of two', () => {
 
   it('holds an order whose deadline passes while its payment hangs', async () => {
     const { payer, idler, expiresAt } = await dueSoon();
-    await untilTime(expiresAt, -1000);
+    // The payment hangs for two seconds, so it is still waiting at the deadline.
+    await untilTime(expiresAt, -1600);
 
     relays.MySQL.silence();
     expect(outcomeOf(await shop.pay(payer, { reference: payer.id, on }))).toBe('unavailable');

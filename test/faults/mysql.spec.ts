@@ -134,6 +134,10 @@ describe('a MySQL that is restored from an older dump', () => {
     await restore();
     await shop.instance(0).start();
 
+    // A process takes Redis's word for a sale while MySQL is slow to answer, as it can be just after a start.
+    await eventually(async () =>
+      expect(outcomeOf(await shop.admin.get(`/v1/admin/sales/${sale.id}`))).toBe('not_found'),
+    );
     expect(outcomeOf(await shop.tryBuy(sale))).toBe('not_found');
     const report = {
       saleId: sale.id,

@@ -17,10 +17,10 @@ import { buyUntilSoldOut, retried, sortedIds, storedIds, untilStoredAs } from '.
 // Longer than any timeout or back-off of the service. Set OUTAGE_SECONDS=60 to sit through a whole minute.
 const OUTAGE_SECONDS = Number(process.env.OUTAGE_SECONDS ?? 5);
 const PROMISED_MS = 2000;
+const PROBE_EVERY_MS = 25;
 
 const shop = useShop({ ownRedis: true, instances: 2, env: { EXPIRY_GRACE_SECONDS: '1' } });
 
-/** Leaves out the time that this machine was too busy to answer anything at all. */
 async function fastestMs(request: () => Promise<unknown>): Promise<number> {
   const timed = async () => {
     const startedAtMs = performance.now();
@@ -28,6 +28,19 @@ async function fastestMs(request: () => Promise<unknown>): Promise<number> {
     return performance.now() - startedAtMs;
   };
   return Math.min(...(await times(3, timed)));
+}
+
+/** The longest time during `work` that this machine was too busy to answer anything at all. */
+async function longestStallMs(work: Promise<unknown>): Promise<number> {
+  const over = Promise.allSettled([work]).then(() => true);
+  let longestMs = 0;
+  for (let isOver = false; !isOver;) {
+    const startedAtMs = performance.now();
+    await shop.anonymous.get('/healthz');
+    isOver = await Promise.race([over, sleep(PROBE_EVERY_MS, false)]);
+    longestMs = Math.max(longestMs, performance.now() - startedAtMs - PROBE_EVERY_MS);
+  }
+  return longestMs;
 }
 
 async function expectPrompt503s(sale: Resource, order: Resource): Promise<void> {
@@ -39,10 +52,11 @@ async function expectPrompt503s(sale: Resource, order: Resource): Promise<void> 
     () => shop.admin.get(`/v1/admin/sales/${sale.id}/stock`),
     () => shop.anonymous.get('/readyz'),
   ];
-  const timesMs = await Promise.all(
+  const timing = Promise.all(
     requests.map((request) => fastestMs(async () => expect((await request()).status).toBe(503))),
   );
-  expect(Math.max(...timesMs)).toBeLessThan(PROMISED_MS + (await fastestMs(() => shop.anonymous.get('/healthz'))) * 10);
+  const [timesMs, stallMs] = await Promise.all([timing, longestStallMs(timing)]);
+  expect(Math.max(...timesMs)).toBeLessThan(PROMISED_MS + stallMs);
 }
 
 /** Replaces Redis by a copy of its files as they are now, once the result is called. */

@@ -1,5 +1,6 @@
 import { once } from 'node:events';
 import { type AddressInfo, connect, createServer, type Socket } from 'node:net';
+import { finished } from 'node:stream/promises';
 
 interface Link {
   client: Socket;
@@ -52,9 +53,11 @@ export class Relay {
       server.write(`AUTH ${username} ${password}\r\n`);
       await once(server, 'data');
       const old = link.server;
-      link.server = server;
-      old.removeAllListeners('close').end();
+      link.server = server.pause();
       this.attach(link);
+      // A client matches replies to commands by their order, so those that the old server owes go first.
+      await finished(old.removeAllListeners('close').end()).catch(() => {});
+      server.resume();
     });
     await Promise.all(moves);
   }

@@ -21,6 +21,8 @@ beforeAll(async () => {
   await history.make();
   await release.stop();
   await shop.addInstance();
+  // A Redis that has restarted serves a sale only once it is verified.
+  for (const sale of history.sales) await shop.untilPersisted(sale);
 }, 300_000);
 
 afterAll(async () => {
