@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { strFromU8, unzipSync } from 'fflate';
 import { bodyOf, tally, times } from '../support/index.js';
 import { describeInChromium } from './chromium.js';
-import { button, field, group, pickFile, shows, submit, tab, useDashboard } from './dashboard.js';
+import { button, field, group, openDialog, pickFile, shows, submit, tab, useDashboard } from './dashboard.js';
 
 const MARKUP = '<img src=x onerror=alert(1)>';
 const JOURNEY_TIMEOUT_MS = 180_000;
@@ -63,7 +63,7 @@ describeInChromium('in Chromium', () => {
       await button(page, 'Resume').waitFor();
       expect((await shop.tryBuy(sale)).body.code).toBe('paused');
 
-      await button(bar, 'Adjust stock: PHONE/1').click();
+      await openDialog(button(bar, 'Adjust stock: PHONE/1'));
       await field(dialog, 'Units').fill('25');
       await field(dialog, 'Reason').fill('A second pallet');
       await submit(page, 'Add units');
@@ -105,7 +105,7 @@ describeInChromium('in Chromium', () => {
       const { page } = await signIn(`/sales/${sale.id}/items`);
       await page.route('**/stock-adjustments', (route) => route.fetch().then(() => route.abort()), { times: 1 });
 
-      await button(page, 'Adjust stock: PHONE-1').click();
+      await openDialog(button(page, 'Adjust stock: PHONE-1'));
       await field(page, 'Units').fill('50');
       await field(page, 'Reason').fill('recount');
       await page.keyboard.press('Enter');

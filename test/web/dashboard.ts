@@ -14,6 +14,13 @@ export const link = (within: Within, name: string) => within.getByRole('link', {
 export const row = (page: Page, text: string) => page.getByRole('row').filter({ hasText: text });
 export const tab = (page: Page, name: string) => page.getByRole('tab', { name });
 export const shows = (within: Within, text: string | RegExp) => within.getByText(text).first().waitFor();
+export const untilFocused = (element: Locator) => element.and(element.page().locator(':focus')).waitFor();
+
+/** A dialog takes the focus on a timer. If that fires in the middle of a `fill`, the text goes to the wrong field. */
+export async function openDialog(opener: Locator): Promise<void> {
+  await opener.click();
+  await opener.page().getByRole('dialog').locator(':focus').waitFor();
+}
 
 /** Presses a button of the open dialog, and waits for the dialog to close. */
 export async function submit(page: Page, name: string): Promise<void> {
@@ -31,6 +38,12 @@ export async function answer(page: Page, question: string, name: string): Promis
 export async function chooseFromMenu(page: Page, name: string, menu = 'More'): Promise<void> {
   await button(page, menu).click();
   await page.getByRole('menuitem', { name }).click();
+}
+
+/** As with a dialog, the rule's first field takes the focus on a timer. */
+export async function chooseRule(page: Page, name: string, menu = 'More rules'): Promise<void> {
+  await chooseFromMenu(page, name, menu);
+  await page.locator('[data-rule]:focus').waitFor();
 }
 
 /** Fills text fields by their labels. */

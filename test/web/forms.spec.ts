@@ -1,13 +1,23 @@
-import type { Locator } from 'playwright-core';
 import { answering, LocalServer } from '../integrate/local-server.js';
 import { ADMIN_TOKEN, bodyOf, SKU, until } from '../support/index.js';
 import { describeInChromium } from './chromium.js';
-import { button, chooseFromMenu, field, link, pickFile, row, shows, submit, tab, useDashboard } from './dashboard.js';
+import {
+  button,
+  chooseFromMenu,
+  field,
+  link,
+  openDialog,
+  pickFile,
+  row,
+  shows,
+  submit,
+  tab,
+  untilFocused,
+  useDashboard,
+} from './dashboard.js';
 
 const TWO_ITEMS = [SKU, 'CASE-1'].map((sku) => ({ sku, price: 1990, stock: 5 }));
 const TRIANGLE = '{"type":"Polygon","coordinates":[[[121,31],[122,31],[121,32],[121,31]]]}';
-
-const untilFocused = (element: Locator) => element.and(element.page().locator(':focus')).waitFor();
 
 describeInChromium('the forms, in Chromium', () => {
   const { shop, open, signIn } = useDashboard({
@@ -28,12 +38,12 @@ describeInChromium('the forms, in Chromium', () => {
     await page.getByLabel('Visibility').selectOption('Only by its link');
     await button(page, 'Save').click();
     await tab(page, 'Items').click();
-    await button(page, 'Add item').click();
+    await openDialog(button(page, 'Add item'));
     await field(page, 'SKU').fill(' 耳机/1 ');
     await field(page, 'Price').fill('5');
     await field(page, 'Stock').fill('7');
     await submit(page, 'Save');
-    await button(row(page, SKU), 'Edit').click();
+    await openDialog(button(row(page, SKU), 'Edit'));
     await field(page, 'Price').fill('9.90');
     await page.getByLabel('Buyers can see and buy it').press('Space');
     await submit(page, 'Save');
@@ -57,11 +67,26 @@ describeInChromium('the forms, in Chromium', () => {
     expect(await shop.readSale(sale)).toMatchObject({ ...edited, title: 'Big night', status: 'ended' });
     await until(async () => (await follower.list('/v1/inbox')).some(({ data }) => data.text === 'Last call'));
 
+    const copiedAtMs = Date.now();
     await chooseFromMenu(page, 'Copy to a new sale');
     await field(page, 'Sale ID').fill('again');
     await button(page, 'Create sale').click();
     await page.getByRole('heading', { name: 'Big night (copy)' }).waitFor();
-    expect(await shop.readSale({ id: 'again' })).toMatchObject({ ...edited, status: 'scheduled' });
+    const copy = await shop.readSale({ id: 'again' });
+    // It starts at the next full hour, which may have come by now.
+    const startsAtMs = Date.parse(copy.startsAt);
+    expect(startsAtMs).toBeGreaterThan(copiedAtMs);
+    const status = startsAtMs > Date.now() ? 'scheduled' : expect.stringMatching(/^(scheduled|live)$/);
+    expect(copy).toMatchObject({ ...edited, status });
+
+    // A poll during the deletion would get a 404. Only a reading after it is a fault.
+    let isDeleted = false;
+    await page.route('**/v1/admin/sales/again', async (route) => {
+      if (isDeleted) return route.continue();
+      if (route.request().method() === 'GET') return route.fulfill({ json: copy });
+      await route.fulfill({ response: await route.fetch() });
+      isDeleted = true;
+    });
     await chooseFromMenu(page, 'Delete');
     await submit(page, 'Delete');
     expect((await shop.admin.get('/v1/admin/sales/again')).status).toBe(404);
@@ -77,7 +102,7 @@ describeInChromium('the forms, in Chromium', () => {
     await page.getByLabel('Pay by').fill('2099-01-01T08:00');
     await submit(page, 'Save');
     const startPayment = async (reference: string) => {
-      await button(page, 'Record payment').click();
+      await openDialog(button(page, 'Record payment'));
       await field(page, 'Paid through').fill('bank');
       await field(page, 'Reference').fill(reference);
       await field(page, 'Amount').fill('17.90');

@@ -8,16 +8,19 @@ import {
   answer,
   button,
   chooseFromMenu,
+  chooseRule,
   field,
   fill,
   group,
   link,
   loseReply,
+  openDialog,
   panel,
   picker,
   row,
   shows,
   submit,
+  untilFocused,
   useDashboard,
 } from './dashboard.js';
 
@@ -29,9 +32,9 @@ describeInChromium('the jobs around a sale, in Chromium', () => {
   it('gives a sale a room and a challenge, and keeps a rate that a colleague sets during an edit', async () => {
     const { page, faults } = await signIn('/new-sale');
     await fill(page, { Title: 'Drop', 'Sale ID': 'drop', SKU: 'A', Price: '10', Stock: '5' });
-    await chooseFromMenu(page, 'Waiting room', 'More rules');
+    await chooseRule(page, 'Waiting room');
     await field(page, 'Buyers let in per second').fill('1万');
-    await chooseFromMenu(page, 'Check for scripts', 'More rules');
+    await chooseRule(page, 'Check for scripts');
     await button(page, 'Create sale').click();
     await shows(panel(page, 'Waiting room'), 'Enter a whole number from 0 to 100,000');
     await field(page, 'Buyers let in per second').fill('50');
@@ -86,7 +89,7 @@ describeInChromium('the jobs around a sale, in Chromium', () => {
     const [copy, ...others] = await shop.admin.list('/v1/admin/sales?test=true');
     expect(others).toEqual([]);
 
-    await button(page, 'Send a crowd').click();
+    await openDialog(button(page, 'Send a crowd'));
     await fill(dialog, { Buyers: '20', 'Seconds in which they come': '1' });
     await submit(page, 'Send');
     await until(async () => (await shop.admin.list(`/v1/admin/orders?saleId=${copy.id}`)).length >= 20);
@@ -116,6 +119,7 @@ describeInChromium('the jobs around a sale, in Chromium', () => {
     const { page } = await signIn(`/sales/${sale.id}`);
 
     await chooseFromMenu(page, 'Cancel unpaid orders');
+    await untilFocused(field(page, 'Reason'));
     await picker(page, 'Item').fill('wrong');
     await field(page, 'Reason').fill('A zero was missing');
     await button(page.getByRole('dialog'), 'Cancel unpaid orders').click();
@@ -196,7 +200,7 @@ describeInChromium('the jobs around a sale, in Chromium', () => {
     const { page } = await signIn('/sales');
     const dialog = page.getByRole('dialog');
     await link(page, 'Webhooks').click();
-    await button(page, 'Add webhook').click();
+    await openDialog(button(page, 'Add webhook'));
     await fill(dialog, { Address: url.replace('//', '//user:password@'), 'Requests at once': '4' });
     await dialog.getByLabel('For test sales only').check();
 

@@ -1,12 +1,12 @@
 import type { Page } from 'playwright-core';
-import { bodyOf, type Resource, SKU, times, unique } from '../support/index.js';
+import { bodyOf, eventually, type Resource, SKU, times, unique } from '../support/index.js';
 import { describeInChromium } from './chromium.js';
-import { button, field, group, link, row, shows, submit, useDashboard } from './dashboard.js';
+import { button, field, group, link, openDialog, row, shows, submit, useDashboard } from './dashboard.js';
 
 const history = (page: Page) => page.getByRole('region', { name: 'History' });
 
 async function startPayment(page: Page, reference: string): Promise<void> {
-  await button(page, 'Record payment').click();
+  await openDialog(button(page, 'Record payment'));
   await field(page, 'Paid through').fill('bank');
   await field(page, 'Reference').fill(reference);
 }
@@ -50,7 +50,8 @@ describeInChromium('orders and payments, in Chromium', () => {
     expect(await page.getByText('No refunds are due').count()).toBe(0);
     await link(page, 'Payments and refunds').click();
     await page.getByText('There is no sale').waitFor({ state: 'hidden' });
-    expect(await page.getByLabel('Sale ID').inputValue()).toBe('');
+    // The field follows the address one render after the list.
+    await eventually(async () => expect(await page.getByLabel('Sale ID').inputValue()).toBe(''));
   });
 
   it('says who has just refunded a payment, in place of asking for the money to be sent', async () => {
@@ -99,6 +100,7 @@ describeInChromium('orders and payments, in Chromium', () => {
     await Promise.all([shop.expire(paid!), shop.expire(cancelled!)]);
     await bodyOf(shop.pay(paid!));
     await bodyOf(shop.admin.post(`/v1/admin/orders/${cancelled!.id}/cancel`));
+    await shop.untilPersisted(sale);
 
     const { page, faults } = await signIn(`/sales/${sale.id}/reports`);
 

@@ -62,6 +62,9 @@ describeInChromium("a sale's forms, in Chromium", () => {
 
     for (const [name, typed] of Object.entries({ Regions: 'shanghai', Currency: 'cny', 'Time zone': '伦敦' })) {
       await picker(main, name).fill(typed);
+      // The regions may still be on their way.
+      if (name === 'Regions')
+        await page.locator('[role=option]', { hasText: /^shanghai$/ }).waitFor({ state: 'attached' });
       await page.keyboard.press(key);
     }
     await picker(main, 'Currency').press('Enter');

@@ -2,11 +2,12 @@ import type { Locator, Page } from 'playwright-core';
 import { describeInChromium } from './chromium.js';
 import {
   button,
-  chooseFromMenu,
+  chooseRule,
   field,
   fill,
   group,
   link,
+  openDialog,
   panel,
   picker,
   pickFile,
@@ -59,14 +60,14 @@ describeInChromium("a sale's rules, in Chromium", () => {
     const styles = ['runner', 'court', 'trail'];
     const { page, faults } = await startSale('drop', '3');
 
-    await chooseFromMenu(page, 'Groups', 'Item rules');
+    await chooseRule(page, 'Groups', 'Item rules');
     for (const [index, style] of styles.entries()) {
       if (index > 0) await button(page, 'Add group').click();
       await field(group(page, `Group ${index + 1}`), 'Group name').fill(style);
     }
     await fill(group(page, 'Item 1'), { SKU: 'runner-36', Price: '899', Stock: '50' });
     await pick(group(page, 'Item 1'), 'Group', 'run');
-    await chooseFromMenu(page, 'Who may buy', 'More rules');
+    await chooseRule(page, 'Who may buy');
     await field(page, 'Field of their login').fill('tier');
     await page.getByLabel('Is one of').first().pressSequentially('gold, platinum');
     await shows(page, 'Nobody else can buy.');
@@ -106,7 +107,7 @@ describeInChromium("a sale's rules, in Chromium", () => {
     const { page, faults } = await startSale('evening', '2');
     const slots = { PHONE: ['20:00', '21:00'], CASE: undefined, TV: ['21:00', '22:00'] };
 
-    await chooseFromMenu(page, 'Time slots', 'Item rules');
+    await chooseRule(page, 'Time slots', 'Item rules');
     for (const [index, [sku, slot]] of Object.entries(slots).entries()) {
       if (index > 0) await button(page, 'Add item').click();
       const item = group(page, `Item ${index + 1}`);
@@ -115,7 +116,7 @@ describeInChromium("a sale's rules, in Chromium", () => {
       await item.getByLabel('Slot starts').fill(entered(slot[0]!));
       await item.getByLabel('Slot ends').fill(entered(slot[1]!));
     }
-    await chooseFromMenu(page, 'Carts', 'More rules');
+    await chooseRule(page, 'Carts');
     await create(page);
     await button(page, 'Import items').click();
     await pickFile(page, 'last.csv', 'sku,price,stock,starts at\nWATCH,99,10,2099-11-11 23:00\n');
@@ -146,14 +147,14 @@ describeInChromium("a sale's rules, in Chromium", () => {
     await fill(group(page, 'Item 1'), { SKU: 'ADULT', Price: '90', Stock: '2,000' });
     await button(page, 'Add item').click();
     await fill(group(page, 'Item 2'), { SKU: 'CHILD', Price: '45' });
-    await chooseFromMenu(page, 'Shared stock', 'Item rules');
+    await chooseRule(page, 'Shared stock', 'Item rules');
     await pick(group(page, 'Item 2'), 'Shares the stock of', 'adult');
-    await chooseFromMenu(page, 'Who may buy', 'More rules');
+    await chooseRule(page, 'Who may buy');
     await picker(page, 'Buyers').selectOption('With a presale code');
     await field(page, 'Presale code').fill('FANCLUB27');
-    await chooseFromMenu(page, 'Carts', 'More rules');
+    await chooseRule(page, 'Carts');
     await page.getByRole('radio', { name: 'Waiting list' }).check();
-    await chooseFromMenu(page, 'Pace of the line', 'More rules');
+    await chooseRule(page, 'Pace of the line');
     await field(page, 'Orders from the line per second').fill('20');
     await create(page);
 
@@ -221,7 +222,7 @@ describeInChromium("a sale's rules, in Chromium", () => {
     await button(group(page, '规则 1'), '移除').click();
     await button(page, '保存').click();
     await tab(page, '商品').click();
-    await button(row(page, 'CHILD'), '编辑').click();
+    await openDialog(button(row(page, 'CHILD'), '编辑'));
     await pick(page.getByRole('dialog'), '与此商品共用库存', '');
     await field(page, '库存').fill('7');
     await submit(page, '保存');

@@ -117,7 +117,7 @@ describeInChromium('the widget', () => {
   });
 
   it('shares a place between tabs, keeps it under a new token, and offers a new one after the turn', async () => {
-    const sale = await shop.openSale({ room: { admitPerSecond: 0, passSeconds: 3 }, items: [PHONE] });
+    const sale = await shop.openSale({ room: { admitPerSecond: 0, passSeconds: 6 }, items: [PHONE] });
     const buyerId = unique('buyer');
     let issued = 0;
     const token = () => signToken({ sub: buyerId, jti: issued++, exp: Math.ceil(Date.now() / 1000) + 2 });
@@ -266,12 +266,12 @@ describeInChromium('the widget', () => {
     expect(await checkoutsOf(page)).toHaveLength(1);
 
     await edit(sale, { visibility: 'hidden' });
-    await until(() =>
-      page
-        .reload()
-        .then(() => page.getByText('not available').waitFor({ timeout: 1500 }))
-        .then(() => true),
-    );
+    // The browser may keep the sale for a second, and the widget reads an ended one only once.
+    await until(async () => {
+      await page.reload();
+      await page.getByRole('heading', { name: sale.title }).or(page.getByText('not available')).waitFor();
+      return page.getByText('not available').isVisible();
+    });
     await shows(page, 'Phone × 1');
     await inspect(page, 'sale-hidden');
     await button(page, 'Cancel order').press('Enter');
@@ -298,9 +298,13 @@ describeInChromium('the widget', () => {
     await button(group(page, 'Watch'), 'Buy now').click();
     await shows(alertOf(page), 'A price has changed');
 
-    await shop.buy(sale, buyerId, { sku: 'WATCH-1' });
+    // Not before the press: a widget that has read this order offers no button.
+    await page.route(`**/v1/sales/${sale.id}/orders`, async (route) => {
+      await shop.buy(sale, buyerId, { sku: 'WATCH-1' });
+      await route.continue();
+    });
     await button(group(page, 'Gold watch'), 'Buy now').click();
-    await shows(page, 'Each buyer may have 1 of Gold watch and the others in its group.');
+    await shows(alertOf(page), 'Each buyer may have 1 of Gold watch and the others in its group.');
     await inspect(page, 'limits');
   });
 
