@@ -7,7 +7,7 @@ const BUSIEST = 3;
 /** The sales that are in Redis. The last list is kept, so that their orders can be found while MySQL is down. */
 @Injectable()
 export class OpenSales {
-  private ids = new Set<string>();
+  private readonly ids = new Set<string>();
   private changed: string[] = [];
   private displacedAtMs = -Infinity;
 
@@ -48,8 +48,14 @@ export class OpenSales {
 
   /** Includes closed sales whose keys may still be there. */
   async list(): Promise<LedgerRow[]> {
+    // A sale that is noted during the query may be newer than its answer.
+    const gone = new Set(this.ids);
     const ledgers = await ledgersInRedis(this.database.reserved);
-    this.ids = new Set(ledgers.filter(({ state }) => state === 'open').map(({ saleId }) => saleId));
+    for (const { saleId } of ledgers.filter(({ state }) => state === 'open')) {
+      gone.delete(saleId);
+      this.ids.add(saleId);
+    }
+    for (const saleId of gone) this.ids.delete(saleId);
     this.keepChanged(this.changed.filter((saleId) => this.ids.has(saleId)));
     return ledgers;
   }
