@@ -15,8 +15,8 @@ import { paymentsMatching } from './payment-filters.js';
 import type { PaymentsQuery } from './payment.dto.js';
 import type { Money, PaymentOutcome } from './settlement.js';
 
-// WeChat Pay waits five seconds for an answer, and holding the order takes some of them.
-export const ANSWER_WITHIN_MS = 4000;
+// WeChat Pay waits five seconds for an answer. Holding the order takes some of them, and so does the network.
+export const ANSWER_WITHIN_MS = 3500;
 
 /** The one path that money takes. Whatever it returns, MySQL has committed. */
 @Injectable()
