@@ -8,7 +8,7 @@ const MOVES = new Set(['order.paid', 'order.expired']);
 const MOVED = ['version', 'status', 'updatedAt', 'paidAt', 'expiredAt', 'lapsed'].map((field) =>
   ORDER.fields.indexOf(field),
 );
-// An order that moves alone shares the upsert, and needs no statements of its own.
+// Fewer orders than this share the upsert, and need no statements of their own.
 const MIN_ALIKE = 4;
 
 /**
