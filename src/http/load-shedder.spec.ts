@@ -1,3 +1,4 @@
+import { once } from 'node:events';
 import type { Socket } from 'node:net';
 import { PassThrough } from 'node:stream';
 import { setImmediate as nextTurn } from 'node:timers/promises';
@@ -90,6 +91,19 @@ describe('the load shedder', () => {
     expect(socket.isPaused()).toBe(true);
     await drained();
     expect(socket.isPaused()).toBe(false);
+  });
+
+  it('forgets a connection that closes while it is held back', async () => {
+    const { shedder } = crowd();
+    const [closed, open] = [new PassThrough().resume(), new PassThrough().resume()];
+    shedder.noteUnanswered(5000);
+    for (const socket of [closed, open]) shedder.holdBack(socket as unknown as Socket);
+    await once(closed.destroy(), 'close');
+
+    shedder.noteUnanswered(0);
+    await nextTurn();
+
+    expect(open.isPaused()).toBe(false);
   });
 
   it.each([

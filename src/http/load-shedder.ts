@@ -32,7 +32,8 @@ export interface Visitor {
 export class LoadShedder {
   private waiting: Visitor[] = [];
   private head = 0;
-  private readonly held = new Set<Socket>();
+  /** How to release each, oldest first. */
+  private readonly held = new Map<Socket, () => void>();
   private readonly tasks: (() => void)[] = [];
   private turnsSinceRelease = 0;
   private isTurnScheduled = false;
@@ -62,7 +63,13 @@ export class LoadShedder {
   /** Stops reading a connection until the queue is short. What it sends meanwhile waits in the kernel, at no cost. */
   holdBack(socket: Socket): void {
     if ((this.length < SHORT_QUEUE && !this.isJammed) || this.held.has(socket)) return;
-    this.held.add(socket);
+    const release = (): void => {
+      this.held.delete(socket);
+      socket.off('resume', pause).off('close', release).resume();
+    };
+    this.held.set(socket, release);
+    // A closed one would keep all its unsent replies in memory until its turn.
+    socket.on('close', release);
     // Node resumes it after each request that it has parsed.
     socket.on('resume', pause).pause();
   }
@@ -121,11 +128,10 @@ export class LoadShedder {
   }
 
   private releaseOne(): void {
-    const [socket] = this.held;
-    if (!socket || this.isJammed) return;
+    const [release] = this.held.values();
+    if (!release || this.isJammed) return;
     this.turnsSinceRelease = 0;
-    this.held.delete(socket);
-    socket.off('resume', pause).resume();
+    release();
   }
 }
 
