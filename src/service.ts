@@ -9,7 +9,7 @@ import type { Settings } from './config/settings.js';
 import { connect } from './connections.js';
 import { Readiness } from './health/readiness.js';
 import { UNKNOWN_ADMIN } from './http/caller.js';
-import { drain } from './http/drain.js';
+import { closeIdle, drain } from './http/drain.js';
 import { createServer } from './http/server.js';
 import { refuseNewerDatabase } from './ledger/formats.js';
 import { ApiDocument } from './openapi/api-document.js';
@@ -50,7 +50,7 @@ export async function startService(settings: Settings, log: Log): Promise<Servic
       const closingAll = setTimeout(() => fastify.server.closeAllConnections(), FINISH_REQUESTS_MS);
       await drain(fastify.server, DRAIN_MS);
       // A connection that was busy when the server closed would otherwise stay open until it has idled out.
-      const closingIdle = setInterval(() => fastify.server.closeIdleConnections(), 50);
+      const closingIdle = setInterval(() => void closeIdle(fastify.server), 50);
       await app.close();
       clearInterval(closingIdle);
       clearTimeout(closingAll);

@@ -4,15 +4,18 @@ import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promi
 
 const QUIET_MS = 500;
 const CHECK_EVERY_MS = 20;
+const SHORT_TURN_MS = 1;
+// A busy process has no short turn.
+const MAX_LONG_TURNS = 20;
 
 /**
  * Stops taking connections, and ends those in use by saying so in their next reply. Closing one unannounced would cross
- * with a request that a proxy has just sent on it, and a proxy may not repeat a POST. Returns once no connection is
- * left or none has been used for a moment, so that the rest can be closed.
+ * with a request that a proxy has just sent on it, and a proxy may not repeat a POST. So the idle ones are closed only
+ * once none has been used for a moment.
  */
 export async function drain(server: HttpServer, patienceMs: number): Promise<void> {
   const deadlineMs = performance.now() + patienceMs;
-  await untilNobodyWaitsToConnect(server, deadlineMs);
+  await untilCaughtUp(server, deadlineMs);
 
   let isEmpty = false;
   let usedAtMs = performance.now();
@@ -24,15 +27,31 @@ export async function drain(server: HttpServer, patienceMs: number): Promise<voi
   });
   const isDrained = (): boolean => isEmpty || performance.now() > Math.min(deadlineMs, usedAtMs + QUIET_MS);
   while (!isDrained()) await sleep(CHECK_EVERY_MS);
+  await closeIdle(server);
 }
 
-/** The kernel resets the connections that it has accepted for a listener and not handed over. Node takes one a turn. */
-async function untilNobodyWaitsToConnect(server: HttpServer, deadlineMs: number): Promise<void> {
+/** For a server that no longer listens. */
+export async function closeIdle(server: HttpServer): Promise<void> {
+  await untilCaughtUp(server, Infinity);
+  server.closeIdleConnections();
+}
+
+/**
+ * Closing makes the kernel reset what Node has not taken from it: a connection, or a request on one that seems idle.
+ * Node looks once a turn and takes one connection, so the time to close is right after a short turn that brought none.
+ */
+async function untilCaughtUp(server: HttpServer, deadlineMs: number): Promise<void> {
   let hasAccepted = false;
-  server.on('connection', () => (hasAccepted = true));
+  const noteAccepted = (): boolean => (hasAccepted = true);
+  server.on('connection', noteAccepted);
   await nextTurn();
-  do {
+  for (let longTurns = 0; longTurns < MAX_LONG_TURNS && performance.now() < deadlineMs;) {
+    const startedMs = performance.now();
     hasAccepted = false;
     await nextTurn();
-  } while (hasAccepted && performance.now() < deadlineMs);
+    if (hasAccepted) continue;
+    if (performance.now() - startedMs < SHORT_TURN_MS) break;
+    longTurns++;
+  }
+  server.off('connection', noteAccepted);
 }
