@@ -2,7 +2,7 @@ import { Injectable } from '@nestjs/common';
 import type { FastifyRequest } from 'fastify';
 import ipaddr from 'ipaddr.js';
 import { Settings } from '../config/settings.js';
-import { Problem } from '../http/problem.js';
+import { Problem } from '../http/problems/problem.js';
 import { RateLimiter } from './rate-limiter.js';
 
 export const RATE_LIMITED = new Problem('rate_limited', 'Too many requests. Wait a second and try again.', {}, 1);

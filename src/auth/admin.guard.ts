@@ -10,7 +10,7 @@ import { Reflector } from '@nestjs/core';
 import { ApiBearerAuth, ApiExtension } from '@nestjs/swagger';
 import type { FastifyRequest } from 'fastify';
 import { ADMIN_ROLES, type AdminRole, UNKNOWN_ADMIN } from '../http/caller.js';
-import { Problem } from '../http/problem.js';
+import { Problem } from '../http/problems/problem.js';
 import { requestOf } from '../http/request.js';
 import { AdminTokens } from './admin-tokens.js';
 import { bearerTokenOf } from './bearer.js';

@@ -3,7 +3,7 @@ import { readVariable } from '../config/environment.js';
 import { publicKeysOf } from '../config/public-key.js';
 import { type LoginSettings, required, Settings } from '../config/settings.js';
 import type { BuyerCaller } from '../http/caller.js';
-import { isName, MAX_BUYER_ID_LENGTH } from '../http/formats.js';
+import { isName, MAX_BUYER_ID_LENGTH } from '../http/validation/formats.js';
 import { Log } from '../runtime/log.js';
 import { KeySet } from './key-set.js';
 import { UNAUTHORIZED } from './token-faults.js';

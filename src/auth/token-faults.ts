@@ -1,4 +1,4 @@
-import { Problem } from '../http/problem.js';
+import { Problem } from '../http/problems/problem.js';
 
 const DETAILS = {
   missing: 'Send a buyer token as a bearer token.',

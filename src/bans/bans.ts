@@ -5,7 +5,7 @@ import { Database } from '../database/database.js';
 import { below, whereGiven } from '../database/find-options.js';
 import { TableMirror } from '../database/table-mirror.js';
 import { idCursorOf, limitOf, type Page, pageOf, type PageQuery } from '../http/paging.js';
-import { Problem } from '../http/problem.js';
+import { Problem } from '../http/problems/problem.js';
 import { RedisClock } from '../redis/redis-clock.js';
 import { isoTime } from '../runtime/iso-time.js';
 import { Log } from '../runtime/log.js';

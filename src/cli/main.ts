@@ -3,7 +3,7 @@ import 'reflect-metadata';
 import { readFileSync } from 'node:fs';
 import { Command, InvalidArgumentError, Option } from 'commander';
 import * as parse from '../config/parsers.js';
-import { isName, MAX_BUYER_ID_LENGTH, parseTime, SLUG } from '../http/formats.js';
+import { isName, MAX_BUYER_ID_LENGTH, parseTime, SLUG } from '../http/validation/formats.js';
 import type { PruneOptions } from './prune.js';
 import type { ServeOptions } from './serve.js';
 

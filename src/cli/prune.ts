@@ -1,5 +1,5 @@
 import { SaleRemoval } from '../erasure/sale-removal.js';
-import { Problem } from '../http/problem.js';
+import { Problem } from '../http/problems/problem.js';
 import { isoTime } from '../runtime/iso-time.js';
 import { withBooks } from './books.js';
 import { print } from './output.js';

@@ -1,7 +1,7 @@
 import { Controller, Get, Req, Res } from '@nestjs/common';
 import { ApiExcludeController } from '@nestjs/swagger';
 import type { FastifyReply, FastifyRequest } from 'fastify';
-import { Problem } from '../http/problem.js';
+import { Problem } from '../http/problems/problem.js';
 import { sendPage } from './built-pages.js';
 
 export const ASSETS_PATH = '/admin/assets/';

@@ -7,7 +7,7 @@ import { signBuyerToken } from '../auth/token-verifier.js';
 import { Settings } from '../config/settings.js';
 import { sendPage } from '../dashboard/built-pages.js';
 import { Operation } from '../http/operation.js';
-import { Problem } from '../http/problem.js';
+import { Problem } from '../http/problems/problem.js';
 import { retryKeyOf, SaleId } from '../http/request.js';
 import * as schema from '../http/schemas.js';
 import { Crowd, type CrowdSize, USUAL_CROWD } from '../rehearsal/crowd.js';

@@ -2,7 +2,7 @@ import { randomBytes } from 'node:crypto';
 import { Injectable } from '@nestjs/common';
 import pLimit from 'p-limit';
 import { Database } from '../database/database.js';
-import { Problem } from '../http/problem.js';
+import { Problem } from '../http/problems/problem.js';
 import { OrderMessages } from '../inbox/order-messages.js';
 import { Flusher } from '../ledger/flush/flusher.js';
 import { lockLedger } from '../ledger/ledger-rows.js';

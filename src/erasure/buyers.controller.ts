@@ -3,7 +3,7 @@ import { ApiTags } from '@nestjs/swagger';
 import type { FastifyRequest } from 'fastify';
 import { noteNameless } from '../auth/admin-keys/activity-details.js';
 import { AdminRoutes, NeedsRole } from '../auth/admin.guard.js';
-import { MAX_BUYER_ID_LENGTH } from '../http/formats.js';
+import { MAX_BUYER_ID_LENGTH } from '../http/validation/formats.js';
 import { Operation } from '../http/operation.js';
 import { NameParam } from '../http/request.js';
 import * as schema from '../http/schemas.js';

@@ -1,5 +1,5 @@
 import { Injectable } from '@nestjs/common';
-import { Problem } from '../http/problem.js';
+import { Problem } from '../http/problems/problem.js';
 import { Flusher } from '../ledger/flush/flusher.js';
 import { Ledger } from '../ledger/ledger.js';
 import { saleScript } from '../ledger/sale-script.js';

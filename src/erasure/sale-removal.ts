@@ -2,7 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { Injectable } from '@nestjs/common';
 import { Database } from '../database/database.js';
 import type { Sql } from '../database/session.js';
-import { Problem } from '../http/problem.js';
+import { Problem } from '../http/problems/problem.js';
 import { OrderMessages } from '../inbox/order-messages.js';
 import { Flusher } from '../ledger/flush/flusher.js';
 import { lockLedger } from '../ledger/ledger-rows.js';

@@ -1,5 +1,5 @@
-import { BooleanField, ChoiceField, Field, IntegerField } from '../http/fields.js';
-import { isName } from '../http/formats.js';
+import { BooleanField, ChoiceField, Field, IntegerField } from '../http/validation/fields.js';
+import { isName } from '../http/validation/formats.js';
 import { PageQuery } from '../http/paging.js';
 import { EVENT_TYPES, type EventType } from '../ledger/records/changes.js';
 

@@ -6,7 +6,7 @@ import { Repository } from 'typeorm';
 import { Database } from '../database/database.js';
 import { below, whereGiven } from '../database/find-options.js';
 import { idCursorOf, limitOf, type Page, pageOf, type PageQuery } from '../http/paging.js';
-import { Problem } from '../http/problem.js';
+import { Problem } from '../http/problems/problem.js';
 import { Ids } from '../ids/ids.js';
 import { lastEventId } from '../ledger/flush/event-log.js';
 import { raiseFormat } from '../ledger/formats.js';

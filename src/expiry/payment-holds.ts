@@ -1,8 +1,8 @@
 import { Injectable, type OnApplicationShutdown, type OnModuleInit } from '@nestjs/common';
 import { Settings } from '../config/settings.js';
 import { Database } from '../database/database.js';
-import { isSnowflake } from '../http/formats.js';
-import { Problem } from '../http/problem.js';
+import { isSnowflake } from '../http/validation/formats.js';
+import { Problem } from '../http/problems/problem.js';
 import { Ledger } from '../ledger/ledger.js';
 import { Outages } from '../ledger/outages.js';
 import { saleScript } from '../ledger/sale-script.js';

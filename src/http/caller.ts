@@ -1,4 +1,4 @@
-import { Problem } from './problem.js';
+import { Problem } from './problems/problem.js';
 
 export const UNKNOWN_ADMIN = new Problem('unauthorized', 'Send the admin token or an admin key as a bearer token.');
 

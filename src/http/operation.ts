@@ -1,6 +1,6 @@
 import { applyDecorators, HttpCode } from '@nestjs/common';
 import { ApiExtension, ApiOperation, ApiResponse } from '@nestjs/swagger';
-import type { ProblemCode } from './problem.js';
+import type { ProblemCode } from './problems/problem.js';
 import type { Schema } from './schemas.js';
 
 export interface OperationOptions {

@@ -1,6 +1,6 @@
-import { DigitsField, TextField } from './fields.js';
-import { isSnowflake } from './formats.js';
-import { Problem } from './problem.js';
+import { DigitsField, TextField } from './validation/fields.js';
+import { isSnowflake } from './validation/formats.js';
+import { Problem } from './problems/problem.js';
 
 const DEFAULT_LIMIT = 100;
 

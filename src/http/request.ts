@@ -2,12 +2,12 @@ import { isUtf8 } from 'node:buffer';
 import { createParamDecorator, type ExecutionContext, Param, type Type } from '@nestjs/common';
 import { ApiBody, ApiQuery } from '@nestjs/swagger';
 import type { FastifyRequest } from 'fastify';
-import { rulesOf } from './dto-rules.js';
-import { isName, isSlug, isSnowflake } from './formats.js';
-import { MAX_FIELD_VALUES, refuseCostlyJson } from './json-bounds.js';
-import { Problem } from './problem.js';
-import { NO_BYTES } from './small-bodies.js';
-import { validated } from './validation.js';
+import { rulesOf } from './validation/dto-rules.js';
+import { isName, isSlug, isSnowflake } from './validation/formats.js';
+import { MAX_FIELD_VALUES, refuseCostlyJson } from './server/json-bounds.js';
+import { Problem } from './problems/problem.js';
+import { NO_BYTES } from './server/small-bodies.js';
+import { validated } from './validation/validation.js';
 
 // Up to this size, no shape takes long to parse.
 const CHEAP_JSON_BYTES = 64 * 1024;

@@ -6,7 +6,7 @@ import { BuyerId, BuyerRoutes } from '../auth/buyer.guard.js';
 import { Database } from '../database/database.js';
 import { Operation } from '../http/operation.js';
 import { idCursorOf, limitOf, type Page, pageOf, PageQuery } from '../http/paging.js';
-import { Problem } from '../http/problem.js';
+import { Problem } from '../http/problems/problem.js';
 import { QueryOf, SaleId } from '../http/request.js';
 import * as schema from '../http/schemas.js';
 import { Follows } from './follows.js';

@@ -4,7 +4,7 @@ import { InjectRepository } from '@nestjs/typeorm';
 import { Between, In, Repository } from 'typeorm';
 import type { FastifyReply } from 'fastify';
 import { Database } from '../database/database.js';
-import { Problem } from '../http/problem.js';
+import { Problem } from '../http/problems/problem.js';
 import { Log } from '../runtime/log.js';
 import { Repeater } from '../runtime/repeater.js';
 import { Slots } from '../runtime/slots.js';

@@ -1,9 +1,9 @@
 import { Injectable } from '@nestjs/common';
 import { Conditions } from '../database/conditions.js';
 import { Database } from '../database/database.js';
-import { isName, MAX_SKU_LENGTH } from '../http/formats.js';
+import { isName, MAX_SKU_LENGTH } from '../http/validation/formats.js';
 import { cursorOf, limitOf, type Page, pageOf, type PageQuery } from '../http/paging.js';
-import { Problem } from '../http/problem.js';
+import { Problem } from '../http/problems/problem.js';
 import * as schema from '../http/schemas.js';
 import { Ledger } from '../ledger/ledger.js';
 import { LEASE_MS } from '../ledger/sale-script.js';

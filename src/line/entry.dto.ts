@@ -1,5 +1,5 @@
-import { ChoiceField, NameField } from '../http/fields.js';
-import { MAX_SKU_LENGTH } from '../http/formats.js';
+import { ChoiceField, NameField } from '../http/validation/fields.js';
+import { MAX_SKU_LENGTH } from '../http/validation/formats.js';
 import { PageQuery } from '../http/paging.js';
 import { ENTRY_STATES, type EntryRecord } from '../ledger/records/records.js';
 import { Wish } from '../orders/order.dto.js';

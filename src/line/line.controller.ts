@@ -4,7 +4,7 @@ import type { FastifyReply } from 'fastify';
 import { AdminRoutes } from '../auth/admin.guard.js';
 import { Buyer, BuyerId, BuyerRoutes } from '../auth/buyer.guard.js';
 import type { BuyerCaller } from '../http/caller.js';
-import { markReplayed } from '../http/json-reply.js';
+import { markReplayed } from '../http/server/json-reply.js';
 import { Operation } from '../http/operation.js';
 import { type Page, PageQuery } from '../http/paging.js';
 import { JsonBody, QueryOf, SaleId } from '../http/request.js';

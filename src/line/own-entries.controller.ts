@@ -3,7 +3,7 @@ import { ApiTags } from '@nestjs/swagger';
 import { BuyerId, BuyerRoutes } from '../auth/buyer.guard.js';
 import { Operation } from '../http/operation.js';
 import type { Page } from '../http/paging.js';
-import { Problem } from '../http/problem.js';
+import { Problem } from '../http/problems/problem.js';
 import { SaleId } from '../http/request.js';
 import { pageSchema } from '../http/schemas.js';
 import { Entries } from './entries.js';

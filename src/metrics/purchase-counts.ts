@@ -1,4 +1,4 @@
-import { PROBLEMS } from '../http/problem.js';
+import { PROBLEMS } from '../http/problems/problem.js';
 import { PURCHASE_REFUSALS, type PurchaseResult } from '../orders/purchase/purchase-replies.js';
 
 const BOUNDS_MS = [1, 2.5, 5, 10, 25, 50, 100, 250, 500, 1000, 2500, Infinity];

@@ -3,9 +3,9 @@ import { createRequire } from 'node:module';
 import { Controller, Get, Header, Param, Res } from '@nestjs/common';
 import { ApiExcludeEndpoint, ApiTags } from '@nestjs/swagger';
 import type { FastifyReply } from 'fastify';
-import { JSON_TYPE } from '../http/json-reply.js';
+import { JSON_TYPE } from '../http/server/json-reply.js';
 import { Operation } from '../http/operation.js';
-import { Problem } from '../http/problem.js';
+import { Problem } from '../http/problems/problem.js';
 import { ApiDocument } from './api-document.js';
 
 // People paste the admin token into this page, so it may load nothing from another host, and send nothing to one.

@@ -1,6 +1,6 @@
 import type { OpenAPIObject } from '@nestjs/swagger';
 import type { AdminRole } from '../http/caller.js';
-import type { ProblemCode } from '../http/problem.js';
+import type { ProblemCode } from '../http/problems/problem.js';
 import * as schema from '../http/schemas.js';
 import { problemResponses } from './problem-schemas.js';
 

@@ -1,5 +1,5 @@
 import { TOKEN_FAULTS } from '../auth/token-faults.js';
-import { type ProblemCode, PROBLEMS } from '../http/problem.js';
+import { type ProblemCode, PROBLEMS } from '../http/problems/problem.js';
 import * as schema from '../http/schemas.js';
 import { LIMITS } from '../orders/purchase/purchase.js';
 

@@ -2,7 +2,7 @@ import { Controller, Get, Patch, Post, Res } from '@nestjs/common';
 import { ApiTags } from '@nestjs/swagger';
 import type { FastifyReply } from 'fastify';
 import { AdminRoutes, NeedsRole } from '../auth/admin.guard.js';
-import { markReplayed } from '../http/json-reply.js';
+import { markReplayed } from '../http/server/json-reply.js';
 import { Operation } from '../http/operation.js';
 import type { Page } from '../http/paging.js';
 import { JsonBody, QueryOf } from '../http/request.js';

@@ -3,7 +3,7 @@ import { ApiTags } from '@nestjs/swagger';
 import { AdminRoutes } from '../auth/admin.guard.js';
 import { BuyerId, BuyerRoutes } from '../auth/buyer.guard.js';
 import { Operation } from '../http/operation.js';
-import { Problem } from '../http/problem.js';
+import { Problem } from '../http/problems/problem.js';
 import { IdParam } from '../http/request.js';
 import { CART_SCHEMA, type CartView, cartView } from './cart-view.js';
 import { OrderFinder } from './order-finder.js';

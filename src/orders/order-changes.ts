@@ -1,7 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { Database } from '../database/database.js';
-import { timeMs } from '../http/formats.js';
-import { Problem } from '../http/problem.js';
+import { timeMs } from '../http/validation/formats.js';
+import { Problem } from '../http/problems/problem.js';
 import { Ledger } from '../ledger/ledger.js';
 import { metadata as metadataCodec } from '../ledger/records/record-kind.js';
 import { ORDER, type OrderRecord } from '../ledger/records/records.js';

@@ -3,7 +3,7 @@ import { LRUCache } from 'lru-cache';
 import { DatabaseMonitor } from '../database/database-monitor.js';
 import { Database } from '../database/database.js';
 import type { Sql } from '../database/session.js';
-import { Problem } from '../http/problem.js';
+import { Problem } from '../http/problems/problem.js';
 import { splitRecords } from '../ledger/records/changes.js';
 import { Ledger } from '../ledger/ledger.js';
 import { OpenSales } from '../ledger/open-sales.js';

@@ -1,7 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { Conditions } from '../database/conditions.js';
 import { Database } from '../database/database.js';
-import { timeMs } from '../http/formats.js';
+import { timeMs } from '../http/validation/formats.js';
 import { idCursorOf, limitOf, type Page, pageOf } from '../http/paging.js';
 import { idsCreatedBetween } from '../ledger/flush/id-skew.js';
 import { Ledger } from '../ledger/ledger.js';

@@ -11,8 +11,8 @@ import {
   SlugField,
   TextField,
   TimeField,
-} from '../http/fields.js';
-import { MAX_BUYER_ID_LENGTH, MAX_SKU_LENGTH } from '../http/formats.js';
+} from '../http/validation/fields.js';
+import { MAX_BUYER_ID_LENGTH, MAX_SKU_LENGTH } from '../http/validation/formats.js';
 import { PageQuery } from '../http/paging.js';
 import { ORDER_STATUS_NAMES, type OrderStatus } from '../ledger/records/order-status.js';
 import { CodeField, PassField } from '../room/room.dto.js';

@@ -1,5 +1,5 @@
 import { Conditions } from '../database/conditions.js';
-import { timeMs } from '../http/formats.js';
+import { timeMs } from '../http/validation/formats.js';
 import type { PaymentFilters } from './payment.dto.js';
 
 const SHOWN_REASON = "IF(refund_failed, 'refund_failed', reason)";

@@ -8,8 +8,8 @@ import {
   NameField,
   SlugField,
   TimeField,
-} from '../http/fields.js';
-import { isSnowflake } from '../http/formats.js';
+} from '../http/validation/fields.js';
+import { isSnowflake } from '../http/validation/formats.js';
 import { PageQuery } from '../http/paging.js';
 import { SHOWN_REASONS } from '../ledger/payment-view.js';
 import { PAYMENT_STATUSES, type PaymentRecord } from '../ledger/records/payment-record.js';

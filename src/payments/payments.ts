@@ -1,7 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { Database } from '../database/database.js';
 import { PaymentHolds } from '../expiry/payment-holds.js';
-import { isSnowflake } from '../http/formats.js';
+import { isSnowflake } from '../http/validation/formats.js';
 import { idCursorOf, limitOf, type Page, pageOf } from '../http/paging.js';
 import { Ids } from '../ids/ids.js';
 import { PAYMENT, type PaymentRecord } from '../ledger/records/payment-record.js';

@@ -3,7 +3,7 @@ import { ApiTags } from '@nestjs/swagger';
 import type { FastifyReply } from 'fastify';
 import { BuyerId, BuyerRoutes } from '../auth/buyer.guard.js';
 import { Settings } from '../config/settings.js';
-import { markReplayed } from '../http/json-reply.js';
+import { markReplayed } from '../http/server/json-reply.js';
 import { Operation } from '../http/operation.js';
 import type { OrderRecord } from '../ledger/records/records.js';
 import { NO_ORDER, OrderFinder } from '../orders/order-finder.js';

@@ -2,7 +2,7 @@ import { Controller, Delete, Get, Put, Res } from '@nestjs/common';
 import { ApiBody, ApiTags } from '@nestjs/swagger';
 import type { FastifyReply } from 'fastify';
 import { AdminRoutes } from '../auth/admin.guard.js';
-import { JSON_TYPE } from '../http/json-reply.js';
+import { JSON_TYPE } from '../http/server/json-reply.js';
 import { Operation } from '../http/operation.js';
 import { type Page, PageQuery } from '../http/paging.js';
 import { BodyBytes, QueryOf, SlugParam } from '../http/request.js';

@@ -1,5 +1,5 @@
-import { isPlainObject } from '../http/formats.js';
-import { Problem } from '../http/problem.js';
+import { isPlainObject } from '../http/validation/formats.js';
+import { Problem } from '../http/problems/problem.js';
 import type { Polygon } from './region-index.js';
 import { listOf, polygonOf } from './rings.js';
 

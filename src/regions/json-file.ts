@@ -1,7 +1,7 @@
 import { isUtf8 } from 'node:buffer';
 import { setImmediate as yieldToEvents } from 'node:timers/promises';
-import { refuseCostlyJson } from '../http/json-bounds.js';
-import { Problem } from '../http/problem.js';
+import { refuseCostlyJson } from '../http/server/json-bounds.js';
+import { Problem } from '../http/problems/problem.js';
 
 /** Parses a file that a person may have edited, and so says where it breaks. */
 export async function parseJsonFile(bytes: Buffer): Promise<unknown> {

@@ -1,7 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { Database } from '../database/database.js';
 import type { Sql } from '../database/session.js';
-import { Problem } from '../http/problem.js';
+import { Problem } from '../http/problems/problem.js';
 import { Ledger } from '../ledger/ledger.js';
 import { SALE } from '../ledger/records/records.js';
 import { saleScript } from '../ledger/sale-script.js';

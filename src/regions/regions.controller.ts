@@ -1,10 +1,10 @@
 import { Controller, Get, Req, Res } from '@nestjs/common';
 import { ApiQuery, ApiTags } from '@nestjs/swagger';
 import type { FastifyReply, FastifyRequest } from 'fastify';
-import { Direct } from '../http/direct.js';
-import { UNCACHED } from '../http/json-reply.js';
+import { Direct } from '../http/crowd/direct.js';
+import { UNCACHED } from '../http/server/json-reply.js';
 import { Operation } from '../http/operation.js';
-import { Problem } from '../http/problem.js';
+import { Problem } from '../http/problems/problem.js';
 import * as schema from '../http/schemas.js';
 import { Regions } from './regions.js';
 

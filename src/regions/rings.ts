@@ -1,4 +1,4 @@
-import { Problem } from '../http/problem.js';
+import { Problem } from '../http/problems/problem.js';
 import type { Polygon } from './region-index.js';
 
 type Ring = Polygon[number];

@@ -1,6 +1,6 @@
 import { randomBytes, randomInt } from 'node:crypto';
 import { Injectable, type OnModuleDestroy } from '@nestjs/common';
-import { Problem } from '../http/problem.js';
+import { Problem } from '../http/problems/problem.js';
 import type { OrderRecord, SaleRecord } from '../ledger/records/records.js';
 import { Entries } from '../line/entries.js';
 import { OrderChanges } from '../orders/order-changes.js';

@@ -1,5 +1,5 @@
 import { Injectable } from '@nestjs/common';
-import { Problem } from '../http/problem.js';
+import { Problem } from '../http/problems/problem.js';
 import type { Purchase } from '../orders/purchase/purchase.js';
 import { roomIn } from '../room/room-problems.js';
 import { type Room, Rooms } from '../room/rooms.js';

@@ -1,4 +1,4 @@
-import { LAST_TIME_MS, timeMs } from '../http/formats.js';
+import { LAST_TIME_MS, timeMs } from '../http/validation/formats.js';
 import type { SaleRecord } from '../ledger/records/records.js';
 import { newSeed } from '../sales/sale-rules.js';
 import type { Item, SaleState } from '../sales/sale-state.js';

@@ -1,5 +1,5 @@
 import { aheadOf, pollSecondsOf, waitSecondsOf } from '../client/places.js';
-import { Problem } from '../http/problem.js';
+import { Problem } from '../http/problems/problem.js';
 import { isoTime } from '../runtime/iso-time.js';
 import { NO_SALE } from '../sales/sales.js';
 import type { Reading, Room } from './rooms.js';

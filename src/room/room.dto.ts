@@ -1,5 +1,5 @@
-import { Field } from '../http/fields.js';
-import { isText } from '../http/formats.js';
+import { Field } from '../http/validation/fields.js';
+import { isText } from '../http/validation/formats.js';
 import * as schema from '../http/schemas.js';
 
 // Leaves room for spaces around the longest code.

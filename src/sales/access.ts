@@ -1,5 +1,5 @@
-import { timeMs } from '../http/formats.js';
-import type { FieldError } from '../http/problem.js';
+import { timeMs } from '../http/validation/formats.js';
+import type { FieldError } from '../http/problems/problem.js';
 import type { AccessRule, SaleRecord } from '../ledger/records/records.js';
 import type { NewAccessRule } from './sale-rules.dto.js';
 

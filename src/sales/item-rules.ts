@@ -1,5 +1,5 @@
-import { timeMs } from '../http/formats.js';
-import { type FieldError, Problem } from '../http/problem.js';
+import { timeMs } from '../http/validation/formats.js';
+import { type FieldError, Problem } from '../http/problems/problem.js';
 import type { SaleRecord } from '../ledger/records/records.js';
 import { exceedsSaleLimit, type FieldName, type ItemChange, TWICE, withGiven } from './sale-rules.js';
 import { type Item, itemsBySku, poolOf } from './sale-state.js';

@@ -1,13 +1,13 @@
 import { Controller, Get, Req, Res } from '@nestjs/common';
 import { ApiTags } from '@nestjs/swagger';
 import type { FastifyReply, FastifyRequest } from 'fastify';
-import { LoadShedder } from '../http/load-shedder.js';
-import { Direct } from '../http/direct.js';
-import { isSlug } from '../http/formats.js';
-import { CacheableReply } from '../http/json-reply.js';
+import { LoadShedder } from '../http/crowd/load-shedder.js';
+import { Direct } from '../http/crowd/direct.js';
+import { isSlug } from '../http/validation/formats.js';
+import { CacheableReply } from '../http/server/json-reply.js';
 import { Operation } from '../http/operation.js';
 import { limitOf, PageQuery } from '../http/paging.js';
-import { ProblemFilter } from '../http/problem-filter.js';
+import { ProblemFilter } from '../http/problems/problem-filter.js';
 import { QueryOf } from '../http/request.js';
 import * as schema from '../http/schemas.js';
 import { LEASE_MS } from '../ledger/sale-script.js';

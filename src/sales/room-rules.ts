@@ -1,6 +1,6 @@
 import type { Settings } from '../config/settings.js';
-import { timeMs } from '../http/formats.js';
-import { type FieldError, Problem } from '../http/problem.js';
+import { timeMs } from '../http/validation/formats.js';
+import { type FieldError, Problem } from '../http/problems/problem.js';
 import type { RoomRules, SaleRecord } from '../ledger/records/records.js';
 import type { RoomEdit } from './sale-rules.dto.js';
 

@@ -2,7 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { isDeepStrictEqual } from 'node:util';
 import { Injectable } from '@nestjs/common';
 import { Settings } from '../config/settings.js';
-import { Problem } from '../http/problem.js';
+import { Problem } from '../http/problems/problem.js';
 import { Ids } from '../ids/ids.js';
 import { Ledger } from '../ledger/ledger.js';
 import { ITEM, SALE, type SaleRecord, STOCK } from '../ledger/records/records.js';

@@ -1,5 +1,5 @@
-import { Field, IgnoredField, IntegerField, NameField, TimeField } from '../http/fields.js';
-import { isName, isText } from '../http/formats.js';
+import { Field, IgnoredField, IntegerField, NameField, TimeField } from '../http/validation/fields.js';
+import { isName, isText } from '../http/validation/formats.js';
 
 export const MAX_GROUP_ID_LENGTH = 64;
 export const MAX_LIMIT = 1e9;

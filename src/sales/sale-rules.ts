@@ -1,6 +1,6 @@
 import { randomBytes } from 'node:crypto';
-import { timeMs } from '../http/formats.js';
-import { type FieldError, Problem } from '../http/problem.js';
+import { timeMs } from '../http/validation/formats.js';
+import { type FieldError, Problem } from '../http/problems/problem.js';
 import type { SaleRecord } from '../ledger/records/records.js';
 import { accessErrors, accessRuleOf } from './access.js';
 import { editedRoom, roomErrors } from './room-rules.js';

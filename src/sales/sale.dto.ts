@@ -15,8 +15,8 @@ import {
   SlugField,
   TextField,
   TimeField,
-} from '../http/fields.js';
-import { isSlug, MAX_SKU_LENGTH } from '../http/formats.js';
+} from '../http/validation/fields.js';
+import { isSlug, MAX_SKU_LENGTH } from '../http/validation/formats.js';
 import { PageQuery } from '../http/paging.js';
 import { CHALLENGES, LINE_MODES, type SaleRecord, VISIBILITIES } from '../ledger/records/records.js';
 import { MAX_GROUP_ID_LENGTH, NewAccessRule, NewGroup, RoomEdit } from './sale-rules.dto.js';

@@ -1,5 +1,5 @@
 import { Injectable } from '@nestjs/common';
-import { Problem } from '../http/problem.js';
+import { Problem } from '../http/problems/problem.js';
 import { splitRecords } from '../ledger/records/changes.js';
 import { Ledger } from '../ledger/ledger.js';
 import { ITEM, SALE, STOCK } from '../ledger/records/records.js';

@@ -1,5 +1,5 @@
 import { Injectable } from '@nestjs/common';
-import { Problem } from '../http/problem.js';
+import { Problem } from '../http/problems/problem.js';
 import { Ids } from '../ids/ids.js';
 import { Ledger } from '../ledger/ledger.js';
 import { ADJUSTMENT, type AdjustmentRecord } from '../ledger/records/records.js';

@@ -1,7 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { Conditions } from '../database/conditions.js';
 import { Database } from '../database/database.js';
-import { isSlug } from '../http/formats.js';
+import { isSlug } from '../http/validation/formats.js';
 import { cursorOf, encodeCursor, limitOf, type Page, type PageQuery } from '../http/paging.js';
 import { ITEM, SALE, STOCK } from '../ledger/records/records.js';
 import { selectRecords, type Stored } from '../ledger/records/stored-records.js';

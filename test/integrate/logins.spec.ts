@@ -2,7 +2,7 @@ import { generateKeyPairSync, type KeyObject, randomBytes } from 'node:crypto';
 import { SignJWT, UnsecuredJWT } from 'jose';
 import { BuyerTokens } from '../../src/auth/buyer-tokens.js';
 import { Settings } from '../../src/config/settings.js';
-import { Problem } from '../../src/http/problem.js';
+import { Problem } from '../../src/http/problems/problem.js';
 import { Log } from '../../src/runtime/log.js';
 import { Unavailable } from '../../src/runtime/unavailable.js';
 import { JWT_SECRET, outcomeOf, type Resource, Shop, signToken, SKU, times, until, useShop } from '../support/index.js';

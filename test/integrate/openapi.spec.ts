@@ -2,7 +2,7 @@ import { execFile } from 'node:child_process';
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
-import { PROBLEMS } from '../../src/http/problem.js';
+import { PROBLEMS } from '../../src/http/problems/problem.js';
 import { exampleOf, sourceOf } from '../../src/openapi/examples.js';
 import { Client } from '../support/client.js';
 import { bodyOf, signToken, SKU, until, useShop } from '../support/index.js';

@@ -1,5 +1,5 @@
 import type { FastifyRequest } from 'fastify';
-import { isPlainObject } from '../../http/formats.js';
+import { isPlainObject } from '../../http/validation/formats.js';
 import { jsonOf } from '../../http/request.js';
 
 export type Details = Record<string, unknown>;

@@ -4,7 +4,7 @@ import { Repository } from 'typeorm';
 import { Database } from '../../database/database.js';
 import { below, whereGiven } from '../../database/find-options.js';
 import { idCursorOf, limitOf, type Page, pageOf, type PageQuery } from '../../http/paging.js';
-import { Problem } from '../../http/problem.js';
+import { Problem } from '../../http/problems/problem.js';
 import { Ids } from '../../ids/ids.js';
 import { RedisClock } from '../../redis/redis-clock.js';
 import { isoTime } from '../../runtime/iso-time.js';

@@ -1,5 +1,5 @@
 import type { AdminRole } from '../../http/caller.js';
-import { ChoiceField, IdField, NameField, SlugField } from '../../http/fields.js';
+import { ChoiceField, IdField, NameField, SlugField } from '../../http/validation/fields.js';
 import { PageQuery } from '../../http/paging.js';
 
 export const KEY_ROLES = ['viewer', 'shop', 'operator'] as const satisfies AdminRole[];

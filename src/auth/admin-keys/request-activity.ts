@@ -1,8 +1,8 @@
 import { Injectable } from '@nestjs/common';
 import type { FastifyRequest } from 'fastify';
 import type { AdminCaller } from '../../http/caller.js';
-import { isPlainObject, isSlug } from '../../http/formats.js';
-import { Problem } from '../../http/problem.js';
+import { isPlainObject, isSlug } from '../../http/validation/formats.js';
+import { Problem } from '../../http/problems/problem.js';
 import { Unavailable } from '../../runtime/unavailable.js';
 import { detailsOf, isNameless } from './activity-details.js';
 import type { Action } from './activity-entry.js';

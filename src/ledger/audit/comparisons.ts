@@ -1,5 +1,5 @@
 import type { Sql } from '../../database/session.js';
-import { isSnowflake } from '../../http/formats.js';
+import { isSnowflake } from '../../http/validation/formats.js';
 import { splitRecords } from '../records/changes.js';
 import { ORDER_STATUSES, type OrderStatus } from '../records/order-status.js';
 import type { RecordKind } from '../records/record-kind.js';

@@ -1,7 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { Settings } from '../../config/settings.js';
-import { LoadShedder } from '../../http/load-shedder.js';
-import { Problem } from '../../http/problem.js';
+import { LoadShedder } from '../../http/crowd/load-shedder.js';
+import { Problem } from '../../http/problems/problem.js';
 import { Ids } from '../../ids/ids.js';
 import { Ledger } from '../../ledger/ledger.js';
 import { saleScript } from '../../ledger/sale-script.js';

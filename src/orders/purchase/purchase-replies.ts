@@ -1,9 +1,9 @@
 import { EventEmitter } from 'node:events';
 import { Injectable } from '@nestjs/common';
 import type { FastifyReply } from 'fastify';
-import { CREATED, markReplayed } from '../../http/json-reply.js';
-import { ProblemFilter } from '../../http/problem-filter.js';
-import type { ProblemCode } from '../../http/problem.js';
+import { CREATED, markReplayed } from '../../http/server/json-reply.js';
+import { ProblemFilter } from '../../http/problems/problem-filter.js';
+import type { ProblemCode } from '../../http/problems/problem.js';
 import { orderView } from '../../ledger/views.js';
 import { RedisClock } from '../../redis/redis-clock.js';
 import { cartView } from '../cart-view.js';

@@ -1,5 +1,5 @@
-import type { Metadata } from '../../http/fields.js';
-import { Problem } from '../../http/problem.js';
+import type { Metadata } from '../../http/validation/fields.js';
+import { Problem } from '../../http/problems/problem.js';
 import type { OrderRecord } from '../../ledger/records/records.js';
 import type { Credentials } from '../../sales/access.js';
 import { TWICE } from '../../sales/sale-rules.js';

@@ -1,5 +1,5 @@
 import { LRUCache } from 'lru-cache';
-import { Problem } from '../../http/problem.js';
+import { Problem } from '../../http/problems/problem.js';
 import { REFUSALS } from '../../room/room-problems.js';
 import { isoTime } from '../../runtime/iso-time.js';
 import { NO_SALE } from '../../sales/sales.js';

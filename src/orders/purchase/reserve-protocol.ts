@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto';
-import type { Metadata } from '../../http/fields.js';
+import type { Metadata } from '../../http/validation/fields.js';
 import { metadata as metadataCodec } from '../../ledger/records/record-kind.js';
 import { ORDER, type OrderRecord } from '../../ledger/records/records.js';
 import type { Answer } from '../../ledger/sale-store.js';

@@ -2,7 +2,7 @@ import { Controller, Post, Req, Res } from '@nestjs/common';
 import { ApiTags } from '@nestjs/swagger';
 import type { FastifyReply, FastifyRequest } from 'fastify';
 import { AdminRoutes, NeedsRole } from '../../auth/admin.guard.js';
-import { LoadShedder } from '../../http/load-shedder.js';
+import { LoadShedder } from '../../http/crowd/load-shedder.js';
 import { Operation } from '../../http/operation.js';
 import { JsonBody, retryKeyOf, SaleId } from '../../http/request.js';
 import { ORDER_SCHEMA } from '../../ledger/views.js';

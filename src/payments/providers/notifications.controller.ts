@@ -1,11 +1,11 @@
 import { applyDecorators, Controller, Inject, Post, Req, Res } from '@nestjs/common';
 import { ApiBody, ApiConsumes, ApiHeaders, ApiTags } from '@nestjs/swagger';
 import type { FastifyReply, FastifyRequest } from 'fastify';
-import { Direct } from '../../http/direct.js';
-import { sendJson } from '../../http/json-reply.js';
+import { Direct } from '../../http/crowd/direct.js';
+import { sendJson } from '../../http/server/json-reply.js';
 import { Operation } from '../../http/operation.js';
-import { Problem, type ProblemCode } from '../../http/problem.js';
-import { ProblemFilter } from '../../http/problem-filter.js';
+import { Problem, type ProblemCode } from '../../http/problems/problem.js';
+import { ProblemFilter } from '../../http/problems/problem-filter.js';
 import { bytesOf } from '../../http/request.js';
 import * as schema from '../../http/schemas.js';
 import { Log } from '../../runtime/log.js';

@@ -4,8 +4,8 @@ import { type Environment, readVariable } from '../../config/environment.js';
 import type { Parser } from '../../config/parsers.js';
 import { publicKeysOf } from '../../config/public-key.js';
 import { required } from '../../config/settings.js';
-import { isName } from '../../http/formats.js';
-import { Problem } from '../../http/problem.js';
+import { isName } from '../../http/validation/formats.js';
+import { Problem } from '../../http/problems/problem.js';
 import type { FailedRefund, ReportedRefund } from '../refunds/refund-reports.js';
 import { MAX_AMOUNT, MAX_REFERENCE_LENGTH, type Money } from '../settlement.js';
 

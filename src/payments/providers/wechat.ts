@@ -1,7 +1,7 @@
 import { createDecipheriv, type KeyObject, verify } from 'node:crypto';
 import type { Environment } from '../../config/environment.js';
 import { matching } from '../../config/parsers.js';
-import { Problem } from '../../http/problem.js';
+import { Problem } from '../../http/problems/problem.js';
 import {
   checkedAmount,
   checkedCurrency,

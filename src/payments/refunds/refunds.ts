@@ -1,5 +1,5 @@
 import { Injectable } from '@nestjs/common';
-import { Problem } from '../../http/problem.js';
+import { Problem } from '../../http/problems/problem.js';
 import { UpgradeUnfinished } from '../../ledger/formats.js';
 import { refundedAmountOf } from '../../ledger/records/payment-record.js';
 import { Unavailable } from '../../runtime/unavailable.js';

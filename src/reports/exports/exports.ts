@@ -2,7 +2,7 @@ import { Readable } from 'node:stream';
 import { Injectable } from '@nestjs/common';
 import type { FastifyReply } from 'fastify';
 import { Database } from '../../database/database.js';
-import { Problem } from '../../http/problem.js';
+import { Problem } from '../../http/problems/problem.js';
 import { Flusher } from '../../ledger/flush/flusher.js';
 import { readLedger } from '../../ledger/ledger-rows.js';
 import type { PaymentFilters } from '../../payments/payment.dto.js';

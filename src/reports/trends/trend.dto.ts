@@ -1,4 +1,4 @@
-import { ChoiceField, DigitsField, Field, TextField, TimeField } from '../../http/fields.js';
+import { ChoiceField, DigitsField, Field, TextField, TimeField } from '../../http/validation/fields.js';
 import { canonicalZone, type Interval, INTERVAL_SECONDS } from './periods.js';
 
 export const MAX_PERIODS = 10_000;

@@ -1,8 +1,8 @@
 import { Injectable } from '@nestjs/common';
 import { Database } from '../../database/database.js';
-import { timeMs } from '../../http/formats.js';
+import { timeMs } from '../../http/validation/formats.js';
 import { cursorOf, encodeCursor, type Page } from '../../http/paging.js';
-import { Problem } from '../../http/problem.js';
+import { Problem } from '../../http/problems/problem.js';
 import { RedisClock } from '../../redis/redis-clock.js';
 import { NO_SALE } from '../../sales/sales.js';
 import { canonicalZone, periodStarts } from './periods.js';

@@ -2,7 +2,7 @@ import { hash } from 'node:crypto';
 import { Injectable } from '@nestjs/common';
 import { type CaptchaSettings, Settings } from '../../config/settings.js';
 import { Log } from '../../runtime/log.js';
-import { Problem } from '../../http/problem.js';
+import { Problem } from '../../http/problems/problem.js';
 import { type Holder, nameOf } from '../holder.js';
 
 const TIMEOUT_MS = 3000;

@@ -2,7 +2,7 @@ import { Controller, Get } from '@nestjs/common';
 import { ApiTags } from '@nestjs/swagger';
 import { BuyerId, BuyerRoutes } from '../../auth/buyer.guard.js';
 import { Operation } from '../../http/operation.js';
-import { Problem } from '../../http/problem.js';
+import { Problem } from '../../http/problems/problem.js';
 import { SaleId } from '../../http/request.js';
 import * as schema from '../../http/schemas.js';
 import { LEASE_MS } from '../../ledger/sale-script.js';

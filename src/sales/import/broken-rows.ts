@@ -1,4 +1,4 @@
-import type { FieldError } from '../../http/problem.js';
+import type { FieldError } from '../../http/problems/problem.js';
 import { remark } from './faults.js';
 import { fieldAt } from './fields.js';
 import type { Layout } from './layout.js';

@@ -2,7 +2,7 @@ import { Readable } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
 import { setImmediate as yieldToEvents } from 'node:timers/promises';
 import { CsvError, parse } from 'csv-parse';
-import { Problem } from '../../http/problem.js';
+import { Problem } from '../../http/problems/problem.js';
 import { findHeadingRow, HEADING_WITHIN_ROWS } from './columns.js';
 import { unreadable } from './faults.js';
 import { MAX_COLUMNS, MAX_ROWS, type Row, type Sheet, tooManyRows, trimmed } from './sheet.js';

@@ -1,4 +1,4 @@
-import { type FieldError, Problem } from '../../http/problem.js';
+import { type FieldError, Problem } from '../../http/problems/problem.js';
 
 /** What is wrong, or what the import decided, without its place. */
 export type Remark = Omit<FieldError, 'field'> & { code: string };

@@ -1,4 +1,4 @@
-import type { FieldError } from '../../http/problem.js';
+import type { FieldError } from '../../http/problems/problem.js';
 import { choice, integer, listOf, money, named, nullable, object, text, time } from '../../http/schemas.js';
 import { isoTime } from '../../runtime/iso-time.js';
 import { type Item, itemsBySku, poolOf } from '../sale-state.js';

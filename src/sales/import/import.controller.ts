@@ -2,7 +2,7 @@ import { Controller, Post, Req } from '@nestjs/common';
 import { ApiBody, ApiConsumes, ApiTags } from '@nestjs/swagger';
 import type { FastifyRequest } from 'fastify';
 import { AdminRoutes } from '../../auth/admin.guard.js';
-import { ChoiceField, NameField } from '../../http/fields.js';
+import { ChoiceField, NameField } from '../../http/validation/fields.js';
 import { Operation } from '../../http/operation.js';
 import { BodyBytes, QueryOf, SaleId } from '../../http/request.js';
 import { noteActivity } from '../../auth/admin-keys/activity-details.js';

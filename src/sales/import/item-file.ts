@@ -1,5 +1,5 @@
 import { IANAZone } from 'luxon';
-import { Problem } from '../../http/problem.js';
+import { Problem } from '../../http/problems/problem.js';
 import { findHeadingRow } from './columns.js';
 import { readCsv } from './csv-reader.js';
 import { quoted, unreadable } from './faults.js';

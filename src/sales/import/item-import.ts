@@ -1,5 +1,5 @@
 import { Injectable } from '@nestjs/common';
-import { Problem } from '../../http/problem.js';
+import { Problem } from '../../http/problems/problem.js';
 import { SaleEditor } from '../sale-editor.js';
 import type { FieldName } from '../sale-rules.js';
 import { Sales } from '../sales.js';

@@ -1,4 +1,4 @@
-import { type FieldError, Problem } from '../../http/problem.js';
+import { type FieldError, Problem } from '../../http/problems/problem.js';
 import type { ItemChange } from '../sale-rules.js';
 import { MAX_ITEMS } from '../sale.dto.js';
 import { breakIn } from './broken-rows.js';

@@ -1,4 +1,4 @@
-import { type FieldError, Problem } from '../../http/problem.js';
+import { type FieldError, Problem } from '../../http/problems/problem.js';
 import { MAX_TITLE_LENGTH } from '../sale.dto.js';
 import { type Column, COLUMNS, type Heading, headingOf, plainName } from './columns.js';
 import { quoted, type Remark, remark } from './faults.js';

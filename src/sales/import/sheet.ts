@@ -1,4 +1,4 @@
-import type { Problem } from '../../http/problem.js';
+import type { Problem } from '../../http/problems/problem.js';
 import { type Remark, unreadable } from './faults.js';
 
 // Far more than a sale's items, so that only a file of something else meets them.

@@ -1,4 +1,4 @@
-import { Problem } from '../../http/problem.js';
+import { Problem } from '../../http/problems/problem.js';
 import { fieldAt } from './fields.js';
 import type { Layout, Place } from './layout.js';
 import type { Row } from './sheet.js';

@@ -1,7 +1,7 @@
 import { isAscii, isUtf8 } from 'node:buffer';
 import iconv from 'iconv-lite';
 import { chardet } from 'jschardet';
-import { Problem } from '../../http/problem.js';
+import { Problem } from '../../http/problems/problem.js';
 import { unreadable } from './faults.js';
 
 // Windows-1252 is no candidate, since English rows would outvote a Chinese title. It is what `ascii` means, as on the

@@ -1,4 +1,4 @@
-import { isName, isText, MAX_SKU_LENGTH } from '../../http/formats.js';
+import { isName, isText, MAX_SKU_LENGTH } from '../../http/validation/formats.js';
 import { MAX_TITLE_LENGTH } from '../sale.dto.js';
 import { appearanceOf } from './cell-formats.js';
 import { fault, lostDigits, readAsShown, type Reading } from './faults.js';

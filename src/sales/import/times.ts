@@ -1,5 +1,5 @@
 import { DateTime } from 'luxon';
-import { parseTime } from '../../http/formats.js';
+import { parseTime } from '../../http/validation/formats.js';
 import { isoTime } from '../../runtime/iso-time.js';
 import { fault, quoted, type Reading } from './faults.js';
 import type { Cell } from './sheet.js';

@@ -1,5 +1,5 @@
 import { posix } from 'node:path';
-import type { Problem } from '../../http/problem.js';
+import type { Problem } from '../../http/problems/problem.js';
 import { builtInFormat } from './cell-formats.js';
 import { unreadable } from './faults.js';
 import { type Cell, isBlank, MAX_COLUMNS, MAX_ROWS, type Row, type Sheet, tooManyRows } from './sheet.js';

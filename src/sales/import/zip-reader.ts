@@ -2,7 +2,7 @@ import { setImmediate as yieldToEvents } from 'node:timers/promises';
 import { promisify } from 'node:util';
 import { inflateRaw } from 'node:zlib';
 import { Unzip, UnzipPassThrough } from 'fflate';
-import { Problem } from '../../http/problem.js';
+import { Problem } from '../../http/problems/problem.js';
 import { unreadable } from './faults.js';
 
 const MAX_UNPACKED_MIB = 20;

@@ -1,5 +1,5 @@
 import { jest } from '@jest/globals';
-import { UNKNOWN_ADMIN } from './caller.js';
+import { UNKNOWN_ADMIN } from '../caller.js';
 import { Problem } from './problem.js';
 import { RefusalLog } from './refusal-log.js';
 

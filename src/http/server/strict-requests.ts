@@ -1,9 +1,9 @@
 import { type CallHandler, type ExecutionContext, Injectable, type NestInterceptor } from '@nestjs/common';
 import type { FastifyReply, FastifyRequest } from 'fastify';
 import type { Observable } from 'rxjs';
-import { compileValidator } from './compiled-validation.js';
+import { compileValidator } from '../validation/compiled-validation.js';
 import { MAX_FIELD_VALUES } from './json-bounds.js';
-import { handlerReads, jsonOf, requestOf } from './request.js';
+import { handlerReads, jsonOf, requestOf } from '../request.js';
 
 class Nothing {}
 

@@ -1,8 +1,8 @@
 import type { FastifyRequest } from 'fastify';
-import type { Log } from '../runtime/log.js';
-import { UNKNOWN_ADMIN } from './caller.js';
+import type { Log } from '../../runtime/log.js';
+import { UNKNOWN_ADMIN } from '../caller.js';
 import type { Problem } from './problem.js';
-import { jsonOf } from './request.js';
+import { jsonOf } from '../request.js';
 
 const RUN_LENGTH = 5;
 const RUN_MS = 60_000;

@@ -2,8 +2,8 @@ import type { Type } from '@nestjs/common';
 import { RouteConfig } from '@nestjs/platform-fastify';
 import type { FastifyReply, FastifyRequest, RouteOptions } from 'fastify';
 import type { LoadShedder } from './load-shedder.js';
-import type { RequestWithBody } from './small-bodies.js';
-import { mayHaveLargeBody } from './uploads.js';
+import type { RequestWithBody } from '../server/small-bodies.js';
+import { mayHaveLargeBody } from '../server/uploads.js';
 
 export type DirectHandler = (request: FastifyRequest, reply: FastifyReply) => void;
 

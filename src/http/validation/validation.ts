@@ -2,8 +2,8 @@ import type { Type } from '@nestjs/common';
 import { type ValidationError, validateSync } from 'class-validator';
 import { type Fields, rulesOf } from './dto-rules.js';
 import { isPlainObject } from './formats.js';
-import { tooDeep } from './json-bounds.js';
-import { type FieldError, Problem } from './problem.js';
+import { tooDeep } from '../server/json-bounds.js';
+import { type FieldError, Problem } from '../problems/problem.js';
 
 // Only a DTO that holds itself can reach this.
 const MAX_DEPTH = 32;

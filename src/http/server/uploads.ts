@@ -1,6 +1,6 @@
 import type { Readable } from 'node:stream';
 import type { FastifyReply, FastifyRequest } from 'fastify';
-import { Problem } from './problem.js';
+import { Problem } from '../problems/problem.js';
 
 // No more than a request's headers may take, which any connection can make us hold.
 const SMALL_BODY_BYTES = 16 * 1024;

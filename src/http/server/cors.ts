@@ -1,6 +1,6 @@
 import { fastifyCors, type FastifyCorsOptions } from '@fastify/cors';
 import type { FastifyInstance } from 'fastify';
-import { Problem } from './problem.js';
+import { Problem } from '../problems/problem.js';
 
 const BUYER_ROUTE = /^\/v1\/(?!admin\/|payment-notifications\/)/;
 const USUAL_HEADERS = 'Authorization, Content-Type, Idempotency-Key, If-None-Match, Last-Event-ID, X-Request-Id';

@@ -1,7 +1,7 @@
 import { type ArgumentsHost, Catch, type ExceptionFilter, HttpException, Injectable } from '@nestjs/common';
 import type { FastifyReply } from 'fastify';
-import { Log } from '../runtime/log.js';
-import { Unavailable } from '../runtime/unavailable.js';
+import { Log } from '../../runtime/log.js';
+import { Unavailable } from '../../runtime/unavailable.js';
 import { Problem } from './problem.js';
 import { traceOf } from './refusal-log.js';
 

@@ -1,4 +1,4 @@
-import { Problem } from './problem.js';
+import { Problem } from '../problems/problem.js';
 
 // Parsing costs by the number of things made, and every buyer waits for it. A region of 100,000 positions
 // stays inside these.

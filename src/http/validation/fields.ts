@@ -2,9 +2,9 @@ import { applyDecorators, type Type } from '@nestjs/common';
 import { ApiProperty, type ApiPropertyOptions } from '@nestjs/swagger';
 import { Type as OfType } from 'class-transformer';
 import { Allow, ValidateBy, ValidateIf, ValidateNested } from 'class-validator';
-import { isCurrency } from '../config/currencies.js';
+import { isCurrency } from '../../config/currencies.js';
 import { isName, isPlainObject, isSlug, isSnowflake, isText, parseTime, SLUG } from './formats.js';
-import type { FieldError } from './problem.js';
+import type { FieldError } from '../problems/problem.js';
 
 export type Metadata = Record<string, string>;
 

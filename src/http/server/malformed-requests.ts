@@ -1,7 +1,7 @@
 import type { ServerResponse } from 'node:http';
 import type { Socket } from 'node:net';
-import { Problem } from './problem.js';
-import type { RefusalLog } from './refusal-log.js';
+import { Problem } from '../problems/problem.js';
+import type { RefusalLog } from '../problems/refusal-log.js';
 import { newRequestId, REQUEST_ID, requestIdOf } from './request-id.js';
 
 // Closing while the client still sends would reset the connection, and the reply could be lost with it.

@@ -1,6 +1,6 @@
 import type { Socket } from 'node:net';
 import { Injectable } from '@nestjs/common';
-import { OVERLOADED } from './problem.js';
+import { OVERLOADED } from '../problems/problem.js';
 
 // Node accepts one connection in each turn of the event loop, and a payment needs several turns.
 // So a turn must stay short, however many sockets are ready.
