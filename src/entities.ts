@@ -6,7 +6,6 @@ import { Webhook } from './events/webhook.entity.js';
 import { Follow } from './inbox/follow.entity.js';
 import { BuyerMessage, SaleMessage } from './inbox/message.entity.js';
 import { ProviderPayment } from './payments/providers/provider-payment.entity.js';
-import { PostponedRefund } from './payments/refunds/postponed-refund.entity.js';
 import { ProviderRefund } from './payments/refunds/provider-refund.entity.js';
 import { StripeReport } from './payments/refunds/stripe-report.entity.js';
 import { Region } from './regions/region.entity.js';
@@ -24,7 +23,6 @@ export const ENTITIES = [
   BuyerMessage,
   SaleMessage,
   ProviderPayment,
-  PostponedRefund,
   ProviderRefund,
   StripeReport,
   Region,

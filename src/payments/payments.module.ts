@@ -12,7 +12,6 @@ import { NotificationResults } from './providers/notification-results.js';
 import { RefundReports } from './refunds/refund-reports.js';
 import { RefundStore } from './refunds/refund-store.js';
 import { Refunds } from './refunds/refunds.js';
-import { ReportedRefunds } from './refunds/reported-refunds.js';
 import { RemnantRetention } from './remnants.js';
 import { SandboxController } from './sandbox.controller.js';
 import { ShopPaymentController } from './shop-payment.controller.js';
@@ -27,10 +26,9 @@ import { ShopPaymentController } from './shop-payment.controller.js';
     Refunds,
     RefundStore,
     RefundReports,
-    ReportedRefunds,
     RemnantRetention,
     NotificationResults,
   ],
-  exports: [Payments, RefundReports, ReportedRefunds, NotificationResults],
+  exports: [Payments, RefundReports, Refunds, NotificationResults],
 })
 export class PaymentsModule {}

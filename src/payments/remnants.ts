@@ -33,7 +33,6 @@ async function dropRefundReports(sql: Sql, provider: string, references: string[
   const drop = (table: string, clause: string): Promise<unknown> =>
     sql.execute(`DELETE FROM ${table} WHERE ${isGone(table)} ${clause}`, [references, provider, provider]);
   await drop('provider_refunds', 'AND provider = ?');
-  await drop('postponed_refunds', 'AND provider = ?');
   if (provider === 'stripe') await drop('stripe_reports', '');
 }
 

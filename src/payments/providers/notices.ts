@@ -3,7 +3,7 @@ import { Database } from '../../database/database.js';
 import { within } from '../../runtime/within.js';
 import { ANSWER_WITHIN_MS, Payments } from '../payments.js';
 import { RefundReports } from '../refunds/refund-reports.js';
-import { ReportedRefunds } from '../refunds/reported-refunds.js';
+import { Refunds } from '../refunds/refunds.js';
 import { isOnlyRemnant } from '../remnants.js';
 import { MAX_NAMED_ORDER_ID_LENGTH, type Money } from '../settlement.js';
 import { FirstReports } from './first-reports.js';
@@ -19,7 +19,7 @@ export class Notices {
     private readonly payments: Payments,
     private readonly firstReports: FirstReports,
     private readonly reports: RefundReports,
-    private readonly refunds: ReportedRefunds,
+    private readonly refunds: Refunds,
     private readonly database: Database,
   ) {}
 
@@ -39,7 +39,7 @@ export class Notices {
     if (failure) await this.reports.keepFailure(failure);
     if (paid) await this.record({ ...paid, provider, orderId: storable(paid.orderId) });
     if (refund || failure || (await this.reports.hasRefund({ provider, reference }))) {
-      await this.refunds.apply(provider, reference);
+      await this.refunds.applyReports([{ provider, reference }]);
     }
   }
 

@@ -59,10 +59,6 @@ export class RefundReports {
     await this.keep({ ...shopKeyOf(payment, amount), amount, madeAt: Math.max(secondOf(Date.now()), latest ?? 0) });
   }
 
-  async forgetShopTotal(payment: PaymentRecord, amount: number): Promise<void> {
-    await this.stripeReports.delete(shopKeyOf(payment, amount));
-  }
-
   hasRefund(reference: Reference): Promise<boolean> {
     return this.looks.add(reference);
   }

@@ -1,10 +1,10 @@
 import { Injectable } from '@nestjs/common';
 import { Problem } from '../../http/problems/problem.js';
-import { UpgradeUnfinished } from '../../ledger/formats.js';
 import { refundedAmountOf } from '../../ledger/records/payment-record.js';
 import { Unavailable } from '../../runtime/unavailable.js';
 import type { Refund } from '../payment.dto.js';
-import type { Settlement } from '../settlement.js';
+import { Payments } from '../payments.js';
+import type { Reference, Settlement } from '../settlement.js';
 import { RefundReports } from './refund-reports.js';
 import { boughtOrders, planRefund, type Refundable } from './refund-rules.js';
 import { RefundStore } from './refund-store.js';
@@ -16,6 +16,7 @@ const MAX_PLANS = 50;
 @Injectable()
 export class Refunds {
   constructor(
+    private readonly payments: Payments,
     private readonly store: RefundStore,
     private readonly reports: RefundReports,
   ) {}
@@ -34,17 +35,21 @@ export class Refunds {
 
       const plan = planRefund(reading, { total, orderIds, restock });
       if (!plan) return { ...(await this.store.unchanged(reading)), isReplay: true };
-      const settlement = await this.store.carryOut(reading, plan).catch(async (error: unknown) => {
-        if (error instanceof UpgradeUnfinished) await this.reports.forgetShopTotal(payment, total);
-        throw error;
-      });
+      const settlement = await this.store.carryOut(reading, plan);
       if (settlement) return { ...settlement, isReplay: false };
     }
     throw new Unavailable('the payment keeps changing');
   }
 
-  /** Brings a payment into line with its provider's reports. It looks again after a change, since more may have come. */
-  async followReports(paymentId: string): Promise<void> {
+  /** Brings the payments with these references into line with their providers' stored reports. Safe to repeat. */
+  async applyReports(references: Reference[]): Promise<void> {
+    for (const { provider, reference } of references) {
+      for (const { id } of await this.payments.withReference(provider, reference)) await this.followReports(id);
+    }
+  }
+
+  /** It looks again after a change, since more reports may have come. */
+  private async followReports(paymentId: string): Promise<void> {
     for (let plans = 0; plans < MAX_PLANS; plans++) {
       const reading = await this.store.read(paymentId);
       if (!reading) return;
