@@ -4,6 +4,7 @@
 # docker compose run --rm k6 [scenario]                   9,000 buyers for 1,000 units, or another scenario
 #
 # For a real shop, remove `--demo`, which lets buyers mark their own orders as paid.
+# An order is answered once MySQL has it. This Redis syncs every write, so you may also choose ORDER_ACK=redis.
 name: flashsale
 
 x-open-files: &open-files

@@ -285,7 +285,15 @@ export class Bench {
     const { PATH, NODE_OPTIONS } = process.env;
     return {
       database,
-      env: { PATH, NODE_OPTIONS, ...this.session.secrets, REDIS_URL: this.redis.url, DATABASE_URL: url.href },
+      // The rivals answer once Redis has an order, and so does the product unless a measure says otherwise.
+      env: {
+        PATH,
+        NODE_OPTIONS,
+        ...this.session.secrets,
+        REDIS_URL: this.redis.url,
+        DATABASE_URL: url.href,
+        ORDER_ACK: 'redis',
+      },
     };
   }
 }

@@ -29,6 +29,13 @@ describe('Settings', () => {
     },
   );
 
+  it('waits for MySQL by default whenever the Redis is not the embedded one', () => {
+    const REDIS_URL = 'redis://redis.example';
+
+    expect(new Settings({ REDIS_URL }).orderAck).toBe('mysql');
+    expect(new Settings({ REDIS_URL, ORDER_ACK: 'redis' }).orderAck).toBe('redis');
+  });
+
   it.each([
     { ROOM_SECRET: SECRET, JWT_SECRET: SECRET },
     { ROOM_SECRET_SECONDARY: SECRET, JWT_SECRET_SECONDARY: SECRET },

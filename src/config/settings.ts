@@ -52,6 +52,7 @@ export class Settings {
   readonly jwt: LoginSettings;
   readonly room: RoomSettings;
   readonly captcha?: CaptchaSettings;
+  /** By default only the embedded Redis is trusted with an order: it syncs every write, and has no replica. */
   readonly orderAck: 'redis' | 'mysql';
   readonly maxBacklog: number;
   readonly expiryGraceSeconds: number;
@@ -112,7 +113,7 @@ export class Settings {
     else if (verifyUrl || captchaSecret || siteKey) {
       throw new SettingError('CAPTCHA_VERIFY_URL, CAPTCHA_SECRET and CAPTCHA_SITE_KEY', 'must be set together');
     }
-    this.orderAck = read('ORDER_ACK', parse.oneOf('redis', 'mysql')) ?? 'redis';
+    this.orderAck = read('ORDER_ACK', parse.oneOf('redis', 'mysql')) ?? (this.redis ? 'mysql' : 'redis');
     this.maxBacklog = read('MAX_BACKLOG', parse.integer(1, 10_000_000)) ?? 100_000;
     this.expiryGraceSeconds = read('EXPIRY_GRACE_SECONDS', parse.integer(0, 86_400)) ?? 30;
     this.shutdownDelaySeconds = read('SHUTDOWN_DELAY_SECONDS', parse.integer(0, 300)) ?? 0;

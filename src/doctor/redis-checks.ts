@@ -26,7 +26,7 @@ export function checkFailover(orderAck: OrderAck): Finding {
   return warning(
     'redis_failover',
     'With ORDER_ACK=redis a failover voids the orders that neither the replica nor MySQL had yet.',
-    'Set ORDER_ACK=mysql, unless the shop accepts this for the sake of speed.',
+    'Remove ORDER_ACK=redis, unless the shop accepts this for the sake of speed.',
   );
 }
 
@@ -74,7 +74,7 @@ function persistence({ info, config }: RedisFacts, orderAck: OrderAck): Finding 
   const gap = (cause: string, remedy: string): Finding =>
     orderAck === 'mysql'
       ? ok(code, `${cause}, which with ORDER_ACK=mysql costs only a rebuild.`)
-      : danger(code, `${cause}, and with them the orders that MySQL lacks.`, `${remedy}, or set ORDER_ACK=mysql.`);
+      : danger(code, `${cause}, and with them the orders that MySQL lacks.`, `${remedy}, or remove ORDER_ACK=redis.`);
   if (config?.appendonly === 'no' || info?.aof_enabled === '0')
     return gap('appendonly is no: a restart loses recent writes', 'Set appendonly yes and appendfsync always');
   if (config?.appendfsync === undefined) return undefined;

@@ -65,10 +65,20 @@ export async function attachEmbedded(settings: Settings, say: Say): Promise<Atta
     });
     // Another short command would stop the servers under us.
     if (lock.holder.purpose === 'serve' && urls.length === parts.length) {
-      return { environment: { ...readStoredEnvironment(settings), ...Object.fromEntries(urls) }, stop: async () => {} };
+      const environment = {
+        ...readStoredEnvironment(settings),
+        ...keptDefaults(settings),
+        ...Object.fromEntries(urls),
+      };
+      return { environment, stop: async () => {} };
     }
     if (attempt === 1) say(`Waiting for process ${lock.holder.pid}, which is using ${settings.dataDir}`);
   }
+}
+
+/** The default of `ORDER_ACK` depends on whether the user gave a `REDIS_URL`, so ours must not change it. */
+function keptDefaults({ redis, orderAck }: Settings): Variables {
+  return redis ? {} : { ORDER_ACK: orderAck };
 }
 
 function lockDir(settings: Settings): string {
@@ -101,7 +111,7 @@ async function startParts(settings: Settings, say: Say, releaseLock: () => void)
   const failed = new Promise<Error>((resolve) => (reportFailure = resolve));
 
   try {
-    const environment = generateMissingSecrets(settings);
+    const environment = { ...generateMissingSecrets(settings), ...keptDefaults(settings) };
     await findPrograms(
       parts.map(({ program }) => program),
       say,

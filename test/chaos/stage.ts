@@ -125,7 +125,9 @@ export class Stage {
     if (mysqlPort) url.port = String(mysqlPort);
     await this.shop.sql(`CREATE USER ?@'127.0.0.1' IDENTIFIED BY ?`, [url.username, decodeURIComponent(url.password)]);
     await this.shop.sql(`GRANT ALL ON ${this.shop.database}.* TO ?@'127.0.0.1'`, [url.username]);
-    const env = { PORT: String(await findFreePort()), ORDER_ACK: ack, REDIS_URL: redisUrl, DATABASE_URL: url.href };
+    // `mysql` is the default, and is tested as such.
+    const ORDER_ACK = ack === 'redis' ? ack : undefined;
+    const env = { PORT: String(await findFreePort()), ORDER_ACK, REDIS_URL: redisUrl, DATABASE_URL: url.href };
     const instance = await this.shop.addInstance({ role, env });
     this.instancesByLogin.set(url.username, instance);
     return instance;

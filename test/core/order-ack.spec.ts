@@ -11,12 +11,12 @@ import {
   useShop,
 } from '../support/index.js';
 
-const shop = useShop({ instances: [{ env: { ORDER_ACK: 'mysql' } }, { role: 'api' }] });
+const shop = useShop({ instances: [{}, { role: 'api', env: { ORDER_ACK: 'redis' } }] });
 
 const storedStatus = async ({ id }: Resource) =>
   (await shop.sql('SELECT status FROM orders WHERE id = ?', [id]))[0]?.status;
 
-describe('ORDER_ACK=mysql', () => {
+describe('with a REDIS_URL and no ORDER_ACK, an instance', () => {
   it('answers each purchase and cancel of a crowd only once MySQL has it', async () => {
     const sale = await shop.openSale({ stock: 60 });
 
@@ -50,7 +50,7 @@ describe('ORDER_ACK=mysql', () => {
     expect(idsOf(data.map((event: Resource) => event.data))).toEqual(idsOf(orders.flat()));
   });
 
-  it('acknowledges neither a request nor its repeat while MySQL cannot commit, unlike the default', async () => {
+  it('acknowledges neither a request nor its repeat while MySQL cannot commit, unlike one with ORDER_ACK=redis', async () => {
     const sale = await shop.openSale();
     const [toCancel, cancelled] = (await times(2, () => shop.buy(sale))) as [Resource, Resource];
     const blocker = await mysql.createConnection(shop.env.DATABASE_URL!);
@@ -79,13 +79,21 @@ describe('ORDER_ACK=mysql', () => {
     expect(await shop.stock(sale)).toMatchObject({ reserved: 2 });
   });
 
-  it("loses no acknowledged order with Redis's data", async () => {
-    const sale = await shop.openSale({ stock: 30 });
-    const orders = await times(30, (n) => shop.buy(sale, `buyer-${n}`, { key: 'k' }));
+  it("loses no acknowledged order when Redis's data goes in the middle of a crowd", async () => {
+    const sale = await shop.openSale({ stock: 300 });
+    const buy = (n: number) => until(() => shop.buy(sale, `buyer-${n}`, { key: 'k' }));
+    await buy(0);
+    const keys = await shop.keys(sale);
+    let acknowledged = 0;
 
-    await shop.deleteKeys(await shop.keys(sale));
+    const orders = await times(300, async (n) => {
+      const order = await buy(n);
+      if (++acknowledged === 50) await shop.deleteKeys(keys);
+      return order;
+    });
 
-    expect(await times(30, (n) => until(() => shop.buy(sale, `buyer-${n}`, { key: 'k' })))).toEqual(orders);
+    expect(await times(300, buy)).toEqual(orders);
     await shop.expectBalanced(sale);
+    expect(shop.instance(0).logs.filter(({ msg }) => msg.includes('may be lost'))).toEqual([]);
   });
 });

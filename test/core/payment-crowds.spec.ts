@@ -12,7 +12,7 @@ const SMALL_BACKLOG = 100;
 const shop = useShop({
   instances: [{ role: 'api' }, { role: 'api', env: { MAX_BACKLOG: String(SMALL_BACKLOG) } }],
   ownRedis: true,
-  env: PROVIDER_SETTINGS,
+  env: { ...PROVIDER_SETTINGS, ORDER_ACK: 'redis' },
 });
 
 const poll = ({ id, buyerId }: Resource, on = shop.instance(0)) => shop.buyer(buyerId).get(`/v1/orders/${id}`, { on });

@@ -1,6 +1,9 @@
 import { bodyOf, outcomeOf, type Resource, times, until, useShop } from '../support/index.js';
 
-const shop = useShop({ instances: [{ role: 'api' }, { role: 'api' }, { role: 'worker' }] });
+const shop = useShop({
+  instances: [{ role: 'api' }, { role: 'api' }, { role: 'worker' }],
+  env: { ORDER_ACK: 'redis' },
+});
 
 const nodeOf = ({ id }: Resource) => Number((BigInt(id) >> 12n) & 1023n);
 const timeOf = ({ id }: Resource) => Number(BigInt(id) >> 22n) + Date.parse('2025-01-01T00:00:00Z');

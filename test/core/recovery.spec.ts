@@ -14,7 +14,7 @@ import {
 } from '../support/index.js';
 import { idsOf, items, REPLAYED } from './matchers.js';
 
-const shop = useShop({ ownRedis: true, env: { EXPIRY_GRACE_SECONDS: '1' } });
+const shop = useShop({ ownRedis: true, env: { EXPIRY_GRACE_SECONDS: '1', ORDER_ACK: 'redis' } });
 
 /** What a client does with a 503. */
 const retried = (request: () => Promise<Reply>) =>
@@ -156,6 +156,20 @@ describe('the books', () => {
       Array(3).fill({ status: 'expired', version: 2 }),
     );
   });
+});
+
+it('warns under ORDER_ACK=redis that a rebuild may have lost orders, and not when a sale is new', async () => {
+  const sale = await shop.openSale();
+  await shop.buy(sale);
+  const warnings = () =>
+    shop.instances
+      .flatMap(({ logs }) => logs)
+      .filter(({ saleId, msg }) => saleId === sale.id && msg.includes('may be lost'));
+  expect(warnings()).toEqual([]);
+
+  await shop.deleteKeys(await shop.keys(sale));
+
+  await eventually(() => expect(warnings()).toMatchObject([{ level: 'warn' }]));
 });
 
 describe('losing', () => {

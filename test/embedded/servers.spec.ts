@@ -124,9 +124,10 @@ describe('the embedded default', () => {
     await first.stop();
     const { environment } = await scratch.running(startEmbedded(settings, quiet));
 
-    expect(Object.keys(environment).sort()).toEqual(['ADMIN_TOKEN', 'JWT_SECRET', 'REDIS_URL']);
+    expect(Object.keys(environment).sort()).toEqual(['ADMIN_TOKEN', 'JWT_SECRET', 'ORDER_ACK', 'REDIS_URL']);
+    expect(new Settings(environment).orderAck).toBe('redis');
     expect(environment).toEqual(first.environment);
-    expect(readStoredEnvironment(settings)).toEqual({ ...environment, REDIS_URL: undefined });
+    expect(readStoredEnvironment(settings)).toEqual({ ...environment, REDIS_URL: undefined, ORDER_ACK: undefined });
     expect(statSync(join(settings.dataDir, 'secrets.json')).mode & 0o777).toBe(0o600);
     expect(statSync(settings.dataDir).mode & 0o777).toBe(0o700);
   });
@@ -135,7 +136,7 @@ describe('the embedded default', () => {
     const settings = settingsWith({ ADMIN_TOKEN: 'a'.repeat(32), JWT_PUBLIC_KEY: 'a key' });
     const { environment } = await scratch.running(startEmbedded(settings, quiet));
 
-    expect(Object.keys(environment)).toEqual(['REDIS_URL']);
+    expect(Object.keys(environment)).toEqual(['ORDER_ACK', 'REDIS_URL']);
   });
 
   it('lets exactly one of several starts have the folder', async () => {

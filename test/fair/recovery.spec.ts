@@ -1,7 +1,7 @@
 import { eventually, inSeconds, outcomeOf, SKU, until, useShop } from '../support/index.js';
 import { actionsOf, inRankOrder, names, polygon, square } from './actions.js';
 
-const shop = useShop({ ownRedis: true, ownMysql: true });
+const shop = useShop({ ownRedis: true, ownMysql: true, env: { ORDER_ACK: 'redis' } });
 const { ban, edit, enter, enterInTurn, putRegion, served, standings, untilEntryIs, withdraw } = actionsOf(shop);
 
 it('keeps every place through a kill -9 and a FLUSHALL, and then serves in order', async () => {

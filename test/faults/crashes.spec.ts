@@ -16,7 +16,11 @@ import {
 import { holdFlushes, rejectOrdersOf, retried, sortedIds, storedIds, untilStoredAs } from './support.js';
 
 // They start together on an empty database.
-const shop = useShop({ ownRedis: true, instances: [{ role: 'api' }, { role: 'worker' }, { role: 'worker' }] });
+const shop = useShop({
+  ownRedis: true,
+  instances: [{ role: 'api' }, { role: 'worker' }, { role: 'worker' }],
+  env: { ORDER_ACK: 'redis' },
+});
 
 /** Leaves one worker at work, so that the test knows whose flush it sees. The other is frozen until `wake`. */
 async function withOneWorker(): Promise<{ worker: Instance; wake: () => void }> {

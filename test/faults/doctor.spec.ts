@@ -4,7 +4,7 @@ import { LocalServer } from '../integrate/local-server.js';
 import { type Env, until, useShop } from '../support/index.js';
 import { ClusterSet } from '../topology/cluster-set.js';
 
-const shop = useShop({ ownRedis: true, ownMysql: true, instances: 0 });
+const shop = useShop({ ownRedis: true, ownMysql: true, instances: 0, env: { ORDER_ACK: 'redis' } });
 
 /** The exit code, and the servers' checks that are not in order. This machine's limits are not the test's to set. */
 async function doctor(env?: Env) {
@@ -122,8 +122,8 @@ describe('flashsale doctor', () => {
       expect([report.code, report.concerns]).toEqual([1, concerns]);
     });
 
-    it('says in plain text what to do, and needs no persistence of Redis with ORDER_ACK=mysql', async () => {
-      const { code, stdout } = await shop.cli(['doctor'], { ORDER_ACK: 'mysql' });
+    it('says in plain text what to do, and needs no persistence of Redis by default', async () => {
+      const { code, stdout } = await shop.cli(['doctor'], { ORDER_ACK: undefined });
 
       expect(code).toBe(1);
       expect(stdout).toMatch(/danger +maxmemory-policy is allkeys-lru.*\n +Set maxmemory-policy noeviction\./);

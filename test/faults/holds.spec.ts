@@ -19,7 +19,11 @@ const GRACE_SECONDS = 3;
 const OUTAGE_MS = 2100;
 
 const mysqlArgs: string[] = [];
-const shop = useShop({ ownRedis: true, ownMysql: mysqlArgs, env: { EXPIRY_GRACE_SECONDS: String(GRACE_SECONDS) } });
+const shop = useShop({
+  ownRedis: true,
+  ownMysql: mysqlArgs,
+  env: { EXPIRY_GRACE_SECONDS: String(GRACE_SECONDS), ORDER_ACK: 'redis' },
+});
 
 const storedStatus = async ({ id }: Resource) =>
   (await shop.sql('SELECT status FROM orders WHERE id = ?', [BigInt(id)]))[0].status;

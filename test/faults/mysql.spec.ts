@@ -8,7 +8,7 @@ const GRACE_SECONDS = 4;
 
 const shop = useShop({
   ownMysql: true,
-  env: { MAX_BACKLOG: String(MAX_BACKLOG), EXPIRY_GRACE_SECONDS: String(GRACE_SECONDS) },
+  env: { MAX_BACKLOG: String(MAX_BACKLOG), EXPIRY_GRACE_SECONDS: String(GRACE_SECONDS), ORDER_ACK: 'redis' },
 });
 
 const statusOf = async (order: Resource) =>

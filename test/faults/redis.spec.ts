@@ -19,7 +19,7 @@ const OUTAGE_SECONDS = Number(process.env.OUTAGE_SECONDS ?? 5);
 const PROMISED_MS = 2000;
 const PROBE_EVERY_MS = 25;
 
-const shop = useShop({ ownRedis: true, instances: 2, env: { EXPIRY_GRACE_SECONDS: '1' } });
+const shop = useShop({ ownRedis: true, instances: 2, env: { EXPIRY_GRACE_SECONDS: '1', ORDER_ACK: 'redis' } });
 
 async function fastestMs(request: () => Promise<unknown>): Promise<number> {
   const timed = async () => {

@@ -1,7 +1,7 @@
 import { eventually, inSeconds, outcomeOf, tally, times, until, untilTime, useShop } from '../support/index.js';
 import { deliverTo, notify, PROVIDER_SETTINGS, PROVIDERS, tradeFor } from './providers.js';
 
-const shop = useShop({ ownMysql: true, env: PROVIDER_SETTINGS });
+const shop = useShop({ ownMysql: true, env: { ...PROVIDER_SETTINGS, ORDER_ACK: 'redis' } });
 
 it('acknowledges nothing while MySQL is down, and the orders wait past their deadline for the repeat', async () => {
   const sale = await shop.openSale({ stock: PROVIDERS.length, paymentWindowSeconds: 1 });

@@ -17,6 +17,7 @@ const shop = useShop({
   instances: [{ role: 'api', args: ['--processes', '2'] }, { role: 'worker' }],
   ownRedis: true,
   ownMysql: true,
+  env: { ORDER_ACK: 'redis' },
 });
 
 const scrape = (on: Instance): Promise<string> => bodyOf(shop.admin.get('/metrics', { on }));

@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Injectable } from '@nestjs/common';
+import { Settings } from '../../config/settings.js';
 import { Database, inTransaction } from '../../database/database.js';
 import type { Sql } from '../../database/session.js';
 import { RedisConnection, type ScriptArgument } from '../../redis/redis-connection.js';
@@ -50,6 +51,7 @@ export class Verifier {
     private readonly redis: RedisConnection,
     private readonly database: Database,
     private readonly flusher: Flusher,
+    private readonly settings: Settings,
     private readonly log: Log,
   ) {}
 
@@ -112,6 +114,10 @@ export class Verifier {
     await leasesOver;
     await step(OPEN, chunks, ledger.format);
     this.log.info(verdict === 'cleared' ? 'loaded a sale into Redis' : 'verified a sale in Redis', { saleId });
+    const wasInRedis = stored.seq > 0 || stored.epoch > stored.flushedEpoch;
+    if (verdict === 'cleared' && wasInRedis && this.settings.orderAck === 'redis') {
+      this.log.warn('rebuilt a sale from MySQL; with ORDER_ACK=redis, acknowledged orders may be lost', { saleId });
+    }
     return true;
   }
 
