@@ -1,14 +1,14 @@
-import { mkdtempSync, rmSync } from 'node:fs';
-import { tmpdir } from 'node:os';
+import { readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { Cluster, type Redis } from 'ioredis';
 import mysql from 'mysql2/promise';
 import { parseRedisUrl } from '../../src/config/redis-target.js';
-import { startMysql, startRedis } from '../../src/embedded/index.js';
+import { startRedis } from '../../src/embedded/index.js';
 import { createRedis } from '../../src/redis/connect.js';
 import { Command, type CommandResult, type Env, Instance, type InstanceOptions } from './instance.js';
+import { makeDataFolder, startLightMysql } from './light-servers.js';
 import { OwnServer } from './own-server.js';
-import type { BuildChoice } from './release.js';
+import { type BuildChoice, isRelease } from './release.js';
 import { ADMIN_TOKEN, JWT_SECRET, unique } from './tokens.js';
 
 export interface DeploymentOptions {
@@ -18,10 +18,12 @@ export interface DeploymentOptions {
   env?: Env;
   /** A Redis of its own in place of the shared one: `true`, or the server's further arguments. */
   ownRedis?: boolean | string[];
-  /** The same for MySQL, which takes some seconds to start. */
+  /** The same for MySQL, which takes a second to start. */
   ownMysql?: boolean | string[];
   /** Any other MySQL on which to make the fresh database. */
   mysqlUrl?: string;
+  /** Leaves the migrations to the first instance, as with `instances: 0`, a release, or any MySQL but the shared one. */
+  emptyDatabase?: boolean;
   /** Otherwise `close` fails if a script has hit a bug, also one that no request saw. */
   hasFaultyScripts?: boolean;
 }
@@ -51,12 +53,13 @@ export class Deployment {
   constructor(private readonly options: DeploymentOptions = {}) {}
 
   async open(): Promise<this> {
-    const { instances = 1, env, ownRedis, ownMysql, mysqlUrl } = this.options;
+    const { instances = 1, env, ownRedis, ownMysql, mysqlUrl, emptyDatabase } = this.options;
     openDeployments?.add(this);
-    this.dir = mkdtempSync(join(tmpdir(), 'flashsale-'));
+    this.dir = makeDataFolder();
     const argsOf = (own: true | string[]) => (own === true ? [] : own);
     if (ownRedis) this.redisServer = await new OwnServer(startRedis, join(this.dir, 'redis'), argsOf(ownRedis)).start();
-    if (ownMysql) this.mysqlServer = await new OwnServer(startMysql, join(this.dir, 'mysql'), argsOf(ownMysql)).start();
+    if (ownMysql)
+      this.mysqlServer = await new OwnServer(startLightMysql, join(this.dir, 'mysql'), argsOf(ownMysql)).start();
 
     const redisUrl = env?.REDIS_URL ?? this.redisServer?.url ?? process.env.TEST_REDIS_URL!;
     this.redis = createRedis(parseRedisUrl(redisUrl));
@@ -75,6 +78,7 @@ export class Deployment {
       ...env,
     };
     const each = typeof instances === 'number' ? Array.from({ length: instances }, () => ({})) : instances;
+    if (!emptyDatabase && !ownMysql && !mysqlUrl && each.length > 0 && !each.some(isRelease)) await this.copySchema();
     await Promise.all(each.map((options) => this.addInstance(options)));
     return this;
   }
@@ -155,6 +159,11 @@ export class Deployment {
     const command = new Command(args, { ...this.env, ...env }, this.dir, build);
     this.commands.push(command);
     return command;
+  }
+
+  private async copySchema(): Promise<void> {
+    const connection = await mysql.createConnection({ uri: this.env.DATABASE_URL, multipleStatements: true });
+    await connection.query(readFileSync(process.env.TEST_SCHEMA!, 'utf8')).finally(() => connection.end());
   }
 
   private async createDatabase(serverUrl: string): Promise<string> {

@@ -1,3 +1,3 @@
 export default function stopSharedServers() {
-  return globalThis.stopSharedServers();
+  return globalThis.stopSharedServers?.();
 }

@@ -3,21 +3,21 @@
  * They stop when that process disconnects, however it ends.
  */
 import { once } from 'node:events';
-import { mkdtemp, rm } from 'node:fs/promises';
-import { tmpdir } from 'node:os';
+import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
-import { startMysql, startRedis } from '../../src/embedded/index.js';
+import { startRedis } from '../../src/embedded/index.js';
+import { makeDataFolder, startLightMysql } from './light-servers.js';
 
 // An odd zone shows up any code that takes the server's for UTC.
 const MYSQL_ARGS = ['--default-time-zone=-03:30'];
 
 const runEnded = Promise.race(['disconnect', 'SIGINT', 'SIGTERM', 'SIGHUP'].map((event) => once(process, event)));
 const { TEST_REDIS_URL, TEST_DATABASE_URL } = process.env;
-const dir = await mkdtemp(join(tmpdir(), 'flashsale-'));
+const dir = makeDataFolder();
 let redis, mysql;
 try {
   if (!TEST_REDIS_URL) redis = await startRedis({ dir: join(dir, 'redis') });
-  if (!TEST_DATABASE_URL) mysql = await startMysql({ dir: join(dir, 'mysql'), args: MYSQL_ARGS });
+  if (!TEST_DATABASE_URL) mysql = await startLightMysql({ dir: join(dir, 'mysql'), args: MYSQL_ARGS });
   const urls = { TEST_REDIS_URL: redis?.url ?? TEST_REDIS_URL, TEST_DATABASE_URL: mysql?.url ?? TEST_DATABASE_URL };
   if (process.connected) process.send!(urls);
   await runEnded;
