@@ -9,7 +9,7 @@ import {
 import { Reflector } from '@nestjs/core';
 import { ApiBearerAuth, ApiExtension } from '@nestjs/swagger';
 import type { FastifyRequest } from 'fastify';
-import { ADMIN_ROLES, type AdminRole, UNKNOWN_ADMIN } from '../http/caller.js';
+import { type AdminRole, includesRole, UNKNOWN_ADMIN } from '../http/caller.js';
 import { Problem } from '../http/problems/problem.js';
 import { requestOf } from '../http/request.js';
 import { AdminTokens } from './admin-tokens.js';
@@ -42,7 +42,7 @@ export async function requireRole(tokens: AdminTokens, request: FastifyRequest, 
   const caller = token === undefined ? undefined : await tokens.callerOf(token);
   if (!caller) throw UNKNOWN_ADMIN;
   request.caller = caller;
-  if (ADMIN_ROLES.indexOf(caller.role) >= ADMIN_ROLES.indexOf(needed)) return;
+  if (includesRole(caller.role, needed)) return;
   throw new Problem('forbidden', `This needs ${needed === 'owner' ? 'ADMIN_TOKEN' : `the ${needed} role`}.`);
 }
 

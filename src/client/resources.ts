@@ -52,7 +52,8 @@ export interface NewItem extends Partial<ItemOptions> {
 export interface NewAccessRule {
   claim?: string;
   values?: string[];
-  code?: string;
+  /** A role below `operator` reads null, which cannot be sent back. */
+  code?: string | null;
   /** Null follows the sale's start. */
   startsAt?: string | null;
 }

@@ -3,9 +3,13 @@ import { Problem } from './problems/problem.js';
 export const UNKNOWN_ADMIN = new Problem('unauthorized', 'Send the admin token or an admin key as a bearer token.');
 
 /** Each role may do all that the ones before it may. `owner` is `ADMIN_TOKEN`. */
-export const ADMIN_ROLES = ['viewer', 'shop', 'operator', 'owner'] as const;
+export const ADMIN_ROLES = ['monitor', 'viewer', 'shop', 'operator', 'owner'] as const;
 
 export type AdminRole = (typeof ADMIN_ROLES)[number];
+
+export function includesRole(role: AdminRole, needed: AdminRole): boolean {
+  return ADMIN_ROLES.indexOf(role) >= ADMIN_ROLES.indexOf(needed);
+}
 
 export interface AdminCaller {
   kind: 'admin';

@@ -2,7 +2,7 @@ import { Controller, Get, Res } from '@nestjs/common';
 import { ApiTags } from '@nestjs/swagger';
 import type { FastifyReply } from 'fastify';
 import { AggregatorRegistry } from 'prom-client';
-import { AdminRoutes } from '../auth/admin.guard.js';
+import { AdminRoutes, NeedsRole } from '../auth/admin.guard.js';
 import { Operation } from '../http/operation.js';
 import { text } from '../http/schemas.js';
 import { DeploymentMetrics } from './deployment-metrics.js';
@@ -20,6 +20,7 @@ export class MetricsController {
   ) {}
 
   @Get('metrics')
+  @NeedsRole('monitor')
   @Operation({ id: 'getMetrics', summary: 'Metrics for Prometheus', mediaType: 'text/plain', reply: text })
   async metrics(@Res({ passthrough: true }) reply: FastifyReply): Promise<string> {
     const [ofDeployment, ofRooms, ofProcesses] = await Promise.all([

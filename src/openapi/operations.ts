@@ -48,7 +48,7 @@ export function completeOperation(method: string, path: string, declared: Declar
     // A route with a token also refuses a query or a body that it does not take.
     invalid_request: security.length > 0 || others.length > 0 || method !== 'get',
     unauthorized: security.length > 0,
-    forbidden: role !== undefined && role !== 'viewer',
+    forbidden: role !== undefined && role !== 'monitor',
     not_found: inPath.length > 0,
     too_large: method !== 'get',
     idempotency_conflict: retryKey !== undefined,

@@ -57,7 +57,7 @@ export class RehearsalController {
     if (sale.endsAt <= sale.startsAt) throw Problem.invalidField('startsAt', 'must be before endsAt', 'before_end');
     const state = await this.editor.open(id, sale, items);
     void reply.header('location', `/v1/admin/sales/${state.id}`);
-    return saleView(state, 'admin');
+    return saleView(state, 'operator');
   }
 
   @Post('crowd')

@@ -1,4 +1,5 @@
 import { Injectable } from '@nestjs/common';
+import { WrongCodes } from '../abuse/wrong-codes.js';
 import { Bans } from '../bans/bans.js';
 import { lotOf } from '../client/places.js';
 import type { BuyerCaller } from '../http/caller.js';
@@ -27,13 +28,14 @@ export class Visits {
     private readonly door: Door,
     private readonly bans: Bans,
     private readonly clock: RedisClock,
+    private readonly wrongCodes: WrongCodes,
   ) {}
 
   /** Only a challenge makes a promise. */
   join(room: Room, { buyerId, claims }: BuyerCaller, { code, solution }: NewTicket): TicketView | Promise<TicketView> {
     const { sale, rules } = room;
     const nowMs = Math.max(room.nowMs, this.clock.nowMs());
-    const fromMs = accessFromMs(sale, { claims, code });
+    const fromMs = accessFromMs(sale, { buyerId, claims, code }, this.wrongCodes);
     if (this.bans.has(buyerId)) throw REFUSALS.banned;
     if (fromMs === undefined) throw REFUSALS.not_eligible;
     if (room.state === 'ended') throw REFUSALS.ended;

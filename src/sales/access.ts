@@ -1,28 +1,45 @@
+import type { WrongCodes } from '../abuse/wrong-codes.js';
 import { timeMs } from '../http/validation/formats.js';
 import type { FieldError } from '../http/problems/problem.js';
 import type { AccessRule, SaleRecord } from '../ledger/records/records.js';
+import { foldCode } from './access-codes.js';
 import type { NewAccessRule } from './sale-rules.dto.js';
 
 /** What a buyer shows to a sale's access rules. */
 export interface Credentials {
+  buyerId: string;
   claims?: Record<string, unknown>;
   code?: string;
 }
 
-/** From when this buyer may buy. Undefined if no rule matches. */
-export function accessFromMs(
-  { access, startsAt }: Pick<SaleRecord, 'access' | 'startsAt'>,
-  shown: Credentials,
-): number | undefined {
+type Rules = Pick<SaleRecord, 'access' | 'startsAt' | 'visibility'>;
+
+/** From when this buyer may buy. Undefined if no rule matches. Throws a 429 at a buyer who guesses codes. */
+export function accessFromMs(sale: Rules, shown: Credentials, wrongCodes: WrongCodes): number | undefined {
+  const { access, startsAt } = sale;
   if (access.length === 0) return startsAt;
-  const times = access.filter((rule) => matches(rule, shown)).map((rule) => rule.startsAt ?? startsAt);
-  return times.length > 0 ? Math.min(...times) : undefined;
+  const rules = [...access.filter((rule) => matchesClaims(rule, shown)), ...rulesOfCode(sale, shown, wrongCodes)];
+  return rules.length > 0 ? Math.min(...rules.map((rule) => rule.startsAt ?? startsAt)) : undefined;
 }
 
-function matches({ claim, values = [], code }: AccessRule, shown: Credentials): boolean {
-  if (code !== undefined) return code.toLowerCase() === shown.code?.trim().toLowerCase();
-  if (claim === undefined) return true;
-  return [shown.claims?.[claim]].flat().some((value) => isScalar(value) && values.includes(String(value)));
+function rulesOfCode({ access, visibility }: Rules, shown: Credentials, wrongCodes: WrongCodes): AccessRule[] {
+  // A hidden sale is a 404 whatever the code, and a 429 would show that it exists.
+  if (!shown.code || visibility === 'hidden' || access.every(({ code }) => code === undefined)) return [];
+  wrongCodes.refuseIfTooMany(shown);
+  const folded = comparable(shown.code);
+  const rules = access.filter(({ code }) => code !== undefined && comparable(code) === folded);
+  if (rules.length === 0) wrongCodes.count(shown, folded);
+  return rules;
+}
+
+/** A stored code may have no visible character. It must not match every blank. */
+function comparable(code: string): string {
+  return foldCode(code) || code.trim();
+}
+
+function matchesClaims({ claim, values = [], code }: AccessRule, { claims }: Credentials): boolean {
+  if (claim === undefined) return code === undefined;
+  return [claims?.[claim]].flat().some((value) => isScalar(value) && values.includes(String(value)));
 }
 
 function isScalar(value: unknown): value is string | number | boolean {

@@ -1,7 +1,8 @@
-import { Controller, Delete, Get, Patch, Post, Put, Res } from '@nestjs/common';
+import { Controller, Delete, Get, Patch, Post, Put, Req, Res } from '@nestjs/common';
 import { ApiTags } from '@nestjs/swagger';
-import type { FastifyReply } from 'fastify';
+import type { FastifyReply, FastifyRequest } from 'fastify';
 import { AdminRoutes } from '../auth/admin.guard.js';
+import { type AdminCaller, includesRole } from '../http/caller.js';
 import { MAX_SKU_LENGTH } from '../http/validation/formats.js';
 import { markReplayed } from '../http/server/json-reply.js';
 import { Operation } from '../http/operation.js';
@@ -10,16 +11,20 @@ import { Problem } from '../http/problems/problem.js';
 import { JsonBody, NameParam, QueryOf, SaleId } from '../http/request.js';
 import { pageSchema } from '../http/schemas.js';
 import { type EditedSale, SaleEditor } from './sale-editor.js';
-import { SALE_SCHEMA, type SaleView, saleView } from './sale-view.js';
+import { type Reader, SALE_SCHEMA, type SaleView, saleView } from './sale-view.js';
 import { ItemEdit, NewSale, SaleEdit, SalesQuery } from './sale.dto.js';
 import { Sales } from './sales.js';
 import { StoredSales } from './stored-sales.js';
 
 const Sku = (): ParameterDecorator => NameParam('sku', 'item', MAX_SKU_LENGTH);
 
+function readerOf({ caller }: FastifyRequest): Reader {
+  return includesRole((caller as AdminCaller).role, 'operator') ? 'operator' : 'viewer';
+}
+
 function editedView(state: EditedSale, reply: FastifyReply): SaleView {
   markReplayed(reply, state.isUnchanged);
-  return saleView(state, 'admin');
+  return saleView(state, 'operator');
 }
 
 @ApiTags('Admin: sales')
@@ -46,20 +51,20 @@ export class AdminSalesController {
   ): Promise<SaleView> {
     const state = await this.editor.create(request);
     void reply.header('location', `/v1/admin/sales/${state.id}`);
-    return saleView(state, 'admin');
+    return saleView(state, 'operator');
   }
 
   @Get()
   @Operation({ id: 'listAllSales', summary: 'Sales, newest first', reply: pageSchema(SALE_SCHEMA) })
-  async list(@QueryOf(SalesQuery) query: SalesQuery): Promise<Page<SaleView>> {
+  async list(@QueryOf(SalesQuery) query: SalesQuery, @Req() request: FastifyRequest): Promise<Page<SaleView>> {
     const { data, nextCursor } = await this.stored.newestFirst(query);
-    return { data: data.map((state) => saleView(state, 'admin')), nextCursor };
+    return { data: data.map((state) => saleView(state, readerOf(request))), nextCursor };
   }
 
   @Get(':saleId')
   @Operation({ id: 'getAnySale', summary: 'A sale as it is now', reply: SALE_SCHEMA })
-  async one(@SaleId() saleId: string): Promise<SaleView> {
-    return saleView(await this.sales.get(saleId), 'admin');
+  async one(@SaleId() saleId: string, @Req() request: FastifyRequest): Promise<SaleView> {
+    return saleView(await this.sales.get(saleId), readerOf(request));
   }
 
   @Patch(':saleId')

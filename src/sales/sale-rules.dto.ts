@@ -1,5 +1,6 @@
 import { Field, IgnoredField, IntegerField, NameField, TimeField } from '../http/validation/fields.js';
 import { isName, isText } from '../http/validation/formats.js';
+import { visiblePartOf } from './access-codes.js';
 
 export const MAX_GROUP_ID_LENGTH = 64;
 export const MAX_LIMIT = 1e9;
@@ -13,7 +14,9 @@ const isClaimValue = (value: unknown): boolean =>
   typeof value === 'number' || typeof value === 'boolean' || isText(value, 1, MAX_CLAIM_LENGTH);
 
 const isCode = (code: unknown): boolean =>
-  typeof code === 'string' && isName(code.trim(), CODE_LENGTH.max) && [...code.trim()].length >= CODE_LENGTH.min;
+  typeof code === 'string' &&
+  isName(code.trim(), CODE_LENGTH.max) &&
+  [...visiblePartOf(code)].length >= CODE_LENGTH.min;
 
 export class NewAccessRule {
   @NameField(MAX_CLAIM_LENGTH, {
@@ -33,10 +36,15 @@ export class NewAccessRule {
   values?: (string | number | boolean)[];
 
   @Field(
-    `must be ${CODE_LENGTH.min} to ${CODE_LENGTH.max} characters, with no control characters`,
+    `must be ${CODE_LENGTH.min} to ${CODE_LENGTH.max} visible characters, with no control characters`,
     isCode,
     { type: 'string', minLength: CODE_LENGTH.min, maxLength: CODE_LENGTH.max },
-    { optional: true, code: 'access_code', params: CODE_LENGTH, description: 'Its case does not matter.' },
+    {
+      optional: true,
+      code: 'access_code',
+      params: CODE_LENGTH,
+      description: 'Case, width, composition, invisible characters and the spaces around it do not matter.',
+    },
   )
   code?: string;
 

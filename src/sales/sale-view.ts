@@ -16,7 +16,8 @@ import { ITEM_STATUSES, type ItemStatus, itemStatusOf } from './slots.js';
 const AVAILABILITIES = ['available', 'reserved', 'sold_out'] as const;
 const RULE_KINDS = ['claim', 'code', 'everyone'] as const;
 
-type Reader = 'buyer' | 'admin';
+/** A viewer sees all that an operator does, but for access codes. */
+export type Reader = 'buyer' | 'viewer' | 'operator';
 
 export interface ItemView extends Pick<
   Item,
@@ -30,7 +31,8 @@ export interface ItemView extends Pick<
   status: ItemStatus;
 }
 
-interface AccessRuleView extends Omit<AccessRule, 'startsAt'> {
+interface AccessRuleView extends Omit<AccessRule, 'startsAt' | 'code'> {
+  code?: string | null;
   kind: (typeof RULE_KINDS)[number];
   startsAt: string | null;
 }
@@ -56,7 +58,7 @@ const ACCESS_RULE_SCHEMA = schema.named('AccessRule', {
       startsAt: schema.nullable(schema.time),
       claim: schema.text,
       values: schema.listOf(schema.text),
-      code: schema.text,
+      code: { ...schema.nullable(schema.text), description: 'Null for a role below `operator`.' },
     },
     ['claim', 'values', 'code'],
   ),
@@ -118,8 +120,8 @@ export const SALE_SCHEMA = schema.named(
 
 export function saleView({ id, sale, status, nowMs, items }: SaleState, reader: Reader): SaleView {
   const bySku = itemsBySku(items);
-  const showsStock = reader === 'admin' || sale.showStock;
-  const shown = reader === 'admin' ? items : items.filter(({ active }) => active);
+  const showsStock = reader !== 'buyer' || sale.showStock;
+  const shown = reader === 'buyer' ? items.filter(({ active }) => active) : items;
   return {
     id,
     title: sale.title,
@@ -151,7 +153,8 @@ export function saleView({ id, sale, status, nowMs, items }: SaleState, reader: 
 function ruleView({ startsAt, ...secret }: AccessRule, sale: SaleRecord, reader: Reader): AccessRuleView {
   const kind = secret.claim !== undefined ? 'claim' : secret.code !== undefined ? 'code' : 'everyone';
   if (reader === 'buyer') return { kind, startsAt: isoTime(startsAt ?? sale.startsAt) };
-  return { kind, ...secret, startsAt: timeOrNull(startsAt ?? null) };
+  const withheld = kind === 'code' && reader === 'viewer' && { code: null };
+  return { kind, ...secret, ...withheld, startsAt: timeOrNull(startsAt ?? null) };
 }
 
 function itemView(item: Item, pool: Item, status: ItemStatus, showsStock: boolean): ItemView {

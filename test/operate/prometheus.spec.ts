@@ -35,7 +35,7 @@ async function risingIn(name: string): Promise<string[]> {
 }
 
 beforeAll(async () => {
-  const { token } = await bodyOf(shop.admin.post('/v1/admin/keys', { name: 'Prometheus', role: 'viewer' }));
+  const { token } = await bodyOf(shop.admin.post('/v1/admin/keys', { name: 'Prometheus', role: 'monitor' }));
   await prometheus.start([shop.instance(0), shop.instance(1)], token);
 
   for (const status of [200, 500]) {

@@ -2,7 +2,7 @@ import { bodyOf, type Client, outcomeOf, useShop } from '../support/index.js';
 
 const shop = useShop();
 
-const ROLES = ['viewer', 'shop', 'operator', 'owner'];
+const ROLES = ['monitor', 'viewer', 'shop', 'operator', 'owner'];
 
 // Written from the roles' description and not taken from the service, whose word is what is being checked.
 const OWNER_ONLY = /^\/v1\/admin\/(keys|webhooks)\b/;
@@ -17,6 +17,7 @@ const SHOP_MAY = [
 
 function neededRole(method: string, path: string): string {
   if (OWNER_ONLY.test(path) || `${method} ${path}` === 'DELETE /v1/admin/buyers/{buyerId}') return 'owner';
+  if (path === '/metrics') return 'monitor';
   if (method === 'GET') return 'viewer';
   return SHOP_MAY.includes(`${method} ${path}`) ? 'shop' : 'operator';
 }
@@ -31,9 +32,12 @@ it('lets each caller through just the admin routes that its role allows', async 
   );
 
   const newKey = (role: string) => bodyOf(shop.admin.post('/v1/admin/keys', { name: role, role }));
-  const [viewer, seller, operator, revoked] = await Promise.all(['viewer', 'shop', 'operator', 'operator'].map(newKey));
+  const [monitor, viewer, seller, operator, revoked] = await Promise.all(
+    ['monitor', 'viewer', 'shop', 'operator', 'operator'].map(newKey),
+  );
   await bodyOf(shop.admin.delete(`/v1/admin/keys/${revoked.id}`));
   const callers: Record<string, Client> = {
+    monitor: shop.withToken(monitor.token),
     viewer: shop.withToken(viewer.token),
     shop: shop.withToken(seller.token),
     operator: shop.withToken(operator.token),

@@ -32,6 +32,8 @@ describe('access rules', () => {
     [{ claims: { tier: 7 } }, 201],
     [{ claims: { tier: true } }, 201],
     [{ code: '  fanClub27 ' }, 201],
+    [{ code: 'FANCLUB２７' }, 201],
+    [{ code: 'FANCLUB27\u200b' }, 201],
     [{ claims: { tier: 'Gold' } }, 'not_eligible'],
     [{ claims: { tier: [['gold']] } }, 'not_eligible'],
     [{ claims: { level: 'gold' } }, 'not_eligible'],
@@ -130,10 +132,106 @@ describe('access rules', () => {
     [{ claim: 'tier' }, 'access[0].values'],
     [{ values: ['gold'] }, 'access[0].claim'],
     [{ code: ' short ' }, 'access[0].code'],
+    [{ code: 'short\u200b' }, 'access[0].code'],
+    [{ kind: 'code', code: null }, 'access[0].code'],
     [{ startsAt: '2020-01-01T00:00:00Z' }, 'access[0].startsAt'],
     [{ startsAt: '2090-01-01T00:00:00Z' }, 'access[0].startsAt'],
   ])('refuse %j, naming %s', async (rule, field) => {
     expect(await invalidFields(create({ access: [rule] }))).toEqual([field]);
+  });
+});
+
+describe('an access code', () => {
+  const tryTicket = (sale: Resource, buyerId: string, body: object) =>
+    shop.buyer(buyerId).post(`/v1/sales/${sale.id}/room/tickets`, body);
+  const ROUTES: [
+    name: string,
+    fields: object,
+    send: (sale: Resource, buyerId: string, body: object) => Promise<Reply>,
+  ][] = [
+    ['an order', {}, (sale, buyerId, body) => shop.tryBuy(sale, buyerId, { ...body, key: 'k' })],
+    [
+      'a cart',
+      { carts: true },
+      (sale, buyerId, body) =>
+        shop.buyer(buyerId).post(`/v1/sales/${sale.id}/carts`, { items: [{ sku: sale.items[0].sku }], ...body }),
+    ],
+    ['an entry', { line: 'waitlist', stock: 0 }, (sale, buyerId, body) => tryEnter(sale, buyerId, { ...body })],
+    ['a ticket', { room: { admitPerSecond: 1 } }, tryTicket],
+  ];
+
+  it.concurrent.each(ROUTES)('can be guessed only ten times a minute for %s', async (name, fields, send) => {
+    const sale = await shop.openSale({ ...fields, access: [{ code: 'Großartig27' }] });
+    const guesser = `guesser of ${name}`;
+
+    const guesses = await times(30, (n) => send(sale, guesser, { code: `GUESS-${n}` }));
+    const right = await send(sale, guesser, { code: 'Großartig27' });
+
+    expect(tally(guesses)).toEqual({ not_eligible: 10, rate_limited: 20 });
+    expect(right.status).toBe(429);
+    expect(Number(right.headers['retry-after'])).toBeGreaterThan(1);
+    expect(outcomeOf(await send(sale, guesser, {}))).toBe('not_eligible');
+    expect(outcomeOf(await send(sale, 'fan', { code: 'GROSSARTIG27' }))).toBe(201);
+  });
+
+  it.concurrent('counts once if it is wrong in the same way, and not where no code is asked for', async () => {
+    const [sale, members, hidden] = await Promise.all([
+      shop.openSale({ access: [FAN] }),
+      shop.openSale({ access: [GOLD] }),
+      shop.openSale({ access: [FAN], visibility: 'hidden' }),
+    ]);
+
+    const replies = [
+      ...(await times(12, (n) => shop.tryBuy(sale, 'clumsy', { code: `FANCLUB26${' '.repeat(n)}` }))),
+      ...(await times(12, (n) => shop.tryBuy(members, 'clumsy', { code: `GUESS-${n}` }))),
+      ...(await times(12, (n) => shop.tryBuy(hidden, 'clumsy', { code: `GUESS-${n}` }))),
+      await shop.tryBuy(sale, 'clumsy', FAN),
+    ];
+
+    expect(tally(replies)).toEqual({ not_eligible: 24, not_found: 12, 201: 1 });
+  });
+
+  it.concurrent('counts also if another rule lets the buyer in later, across sales', async () => {
+    const access = [FAN, { startsAt: inSeconds(600) }];
+    const sales = await times(2, () => shop.openSale({ access }));
+
+    const guesses = await times(12, (n) => shop.tryBuy(sales[n % 2]!, 'impatient', { code: `GUESS-${n}` }));
+
+    expect(tally(guesses)).toEqual({ not_started: 10, rate_limited: 2 });
+  });
+
+  it.concurrent('that was stored with no visible character matches itself, and no other blank', async () => {
+    const code = '\u200b'.repeat(6);
+    const sale = await shop.openSale({ access: [FAN] });
+    await shop.sql('UPDATE sales SET access = ? WHERE sale_id = ?', [JSON.stringify([{ code }]), sale.id]);
+    await shop.rebuild(sale);
+    await until(() => edit(sale, { title: 'Stored' }));
+
+    const replies = await Promise.all([code, ' ', '\u200d'].map((code) => shop.tryBuy(sale, undefined, { code })));
+
+    expect(replies.map(outcomeOf)).toEqual([201, 'not_eligible', 'not_eligible']);
+  });
+
+  it.concurrent.each([
+    ['viewer', null],
+    ['shop', null],
+    ['operator', 'BACKSTAGE-9'],
+  ])('reads for the role %s as %s, and is in nothing else that the role reads', async (role, code) => {
+    const sale = await shop.openSale({ access: [{ code: 'BACKSTAGE-9' }] });
+    const staff = shop.withToken((await bodyOf(shop.admin.post('/v1/admin/keys', { name: role, role }))).token);
+    const path = `/v1/admin/sales/${sale.id}`;
+    await bodyOf(shop.pay(await shop.buy(sale, 'fan', { code: 'BACKSTAGE-9' })));
+    await bodyOf(shop.admin.post(`${path}/orders`, { sku: sale.items[0].sku, buyerId: 'vip', code: 'BACKSTAGE-9' }));
+
+    const listed = (await staff.list('/v1/admin/sales')).find(({ id }) => id === sale.id);
+    const others = await Promise.all(
+      ['/v1/admin/events', '/v1/admin/activity', `${path}/orders.csv`, `${path}/audit`].map((url) => staff.get(url)),
+    );
+
+    for (const { access } of [await bodyOf(staff.get(path)), listed])
+      expect(access).toEqual([{ kind: 'code', code, startsAt: null }]);
+    expect(tally(others)).toEqual({ 200: 4 });
+    expect(others.map(({ bytes }) => bytes.toString()).join()).not.toMatch(/backstage/i);
   });
 });
 
@@ -207,7 +305,7 @@ describe('losing while others can still win', () => {
     ['not_eligible', { access: [FAN] }],
     ['not_started', { access: [FAN, { startsAt: inSeconds(3000) }] }],
     ['not_started', { items: [{ sku: 'A', price: 1, stock: 9, startsAt: inSeconds(3000) }] }],
-    ['ended', { items: [{ sku: 'A', price: 1, stock: 9, endsAt: inSeconds(-10) }] }],
+    ['ended', { startsAt: inSeconds(-60), items: [{ sku: 'A', price: 1, stock: 9, endsAt: inSeconds(-10) }] }],
   ])('with %s costs no Redis call of its own, also with a key', async (code, fields) => {
     const sale = await shop.openSale(fields);
     await untilTime(inSeconds(0.25));

@@ -2,7 +2,7 @@ import type { AdminRole } from '../../http/caller.js';
 import { ChoiceField, IdField, NameField, SlugField } from '../../http/validation/fields.js';
 import { PageQuery } from '../../http/paging.js';
 
-export const KEY_ROLES = ['viewer', 'shop', 'operator'] as const satisfies AdminRole[];
+export const KEY_ROLES = ['monitor', 'viewer', 'shop', 'operator'] as const satisfies AdminRole[];
 
 export type KeyRole = (typeof KEY_ROLES)[number];
 
@@ -12,7 +12,7 @@ export class NewKey {
 
   @ChoiceField(KEY_ROLES, {
     description:
-      'A `viewer` reads. A `shop` also buys, and changes, pays and refunds orders. An `operator` does all but keys and webhooks.',
+      'A `monitor` reads `/metrics` and nothing else. A `viewer` reads all but keys, webhooks and access codes. A `shop` also buys, and changes, pays and refunds orders. An `operator` does all but keys and webhooks.',
   })
   role!: KeyRole;
 }

@@ -1,4 +1,5 @@
 import { Injectable } from '@nestjs/common';
+import { WrongCodes } from '../../abuse/wrong-codes.js';
 import { Bans } from '../../bans/bans.js';
 import type { SaleRecord } from '../../ledger/records/records.js';
 import { Regions } from '../../regions/regions.js';
@@ -15,10 +16,11 @@ export class Screening {
     private readonly bans: Bans,
     private readonly regions: Regions,
     private readonly passes: Passes,
+    private readonly wrongCodes: WrongCodes,
   ) {}
 
   standingOf(buyer: Buyer, sale: SaleRecord): Standing {
-    const fromMs = buyer.byShop ? sale.startsAt : accessFromMs(sale, buyer);
+    const fromMs = buyer.byShop ? sale.startsAt : accessFromMs(sale, buyer, this.wrongCodes);
     if (this.bans.has(buyer.buyerId)) return { objection: 'banned', fromMs: sale.startsAt };
     if (fromMs === undefined) return { objection: 'not_eligible', fromMs: sale.startsAt };
     if (sale.room && !buyer.byShop && !this.hasPass(buyer, sale)) return { objection: 'pass_required', fromMs };

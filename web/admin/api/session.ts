@@ -4,6 +4,7 @@ import { t, type Text } from '../../shared/text.js';
 
 /** Each role may do all that the ones before it may. */
 export const ROLE_NAMES = {
+  monitor: 'Monitor',
   viewer: 'Viewer',
   shop: 'Shop',
   operator: 'Operator',

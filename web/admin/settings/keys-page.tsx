@@ -46,6 +46,11 @@ function KeyForm() {
           />
           <Radio value="shop" label={t('Shop')} description={t('Also places, cancels, pays and refunds orders.')} />
           <Radio value="operator" label={t('Operator')} description={t('Does everything but keys and webhooks.')} />
+          <Radio
+            value="monitor"
+            label={t('Monitor')}
+            description={t('For Prometheus. Reads the metrics and nothing else.')}
+          />
         </Stack>
       </Radio.Group>
     </ActionForm>
