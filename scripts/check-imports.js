@@ -21,7 +21,22 @@ const TOP_TO_BOTTOM = [
     'events',
     'expiry',
   ],
-  ['line', 'orders', 'room', 'sales', 'regions', 'bans', 'auth', 'abuse', 'ledger', 'ids', 'http', 'redis', 'database'],
+  [
+    'line',
+    'orders',
+    'room',
+    'sales',
+    'regions',
+    'bans',
+    'auth',
+    'abuse',
+    'files',
+    'ledger',
+    'ids',
+    'http',
+    'redis',
+    'database',
+  ],
   ['embedded', 'runtime', 'config', 'client'],
 ].flat();
 

@@ -1,7 +1,7 @@
 import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { readEnvironment } from './environment.js';
+import { readEnvironment, readVariable } from './environment.js';
 
 function environmentWith(file: string | Buffer) {
   const [home, dir] = [process.cwd(), mkdtempSync(join(tmpdir(), 'flashsale-env-'))];
@@ -37,4 +37,10 @@ it("prefers the process's own variable", () => {
 
 it('refuses a .env in UTF-16, whose settings would be lost', () => {
   expect(() => environmentWith(Buffer.from('\uFEFFJWT_ISSUER=mall', 'utf16le'))).toThrow('.env must be saved as UTF-8');
+});
+
+it('refuses a value that is not UTF-8, but not such a comment', () => {
+  const environment = environmentWith(Buffer.from('# Schlüssel\nJWT_ISSUER=mall\nJWT_AUDIENCE=Käufer', 'latin1'));
+  expect(readVariable(environment, 'JWT_ISSUER', String)).toBe('mall');
+  expect(() => readVariable(environment, 'JWT_AUDIENCE', String)).toThrow('JWT_AUDIENCE is not UTF-8');
 });

@@ -22,6 +22,8 @@ export function readEnvironment(): Environment {
 export function readVariable<T>(environment: Environment, variable: string, parser: Parser<T>): T | undefined {
   const text = environment[variable];
   if (text === undefined || text === '') return undefined;
+  // Node reads every byte that is not UTF-8 as this one character, which would change a secret without a word.
+  if (text.includes('\uFFFD')) throw new SettingError(variable, 'is not UTF-8. If it is in .env, save that as UTF-8');
   try {
     return parser(text);
   } catch (error) {

@@ -97,13 +97,13 @@ describe('an import', () => {
     const workbook = new ExcelJS.Workbook();
     workbook.addWorksheet().addRows(parse(CLEAN, { cast: true }));
 
-    for (const [file, type] of [
+    for (const [file, type, query = ''] of [
       [CLEAN, 'application/json'],
-      [iconv.encode(saved, 'gbk'), 'application/vnd.ms-excel'],
+      [iconv.encode(saved, 'gbk'), 'application/vnd.ms-excel', '&charset=gbk'],
       [Buffer.from(`\uFEFF${saved.replaceAll(';', '\t')}`, 'utf16le'), 'text/plain; charset=utf-8'],
       [Buffer.from(await workbook.xlsx.writeBuffer()), 'application/x-www-form-urlencoded'],
     ] as const) {
-      expect((await bodyOf(upload(sale, file, '?dryRun=true', type))).items).toEqual(ITEMS);
+      expect((await bodyOf(upload(sale, file, `?dryRun=true${query}`, type))).items).toEqual(ITEMS);
     }
     expect(await shop.readSale(sale)).toEqual(sale);
     expect(await shop.admin.list(`/v1/admin/activity?saleId=${sale.id}&action=importItems`)).toEqual([]);
@@ -144,7 +144,9 @@ describe('an import', () => {
 
   it.concurrent('reads a file in the charset that is named, and says which column it took', async () => {
     const file = iconv.encode('商品編碼,商品名稱,價格,庫存,秒殺庫存\nA,藍牙耳機,5,900,8', 'big5');
-    expect(await bodyOf(upload(await shop.openSale(), file, '?charset=Big5'))).toMatchObject({
+    const sale = await shop.openSale();
+    expect(await invalidFields(upload(sale, file))).toEqual(['charset']);
+    expect(await bodyOf(upload(sale, file, '?charset=Big5'))).toMatchObject({
       items: [{ title: '藍牙耳機', stock: 8 }],
       charset: 'big5',
       notes: [{ field: 'row 1, column stock', code: 'column_chosen' }],

@@ -275,12 +275,18 @@ describeInChromium("a sale's forms, in Chromium", () => {
     }
   });
 
-  it("names a file's encoding, and imports it in the one that the operator chooses", async () => {
+  it("asks for a file's encoding with the likely one selected, and imports it in the one that is chosen", async () => {
     const sale = await shop.openSale();
     const { page } = await signIn(`/sales/${sale.id}/items`);
 
     await button(page, 'Import items').click();
+    await pickFile(page, 'items.csv', iconv.encode('sku,title,price,stock\nTEA,Thé vert,10,5\n', 'windows-1252'));
+    await row(page, 'Thé vert').waitFor();
+    await shows(page, 'Do the names below look right?');
+    expect(await page.getByLabel('Text encoding').inputValue()).toBe('windows-1252');
+
     await pickFile(page, 'items.csv', iconv.encode('sku,title,price,stock\nTEA,烏龍茶禮盒,10,5\n', 'big5'));
+    await row(page, '¯QÀs').waitFor();
     await page.getByLabel('Text encoding').selectOption('Traditional Chinese (Big5)');
     await row(page, '烏龍茶禮盒').waitFor();
     await submit(page, 'Import (1)');

@@ -1,8 +1,8 @@
+import { remark } from '../../files/faults.js';
+import { isBlank, type Row, saysNone } from '../../files/sheet.js';
 import type { FieldError } from '../../http/problems/problem.js';
-import { remark } from './faults.js';
 import { fieldAt } from './fields.js';
 import type { Layout } from './layout.js';
-import { isBlank, type Row, saysNone } from './sheet.js';
 
 const NUMBER = /^\D{0,4}\d[\d.,' ]*\D{0,4}$/;
 

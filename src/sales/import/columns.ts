@@ -1,4 +1,4 @@
-import type { Row } from './sheet.js';
+import type { Row } from '../../files/sheet.js';
 
 /** In lower case, without spaces or punctuation. */
 const HEADINGS = {
@@ -27,8 +27,6 @@ const STORE_HEADINGS: Partial<Record<Column, string>> = {
   stock: 'variantinventoryqty inventoryquantity stockquantity 商品库存 宝贝数量',
 };
 
-// The rows above the heading row are titles and notes.
-export const HEADING_WITHIN_ROWS = 50;
 const MAX_HEADING_LENGTH = 100;
 
 export interface Heading {
@@ -62,10 +60,8 @@ export function headingOf(text = ''): Heading | undefined {
   return meaning && { ...meaning, unit: [...(name.match(/[\p{Sc}%]/gu) ?? []), ...bracketed].join(' ').trim() };
 }
 
-/** The first row that names the SKU and at least one other column. */
-export function findHeadingRow(rows: Row[]): Row | undefined {
-  return rows.slice(0, HEADING_WITHIN_ROWS).find(({ cells }) => {
-    const columns = new Set(cells.flatMap((cell) => headingOf(cell?.text)?.column ?? []));
-    return columns.has('sku') && columns.size > 1;
-  });
+/** A heading row names the SKU and at least one other column. */
+export function isHeadingRow({ cells }: Row): boolean {
+  const columns = new Set(cells.flatMap((cell) => headingOf(cell?.text)?.column ?? []));
+  return columns.has('sku') && columns.size > 1;
 }

@@ -13,7 +13,10 @@ class ImportQuery {
   @ChoiceField(['true', 'false'], { optional: true, description: 'If true, checks the file and changes nothing.' })
   dryRun?: string;
 
-  @NameField(40, { optional: true, description: "A CSV's encoding, such as `big5`. Detected if left out." })
+  @NameField(40, {
+    optional: true,
+    description: "A CSV's encoding, such as `gb18030`. Default: `utf-8`. A byte order mark overrules it.",
+  })
   charset?: string;
 
   @NameField(64, { optional: true, description: 'The IANA zone of times that have none, such as `Asia/Shanghai`.' })

@@ -71,21 +71,20 @@ describe('a CSV as people save it', () => {
     [ENGLISH, ROWS[0]!, ENGLISH, ROWS[1]!.slice(0, 4)],
   ];
 
-  it.each(Object.entries(encodings))('gives the same items in %s, whatever the layout', async (_name, encode) => {
+  it.each(Object.entries(encodings))('gives the same items in %s, whatever the layout', async (name, encode) => {
     for (const rows of layouts) {
       for (const [delimiter, newline] of [',\r\n', ';\n', '\t\r'].map((pair) => [pair[0], pair.slice(1)])) {
-        expect(await read(encode(csv(rows, delimiter, newline)))).toEqual(ITEMS);
+        const options = name === 'GBK' ? { charset: 'gbk' } : {};
+        expect(await read(encode(csv(rows, delimiter, newline)), 'CNY', options)).toEqual(ITEMS);
       }
     }
   });
 
-  it('reads UTF-16 without a BOM, or refuses it until it is named', async () => {
-    const files = layouts.flatMap((rows) => [',', '\t'].map((mark) => Buffer.from(csv(rows, mark), 'utf16le')));
-    const outcomes = await Promise.all(files.map((file) => read(file).catch(({ detail }) => detail)));
-    expect(outcomes).toContainEqual(ITEMS);
-    for (const outcome of outcomes)
-      expect(outcome).toEqual(Array.isArray(outcome) ? ITEMS : expect.stringContaining('?charset='));
-    for (const file of files) expect(await read(file, 'CNY', { charset: 'utf-16le' })).toEqual(ITEMS);
+  it('refuses UTF-16 without a BOM until it is named', async () => {
+    for (const file of layouts.flatMap((rows) => [',', '\t'].map((mark) => Buffer.from(csv(rows, mark), 'utf16le')))) {
+      expect(await refusal(file)).toContain('400 charset must name');
+      expect(await read(file, 'CNY', { charset: 'utf-16le' })).toEqual(ITEMS);
+    }
   });
 
   it("takes Excel's hint line, its text formulas and its million empty rows", async () => {
@@ -93,43 +92,57 @@ describe('a CSV as people save it', () => {
     expect(await read(file)).toEqual([{ sku: '00123', stock: 5 }]);
   });
 
-  it("tells a Western Excel's accents from GBK", async () => {
-    const titled = async (title: string, encoding: string) =>
-      (await read(iconv.encode(`sku;title\nA;${title}`, encoding)))[0]!.title;
-    for (const title of ['Café crème €', 'Müsli', 'Men’s']) expect(await titled(title, 'windows1252')).toBe(title);
-    for (const title of ['壳', 'iPhone壳', '茶X', 'iPhone壳pro']) expect(await titled(title, 'gbk')).toBe(title);
+  it.each([
+    ['windows-1252', ['Größe', 'PROMOÇÃO', 'Café crème €', 'Müsli', 'Men’s']],
+    ['gbk', ['壳', 'iPhone壳', '茶X', 'iPhone壳pro', '手机壳', '均码']],
+    ['gb18030', ['𠮷野家 €']],
+    ['Shift_JIS', ['抹茶ラテ']],
+    ['big5', ['藍牙耳機']],
+    ['euc-kr', ['똠얌꿍']],
+  ])('refuses a file in %s until its charset is named, and then reads it rightly', async (charset, titles) => {
+    for (const title of titles) {
+      const file = iconv.encode(`sku;title\nA;${title}`, charset);
+      expect(await refusal(file)).toContain("400 charset must name the file's encoding");
+      expect(await readFile(file, {}, { charset })).toMatchObject({
+        changes: [{ title }],
+        charset: charset.toLowerCase(),
+      });
+    }
   });
 
-  it.each([
-    ['gbk', 30],
-    ['gbk', 700],
-    ['utf8', 999],
-  ])('reads the one Chinese title in %s below %i English rows', async (encoding, length) => {
-    const plain = Array.from({ length }, (_, at) => [`S${at}`, 'Plain cotton shirt', 'A note. '.repeat(40)]);
-    const file = iconv.encode(csv([['sku', 'title', 'note'], ...plain, ['A', '华为手机', '']]), encoding);
-    expect((await read(file)).at(-1)).toEqual({ sku: 'A', title: '华为手机' });
+  it('misses no Chinese title below many English rows', async () => {
+    const plain = Array.from({ length: 999 }, (_, at) => [`S${at}`, 'Plain cotton shirt', 'A note. '.repeat(40)]);
+    const text = csv([['sku', 'title', 'note'], ...plain, ['A', '华为手机', '']]);
+    const gbk = iconv.encode(text, 'gbk');
+    expect(await refusal(gbk)).toContain('400 charset');
+    for (const items of [await read(text), await read(gbk, 'CNY', { charset: 'gbk' })]) {
+      expect(items.at(-1)).toEqual({ sku: 'A', title: '华为手机' });
+    }
   });
 
-  it.each([
-    ['windows-1252', 'Größe', 1],
-    ['windows-1252', 'PROMOÇÃO', 1],
-    ['gbk', '手机壳', 20],
-    ['Shift_JIS', '抹茶ラテ', 1],
-    ['big5', '藍牙耳機', 1],
-  ])('reads a file in %s that it cannot tell, once the charset is named', async (charset, title, length) => {
-    const rows = Array.from({ length }, (_, at) => [`S${at}`, title]);
-    const file = await readFile(iconv.encode(csv([['sku', 'title'], ...rows]), charset), {}, { charset });
-    expect([file.changes[0]!.title, file.charset]).toEqual([title, charset.toLowerCase()]);
+  it.each(['BMX sale', 'GIF89a mugs', 'MZ week', '%PDF-guides', 'ID3 tags'])(
+    'reads a file that starts with %s',
+    async (title) => {
+      expect(await read(`${title}\nsku,stock\nA,1`)).toEqual([{ sku: 'A', stock: 1 }]);
+    },
+  );
+
+  it.each(['utf-8', 'utf-16le', 'utf-16be'])('obeys the byte order mark of %s, whatever is named', async (charset) => {
+    const file = iconv.encode('sku,title\nA,手机', charset, { addBOM: true });
+    expect(await readFile(file, {}, { charset: 'gb18030' })).toMatchObject({ changes: [{ title: '手机' }], charset });
+    expect(await refusal(file.subarray(0, -1))).toContain(`400 charset is ${charset} by the file's byte order mark`);
   });
 
   it('names the charset that it read, and refuses one that is unknown or does not fit', async () => {
-    const gbk = iconv.encode('sku,title\nA,手机', 'gbk');
-    const files = [gbk, 'sku,title\nA,手机', 'sku,title\nA,B', await xlsx([ENGLISH, ...ROWS])];
+    const files = ['sku,title\nA,手机', 'sku,title\nA,B', await xlsx([ENGLISH, ...ROWS])];
     const charsets = await Promise.all(files.map(async (file) => (await readFile(file)).charset));
-    expect(charsets).toEqual(['gb18030', 'utf-8', 'ascii', null]);
-    expect(await refusal(gbk, 'CNY', { charset: 'utf-8' })).toContain('body is not text in utf-8');
+    expect(charsets).toEqual(['utf-8', 'utf-8', null]);
+    const western = iconv.encode('sku,title\nA,Café', 'windows-1252');
+    for (const charset of ['utf-8', 'gb18030', 'shift_jis', 'ascii']) {
+      expect(await refusal(western, 'CNY', { charset })).toMatch(new RegExp(`^400 charset .* not text in ${charset}`));
+    }
     for (const charset of ['klingon', 'constructor']) {
-      expect(await refusal(gbk, 'CNY', { charset })).toContain('400 charset must name an encoding');
+      expect(await refusal(western, 'CNY', { charset })).toContain('400 charset must name an encoding');
     }
   });
 
@@ -466,6 +479,14 @@ describe('a workbook', () => {
     expect(bomb.readUInt32LE(claimedSizeAt)).toBe(21 * 2 ** 20);
     bomb.writeUInt32LE(100, claimedSizeAt);
     expect(await refusal(bomb)).toBe('413 The workbook unpacks to more than 20 MiB.');
+  });
+
+  it('finds its parts however a zip spells their names, packed or not', async () => {
+    const parts = Object.entries(unzipSync(await xlsx([ENGLISH, ...ROWS])));
+    for (const spelled of [(path: string) => `/${path}`, (path: string) => path.toUpperCase().replaceAll('/', '\\')]) {
+      const file = zipSync(Object.fromEntries(parts.map(([path, bytes]) => [spelled(path), bytes])), { level: 0 });
+      expect(await read(Buffer.from(file))).toEqual(ITEMS);
+    }
   });
 
   it('is refused if it is cut short, is another zip, or declares entities', async () => {

@@ -1,13 +1,14 @@
+import { fault, quoted, type Reading, remark, unreadable } from '../../files/faults.js';
+import { type Cell, isBlank, type Row, saysNone, type Sheet } from '../../files/sheet.js';
+import type { Table } from '../../files/table.js';
 import { type FieldError, Problem } from '../../http/problems/problem.js';
 import type { ItemChange } from '../sale-rules.js';
 import { MAX_ITEMS } from '../sale.dto.js';
 import { breakIn } from './broken-rows.js';
-import { type Column, findHeadingRow } from './columns.js';
-import { fault, quoted, type Reading, remark, unreadable } from './faults.js';
+import { type Column, isHeadingRow } from './columns.js';
 import { fieldAt, type ImportedSale } from './fields.js';
 import { Layout, type UsedColumn } from './layout.js';
 import { Numbers } from './numbers.js';
-import { type Cell, isBlank, type Row, saysNone, type Sheet } from './sheet.js';
 import { checkHeadingUnit, checkStatedUnits } from './stated-units.js';
 import { ignoreStoreColumns, withoutStoreRows } from './store-exports.js';
 import { nameOf, shownText, titleOf } from './texts.js';
@@ -30,9 +31,9 @@ export interface FileItems {
 
 type Reader<T> = (cell: Cell) => Reading<T>;
 
-/** The items of a sheet that has a heading row. Throws every fault that it finds, each with its row and column. */
-export function itemsOf(sheet: Sheet, sale: ImportedSale, timeZone?: string): FileItems {
-  const layout = new Layout(findHeadingRow(sheet.rows)!);
+/** Throws every fault that it finds, each with its row and column. */
+export function itemsOf(sheet: Table, sale: ImportedSale, timeZone?: string): FileItems {
+  const layout = new Layout(sheet.heading);
   const units = new Units(sale.currency);
   const itemRows = itemRowsOf(sheet, layout);
   checkStatedUnits(layout, sheet.rows, units);
@@ -101,7 +102,7 @@ export function itemsOf(sheet: Sheet, sale: ImportedSale, timeZone?: string): Fi
 
 function itemRowsOf(sheet: Sheet, layout: Layout): Row[] {
   // A list that was printed in pages repeats its heading row.
-  const below = sheet.rows.filter((row) => row.number > layout.heading.number && !findHeadingRow([row]));
+  const below = sheet.rows.filter((row) => row.number > layout.heading.number && !isHeadingRow(row));
   const rows = withoutStoreRows(layout, below);
   if (rows.length === 0) throw unreadable('no_items', 'has no items below its heading row');
   if (rows.length <= MAX_ITEMS) return rows;

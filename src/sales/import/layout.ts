@@ -1,9 +1,9 @@
+import { quoted, type Remark, remark } from '../../files/faults.js';
+import type { Cell, Row } from '../../files/sheet.js';
 import { type FieldError, Problem } from '../../http/problems/problem.js';
 import { MAX_TITLE_LENGTH } from '../sale.dto.js';
 import { type Column, COLUMNS, type Heading, headingOf, plainName } from './columns.js';
-import { quoted, type Remark, remark } from './faults.js';
 import { COLUMN_OF, fieldAt, FIELDS, type ImportField } from './fields.js';
-import type { Cell, Row } from './sheet.js';
 
 export interface Place extends Heading {
   at: number;

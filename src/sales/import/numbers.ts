@@ -1,9 +1,9 @@
 import { round } from 'numfmt';
+import { appearanceOf } from '../../files/cell-formats.js';
+import { fault, lostDigits, quoted, readAsShown, type Reading } from '../../files/faults.js';
+import type { Cell } from '../../files/sheet.js';
 import { decimalsOf, majorUnits } from '../currency.js';
 import { MAX_PRICE, MAX_STOCK } from '../sale.dto.js';
-import { appearanceOf } from './cell-formats.js';
-import { fault, lostDigits, quoted, readAsShown, type Reading } from './faults.js';
-import type { Cell } from './sheet.js';
 import type { Measure, Units } from './units.js';
 
 type Mark = '.' | ',';

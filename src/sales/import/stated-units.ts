@@ -1,7 +1,7 @@
+import type { Row } from '../../files/sheet.js';
 import { Problem } from '../../http/problems/problem.js';
 import { fieldAt } from './fields.js';
 import type { Layout, Place } from './layout.js';
-import type { Row } from './sheet.js';
 import type { Units } from './units.js';
 
 // `单位：万元` or `Prices in USD`. 单位 also heads the name of a firm, so it must be followed by a unit.

@@ -1,8 +1,8 @@
+import { quoted, remark } from '../../files/faults.js';
+import { type Cell, isBlank, type Row, saysNone } from '../../files/sheet.js';
 import type { Column } from './columns.js';
-import { quoted, remark } from './faults.js';
 import type { ImportedSale } from './fields.js';
 import type { Layout } from './layout.js';
-import { type Cell, isBlank, type Row, saysNone } from './sheet.js';
 import { shownText } from './texts.js';
 import { timeOf } from './times.js';
 

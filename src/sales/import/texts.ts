@@ -1,8 +1,8 @@
+import { appearanceOf } from '../../files/cell-formats.js';
+import { fault, lostDigits, readAsShown, type Reading } from '../../files/faults.js';
+import type { Cell } from '../../files/sheet.js';
 import { isName, isText, MAX_SKU_LENGTH } from '../../http/validation/formats.js';
 import { MAX_TITLE_LENGTH } from '../sale.dto.js';
-import { appearanceOf } from './cell-formats.js';
-import { fault, lostDigits, readAsShown, type Reading } from './faults.js';
-import type { Cell } from './sheet.js';
 
 const SHORTENED_NUMBER = /^\d(?:[.,]\d+)?E\+\d+$/i;
 // How an export keeps a spreadsheet from reading text as a number or a formula.

@@ -1,8 +1,8 @@
 import { DateTime } from 'luxon';
+import { fault, quoted, type Reading } from '../../files/faults.js';
+import type { Cell } from '../../files/sheet.js';
 import { parseTime } from '../../http/validation/formats.js';
 import { isoTime } from '../../runtime/iso-time.js';
-import { fault, quoted, type Reading } from './faults.js';
-import type { Cell } from './sheet.js';
 
 // Year first, since `01/02/2027` is two different days.
 const TIME =

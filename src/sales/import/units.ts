@@ -1,4 +1,4 @@
-import { fault, quoted, type Reading, remark } from './faults.js';
+import { fault, quoted, type Reading, remark } from '../../files/faults.js';
 
 export type Measure = 'money' | 'count';
 

@@ -70,6 +70,7 @@ export const FIELDS: Record<string, Text> = {
   lng: 'Longitude',
   // Of the dashboard's requests, only one that sends a file can have a faulty body.
   body: 'File',
+  charset: 'Text encoding',
 };
 
 export const EVENTS: Record<string, Text> = {

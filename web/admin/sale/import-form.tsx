@@ -1,8 +1,8 @@
-import { Loader, NativeSelect, SimpleGrid, Text } from '@mantine/core';
+import { Alert, Loader, NativeSelect, SimpleGrid, Text } from '@mantine/core';
 import { useMutation } from '@tanstack/react-query';
 import { prefer, preferences } from '../../shared/preferences.js';
 import { nameOf, t, type Text as Phrase } from '../../shared/text.js';
-import { path, request, withQuery } from '../api/requests.js';
+import { path, Refusal, request, withQuery } from '../api/requests.js';
 import type { Sale } from '../api/types.js';
 import { ActionForm } from '../parts/actions.js';
 import { FilePicker } from '../parts/file-picker.js';
@@ -22,11 +22,18 @@ const CHARSETS: Record<string, Phrase> = {
   'utf-16le': 'Unicode (UTF-16)',
 };
 
+// What a spreadsheet saves as plain "CSV" on a computer in that language.
+const LIKELY_CHARSETS = { en: 'windows-1252', zh: 'gb18030' };
+
 /** A file and how to read it. The import sends exactly what was previewed. */
 interface Upload {
   file: File;
   timeZone: string;
   charset?: string;
+}
+
+function needsCharset(error: Error): boolean {
+  return error instanceof Refusal && error.errors.some(({ code }) => code === 'wrong_charset');
 }
 
 export function ImportForm({ sale }: { sale: Sale }) {
@@ -36,11 +43,19 @@ export function ImportForm({ sale }: { sale: Sale }) {
     });
   const preview = useMutation({ mutationFn: (upload: Upload) => send(upload, 'true') });
   const { variables: upload, data: reply } = preview;
+  const pick = (file: File) => {
+    const picked = { file, timeZone: preferences.timeZone };
+    preview.mutate(picked, {
+      onError: (error) => {
+        if (needsCharset(error)) preview.mutate({ ...picked, charset: LIKELY_CHARSETS[preferences.language] });
+      },
+    });
+  };
   const isText = reply ? reply.charset !== null : upload && !/\.xlsx?$/i.test(upload.file.name);
   // A refusal may come of the wrong zone.
   const mayHaveTimes =
     preview.isError || reply?.columns.some(({ field }) => field === 'startsAt' || field === 'endsAt');
-  const charset = upload?.charset ?? reply?.charset ?? '';
+  const charset = reply?.charset ?? upload?.charset ?? 'utf-8';
   const charsetOptions = [...new Set([...Object.keys(CHARSETS), charset])].map((value) => ({
     value,
     label: nameOf(value, CHARSETS),
@@ -58,11 +73,12 @@ export function ImportForm({ sale }: { sale: Sale }) {
           { currency: sale.currency },
         )}
       </Text>
-      <FilePicker
-        accept=".xlsx,.csv,.tsv,.txt"
-        file={upload?.file}
-        onPick={(file) => preview.mutate({ file, timeZone: preferences.timeZone })}
-      />
+      <FilePicker accept=".xlsx,.csv,.tsv,.txt" file={upload?.file} onPick={pick} />
+      {upload?.charset && !charset.startsWith('utf') && (
+        <Alert color="yellow">
+          {t('This file does not say which text encoding it has. Do the names below look right?')}
+        </Alert>
+      )}
       {upload && (isText || mayHaveTimes) && (
         <SimpleGrid cols={{ base: 1, sm: 2 }}>
           {isText && (

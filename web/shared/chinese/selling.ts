@@ -50,6 +50,8 @@ export const SELLING = {
   'Columns read: {names}': '读取的列：{names}',
   'Imported: {summary}.': '已导入：{summary}。',
   'Text encoding': '文字编码',
+  'This file does not say which text encoding it has. Do the names below look right?':
+    '此文件没有标明文字编码。请确认下面的名称显示正常。',
   'If names look garbled, choose another.': '如果名称显示为乱码，请换一种编码。',
   'For the file’s times that name none.': '用于文件中未注明时区的时间。',
   'Unicode (UTF-8)': 'Unicode（UTF-8）',

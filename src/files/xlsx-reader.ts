@@ -1,8 +1,8 @@
 import { posix } from 'node:path';
-import type { Problem } from '../../http/problems/problem.js';
+import type { Problem } from '../http/problems/problem.js';
 import { builtInFormat } from './cell-formats.js';
 import { unreadable } from './faults.js';
-import { type Cell, isBlank, MAX_COLUMNS, MAX_ROWS, type Row, type Sheet, tooManyRows } from './sheet.js';
+import { type Cell, isBlank, MAX_COLUMNS, type Row, type Sheet, tooManyRows } from './sheet.js';
 import { cellOf, type RawCell, textCell } from './xlsx-cells.js';
 import { walkXml } from './xml-walk.js';
 import { DAMAGED, ZipReader } from './zip-reader.js';
@@ -27,7 +27,7 @@ interface Workbook {
 }
 
 /** The sheets that are not hidden. */
-export async function readXlsx(bytes: Buffer): Promise<Sheet[]> {
+export async function readXlsx(bytes: Buffer, maxRows: number): Promise<Sheet[]> {
   const zip = await ZipReader.open(bytes);
   const path = (await linksOf(zip, '')).find(({ type }) => type === 'officeDocument')?.path ?? 'xl/workbook.xml';
   const contents = path.endsWith('.xml') ? await zip.read(path) : undefined;
@@ -58,7 +58,8 @@ export async function readXlsx(bytes: Buffer): Promise<Sheet[]> {
     cellsLeft: MAX_CELLS,
   };
   const sheets: Sheet[] = [];
-  for (const [at, { name }] of shown.entries()) sheets.push({ name, rows: await readRows(parts[at], workbook) });
+  for (const [at, { name }] of shown.entries())
+    sheets.push({ name, rows: await readRows(parts[at], workbook, maxRows) });
   return sheets;
 }
 
@@ -101,7 +102,7 @@ async function readFormats(xml: Buffer | undefined): Promise<string[]> {
   return formats;
 }
 
-async function readRows(xml: Buffer | undefined, workbook: Workbook): Promise<Row[]> {
+async function readRows(xml: Buffer | undefined, workbook: Workbook, maxRows: number): Promise<Row[]> {
   const rows = new Map<number, Row>();
   let [number, column] = [0, -1];
   let raw: RawCell = { format: '', hasFormula: false };
@@ -110,7 +111,7 @@ async function readRows(xml: Buffer | undefined, workbook: Workbook): Promise<Ro
     if (isBlank(cell) || at >= MAX_COLUMNS) return;
     let row = rows.get(rowNumber);
     if (!row) rows.set(rowNumber, (row = { number: rowNumber, cells: [] }));
-    if (rows.size > MAX_ROWS) throw tooManyRows();
+    if (rows.size > maxRows) throw tooManyRows(maxRows);
     if ((workbook.cellsLeft -= Math.max(1, at + 1 - row.cells.length)) < 0) throw tooManyCells();
     row.cells[at] = cell;
   };
@@ -151,7 +152,7 @@ function positionOf(reference = ''): { row: number; column: number } | undefined
 }
 
 function tooManyCells(): Problem {
-  return unreadable('too_many_cells', `has more than ${MAX_CELLS} cells. Copy the items into a workbook of their own`, {
+  return unreadable('too_many_cells', `has more than ${MAX_CELLS} cells. Copy the table into a workbook of its own`, {
     max: MAX_CELLS,
   });
 }

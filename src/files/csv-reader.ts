@@ -2,10 +2,18 @@ import { Readable } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
 import { setImmediate as yieldToEvents } from 'node:timers/promises';
 import { CsvError, parse } from 'csv-parse';
-import { Problem } from '../../http/problems/problem.js';
-import { findHeadingRow, HEADING_WITHIN_ROWS } from './columns.js';
+import { Problem } from '../http/problems/problem.js';
 import { unreadable } from './faults.js';
-import { MAX_COLUMNS, MAX_ROWS, type Row, type Sheet, tooManyRows, trimmed } from './sheet.js';
+import {
+  findHeadingRow,
+  HEADING_WITHIN_ROWS,
+  MAX_COLUMNS,
+  type Row,
+  type Sheet,
+  type TableKind,
+  tooManyRows,
+  trimmed,
+} from './sheet.js';
 import { decodeText } from './text-decoding.js';
 
 const DELIMITERS = [',', ';', '\t', '|', '，'];
@@ -20,14 +28,17 @@ const BYTES_PER_TURN = 4096;
 const MAX_ROW_BYTES = 128 * 1024;
 
 /** The delimiter is the one under which the file has a heading row. */
-export async function readCsv(file: Buffer, namedCharset?: string): Promise<Sheet> {
+export async function readCsv(file: Buffer, kind: TableKind, namedCharset?: string): Promise<Sheet> {
   const { text, charset } = decodeText(file, namedCharset);
   const bytes = withoutEmptyEnd(Buffer.from(text.replace(DELIMITER_HINT, '')));
   for (const delimiter of DELIMITERS) {
     const sample: Row[] = [];
     // The sample may end inside quotes, and a wrong delimiter may break them.
-    await readRows(bytes.subarray(0, SAMPLE_BYTES), delimiter, sample, HEADING_WITHIN_ROWS * 4).catch(() => undefined);
-    if (findHeadingRow(sample)) return { delimiter, charset, rows: await readRows(bytes, delimiter, []) };
+    await readRows(bytes.subarray(0, SAMPLE_BYTES), delimiter, sample, kind.maxRows, HEADING_WITHIN_ROWS * 4).catch(
+      () => undefined,
+    );
+    if (findHeadingRow(sample, kind))
+      return { delimiter, charset, rows: await readRows(bytes, delimiter, [], kind.maxRows) };
   }
   return { charset, rows: [] };
 }
@@ -41,7 +52,13 @@ function withoutEmptyEnd(bytes: Buffer): Buffer {
   return bytes.subarray(0, end);
 }
 
-async function readRows(bytes: Buffer, delimiter: string, rows: Row[], lastRow?: number): Promise<Row[]> {
+async function readRows(
+  bytes: Buffer,
+  delimiter: string,
+  rows: Row[],
+  maxRows: number,
+  lastRow?: number,
+): Promise<Row[]> {
   let [number, readBytes, rowStartBytes] = [0, 0, 0];
   const parser = parse({
     delimiter,
@@ -51,7 +68,7 @@ async function readRows(bytes: Buffer, delimiter: string, rows: Row[], lastRow?:
     ltrim: true,
     to: lastRow,
     on_record: (record: string[]) => {
-      if (++number > MAX_ROWS) throw tooManyRows();
+      if (++number > maxRows) throw tooManyRows(maxRows);
       rowStartBytes = readBytes;
       const texts = record.slice(0, MAX_COLUMNS).map((text) => trimmed(text).replace(TEXT_FORMULA, '$1'));
       const filled = texts.filter((text) => text !== '').join(' ');

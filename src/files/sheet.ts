@@ -1,8 +1,8 @@
-import type { Problem } from '../../http/problems/problem.js';
+import type { Problem } from '../http/problems/problem.js';
 import { type Remark, unreadable } from './faults.js';
 
-// Far more than a sale's items, so that only a file of something else meets them.
-export const MAX_ROWS = 20_000;
+// The rows above the heading row are titles and notes.
+export const HEADING_WITHIN_ROWS = 50;
 export const MAX_COLUMNS = 256;
 
 export interface Cell {
@@ -31,10 +31,20 @@ export interface Sheet {
   rows: Row[];
 }
 
-export function tooManyRows(): Problem {
-  return unreadable('too_many_rows', `has more than ${MAX_ROWS} rows, far more than a sale has items`, {
-    max: MAX_ROWS,
-  });
+/** What a file is expected to hold, such as a sale's items. */
+export interface TableKind {
+  isHeadingRow(row: Row): boolean;
+  /** Tells whoever sent a file without a heading row which columns it needs. */
+  noHeading: Remark;
+  maxRows: number;
+}
+
+export function findHeadingRow(rows: Row[], kind: TableKind): Row | undefined {
+  return rows.slice(0, HEADING_WITHIN_ROWS).find((row) => kind.isHeadingRow(row));
+}
+
+export function tooManyRows(max: number): Problem {
+  return unreadable('too_many_rows', `has more than ${max} rows`, { max });
 }
 
 /** Without the spaces around it, the invisible ones of copied text included. */

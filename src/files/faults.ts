@@ -1,6 +1,6 @@
-import { type FieldError, Problem } from '../../http/problems/problem.js';
+import { type FieldError, Problem } from '../http/problems/problem.js';
 
-/** What is wrong, or what the import decided, without its place. */
+/** What is wrong, or what an import decided, without its place. */
 export type Remark = Omit<FieldError, 'field'> & { code: string };
 
 /** A value, with a note if it is not just what the cell holds, or why the cell has none. */
