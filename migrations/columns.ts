@@ -4,19 +4,14 @@ import type { MigrationInterface, QueryRunner } from 'typeorm';
 const LOCK_WAIT_TIMEOUT = 1205;
 const ATTEMPTS = 150;
 
-/**
- * A migration that adds columns beside a running sale, and is safe to run again. A column takes NULL or has a default,
- * since processes of the older release go on writing without it. Its name must not make their joins ambiguous.
- */
+/** A migration that adds columns, and is safe to run again. A column takes NULL or has a default, for the rows that are there. */
 export abstract class AddColumns implements MigrationInterface {
   /** Definitions by table name and column name. */
   protected abstract readonly columns: Record<string, Record<string, string>>;
 
   async up(runner: QueryRunner): Promise<void> {
     for (const [table, columns] of Object.entries(this.columns)) {
-      const present = ((await runner.query(`SHOW COLUMNS FROM ${table}`)) as { Field: string }[]).map(
-        ({ Field }) => Field,
-      );
+      const present = await columnsOf(runner, table);
       const missing = Object.entries(columns).filter(([name]) => !present.includes(name));
       await alter(
         runner,
@@ -35,6 +30,10 @@ export abstract class AddColumns implements MigrationInterface {
       );
     }
   }
+}
+
+export async function columnsOf(runner: QueryRunner, table: string): Promise<string[]> {
+  return ((await runner.query(`SHOW COLUMNS FROM ${table}`)) as { Field: string }[]).map(({ Field }) => Field);
 }
 
 /** Every query of a table waits behind an ALTER that waits, as for a backup. So it gives way after a second, and comes again. */

@@ -16,6 +16,7 @@ import { PaymentRemnants1798157200000 } from './1798157200000-payment-remnants.j
 import { WebhookOptions1798157300000 } from './1798157300000-webhook-options.js';
 import { Erasures1798157400000 } from './1798157400000-erasures.js';
 import { OrderSpareBytes1798157500000 } from './1798157500000-order-spare-bytes.js';
+import { OneFormat1798600000000 } from './1798600000000-one-format.js';
 
 export const migrations = [
   Ledger1798156800000,
@@ -36,4 +37,5 @@ export const migrations = [
   WebhookOptions1798157300000,
   Erasures1798157400000,
   OrderSpareBytes1798157500000,
+  OneFormat1798600000000,
 ];

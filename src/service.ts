@@ -11,7 +11,7 @@ import { Readiness } from './health/readiness.js';
 import { UNKNOWN_ADMIN } from './http/caller.js';
 import { closeIdle, drain } from './http/server/drain.js';
 import { createServer } from './http/server/server.js';
-import { refuseNewerDatabase } from './ledger/formats.js';
+import { refuseNewerDatabase } from './database/format.js';
 import { ApiDocument } from './openapi/api-document.js';
 import type { Log } from './runtime/log.js';
 

@@ -1,5 +1,13 @@
-/** The format of release 84c760e, which knows of no other. A sale that uses nothing newer stays in it. */
-export const FIRST_FORMAT = 1;
+import type { Sql } from './session.js';
 
-/** The newest format that this release reads and writes. */
-export const FORMAT = 2;
+/** The layout of all that a deployment stores. Processes of two formats never run side by side. */
+export const FORMAT = 3;
+
+export async function refuseNewerDatabase(sql: Sql): Promise<void> {
+  const [row] = await sql.query<{ format: number }>('SELECT format FROM stored_format');
+  if (row!.format > FORMAT) {
+    throw new Error(
+      `the database has format ${row!.format}, and this release knows only up to ${FORMAT}: run a newer one`,
+    );
+  }
+}

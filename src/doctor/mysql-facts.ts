@@ -1,5 +1,5 @@
 import type { Sql } from '../database/session.js';
-import { refuseNewerDatabase } from '../ledger/formats.js';
+import { refuseNewerDatabase } from '../database/format.js';
 import { Unavailable } from '../runtime/unavailable.js';
 
 /** Aurora's readers have only `innodb_read_only`, and MariaDB says `tx_read_only`. */

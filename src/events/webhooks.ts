@@ -9,12 +9,10 @@ import { idCursorOf, limitOf, type Page, pageOf, type PageQuery } from '../http/
 import { Problem } from '../http/problems/problem.js';
 import { Ids } from '../ids/ids.js';
 import { lastEventId } from '../ledger/flush/event-log.js';
-import { raiseFormat } from '../ledger/formats.js';
 import { isoTime } from '../runtime/iso-time.js';
 import { Webhook } from './webhook.entity.js';
 
 export const MAX_WEBHOOKS = 100;
-const FORMAT_WITH_TESTS = 2;
 const DELETE_TIMEOUT_MS = 120_000;
 
 type WebhookOptions = Pick<Webhook, 'url' | 'types' | 'concurrency' | 'test'>;
@@ -39,8 +37,6 @@ export class Webhooks {
     options: WebhookOptions,
     retryKey?: string,
   ): Promise<{ webhook: WebhookView & { secret: string }; isReplay: boolean }> {
-    // An older process would send it the real events.
-    if (options.test) await raiseFormat(this.database, FORMAT_WITH_TESTS, null);
     const id = this.ids.next();
     const secret = `whsec_${randomBytes(32).toString('base64')}`;
     const createdAt = Date.now();

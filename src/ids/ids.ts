@@ -1,6 +1,5 @@
 import { Injectable, type OnApplicationShutdown, type OnModuleInit } from '@nestjs/common';
 import { Database } from '../database/database.js';
-import { FORMAT } from '../database/format.js';
 import { Batcher } from '../runtime/batcher.js';
 import { Log } from '../runtime/log.js';
 import { Repeater } from '../runtime/repeater.js';
@@ -96,11 +95,11 @@ export class Ids implements OnModuleInit, OnApplicationShutdown {
     }
   }
 
-  /** Marks the lease with this release's format too. False if another process has moved it first. */
+  /** False if another process has moved it first. */
   private async move(node: number, fromUntilMs: number, toUntilMs: number): Promise<boolean> {
     const { affectedRows } = await this.database.execute(
-      'UPDATE id_nodes SET leased_until = ?, marked_until = ?, format = ? WHERE node = ? AND leased_until = ?',
-      [toUntilMs, toUntilMs, FORMAT, node, fromUntilMs],
+      'UPDATE id_nodes SET leased_until = ? WHERE node = ? AND leased_until = ?',
+      [toUntilMs, node, fromUntilMs],
     );
     return affectedRows === 1;
   }

@@ -1,8 +1,6 @@
 import { quoted } from '../database/escape.js';
 import { assertRowCountSql, type Sql } from '../database/session.js';
 import type { Position } from './history.js';
-import { Unavailable } from '../runtime/unavailable.js';
-import { FORMAT } from '../database/format.js';
 
 /** MySQL's word on a sale: which epoch may flush, and how far the flushes have come. */
 export interface LedgerRow extends Position {
@@ -12,50 +10,40 @@ export interface LedgerRow extends Position {
   flushedEpoch: number;
   /** How many changes MySQL has rejected. */
   parked: number;
-  format: number;
 }
 
 interface Columns {
   sale_id: string;
   state: LedgerRow['state'];
   epoch: string;
-  flushed_epoch: string;
+  last_flush_epoch: string;
   seq: string;
   mark: string;
   parked: number;
-  format: number;
 }
 
-// Release 84c760e moves a row on and leaves its mark, which starts with the number that it belongs to.
-const MARK = "IF(marked_epoch = flushed_epoch AND history_mark LIKE CONCAT(seq, '.%'), history_mark, '')";
-const SELECT = `SELECT sale_id, state, epoch, flushed_epoch, seq, ${MARK} AS mark, parked, format FROM ledgers`;
+const SELECT = 'SELECT sale_id, state, epoch, last_flush_epoch, seq, history_mark AS mark, parked FROM ledgers';
 const READ_TIMEOUT_MS = 5000;
 
-function rowOf({ sale_id, state, epoch, flushed_epoch, seq, mark, parked, format }: Columns): LedgerRow {
+function rowOf({ sale_id, state, epoch, last_flush_epoch, seq, mark, parked }: Columns): LedgerRow {
   return {
     saleId: sale_id,
     state,
     epoch: Number(epoch),
-    flushedEpoch: Number(flushed_epoch),
+    flushedEpoch: Number(last_flush_epoch),
     seq: Number(seq),
     mark,
     parked,
-    format,
   };
 }
 
-function knownRowOf(columns: Columns): LedgerRow {
-  if (columns.format > FORMAT) throw new Unavailable('the sale has a newer format than this release knows');
-  return rowOf(columns);
-}
-
 export async function readLedger(sql: Sql, saleId: string): Promise<LedgerRow | undefined> {
-  return (await sql.query<Columns>(`${SELECT} WHERE sale_id = ?`, [saleId], READ_TIMEOUT_MS)).map(knownRowOf)[0];
+  return (await sql.query<Columns>(`${SELECT} WHERE sale_id = ?`, [saleId], READ_TIMEOUT_MS)).map(rowOf)[0];
 }
 
 /** Every transaction that writes a sale's rows takes this lock first. */
 export async function lockLedger(sql: Sql, saleId: string): Promise<LedgerRow | undefined> {
-  return (await sql.query<Columns>(`${SELECT} WHERE sale_id = ? FOR UPDATE`, [saleId])).map(knownRowOf)[0];
+  return (await sql.query<Columns>(`${SELECT} WHERE sale_id = ? FOR UPDATE`, [saleId])).map(rowOf)[0];
 }
 
 /** Locks the row and moves it on. Fails as rejected data unless the sale is open and its row stands just as in `from`. */
@@ -63,11 +51,10 @@ export function advanceLedgerSql(
   from: Position & Pick<LedgerRow, 'saleId' | 'parked'>,
   to: Pick<Position, 'seq' | 'mark'>,
 ): string[] {
-  const isSameHistory = from.mark === '' ? 'TRUE' : `${MARK} IN ('', ${quoted(from.mark)})`;
   return [
-    `UPDATE ledgers SET seq = ${to.seq}, history_mark = ${quoted(to.mark)}, flushed_epoch = epoch, marked_epoch = epoch
+    `UPDATE ledgers SET seq = ${to.seq}, history_mark = ${quoted(to.mark)}, last_flush_epoch = epoch
      WHERE sale_id = ${quoted(from.saleId)} AND state = 'open' AND epoch = ${from.epoch} AND seq = ${from.seq}
-       AND parked = ${from.parked} AND ${isSameHistory}`,
+       AND parked = ${from.parked} AND history_mark = ${quoted(from.mark)}`,
     assertRowCountSql(1),
   ];
 }
@@ -81,17 +68,17 @@ export async function ledgersInRedis(sql: Sql): Promise<LedgerRow[]> {
  * False if the id is taken. A first epoch is the time, so that keys which an earlier sale or an earlier database left
  * under this id are older than the new sale's last flush, and are never kept.
  */
-export async function openLedger(sql: Sql, saleId: string, format: number): Promise<boolean> {
+export async function openLedger(sql: Sql, saleId: string): Promise<boolean> {
   await sql.execute(
-    `INSERT INTO ledgers (sale_id, state, epoch, flushed_epoch, seq, in_redis) VALUES (?, 'deleted', 0, 0, 0, FALSE)
+    `INSERT INTO ledgers (sale_id, state, epoch, last_flush_epoch, seq, in_redis) VALUES (?, 'deleted', 0, 0, 0, FALSE)
      ON DUPLICATE KEY UPDATE sale_id = sale_id`,
     [saleId],
   );
   const { affectedRows } = await sql.execute(
-    `UPDATE ledgers SET epoch = GREATEST(epoch + 1, FLOOR(UNIX_TIMESTAMP(NOW(3)) * 1000)), flushed_epoch = epoch,
-       seq = 0, parked = 0, in_redis = TRUE, format = ?, state = 'open'
+    `UPDATE ledgers SET epoch = GREATEST(epoch + 1, FLOOR(UNIX_TIMESTAMP(NOW(3)) * 1000)), last_flush_epoch = epoch,
+       seq = 0, history_mark = '', parked = 0, in_redis = TRUE, state = 'open'
      WHERE sale_id = ? AND state = 'deleted'`,
-    [format, saleId],
+    [saleId],
   );
   return affectedRows === 1;
 }

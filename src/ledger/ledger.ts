@@ -6,7 +6,7 @@ import { REDIS_TIMEOUT_MS, type ScriptArgument } from '../redis/redis-connection
 import type { Script } from '../redis/script.js';
 import { Unavailable } from '../runtime/unavailable.js';
 import { within } from '../runtime/within.js';
-import { type Change, formatOf } from './records/changes.js';
+import type { Change } from './records/changes.js';
 import { FlushJobs } from './flush/flush-jobs.js';
 import { Flusher } from './flush/flusher.js';
 import { lockLedger, openLedger } from './ledger-rows.js';
@@ -15,8 +15,6 @@ import { saleScript } from './sale-script.js';
 import { type Answer, SaleStore } from './sale-store.js';
 import { Verifier } from './recovery/verifier.js';
 import { writeChanges } from './flush/write-changes.js';
-import { FIRST_FORMAT } from '../database/format.js';
-import { FormatNeeded, raiseFormat } from './formats.js';
 
 const FIRST_LOOK_MS = 500;
 // A payment waits for its sale's whole backlog, so Redis may run only this far ahead of a MySQL that is up.
@@ -25,7 +23,6 @@ const MAX_BULK_BYTES = 2 * 1024 * 1024;
 const USUAL_CHANGE_BYTES = 512;
 const MAX_PAUSE_MS = 1000;
 
-const RAISE_FORMAT = saleScript(import.meta.url, 'raise-format');
 const RELEASE_LINE = saleScript(import.meta.url, 'release-line');
 
 /** A caller that goes on to `untilStored` needs no job, which would only make its batches smaller. */
@@ -46,10 +43,8 @@ export class Ledger {
 
   /** Stores a new sale's rows and loads them into Redis. False if the id is taken. */
   async open(saleId: string, rows: Change[]): Promise<boolean> {
-    const format = formatOf(rows);
-    await raiseFormat(this.database, format, null);
     const isNew = await this.database.transaction(async (sql) => {
-      if (!(await openLedger(sql, saleId, format))) return false;
+      if (!(await openLedger(sql, saleId))) return false;
       await writeChanges(sql, saleId, rows);
       return true;
     });
@@ -86,13 +81,10 @@ export class Ledger {
     args: ScriptArgument[],
     flush: FlushBy = 'job',
   ): Promise<Answer | 'unverified' | 'closed'> {
-    const answer = await this.store.ask(saleId, script, args).catch(async (error: unknown) => {
+    const answer = await this.store.ask(saleId, script, args).catch((error: unknown) => {
       // A script whose answer was lost may have run.
       this.openSales.noteChange(saleId);
-      if (!(error instanceof FormatNeeded)) throw error;
-      await raiseFormat(this.database, error.format, saleId);
-      await this.store.ask(saleId, RAISE_FORMAT, [error.format]);
-      return this.store.ask(saleId, script, args);
+      throw error;
     });
     if (typeof answer === 'string') return answer;
     this.openSales.note(saleId, answer.changeCount > 0);
@@ -112,27 +104,14 @@ export class Ledger {
   }
 
   /** One transaction on a closed sale, or on the payments that belong to no sale. `decide` reads, and names the changes. */
-  async changeClosed<T>(
-    saleId: string | null,
-    decide: (sql: Sql) => Promise<{ result: T; changes: Change[] }>,
-  ): Promise<T> {
-    const change = (allowedFormat: number): Promise<T> =>
-      this.database.reserved.transaction(async (sql) => {
-        if (saleId === null) await sql.query('SELECT id FROM event_counter FOR UPDATE');
-        const ledger = saleId === null ? undefined : await lockLedger(sql, saleId);
-        if (ledger?.state === 'open') throw new Unavailable('the sale is open');
-        const { result, changes } = await decide(sql);
-        if (formatOf(changes) > (ledger?.format ?? allowedFormat)) throw new FormatNeeded(formatOf(changes));
-        await writeChanges(sql, saleId, changes);
-        return result;
-      });
-    try {
-      return await change(FIRST_FORMAT);
-    } catch (error) {
-      if (!(error instanceof FormatNeeded)) throw error;
-      await raiseFormat(this.database, error.format, saleId);
-      return change(error.format);
-    }
+  changeClosed<T>(saleId: string | null, decide: (sql: Sql) => Promise<{ result: T; changes: Change[] }>): Promise<T> {
+    return this.database.reserved.transaction(async (sql) => {
+      if (saleId === null) await sql.query('SELECT id FROM event_counter FOR UPDATE');
+      else if ((await lockLedger(sql, saleId))?.state === 'open') throw new Unavailable('the sale is open');
+      const { result, changes } = await decide(sql);
+      await writeChanges(sql, saleId, changes);
+      return result;
+    });
   }
 
   /** The change is made whatever becomes of the flush, which logs its own faults. */

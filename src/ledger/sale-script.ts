@@ -1,7 +1,7 @@
 import { dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { Script } from '../redis/script.js';
-import { FIRST_FORMAT, FORMAT } from '../database/format.js';
+import { FORMAT } from '../database/format.js';
 import { ORDER_STATUSES, REFUND_REASONS } from './records/order-status.js';
 import { RECORD_KINDS } from './records/records.js';
 import { KEY_NAMES } from './records/sale-keys.js';
@@ -20,8 +20,8 @@ function luaOf(value: unknown): string {
 // What TypeScript and Lua must agree on is written once, in TypeScript.
 const layout = [
   `local KEY = {${KEY_NAMES.map((name, at) => `${name}=KEYS[${at + 1}]`).join(',')}}`,
-  `local FIELDS = ${luaOf(Object.fromEntries(RECORD_KINDS.map(({ name, fields, formats, width }) => [name, { names: fields, formats, width }])))}`,
-  `local FIRST_FORMAT, FORMAT = ${FIRST_FORMAT}, ${FORMAT}`,
+  `local FIELDS = ${luaOf(Object.fromEntries(RECORD_KINDS.map(({ name, fields, width }) => [name, { names: fields, width }])))}`,
+  `local FORMAT = ${FORMAT}`,
   `local ORDER_STATUSES = ${luaOf(ORDER_STATUSES)}`,
   `local REFUND_REASONS = ${luaOf(REFUND_REASONS)}`,
   `local LEASE_MS = ${LEASE_MS}`,

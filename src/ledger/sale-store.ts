@@ -3,7 +3,6 @@ import { Settings } from '../config/settings.js';
 import { RedisConnection, type ScriptArgument } from '../redis/redis-connection.js';
 import type { Script } from '../redis/script.js';
 import { KEY_NAMES, type KeyName, saleKey } from './records/sale-keys.js';
-import { FormatNeeded } from './formats.js';
 import type { Position } from './history.js';
 
 /** What a script behind the fence answers. */
@@ -20,11 +19,6 @@ export interface Answer extends Position {
   afterMark: string;
   nowMs: number;
   values: string[];
-}
-
-function throwFormatNeeded(error: Error): never {
-  const format = /NEEDSFORMAT (\d+)/.exec(error.message)?.[1];
-  throw format ? new FormatNeeded(Number(format)) : error;
 }
 
 /** Runs scripts on a sale's keys. */
@@ -51,8 +45,7 @@ export class SaleStore {
 
   /** `unverified` if the fence refused, and `closed` if the sale's last change has been made. */
   async ask(saleId: string, script: Script, args: ScriptArgument[] = []): Promise<Answer | 'unverified' | 'closed'> {
-    const reply = (await this.call(saleId, script, args).catch(throwFormatNeeded)) as
-      [string, ...string[]] | 'unverified' | 'closed';
+    const reply = (await this.call(saleId, script, args)) as [string, ...string[]] | 'unverified' | 'closed';
     if (typeof reply === 'string') return reply;
     const [header, ...values] = reply;
     const fields = header.split('\t');

@@ -7,7 +7,7 @@ import { Repeater } from '../runtime/repeater.js';
 import { SingleFlight } from '../runtime/single-flight.js';
 import { within } from '../runtime/within.js';
 import { Flusher } from './flush/flusher.js';
-import { marksAgree, type Position } from './history.js';
+import type { Position } from './history.js';
 import type { LedgerRow } from './ledger-rows.js';
 import { OpenSales } from './open-sales.js';
 import { Outages } from './outages.js';
@@ -124,7 +124,7 @@ export class Sweep extends EventEmitter<SweepEvents> implements OnApplicationBoo
 
 /** A Redis that is further on than MySQL shows its history with its next flush. */
 function mayFollow({ epoch, seq, mark }: Position, stored: Position): boolean {
-  return epoch === stored.epoch && (seq > stored.seq || (seq === stored.seq && marksAgree(mark, stored.mark)));
+  return epoch === stored.epoch && (seq > stored.seq || (seq === stored.seq && mark === stored.mark));
 }
 
 function surveyOf({ saleId, nowMs, seq, flushedSeq, values }: Answer): Survey {

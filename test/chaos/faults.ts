@@ -206,7 +206,7 @@ export const SENTINEL_FAULTS: Fault<SentinelSet>[] = [
       await redis.untilPrimaryIs(replica);
       const { master_replid } = await replica.info('replication');
       const isSoldThere = async (id: string) =>
-        (await replica.call('HGET', `${stage.shop.prefix}:{${id}}:meta`, 'server')) === master_replid;
+        (await replica.call('HGET', `${stage.shop.prefix}:{${id}}:meta`, 'verifiedOn')) === master_replid;
       for (const saleId of saleIds) await until(() => isSoldThere(saleId), PATIENCE_MS);
       await sleep(dice.between(500, 1500));
       // The old primary is never told: the far side must leave it of its own accord.

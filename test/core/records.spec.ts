@@ -59,7 +59,6 @@ describe('the records that the purchase joins by hand', () => {
       expect(await bodyOf(shop.buyer('alice').get(`/v1/orders/${order.id}`))).toEqual(cancelled),
     );
     expect((await shop.admin.list(`/v1/admin/events?saleId=${sale.id}`)).at(-1).data).toEqual(cancelled);
-    expect(await shop.redis.hget(keyOf(shop, sale, 'meta'), 'format')).toBe('2');
     await shop.expectBalanced(sale);
   });
 });
@@ -67,17 +66,13 @@ describe('the records that the purchase joins by hand', () => {
 describe('what a newer release has stored', () => {
   const shop = useShop();
 
-  it('is refused for that sale alone, whether Redis or only MySQL says so', async () => {
+  it('is refused in Redis, for that sale alone', async () => {
     const [newer, other] = await Promise.all([shop.openSale(), shop.openSale()]);
 
-    await shop.sql('UPDATE ledgers SET format = 99 WHERE sale_id = ?', [newer.id]);
     await shop.redis.hset(keyOf(shop, newer, 'meta'), 'format', 99);
-    expect((await shop.tryBuy(newer)).status).toBe(503);
-    await shop.deleteKeys(await shop.keys(newer));
     expect((await shop.tryBuy(newer)).status).toBe(503);
 
     expect((await shop.tryBuy(other)).status).toBe(201);
-    expect(await shop.keys(newer)).toEqual([]);
   });
 
   it('stops the flush at a change that is not known, and keeps it', async () => {
@@ -86,8 +81,8 @@ describe('what a newer release has stored', () => {
 
     await shop.redis
       .multi()
-      .xadd(outbox, '1-0', '0', 'voucher\tV-1')
-      .hset(keyOf(shop, sale, 'meta'), 'seq', 1)
+      .xadd(outbox, '1-0', '0', 'voucher\tV-1', 'mark', '1.1.0', 'bytes', 11)
+      .hset(keyOf(shop, sale, 'meta'), 'seq', 1, 'mark', '1.1.0', 'bytes', 11)
       .exec();
 
     await until(() => JSON.stringify(shop.instance(0).logs).includes('does not know: voucher'));

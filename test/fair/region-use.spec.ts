@@ -21,7 +21,7 @@ async function whileLedgerIsLocked<T>(saleId: string, work: () => Promise<T>): P
   try {
     await connection.beginTransaction();
     await connection.query(
-      `INSERT INTO ledgers (sale_id, state, epoch, flushed_epoch, seq, in_redis) VALUES (?, 'deleted', 0, 0, 0, FALSE)
+      `INSERT INTO ledgers (sale_id, state, epoch, last_flush_epoch, seq, in_redis) VALUES (?, 'deleted', 0, 0, 0, FALSE)
        ON DUPLICATE KEY UPDATE sale_id = sale_id`,
       [saleId],
     );

@@ -2,7 +2,6 @@ import type { Database } from '../../database/database.js';
 import { isRejectedData } from '../../database/mysql-errors.js';
 import { executeAll, type Sql } from '../../database/session.js';
 import { type Change, isKnown, kindOf, parseChanges } from '../records/changes.js';
-import { marksAgree } from '../history.js';
 import { advanceLedgerSql, type LedgerRow, lockLedger, readLedger } from '../ledger-rows.js';
 import type { OutboxEntry } from './outbox.js';
 import { Parking } from './parked-changes.js';
@@ -76,7 +75,7 @@ async function writeStepByStep(
   const fresh = entriesAfter(stored, entries);
   if (fresh.length === 0) return { ledger: stored, entries: [], changes: [], newlyParked: 0 };
   const { afterSeq, afterMark } = fresh[0]!;
-  if (stored.state !== 'open' || stored.seq !== afterSeq || !marksAgree(stored.mark, afterMark)) return undefined;
+  if (stored.state !== 'open' || stored.seq !== afterSeq || stored.mark !== afterMark) return undefined;
 
   const { lastSeq: seq, mark } = fresh.at(-1)!;
   const changes = changesOf(fresh);

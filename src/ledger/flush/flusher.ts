@@ -7,7 +7,7 @@ import { Unavailable } from '../../runtime/unavailable.js';
 import { within } from '../../runtime/within.js';
 import type { Change } from '../records/changes.js';
 import { commitEntries } from './commit-entries.js';
-import { marksAgree, type Position } from '../history.js';
+import type { Position } from '../history.js';
 import { type LedgerRow, lockLedger, readLedger } from '../ledger-rows.js';
 import { BATCH_BYTES, BATCH_CHANGES, joinStretches, type Stretch, stretchRead, stretchWritten } from './outbox.js';
 import { parkedChanges, Parking } from './parked-changes.js';
@@ -119,8 +119,8 @@ export class Flusher extends EventEmitter<{
   }
 
   /** MySQL has come as far as the answer's number, but may have come there by another history. */
-  private async confirmStored({ saleId, seq, mark }: Answer, stored: Progress): Promise<void> {
-    if (mark === '' || stored.marks?.has(mark) || (stored.seq === seq && marksAgree(stored.mark, mark))) return;
+  private async confirmStored({ saleId, mark }: Answer, stored: Progress): Promise<void> {
+    if (stored.marks?.has(mark) || stored.mark === mark) return;
     if ((await this.store.call(saleId, IS_STORED, [mark, stored.seq, stored.mark])) !== 1) {
       throw new Unavailable('Redis has lost writes, and the change may be among them');
     }

@@ -1,4 +1,4 @@
-import { marksAgree, type Position } from '../history.js';
+import type { Position } from '../history.js';
 import type { Answer } from '../sale-store.js';
 
 export const BATCH_CHANGES = 1000;
@@ -48,7 +48,7 @@ export function joinStretches(stretches: (Stretch | undefined)[], stored?: Posit
   const entries = stretches.flatMap((stretch) => stretch.entries).filter(({ lastSeq }) => lastSeq > flushedSeq);
   let [seq, mark, length] = [flushedSeq, flushedMark, 0];
   for (const entry of entries) {
-    if (entry.afterSeq !== seq || !marksAgree(entry.afterMark, mark)) return undefined;
+    if (entry.afterSeq !== seq || entry.afterMark !== mark) return undefined;
     [seq, mark] = [entry.lastSeq, entry.mark];
     length += entry.changes.length;
   }

@@ -1,4 +1,3 @@
-import { FIRST_FORMAT } from '../../database/format.js';
 import { RECORD_KINDS } from './records.js';
 import type { RecordKind } from './record-kind.js';
 
@@ -13,7 +12,6 @@ export const EVENT_TYPES = [
   'payment.refund_due',
   'payment.refunded',
   'sale.closed',
-  // Their records have `refundChangedAt`, and so need format 2.
   'payment.partially_refunded',
   'payment.refund_failed',
 ] as const;
@@ -48,10 +46,6 @@ export function kindOf({ tag }: Change): RecordKind | undefined {
 
 export function isKnown(change: Change): boolean {
   return KIND_BY_TAG.has(change.tag) || TAGS_WITHOUT_RECORD.includes(change.tag);
-}
-
-export function formatOf(changes: Change[]): number {
-  return Math.max(FIRST_FORMAT, ...changes.map((change) => kindOf(change)?.formatOf(change.record) ?? FIRST_FORMAT));
 }
 
 export function parseChanges(text: string): Change[] {

@@ -1,4 +1,4 @@
-import { integer, integerOrZero, mark, orNull, RecordKind, type RecordOf, since, text, word } from './record-kind.js';
+import { added, integer, integerOrZero, mark, orNull, RecordKind, type RecordOf, text, word } from './record-kind.js';
 
 export const PAYMENT_STATUSES = ['applied', 'refund_due', 'refunded'] as const;
 export const PAYMENT_REASONS = ['amount_mismatch', 'late', 'cancelled', 'duplicate', 'unknown_order'] as const;
@@ -20,13 +20,13 @@ export const PAYMENT = new RecordKind('payment', 'payments', 'id', {
   refundedAt: orNull(integer),
   restocked: mark,
   /** What has gone back, until that is the whole amount. So a full refund needs none of the added fields. */
-  refundedPart: since(2, integerOrZero),
+  refundedPart: added(integerOrZero),
   /** Of the last partial or failed refund, until the whole amount has gone back. */
-  refundChangedAt: since(2, orNull(integer)),
+  refundChangedAt: added(orNull(integer)),
   /** It was `refunded`, and is a refund due again. `reason` goes on saying whether it bought its order. */
-  refundFailed: since(2, mark),
+  refundFailed: added(mark),
   /** Of a test sale, unless it came from a provider's live mode. */
-  test: since(2, mark),
+  test: added(mark),
 });
 
 export type PaymentRecord = RecordOf<typeof PAYMENT>;

@@ -1,5 +1,4 @@
 import { escapeText, quoted } from '../../database/escape.js';
-import { FIRST_FORMAT } from '../../database/format.js';
 
 /** How a field is written in a record. Null is the empty text, and no value holds a tab or a newline. */
 export interface Codec<T> {
@@ -7,8 +6,7 @@ export interface Codec<T> {
   encode(value: T): string;
   /** The empty text is a value, and the column takes NULL. */
   mayBeEmpty?: true;
-  /** The format that a record needs once this field is not empty. Default: the first. */
-  format?: number;
+  isAdded?: true;
 }
 
 export const text: Codec<string> = { decode: (field) => field, encode: (value) => value };
@@ -66,10 +64,10 @@ export function orNull<T>(codec: Codec<T>): Codec<T | null> {
   };
 }
 
-/** A field that a later format added. While it is empty it is left out, so the record reads as it did before. */
-export function since<T>(format: number, codec: Codec<T>): Codec<T> {
+/** A field that stored records may lack. While it is empty it is left off the end, so they read and compare as they are. */
+export function added<T>(codec: Codec<T>): Codec<T> {
   if (!codec.mayBeEmpty) throw new Error('an added field must read well when it is empty');
-  return { ...codec, format };
+  return { ...codec, isAdded: true };
 }
 
 /** What tells a record from the others of its sale: its first field, as a number or as bytes, or nothing. */
@@ -82,8 +80,6 @@ type KeyType = 'id' | 'text' | 'none';
 export class RecordKind<T extends object = object> {
   readonly fields: string[];
   readonly columns: string[];
-  /** The format of each field. They never fall, so a record's last field says which format it needs. */
-  readonly formats: number[];
   /** How many fields every record has. */
   readonly width: number;
   private readonly codecs: Codec<unknown>[];
@@ -99,11 +95,10 @@ export class RecordKind<T extends object = object> {
     this.fields = Object.keys(codecs);
     this.codecs = Object.values(codecs);
     this.blank = Object.fromEntries(this.fields.map((field) => [field, null]));
-    this.formats = this.codecs.map(({ format = FIRST_FORMAT }) => format);
-    if (this.formats.some((format, at) => format > (this.formats[at + 1] ?? format))) {
+    this.width = this.codecs.findLastIndex(({ isAdded }) => !isAdded) + 1;
+    if (this.codecs.slice(0, this.width).some(({ isAdded }) => isAdded)) {
       throw new Error(`a field added to the ${name} must go last`);
     }
-    this.width = this.formats.lastIndexOf(FIRST_FORMAT) + 1;
     this.columns = this.fields.map(
       (field) => `\`${field.replace(/[A-Z]/g, (capital) => `_${capital.toLowerCase()}`)}\``,
     );
@@ -128,10 +123,6 @@ export class RecordKind<T extends object = object> {
     const values = this.fields.map((field, at) => this.codecs[at]!.encode(record[field as keyof T]));
     while (values.length > this.width && values.at(-1) === '') values.pop();
     return values.join('\t');
-  }
-
-  formatOf(record: string): number {
-    return this.formats[record.split('\t').length - 1]!;
   }
 
   /** The SQL expression that reads a row as its record. */

@@ -1,6 +1,7 @@
 import type { OrderStatus } from './order-status.js';
 import { PAYMENT } from './payment-record.js';
 import {
+  added,
   boolean,
   integer,
   integerOrZero,
@@ -11,13 +12,12 @@ import {
   orNull,
   RecordKind,
   type RecordOf,
-  since,
   text,
   word,
   wordOr,
 } from './record-kind.js';
 
-// The order of the fields is the stored format. A new field goes last, wrapped in `since`.
+// The order of the fields is the stored format. A new field goes last, wrapped in `added`.
 // Times are milliseconds since 1970.
 
 export const VISIBILITIES = ['public', 'unlisted', 'hidden'] as const;
@@ -67,14 +67,14 @@ export const SALE = new RecordKind('sale', 'sales', 'none', {
   regionIds: json<string[]>(),
   title: json<string>(),
   metadata,
-  carts: since(2, mark),
-  linePerSecond: since(2, orNull(integer)),
-  groups: since(2, list<Group>()),
-  access: since(2, list<AccessRule>()),
-  room: since(2, orNull(json<RoomRules>())),
-  challenge: since(2, wordOr<(typeof CHALLENGES)[number]>('off')),
+  carts: added(mark),
+  linePerSecond: added(orNull(integer)),
+  groups: added(list<Group>()),
+  access: added(list<AccessRule>()),
+  room: added(orNull(json<RoomRules>())),
+  challenge: added(wordOr<(typeof CHALLENGES)[number]>('off')),
   /** A rehearsal. */
-  test: since(2, mark),
+  test: added(mark),
 });
 
 export const ITEM = new RecordKind('item', 'sale_items', 'text', {
@@ -101,10 +101,10 @@ export const STOCK = new RecordKind('stock', 'stock', 'text', {
   /** Rises with every change, so an audit can tell a counter that stood still from one that came back. */
   version: integer,
   /** The item whose counters and line this one uses. Its own stay at 0. */
-  stockOf: since(2, orNull(text)),
-  group: since(2, orNull(text)),
-  slotStartsAt: since(2, orNull(integer)),
-  slotEndsAt: since(2, orNull(integer)),
+  stockOf: added(orNull(text)),
+  group: added(orNull(text)),
+  slotStartsAt: added(orNull(integer)),
+  slotEndsAt: added(orNull(integer)),
 });
 
 export const ORDER = new RecordKind('order', 'orders', 'id', {
@@ -131,18 +131,18 @@ export const ORDER = new RecordKind('order', 'orders', 'id', {
   metadataDigest: orNull(text),
   metadata,
   /** Why the shop cancelled it, in words for the buyer. */
-  cancelReason: since(2, orNull(json<string>())),
+  cancelReason: added(orNull(json<string>())),
   /** The id of its cart's first order. */
-  cartId: since(2, orNull(text)),
-  cartAmount: since(2, orNull(integer)),
+  cartId: added(orNull(text)),
+  cartAmount: added(orNull(integer)),
   /** On a cart's first order: the ids of the others, in the request's order. */
-  cartMateIds: since(2, list<string>()),
+  cartMateIds: added(list<string>()),
   /** The same on every order of a cart. */
-  checkoutAdjustment: since(2, integerOrZero),
+  checkoutAdjustment: added(integerOrZero),
   /** Its units are on sale again after a refund. A payment's own `restocked` covers all of its orders. */
-  backOnSale: since(2, mark),
+  backOnSale: added(mark),
   /** Of a test sale. */
-  test: since(2, mark),
+  test: added(mark),
 });
 
 export const ADJUSTMENT = new RecordKind('adjustment', 'stock_adjustments', 'text', {
@@ -168,7 +168,7 @@ export const ENTRY = new RecordKind('entry', 'line_entries', 'text', {
   drawSku: orNull(text),
   drawRank: orNull(text),
   /** The owner of the stock that its item shares, in whose line it waits. */
-  lineSku: since(2, orNull(text)),
+  lineSku: added(orNull(text)),
 });
 
 /** In the order in which a rebuild loads them. */

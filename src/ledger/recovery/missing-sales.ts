@@ -1,18 +1,15 @@
 import { Injectable } from '@nestjs/common';
 import { Cluster } from 'ioredis';
 import { Database } from '../../database/database.js';
-import { FIRST_FORMAT } from '../../database/format.js';
 import { RedisConnection } from '../../redis/redis-connection.js';
 import { Unavailable } from '../../runtime/unavailable.js';
 import { Flusher } from '../flush/flusher.js';
-import { raiseFormat } from '../formats.js';
 import { lockLedger, openLedger, readLedger } from '../ledger-rows.js';
 import { SaleStore } from '../sale-store.js';
 import { restoreFromRedis } from './restore-from-redis.js';
 
 export interface MissingSale {
   epoch: number;
-  format: number;
   orderCount: number;
 }
 
@@ -50,13 +47,13 @@ export class MissingSales {
 
   /** Redis is read first, so that a sale which is being made or deleted does not seem to be missing. */
   async find(saleId: string): Promise<MissingSale | undefined> {
-    const [state, epoch, format, orders] = await this.redis.call((client) =>
-      client.hmget(this.store.key(saleId, 'meta'), 'state', 'epoch', 'format', 'orders'),
+    const [state, epoch, orders] = await this.redis.call((client) =>
+      client.hmget(this.store.key(saleId, 'meta'), 'state', 'epoch', 'orders'),
     );
     if (state !== 'open' && state !== 'closed') return undefined;
     const ledger = await readLedger(this.database, saleId);
     if (ledger && (ledger.state !== 'deleted' || ledger.epoch >= Number(epoch))) return undefined;
-    return { epoch: Number(epoch), format: Number(format ?? FIRST_FORMAT), orderCount: Number(orders) };
+    return { epoch: Number(epoch), orderCount: Number(orders) };
   }
 
   /** Writes the whole sale into MySQL in one transaction, after which it goes on. Undefined if it is not missing. */
@@ -65,9 +62,8 @@ export class MissingSales {
     const missing = await this.find(saleId);
     if (!missing) return undefined;
     await this.flusher.fenceOff(saleId);
-    await raiseFormat(database, missing.format, null);
     await database.transaction(async (sql) => {
-      if (!(await openLedger(sql, saleId, missing.format))) throw new Error(`a sale ${saleId} was made meanwhile`);
+      if (!(await openLedger(sql, saleId))) throw new Error(`a sale ${saleId} was made meanwhile`);
       await sql.execute('UPDATE ledgers SET epoch = ? WHERE sale_id = ?', [missing.epoch, saleId]);
       await restoreFromRedis({ sql, redis, store }, (await lockLedger(sql, saleId))!);
       if (!(await this.find(saleId))) throw new Unavailable('Redis lost the sale');

@@ -61,10 +61,11 @@ export async function restoreFromRedis(
   }
   await parking.recount();
   // The rows are as of Redis's last change. The outbox still follows, with its own events, and ends on the same rows.
-  await sql.execute(
-    'UPDATE ledgers SET seq = ?, history_mark = ?, flushed_epoch = epoch, marked_epoch = epoch WHERE sale_id = ?',
-    [Number(flushedSeq), flushedMark ?? '', saleId],
-  );
+  await sql.execute('UPDATE ledgers SET seq = ?, history_mark = ?, last_flush_epoch = epoch WHERE sale_id = ?', [
+    Number(flushedSeq),
+    flushedMark ?? '',
+    saleId,
+  ]);
 }
 
 async function lostEvents(sql: Sql, name: KeyName, records: string[]): Promise<Change[]> {

@@ -15,7 +15,6 @@ import { storedChunks } from './stored-chunks.js';
 import { restoreFromRedis } from './restore-from-redis.js';
 import { LEASE_MS, saleScript } from '../sale-script.js';
 import { SaleStore } from '../sale-store.js';
-import { raiseFormat } from '../formats.js';
 
 const LOCK_WAIT_SECONDS = 5;
 // Time to pass over a Sentinel or a node that does not answer.
@@ -35,7 +34,6 @@ interface Inspection {
   hasStored: boolean;
   epoch: number;
   flushedSeq: number;
-  format: number;
 }
 
 /** Decides whether what Redis holds of a sale may be sold from, and loads it from MySQL if not. */
@@ -84,8 +82,6 @@ export class Verifier {
     // No server can take back a sale that has never changed, and on a Cluster this costs a connection to each node.
     if (stored.seq > 0 || seen.epoch > 0 || seen.server === '') await this.confirmPrimary(stored, seen.server);
 
-    // A MySQL that went back to a backup has forgotten the raise.
-    if (seen.format > stored.format) await raiseFormat(this.database, seen.format, saleId);
     const ledger = await raiseEpoch(sql, saleId, seen.epoch);
     if (!ledger) return false;
     const step = async (script: Script, ...args: ScriptArgument[]): Promise<unknown> => {
@@ -112,7 +108,7 @@ export class Verifier {
       });
     }
     await leasesOver;
-    await step(OPEN, chunks, ledger.format);
+    await step(OPEN, chunks);
     this.log.info(verdict === 'cleared' ? 'loaded a sale into Redis' : 'verified a sale in Redis', { saleId });
     const wasInRedis = stored.seq > 0 || stored.epoch > stored.flushedEpoch;
     if (verdict === 'cleared' && wasInRedis && this.settings.orderAck === 'redis') {
@@ -122,7 +118,7 @@ export class Verifier {
   }
 
   private async inspect({ saleId, seq, mark }: LedgerRow, redis = this.redis): Promise<Inspection> {
-    const [server = '', passes, hasStored, epoch, flushed, format] = (await this.store.call(
+    const [server = '', passes, hasStored, epoch, flushed] = (await this.store.call(
       saleId,
       INSPECT,
       [seq, mark],
@@ -134,7 +130,6 @@ export class Verifier {
       hasStored: hasStored === '1',
       epoch: Number(epoch),
       flushedSeq: Number(flushed),
-      format: Number(format),
     };
   }
 

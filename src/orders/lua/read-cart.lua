@@ -8,7 +8,7 @@
 local record = redis.call('HGET', KEY.orders, ARGV[2])
 if not record then return answer() end
 
-local cartId = meta.format > FIRST_FORMAT and decode(FIELDS.order, record).cartId or ''
+local cartId = decode(FIELDS.order, record).cartId
 if cartId == '' then return answer(redis.call('HGET', KEY.payments, ARGV[2]) or '', record) end
 
 local ids = { cartId }

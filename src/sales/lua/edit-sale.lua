@@ -15,8 +15,7 @@
 local seen = table.concat({ meta.epoch, sale.version, tostring(hasStarted), tostring(hasEnded) }, ' ')
 if seen ~= ARGV[2] then return answer('stale') end
 
--- Encoding finds the format that the definition needs.
-local definition = encode(FIELDS.sale, decode(FIELDS.sale, ARGV[3]))
+local definition = ARGV[3]
 local itemRecords, removedSku = split(ARGV[5], '\n'), ARGV[6]
 local items = #itemRecords > 0 and allStock() or {}
 

@@ -5,4 +5,4 @@
   ARGV[2]  the epoch that MySQL refused, or '' for any. A sale that has been verified since is left alone
 ]]
 --- @include layout
-if ARGV[2] == '' or redis.call('HGET', KEY.meta, 'epoch') == ARGV[2] then redis.call('HDEL', KEY.meta, 'server') end
+if ARGV[2] == '' or redis.call('HGET', KEY.meta, 'epoch') == ARGV[2] then redis.call('HDEL', KEY.meta, 'verifiedOn') end

@@ -20,7 +20,7 @@ while seq < meta.seq do
     seq, bytes = tonumber(last), bytes + #changes
     if #reply > 1 and (seq - meta.flushed > maxChanges or bytes > maxBytes) then return reply end
     local count = #reply
-    reply[count + 1], reply[count + 2], reply[count + 3], reply[count + 4] = entry[2][1], last, entry[2][4] or '', changes
+    reply[count + 1], reply[count + 2], reply[count + 3], reply[count + 4] = entry[2][1], last, entry[2][4], changes
   end
 end
 return reply

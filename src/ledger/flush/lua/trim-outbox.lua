@@ -13,9 +13,9 @@ if meta.epoch ~= ARGV[2] then return answer() end
 
 local isSameHistory, entry = passesThrough(storedSeq, storedMark)
 if not isSameHistory then
-  redis.call('HDEL', KEY.meta, 'server')
+  redis.call('HDEL', KEY.meta, 'verifiedOn')
 elseif storedSeq > meta.flushed then
-  meta.flushed, meta.flushedMark, meta.flushedBytes = storedSeq, storedMark, entry[2][6] or meta.flushedBytes
+  meta.flushed, meta.flushedMark, meta.flushedBytes = storedSeq, storedMark, entry[2][6]
   redis.call('HSET', KEY.meta, 'flushed', storedSeq, 'flushedMark', storedMark, 'flushedBytes', meta.flushedBytes)
   redis.call('XTRIM', KEY.outbox, 'MINID', (storedSeq + 1) .. '-0')
 end

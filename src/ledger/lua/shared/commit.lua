@@ -16,9 +16,8 @@ end
 -- The entry's number, its slot, and the microsecond and the connection that made it. The slots are a ring in `meta`,
 -- which keeps the latest marks for callers whose entry another process has flushed and trimmed.
 local function markEntry()
-  local slot = ((tonumber(string.match(meta.lastMark, '%.(%d+)%.')) or 0) + 1) % 2048
+  local slot = ((tonumber(string.match(meta.mark, '%.(%d+)%.')) or 0) + 1) % 2048
   meta.mark = meta.seq .. '.' .. slot .. '.' .. microsecondText .. string.sub(ARGV[1], 1, 8)
-  meta.lastMark = meta.mark
   later('HSET', KEY.meta, 'mark', meta.mark)
   later('HSET', KEY.meta, 'mark:' .. slot, meta.mark)
 end
@@ -31,14 +30,11 @@ local function commit()
     item.version = item.version + 1
     item.record = encode(FIELDS.stock, item)
   end
-  -- Nothing is written yet. The caller raises the format, and runs the script again.
-  if neededFormat > meta.format then error(redis.error_reply('NEEDSFORMAT ' .. neededFormat)) end
   -- Counters go along with the changes that moved them, and are not numbered.
   for _, item in ipairs(changedStock) do addChange('stock', item.record) end
   local entry = table.concat(changes, '\n')
   meta.bytes = meta.bytes + #entry
   later('HSET', KEY.meta, 'bytes', meta.bytes)
-  later('HSET', KEY.meta, 'flushedBytes', meta.flushedBytes)
   markEntry()
   writeBooks()
   -- The entry's id is its last change's number, and its first field is the number before its first.

@@ -3,10 +3,10 @@
 
 local meta
 do
-  local values = redis.call('HMGET', KEY.meta, 'server', 'epoch', 'state', 'seq', 'flushed', 'orders', 'items',
+  local values = redis.call('HMGET', KEY.meta, 'verifiedOn', 'epoch', 'state', 'seq', 'flushed', 'orders', 'items',
     'waiting', 'rules', 'heldStatus', 'heldUntil', 'reserved', 'grown', 'format', 'mark', 'flushedMark', 'bytes', 'flushedBytes')
   meta = {
-    server = values[1],
+    verifiedOn = values[1],
     epoch = values[2] or '0',
     -- 'loading', then 'open', then 'closed'.
     state = values[3],
@@ -21,20 +21,15 @@ do
     reserved = tonumber(values[12]) or 0,
     -- The names of the keys that only ever grow, and have been written.
     grown = values[13] or '',
-    format = tonumber(values[14]) or FIRST_FORMAT,
+    format = tonumber(values[14]) or 0,
+    mark = values[15] or '',
+    flushedMark = values[16] or '',
     -- Of all outbox entries so far, and of those that were trimmed.
     bytes = tonumber(values[17]) or 0,
     flushedBytes = tonumber(values[18]) or 0,
-    lastMark = values[15] or '',
   }
-  -- Release 84c760e trims without counting.
-  if meta.seq == meta.flushed then meta.flushedBytes = meta.bytes end
-  -- A mark starts with its entry's number. Release 84c760e moves the numbers on and leaves the marks behind.
-  local function markIfOf(seq, mark)
-    return mark and tonumber(string.match(mark, '^%d+')) == seq and mark or ''
-  end
-  meta.mark, meta.flushedMark = markIfOf(meta.seq, values[15]), markIfOf(meta.flushed, values[16])
 end
+-- Stops a process that was frozen while a later release took over.
 if meta.format > FORMAT then return redis.error_reply('NEWER the sale has a newer format than this release knows') end
 
 -- The replication id changes with every restart and failover. It is nil on a replica.
@@ -64,7 +59,7 @@ local function isWhole()
 end
 
 local function passesFence()
-  if not server or not meta.server then return false end
-  local isVerified = meta.server == server or (isInfoHidden and redis.call('HEXISTS', KEY.meta, server) == 1)
+  if not server or not meta.verifiedOn then return false end
+  local isVerified = meta.verifiedOn == server or (isInfoHidden and redis.call('HEXISTS', KEY.meta, server) == 1)
   return isVerified and isWhole()
 end

@@ -19,16 +19,12 @@ local function decode(fields, record)
   return decoded
 end
 
--- The newest format that any record encoded by this script needs.
-local neededFormat = FIRST_FORMAT
-
 -- Added fields that are empty are left off the end.
 local function encode(fields, decoded)
   local names, values = fields.names, {}
   local last = #names
   while last > fields.width and (decoded[names[last]] or '') == '' do last = last - 1 end
   for at = 1, last do values[at] = decoded[names[at]] or '' end
-  neededFormat = math.max(neededFormat, fields.formats[last])
   return table.concat(values, '\t')
 end
 

@@ -11,15 +11,18 @@
 ]]
 --- @include verify-step
 --- @include history
+--- @include upgrade
 local flushedEpoch, storedSeq = tonumber(ARGV[4]), tonumber(ARGV[5])
 
+if meta.format < FORMAT and isWhole() then upgradeSale(storedSeq, ARGV[6]) end
+
 if isWhole() and tonumber(meta.epoch) >= flushedEpoch and passesThrough(storedSeq, ARGV[6]) then
-  redis.call('HDEL', KEY.meta, 'server')
+  redis.call('HDEL', KEY.meta, 'verifiedOn')
   redis.call('HSET', KEY.meta, 'epoch', ARGV[3], 'chunks', 0)
   return meta.flushed > storedSeq and 'ahead' or 'kept'
 end
 
 redis.call('UNLINK', unpack(KEYS))
 redis.call('HSET', KEY.meta, 'epoch', ARGV[3], 'state', 'loading', 'chunks', 0, 'seq', ARGV[5], 'flushed', ARGV[5],
-  'mark', ARGV[6], 'flushedMark', ARGV[6])
+  'mark', ARGV[6], 'flushedMark', ARGV[6], 'format', FORMAT)
 return 'cleared'

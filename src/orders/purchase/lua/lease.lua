@@ -24,12 +24,12 @@ local isKnown = isSameHistory and sale.version == ARGV[3]
 
 -- A thousand items are too many to decode five times a second, so their fields are matched.
 local COUNTERS = '^[^\t]*\t(%-?%d+)\t(%-?%d+)\t(%-?%d+)\t(%-?%d+)'
-local OWNER = meta.format > FIRST_FORMAT and '^' .. string.rep('[^\t]*\t', FIELDS.stock.width) .. '([^\t]+)'
+local OWNER = '^' .. string.rep('[^\t]*\t', FIELDS.stock.width) .. '([^\t]+)'
 
 local stockRecords, empty, holds = redis.call('HVALS', KEY.stock), {}, {}
 if status == 'live' then
   for _, record in ipairs(stockRecords) do
-    local owner = OWNER and string.match(record, OWNER)
+    local owner = string.match(record, OWNER)
     local total, reserved, sold, waiting = string.match(owner and redis.call('HGET', KEY.stock, owner) or record, COUNTERS)
     local free = total - reserved - sold
     if free <= 0 or (waiting ~= '0' and isLineAhead(stockOf(firstField(record)))) then

@@ -1,0 +1,29 @@
+--- @include meta
+-- Defines upgradeSale, which migrates the keys of a sale of format 1 or 2. It is part of the verify and not of the boot,
+-- because a replica or a snapshot can bring such keys back later.
+
+-- `storedSeq` and `storedMark` are those of MySQL's last flush.
+local function upgradeSale(storedSeq, storedMark)
+  -- Format 1 wrote no marks, and left those of format 2 behind as it moved the numbers on. MySQL's migration fills in the same.
+  local function markOf(seq, mark)
+    local filledIn = seq == 0 and '' or seq .. '.0.0'
+    if not mark or tonumber(string.match(mark, '^%d+')) ~= seq then mark = filledIn end
+    local isUnknown = mark == filledIn or storedMark == filledIn
+    return seq == storedSeq and isUnknown and storedMark or mark
+  end
+
+  meta.flushedMark = markOf(meta.flushed, meta.flushedMark)
+  meta.mark, meta.bytes, meta.flushedBytes = meta.flushedMark, 0, 0
+  local entries = redis.call('XRANGE', KEY.outbox, (meta.flushed + 1) .. '-0', '+')
+  redis.call('UNLINK', KEY.outbox)
+  for _, entry in ipairs(entries) do
+    local id, afterSeq, changes = entry[1], entry[2][1], entry[2][2]
+    meta.mark, meta.bytes = markOf(tonumber(string.match(id, '^%d+')), entry[2][4]), meta.bytes + #changes
+    redis.call('XADD', KEY.outbox, id, afterSeq, changes, 'mark', meta.mark, 'bytes', meta.bytes)
+  end
+  redis.call('HSET', KEY.meta, 'format', FORMAT, 'mark', meta.mark, 'flushedMark', meta.flushedMark,
+    'bytes', meta.bytes, 'flushedBytes', 0)
+  if meta.seq > 0 then redis.call('HSET', KEY.meta, 'mark:' .. string.match(meta.mark, '%.(%d+)%.'), meta.mark) end
+  -- The fence of both formats needs this field, so their scripts refuse from here on.
+  redis.call('HDEL', KEY.meta, 'server')
+end
