@@ -2,6 +2,7 @@ import { type DynamicModule, Module } from '@nestjs/common';
 import { TypeOrmModule } from '@nestjs/typeorm';
 import { DataSource } from 'typeorm';
 import { AuthModule } from './auth/auth.module.js';
+import { Callers } from './auth/callers.js';
 import { BansModule } from './bans/bans.module.js';
 import { Settings } from './config/settings.js';
 import type { Connections } from './connections.js';
@@ -14,6 +15,7 @@ import { ErasureModule } from './erasure/erasure.module.js';
 import { EventsModule } from './events/events.module.js';
 import { ExpiryModule } from './expiry/expiry.module.js';
 import { HealthModule } from './health/health.module.js';
+import { CallerCheck } from './http/caller-check.js';
 import { LoadShedder } from './http/crowd/load-shedder.js';
 import { ProblemFilter } from './http/problems/problem-filter.js';
 import { InboxModule } from './inbox/inbox.module.js';
@@ -53,6 +55,7 @@ function sharedModule(settings: Settings, log: Log, { redis, database }: Connect
     DatabaseMonitor,
     ProblemFilter,
     LoadShedder,
+    { provide: CallerCheck, useClass: Callers },
   ];
   const repositories = TypeOrmModule.forFeature(ENTITIES);
   return {

@@ -7,26 +7,17 @@ import {
   UseGuards,
 } from '@nestjs/common';
 import { ApiBearerAuth } from '@nestjs/swagger';
-import { RATE_LIMITED, RateLimits } from '../abuse/rate-limits.js';
 import type { BuyerCaller } from '../http/caller.js';
+import { CallerCheck } from '../http/caller-check.js';
 import { requestOf } from '../http/request.js';
-import { bearerTokenOf } from './bearer.js';
-import { BuyerTokens } from './buyer-tokens.js';
 import { UNAUTHORIZED } from './token-faults.js';
 
 @Injectable()
 class BuyerGuard implements CanActivate {
-  constructor(
-    private readonly tokens: BuyerTokens,
-    private readonly rateLimits: RateLimits,
-  ) {}
+  constructor(private readonly callers: CallerCheck) {}
 
   async canActivate(context: ExecutionContext): Promise<boolean> {
-    const request = requestOf(context);
-    const buyer = await this.tokens.buyerOf(bearerTokenOf(request));
-    request.caller = buyer;
-    const isRead = request.method === 'GET' || request.method === 'HEAD';
-    if (!isRead && !this.rateLimits.allows(request, buyer.buyerId)) throw RATE_LIMITED;
+    await this.callers.admit(requestOf(context), 'buyer');
     return true;
   }
 }

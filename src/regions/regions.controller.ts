@@ -1,7 +1,6 @@
-import { Controller, Get, Req, Res } from '@nestjs/common';
+import { Controller, Get } from '@nestjs/common';
 import { ApiQuery, ApiTags } from '@nestjs/swagger';
-import type { FastifyReply, FastifyRequest } from 'fastify';
-import { Direct } from '../http/crowd/direct.js';
+import { type CrowdCall, CrowdRoute } from '../http/crowd/crowd-route.js';
 import { UNCACHED } from '../http/server/json-reply.js';
 import { Operation } from '../http/operation.js';
 import { Problem } from '../http/problems/problem.js';
@@ -23,7 +22,7 @@ export class RegionsController {
   constructor(private readonly regions: Regions) {}
 
   @Get()
-  @Direct()
+  @CrowdRoute({ skipsQueue: true })
   @DegreesQuery('lat')
   @DegreesQuery('lng')
   @Operation({
@@ -32,8 +31,8 @@ export class RegionsController {
     reply: schema.pageSchema(schema.object({ id: schema.text })),
     refusals: ['invalid_request'],
   })
-  find(@Req() request: FastifyRequest<{ Querystring: Record<Axis, unknown> }>, @Res() reply: FastifyReply): void {
-    const { query } = request;
+  find({ request, reply }: CrowdCall): void {
+    const query = request.query as Record<Axis, unknown>;
     const lat = degreesOf(query, 'lat');
     const lng = degreesOf(query, 'lng');
     if (lat === undefined || lng === undefined) return refusalOf(query).send(reply);

@@ -1,19 +1,18 @@
 import { Controller, Get, Req, Res } from '@nestjs/common';
 import { ApiTags } from '@nestjs/swagger';
 import type { FastifyReply, FastifyRequest } from 'fastify';
-import { LoadShedder } from '../http/crowd/load-shedder.js';
-import { Direct } from '../http/crowd/direct.js';
+import { type CrowdCall, CrowdRoute } from '../http/crowd/crowd-route.js';
 import { isSlug } from '../http/validation/formats.js';
 import { CacheableReply } from '../http/server/json-reply.js';
 import { Operation } from '../http/operation.js';
 import { limitOf, PageQuery } from '../http/paging.js';
-import { ProblemFilter } from '../http/problems/problem-filter.js';
 import { QueryOf } from '../http/request.js';
 import * as schema from '../http/schemas.js';
 import { LEASE_MS } from '../ledger/sale-script.js';
 import { RedisClock } from '../redis/redis-clock.js';
 import { FreshCache } from '../runtime/fresh-cache.js';
 import { isoTime } from '../runtime/iso-time.js';
+import { andThen, type Soon } from '../runtime/soon.js';
 import type { SaleState } from './sale-state.js';
 import { SALE_SCHEMA, saleView } from './sale-view.js';
 import { NO_SALE, Sales } from './sales.js';
@@ -38,8 +37,6 @@ export class PublicSalesController {
     private readonly sales: Sales,
     private readonly stored: StoredSales,
     private readonly clock: RedisClock,
-    private readonly problems: ProblemFilter,
-    private readonly shedder: LoadShedder,
   ) {}
 
   @Get('time')
@@ -70,25 +67,15 @@ export class PublicSalesController {
     page.send(request, reply);
   }
 
+  /** All who ask together share one reading. */
   @Get('sales/:saleId')
-  @Direct()
+  @CrowdRoute()
   @Operation({ id: 'getSale', summary: 'A sale, up to a second old', reply: SALE_SCHEMA })
-  one(@Req() request: FastifyRequest<{ Params: { saleId: string } }>, @Res() reply: FastifyReply): void {
+  one({ request, reply }: CrowdCall<{ saleId: string }>): Soon<void> {
     const { saleId } = request.params;
     if (!isSlug(saleId)) return NO_SALE.send(reply);
-    this.shedder.enter({
-      arrivedMs: performance.now(),
-      serve: () => this.show(saleId, request, reply),
-      fail: (error) => this.problems.answer(error, reply),
-    });
-  }
-
-  /** All who ask together share one reading, so shedding one would save Redis nothing. */
-  private show(saleId: string, request: FastifyRequest, reply: FastifyReply): void {
-    const send = (shown: Shown): void => (shown.reply ? shown.reply.send(request, reply) : NO_SALE.send(reply));
-    const shown = this.shown.get(saleId, (stale) => this.load(saleId, stale));
-    if (shown instanceof Promise) shown.then(send, (error: unknown) => this.problems.answer(error, reply));
-    else send(shown);
+    const reading = this.shown.get(saleId, (stale) => this.load(saleId, stale));
+    return andThen(reading, (shown) => (shown.reply ? shown.reply.send(request, reply) : NO_SALE.send(reply)));
   }
 
   private async load(saleId: string, stale?: Shown): Promise<Shown> {

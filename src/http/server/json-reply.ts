@@ -17,7 +17,7 @@ export function markReplayed(reply: FastifyReply, isReplay: boolean): void {
   if (isReplay) void reply.header('idempotent-replayed', 'true');
 }
 
-/** For a `@Direct()` route. */
+/** For a crowd route. */
 export function sendJson(reply: FastifyReply, status: keyof typeof HEADS, value: unknown): void {
   HEADS[status].send(reply, bodyOf(value));
 }

@@ -5,10 +5,10 @@ import type { NestFastifyApplication } from '@nestjs/platform-fastify';
 import { fastify, type FastifyInstance, type FastifyReply, type FastifyRequest, type RouteOptions } from 'fastify';
 import type { Settings } from '../../config/settings.js';
 import type { Log } from '../../runtime/log.js';
+import type { DeclaredCrowdRoute } from '../crowd/crowd-route.js';
+import { serveCrowdRoute } from '../crowd/serve-crowd-route.js';
 import { createAdapter } from './adapter.js';
 import { allowOrigins } from './cors.js';
-import { type DirectHandler, type DirectTarget, serveDirectly } from '../crowd/direct.js';
-import { LoadShedder } from '../crowd/load-shedder.js';
 import { answerMalformed } from './malformed-requests.js';
 import { Problem } from '../problems/problem.js';
 import { ProblemFilter } from '../problems/problem-filter.js';
@@ -99,11 +99,10 @@ function boundUploads(instance: FastifyInstance, checkAdmin: (request: FastifyRe
 
 function fitRoute(route: RouteOptions, settings: Settings, app: INestApplicationContext): void {
   if (/^\/v1\/(admin|payment-notifications)\//.test(route.url)) route.bodyLimit = OTHER_BODY_BYTES;
-  const { direct } = (route.config ?? {}) as { direct?: DirectTarget };
+  const { crowd } = (route.config ?? {}) as { crowd?: DeclaredCrowdRoute };
   if (!settings.servesApi && !['/healthz', '/readyz', '/metrics'].includes(route.url)) {
     route.handler = (_request, reply) => Problem.notFound('route on a worker').send(reply);
-  } else if (direct) {
-    const controller = app.get<object, Record<string, DirectHandler>>(direct.controller);
-    serveDirectly(route, controller[direct.method]!.bind(controller), app.get(LoadShedder));
+  } else if (crowd) {
+    serveCrowdRoute(route, crowd, app);
   }
 }

@@ -1,47 +1,28 @@
-import { Controller, Post, Req, Res } from '@nestjs/common';
-import { ApiBearerAuth, ApiBody, ApiTags } from '@nestjs/swagger';
-import type { FastifyReply, FastifyRequest } from 'fastify';
-import { RATE_LIMITED, RateLimits } from '../../abuse/rate-limits.js';
-import { bearerTokenOf } from '../../auth/bearer.js';
-import { BuyerTokens } from '../../auth/buyer-tokens.js';
-import type { BuyerCaller } from '../../http/caller.js';
-import { compileValidator } from '../../http/validation/compiled-validation.js';
-import { Direct } from '../../http/crowd/direct.js';
+import { Controller, Post } from '@nestjs/common';
+import { ApiTags } from '@nestjs/swagger';
+import { type AnswersFailures, type BuyerCall, CrowdRoute } from '../../http/crowd/crowd-route.js';
 import { isSlug } from '../../http/validation/formats.js';
-import { LoadShedder } from '../../http/crowd/load-shedder.js';
 import { Operation } from '../../http/operation.js';
-import { jsonOf, retryKeyOf } from '../../http/request.js';
-import { refuseQuery } from '../../http/server/strict-requests.js';
+import { retryKeyOf } from '../../http/request.js';
 import { ORDER_SCHEMA } from '../../ledger/views.js';
 import { CART_SCHEMA } from '../cart-view.js';
 import { NewCart, NewOrder } from '../order.dto.js';
 import { PURCHASE_REFUSALS, PurchaseReplies } from './purchase-replies.js';
-import { purchaseOf, type PurchaseOutcome } from './purchase.js';
+import { purchaseOf } from './purchase.js';
 import { Purchases } from './purchases.js';
 
-type PurchaseRequest = FastifyRequest<{ Params: { saleId: string } }>;
+type PurchaseCall = BuyerCall<{ saleId: string }, NewOrder | NewCart>;
 
-type Validate = (body: unknown) => NewOrder | NewCart;
-
-const validateOrder = compileValidator(NewOrder);
-const validateCart = compileValidator(NewCart);
-
-/** The routes that take the crowd. */
 @ApiTags('Orders')
 @Controller('v1/sales/:saleId')
-export class PurchaseController {
+export class PurchaseController implements AnswersFailures {
   constructor(
-    private readonly shedder: LoadShedder,
-    private readonly tokens: BuyerTokens,
-    private readonly rateLimits: RateLimits,
     private readonly purchases: Purchases,
     private readonly replies: PurchaseReplies,
   ) {}
 
   @Post('orders')
-  @Direct()
-  @ApiBearerAuth('buyer')
-  @ApiBody({ type: NewOrder })
+  @CrowdRoute({ caller: 'buyer', body: NewOrder })
   @Operation({
     id: 'buy',
     summary: 'Buys, and holds the units until payment',
@@ -50,14 +31,12 @@ export class PurchaseController {
     retryKey: 'optional',
     refusals: PURCHASE_REFUSALS,
   })
-  buy(@Req() request: PurchaseRequest, @Res() reply: FastifyReply): void {
-    this.queue(request, reply, validateOrder);
+  buy(call: PurchaseCall): void {
+    this.purchase(call);
   }
 
   @Post('carts')
-  @Direct()
-  @ApiBearerAuth('buyer')
-  @ApiBody({ type: NewCart })
+  @CrowdRoute({ caller: 'buyer', body: NewCart })
   @Operation({
     id: 'buyCart',
     summary: 'Buys several items, all or none, for one payment',
@@ -66,42 +45,21 @@ export class PurchaseController {
     retryKey: 'optional',
     refusals: [...PURCHASE_REFUSALS, 'invalid_state'],
   })
-  buyCart(@Req() request: PurchaseRequest, @Res() reply: FastifyReply): void {
-    this.queue(request, reply, validateCart);
+  buyCart(call: PurchaseCall): void {
+    this.purchase(call);
   }
 
-  private queue(request: PurchaseRequest, reply: FastifyReply, validate: Validate): void {
-    const open = { saleId: request.params.saleId, reply, arrivedMs: performance.now() };
-    this.shedder.enter({
-      arrivedMs: open.arrivedMs,
-      serve: () => this.replies.send(open, this.identify(request, validate)),
-      fail: (error) => this.replies.fail(open, error),
-    });
+  /** A purchase that fails a check, or is shed, is counted too. */
+  fail({ request, reply, arrivedMs }: PurchaseCall, error: unknown): void {
+    this.replies.fail({ saleId: request.params.saleId, reply, arrivedMs }, error);
   }
 
-  /** Only a key that has to be fetched makes a promise, which would cost as much as a refusal. */
-  private identify(request: PurchaseRequest, validate: Validate): PurchaseOutcome | Promise<PurchaseOutcome> {
-    const buyer = this.tokens.buyerOf(bearerTokenOf(request));
-    return buyer instanceof Promise
-      ? buyer.then((known) => this.buyAs(known, request, validate))
-      : this.buyAs(buyer, request, validate);
-  }
-
-  private buyAs(
-    buyer: BuyerCaller,
-    request: PurchaseRequest,
-    validate: Validate,
-  ): PurchaseOutcome | Promise<PurchaseOutcome> {
-    request.caller = buyer;
-    if (!this.rateLimits.allows(request, buyer.buyerId)) throw RATE_LIMITED;
-    refuseQuery(request);
-    const purchase = purchaseOf(
-      request.params.saleId,
-      buyer,
-      validate(jsonOf(request)),
-      retryKeyOf(request),
-      request.raw.socket,
+  private purchase({ request, reply, arrivedMs, body }: PurchaseCall): void {
+    const { saleId } = request.params;
+    const purchase = purchaseOf(saleId, request.caller, body, retryKeyOf(request), request.raw.socket);
+    this.replies.send(
+      { saleId, reply, arrivedMs },
+      isSlug(saleId) ? this.purchases.buy(purchase) : { kind: 'no_sale' },
     );
-    return isSlug(purchase.saleId) ? this.purchases.buy(purchase) : { kind: 'no_sale' };
   }
 }

@@ -1,11 +1,10 @@
-import { applyDecorators, Controller, Inject, Post, Req, Res } from '@nestjs/common';
+import { applyDecorators, Controller, Inject, Post } from '@nestjs/common';
 import { ApiBody, ApiConsumes, ApiHeaders, ApiTags } from '@nestjs/swagger';
-import type { FastifyReply, FastifyRequest } from 'fastify';
-import { Direct } from '../../http/crowd/direct.js';
+import type { FastifyRequest } from 'fastify';
+import { type CrowdCall, CrowdRoute } from '../../http/crowd/crowd-route.js';
 import { sendJson } from '../../http/server/json-reply.js';
 import { Operation } from '../../http/operation.js';
 import { Problem, type ProblemCode } from '../../http/problems/problem.js';
-import { ProblemFilter } from '../../http/problems/problem-filter.js';
 import { bytesOf } from '../../http/request.js';
 import * as schema from '../../http/schemas.js';
 import { Log } from '../../runtime/log.js';
@@ -37,12 +36,11 @@ export class NotificationsController {
     @Inject(READERS) private readonly readers: Readers,
     private readonly notices: Notices,
     private readonly results: NotificationResults,
-    private readonly problems: ProblemFilter,
     private readonly log: Log,
   ) {}
 
   @Post('stripe')
-  @Direct()
+  @CrowdRoute({ skipsQueue: true })
   @SignedBody('application/json', 'Stripe-Signature')
   @Operation({
     id: 'notifyFromStripe',
@@ -51,12 +49,13 @@ export class NotificationsController {
     reply: schema.object({ received: schema.boolean }),
     refusals: REFUSALS,
   })
-  stripe(@Req() request: FastifyRequest, @Res() reply: FastifyReply): void {
-    void this.take('stripe', request, reply, () => sendJson(reply, 200, { received: true }));
+  async stripe({ request, reply }: CrowdCall): Promise<void> {
+    await this.take('stripe', request);
+    sendJson(reply, 200, { received: true });
   }
 
   @Post('wechat')
-  @Direct()
+  @CrowdRoute({ skipsQueue: true })
   @SignedBody('application/json', 'Wechatpay-Timestamp', 'Wechatpay-Nonce', 'Wechatpay-Signature')
   @Operation({
     id: 'notifyFromWechat',
@@ -65,12 +64,13 @@ export class NotificationsController {
     status: 204,
     refusals: REFUSALS,
   })
-  wechat(@Req() request: FastifyRequest, @Res() reply: FastifyReply): void {
-    void this.take('wechat', request, reply, () => reply.code(204).header('cache-control', 'no-store').send());
+  async wechat({ request, reply }: CrowdCall): Promise<void> {
+    await this.take('wechat', request);
+    void reply.code(204).header('cache-control', 'no-store').send();
   }
 
   @Post('alipay')
-  @Direct()
+  @CrowdRoute({ skipsQueue: true })
   @SignedBody('application/x-www-form-urlencoded')
   @Operation({
     id: 'notifyFromAlipay',
@@ -80,23 +80,18 @@ export class NotificationsController {
     mediaType: 'text/plain',
     refusals: REFUSALS,
   })
-  alipay(@Req() request: FastifyRequest, @Res() reply: FastifyReply): void {
-    void this.take('alipay', request, reply, () => reply.header('cache-control', 'no-store').send('success'));
+  async alipay({ request, reply }: CrowdCall): Promise<void> {
+    await this.take('alipay', request);
+    void reply.header('cache-control', 'no-store').send('success');
   }
 
-  private async take(
-    provider: Provider,
-    request: FastifyRequest,
-    reply: FastifyReply,
-    acknowledge: () => unknown,
-  ): Promise<void> {
+  private async take(provider: Provider, request: FastifyRequest): Promise<void> {
     const read = this.readers[provider];
-    if (!read) return Problem.notFound('route').send(reply);
+    if (!read) throw Problem.notFound('route');
     try {
       const notice = read(bytesOf(request), request.headers);
       await this.notices.take(provider, notice);
       this.results.emit('notified', provider, notice === OTHER ? 'ignored' : 'accepted');
-      acknowledge();
     } catch (error) {
       const result = resultOf(error);
       this.results.emit('notified', provider, result);
@@ -105,7 +100,7 @@ export class NotificationsController {
         const cause = new Unavailable((error as Problem).detail);
         this.log.fault(`a notification from ${provider}`, cause, { requestId: request.id });
       }
-      this.problems.answer(error, reply);
+      throw error;
     }
   }
 }

@@ -1,0 +1,71 @@
+import type { INestApplicationContext } from '@nestjs/common';
+import type { FastifyReply, FastifyRequest, RouteOptions } from 'fastify';
+import { andThen, type Soon } from '../../runtime/soon.js';
+import { CallerCheck } from '../caller-check.js';
+import { ProblemFilter } from '../problems/problem-filter.js';
+import { jsonOf } from '../request.js';
+import { MAX_FIELD_VALUES } from '../server/json-bounds.js';
+import type { RequestWithBody } from '../server/small-bodies.js';
+import { refuseQuery } from '../server/strict-requests.js';
+import { mayHaveLargeBody } from '../server/uploads.js';
+import type { AnswersFailures, CrowdCall, DeclaredCrowdRoute } from './crowd-route.js';
+import { LoadShedder } from './load-shedder.js';
+
+type Call = CrowdCall<unknown, unknown>;
+type Handler = (request: FastifyRequest, reply: FastifyReply) => void;
+
+const PLAIN_JSON = /^application\/json(; ?charset=utf-8)?$/i;
+
+/** The way of every crowd route: the queue, the token, the rate limit, the query, the body, and then its method. */
+export function serveCrowdRoute(
+  route: RouteOptions,
+  { controller, method, caller, validate, skipsQueue }: DeclaredCrowdRoute,
+  app: INestApplicationContext,
+): void {
+  const [shedder, callers, problems] = [app.get(LoadShedder), app.get(CallerCheck), app.get(ProblemFilter)];
+  const instance = app.get<object, Record<string, (call: Call) => Soon<void>> & Partial<AnswersFailures>>(controller);
+  const answer = instance[method]!.bind(instance);
+
+  const readAndAnswer = (call: Call): Soon<void> => {
+    if (caller) refuseQuery(call.request);
+    if (validate) call.body = validate(jsonOf(call.request, MAX_FIELD_VALUES));
+    return answer(call);
+  };
+
+  const handler: Handler = (request, reply) => {
+    const call: Call = { request, reply, arrivedMs: performance.now(), body: undefined };
+    const fail = (error: unknown): void => {
+      if (instance.fail) instance.fail(call, error);
+      else problems.answer(error, reply);
+    };
+    const serve = (): void => {
+      try {
+        const working = andThen(caller && callers.admit(request, caller), () => readAndAnswer(call));
+        if (working instanceof Promise) working.catch(fail);
+      } catch (error) {
+        fail(error);
+      }
+    };
+    // A reply gets the socket once those before it are sent. So this client does not wait for its replies.
+    if (reply.raw.socket === null) shedder.holdBack(request.raw.socket);
+    if (skipsQueue) serve();
+    else shedder.enter({ arrivedMs: call.arrivedMs, serve, fail });
+  };
+
+  route.handler = handler;
+  if (route.method === 'POST') route.preParsing = takeSmallBody(handler);
+}
+
+/** The usual request is served from here. Any other goes on to Fastify's own reader, and from there to the handler. */
+function takeSmallBody(handler: Handler): RouteOptions['preParsing'] {
+  return (request, reply, _body, done) => {
+    const raw = request.raw as RequestWithBody;
+    const isUsual =
+      raw.isBodyToCome && !mayHaveLargeBody(request) && PLAIN_JSON.test(raw.headers['content-type'] ?? '');
+    if (!isUsual) return done();
+    raw.takeBody((bytes) => {
+      request.body = bytes;
+      handler(request, reply);
+    });
+  };
+}
