@@ -3,7 +3,7 @@
 // test/embedded, the load scenarios and the chaos suite run `dist` itself.
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { copyFileSync, readFileSync } from 'node:fs';
+import { copyFileSync, readFileSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { pathToFileURL } from 'node:url';
@@ -17,6 +17,7 @@ const WARM_UP_TIMEOUT_MS = 120_000;
 
 // Optional packages of the libraries, which the service does not use.
 const NOT_INSTALLED = [
+  'class-transformer/storage',
   '@fastify/multipart',
   '@fastify/view',
   '@nestjs/microservices',
@@ -38,7 +39,17 @@ const keepLocations = {
   },
 };
 
-/** Gives the file to run in place of `dist/src/cli/main.js`. */
+// These two would load a second TypeORM and class-validator, file by file, with a `require` of their own.
+const useBundledRequire = {
+  name: 'use-bundled-require',
+  setup(bundler) {
+    bundler.onLoad({ filter: /@nestjs\/.*\/(typeorm-compat|type-helpers\.utils)\.js$/ }, ({ path }) => ({
+      contents: readFileSync(path, 'utf8').replace('const require = createRequire(import.meta.url);', ''),
+    }));
+  },
+};
+
+/** Gives a folder with `main.cjs`, to run in place of `dist/src/cli/main.js`, and `openapi.json`. */
 export async function bundleService(schema) {
   const inputs = [
     ROOT,
@@ -46,15 +57,14 @@ export async function bundleService(schema) {
     ...[import.meta.filename, MAIN, join(ROOT, 'package-lock.json')].map((file) => readFileSync(file)),
     ...['dist/src', 'dist/migrations'].flatMap((folder) => scriptsUnder(join(ROOT, folder))),
   ];
-  const folder = await cachedFolder('service', inputs, async (dir) => {
+  return cachedFolder('service', inputs, async (dir) => {
     await joinInto(join(dir, 'service.cjs'));
     copyFileSync(MAIN, join(dir, 'main.cjs'));
-    await withScratchDatabase(async (connection, url, name) => {
+    await withScratchDatabase(async (connection, url) => {
       await connection.query(readFileSync(schema, 'utf8'));
-      await warmUp(dir, { DATABASE_URL: url, REDIS_PREFIX: name });
+      await warmUp(dir, url);
     });
   });
-  return join(folder, 'main.cjs');
 }
 
 function joinInto(outfile) {
@@ -75,29 +85,42 @@ function joinInto(outfile) {
     external: ['swagger-ui-dist', 'msgpackr-extract', ...NOT_INSTALLED],
     banner: { js: '(function (require, __dirname, __filename) {' },
     footer: { js: '})' },
-    plugins: [keepLocations],
+    plugins: [keepLocations, useBundledRequire],
   });
 }
 
-/** Starts the service once, so that the code cache holds all that a start needs. If that fails, the tests will say why. */
-async function warmUp(dir, env) {
-  const service = spawn(process.execPath, ['main.cjs', 'serve'], {
+/**
+ * Starts the demo once, on a Redis of its own, so that the code cache holds all that a start needs.
+ * It also saves the OpenAPI document, which is slow to build.
+ */
+async function warmUp(dir, databaseUrl) {
+  const service = spawn(process.execPath, ['main.cjs', 'serve', '--demo'], {
     cwd: dir,
     stdio: ['ignore', 'ignore', 'pipe'],
     timeout: WARM_UP_TIMEOUT_MS,
-    env: {
-      ...env,
-      SAVE_CODE_CACHE: '1',
-      PORT: '0',
-      REDIS_URL: process.env.TEST_REDIS_URL,
-      ADMIN_TOKEN: 'admin-token-of-the-warm-up-0123456789',
-      JWT_SECRET: 'jwt-secret-of-the-warm-up-0123456789',
-    },
+    env: { ...inheritedSettings(), SAVE_CODE_CACHE: '1', PORT: '0', DATABASE_URL: databaseUrl },
   });
-  createInterface(service.stderr).on('line', (line) => {
-    if (!line.includes('"msg":"listening"')) return;
-    const stop = () => service.kill();
-    fetch(`${JSON.parse(line).url}/openapi.json`, { headers: { connection: 'close' } }).then(stop, stop);
+  const closed = once(service, 'close');
+  let log = '';
+  const url = await new Promise((resolve, reject) => {
+    createInterface(service.stderr).on('line', (line) => {
+      log += `${line}\n`;
+      if (line.includes('"msg":"listening"')) resolve(JSON.parse(line).url);
+    });
+    void closed.then(() => reject(new Error(`The service exited at start:\n${log}`)));
   });
-  await once(service, 'close');
+  try {
+    const reply = await fetch(`${url}/openapi.json`, { headers: { connection: 'close' } });
+    if (!reply.ok) throw new Error(`The service gave no OpenAPI document:\n${log}`);
+    writeFileSync(join(dir, 'openapi.json'), await reply.text());
+  } finally {
+    service.kill();
+    await closed;
+  }
+}
+
+function inheritedSettings() {
+  return Object.fromEntries(
+    Object.entries(process.env).filter(([name]) => /^(PATH$|HOME$|XDG_|FLASHSALE_)/.test(name)),
+  );
 }

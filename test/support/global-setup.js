@@ -9,7 +9,9 @@ export default async function prepareRun({ rootDir }) {
   execFileSync(process.execPath, [join(rootDir, 'scripts/ready.js')], { stdio: 'inherit' });
   if (!process.env.TEST_REDIS_URL || !process.env.TEST_DATABASE_URL) await startSharedServers(rootDir);
   process.env.TEST_SCHEMA = await dumpSchema();
-  process.env.TEST_SERVICE_BUNDLE = await bundleService(process.env.TEST_SCHEMA);
+  const bundle = await bundleService(process.env.TEST_SCHEMA);
+  process.env.TEST_SERVICE_BUNDLE = join(bundle, 'main.cjs');
+  process.env.TEST_OPENAPI = join(bundle, 'openapi.json');
 }
 
 async function startSharedServers(rootDir) {

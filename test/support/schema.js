@@ -30,7 +30,7 @@ export async function withScratchDatabase(work) {
   url.pathname = name;
   await connection.query(`CREATE DATABASE ${name}; USE ${name}`);
   try {
-    return await work(connection, url.href, name);
+    return await work(connection, url.href);
   } finally {
     await connection.query(`DROP DATABASE ${name}`).finally(() => connection.end());
   }

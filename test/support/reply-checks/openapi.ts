@@ -1,3 +1,4 @@
+import { readFileSync } from 'node:fs';
 import { Ajv, type ValidateFunction } from 'ajv';
 import { fullFormats } from 'ajv-formats/dist/formats.js';
 import { releaseUrls } from '../release.js';
@@ -65,7 +66,10 @@ function closed(schema: unknown): any {
 }
 
 const fetched = new Map<string, Promise<Contract | undefined>>();
-const latest: { current?: Contract; release?: Contract } = {};
+const saved = process.env.TEST_OPENAPI;
+const latest: { current?: Contract; release?: Contract } = {
+  current: saved ? new Contract(JSON.parse(readFileSync(saved, 'utf8'))) : undefined,
+};
 
 /** Undefined from a worker, and from an instance that has been stopped since it replied. */
 function contractAt(baseUrl: string): Promise<Contract | undefined> {
@@ -82,7 +86,7 @@ function contractAt(baseUrl: string): Promise<Contract | undefined> {
   return fetched.get(baseUrl)!;
 }
 
-/** Holds a reply against the document. A test file fetches it once, and again for a route that only some instances have. */
+/** Holds a reply against the document. An instance is asked for its own only if the demo's lacks the route. */
 export default async function checkReply(reply: Reply): Promise<void> {
   if (!API_PATH.test(reply.path) || reply.method === 'HEAD' || reply.method === 'OPTIONS') return;
   const build = releaseUrls.has(reply.baseUrl) ? 'release' : 'current';
