@@ -104,7 +104,7 @@ describe('captcha', () => {
     ]);
   });
 
-  it("blames the buyer only for the provider's no", async () => {
+  it('blames the buyer only for a fault of their response, and warns of the rest without flooding the log', async () => {
     const outcomeWith = async (handle: LocalServer['handle']) => {
       provider.handle = handle;
       return (await room.tryJoin(sale, 'bob', { solution: 'a', on })).body.code;
@@ -112,10 +112,23 @@ describe('captcha', () => {
     const failing = (code: string) => verdict({ success: false, 'error-codes': [code] });
 
     expect(await outcomeWith(failing('invalid-input-response'))).toBe('challenge_failed');
-    for (const handle of [failing('invalid-input-secret'), verdict({ success: 'yes' }), answering(500), down, silent]) {
+    expect(await outcomeWith(verdict({ success: true, score: 0 }))).toBe('challenge_failed');
+    const handles = [
+      ...['invalid-input-secret', 'invalid-sitekey', 'bad-request'].map(failing),
+      verdict({ success: true, 'error-codes': ['Over free quota.'] }),
+      verdict({ success: 'yes' }),
+      answering(429),
+      answering(500),
+      down,
+      silent,
+    ];
+    for (const handle of handles) {
       expect(await outcomeWith(handle)).toBe('unavailable');
     }
-    await until(() => JSON.stringify(on.logs).includes('checking a captcha'));
+    const warnings = () => on.logs.filter(({ msg }) => msg === 'checking a captcha failed');
+    await until(() => warnings().length > 0);
+    expect(warnings()[0]).toMatchObject({ level: 'warn', cause: expect.stringContaining('invalid-input-secret') });
+    expect(warnings().length).toBeLessThan(handles.length);
     expect(JSON.stringify(on.logs)).not.toContain(CAPTCHA_SECRET);
   });
 });

@@ -2,20 +2,15 @@ import { hash } from 'node:crypto';
 import { Injectable } from '@nestjs/common';
 import { type CaptchaSettings, Settings } from '../../config/settings.js';
 import { Log } from '../../runtime/log.js';
+import { Unavailable } from '../../runtime/unavailable.js';
 import { Problem } from '../../http/problems/problem.js';
 import { type Holder, nameOf } from '../holder.js';
+import { passes, type Verdict } from './captcha-verdict.js';
 
 const TIMEOUT_MS = 3000;
 const MAX_RUNNING = 1000;
-// Not the buyer's fault.
-const OUR_FAULT = /secret|internal-error/;
 
 const NO_VERDICT = Problem.unavailable('The captcha could not be checked.');
-
-interface Verdict {
-  success?: unknown;
-  'error-codes'?: string[];
-}
 
 /** Turnstile, hCaptcha and reCAPTCHA share one form. */
 @Injectable()
@@ -33,13 +28,12 @@ export class Captcha {
 
   async isSolved(holder: Holder, response: string): Promise<boolean> {
     const { provider } = this;
-    if (this.running >= MAX_RUNNING) throw NO_VERDICT;
+    if (this.running >= MAX_RUNNING) throw this.noVerdict(`${MAX_RUNNING} checks are waiting for the provider`);
     this.running++;
     try {
       return await verify(provider, holder, response);
     } catch (error) {
-      this.log.fault('checking a captcha', error);
-      throw NO_VERDICT;
+      throw this.noVerdict((error as Error).message);
     } finally {
       this.running--;
     }
@@ -47,8 +41,12 @@ export class Captcha {
 
   private get provider(): CaptchaSettings {
     if (this.settings.captcha) return this.settings.captcha;
-    this.log.fault('checking a captcha', new Error('a sale asks for one, and CAPTCHA_VERIFY_URL is not set here'));
-    throw NO_VERDICT;
+    throw this.noVerdict('a sale asks for one, and CAPTCHA_VERIFY_URL is not set here');
+  }
+
+  private noVerdict(cause: string): Problem {
+    this.log.fault('checking a captcha', new Unavailable(cause));
+    return NO_VERDICT;
   }
 }
 
@@ -65,11 +63,9 @@ async function verify(
     redirect: 'error',
     signal: AbortSignal.timeout(TIMEOUT_MS),
   });
-  const { success, 'error-codes': codes = [] } = (await reply.json()) as Verdict;
-  if (reply.status >= 500 || typeof success !== 'boolean' || codes.some((code) => OUR_FAULT.test(code))) {
-    throw new Error(`the provider answered ${reply.status} ${codes.join()}`);
-  }
-  return success;
+  // A proxy's page of HTML is judged by its status, and stays out of the log.
+  const verdict = (await reply.json().catch(() => null)) as Verdict | null;
+  return passes(verifyUrl, reply.status, verdict ?? {});
 }
 
 function uuidOf(text: string): string {
