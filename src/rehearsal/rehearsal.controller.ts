@@ -15,7 +15,7 @@ import { Crowd, type CrowdSize, USUAL_CROWD } from './crowd.js';
 import { GATHERING_SECONDS, testCopyOf } from './test-copy.js';
 
 class NewRehearsal {
-  @SlugField({ optional: true, description: "The copy's id. Default: a new one." })
+  @SlugField({ optional: true, description: "The copy's id. Default: one that cannot be guessed." })
   id?: string;
 
   @TimeField({ optional: true, description: `Default: now, or with a room or a draw in ${GATHERING_SECONDS} seconds.` })
@@ -43,7 +43,8 @@ export class RehearsalController {
   @Post('rehearsals')
   @Operation({
     id: 'rehearseSale',
-    summary: 'Copies a sale as an unlisted test, with its full stock and its times moved',
+    summary: 'Copies a sale as a test, with its full stock and its times moved',
+    description: 'The copy is unlisted. Under an `id` that you choose, the copy of a hidden sale is hidden too.',
     status: 201,
     reply: SALE_SCHEMA,
     refusals: ['already_exists', 'invalid_state'],
@@ -53,7 +54,7 @@ export class RehearsalController {
     @JsonBody(NewRehearsal, { required: false }) { id, startsAt }: NewRehearsal,
     @Res({ passthrough: true }) reply: FastifyReply,
   ): Promise<SaleView> {
-    const { sale, items } = testCopyOf(await this.sales.get(saleId), startsAt);
+    const { sale, items } = testCopyOf(await this.sales.get(saleId), { id, startsAt });
     if (sale.endsAt <= sale.startsAt) throw Problem.invalidField('startsAt', 'must be before endsAt', 'before_end');
     const state = await this.editor.open(id, sale, items);
     void reply.header('location', `/v1/admin/sales/${state.id}`);
@@ -75,7 +76,6 @@ export class RehearsalController {
     const state = await this.sales.get(saleId);
     if (!state.sale.test) throw new Problem('invalid_state', 'A crowd can be sent only into a test sale.');
     if (hasEnded(state.sale, state.nowMs)) throw new Problem('invalid_state', 'The sale has ended.');
-    if (state.sale.visibility === 'hidden') throw new Problem('invalid_state', 'No buyer can see a hidden sale.');
     const size = { ...USUAL_CROWD, ...request };
     await this.crowd.send(state, size);
     return size;

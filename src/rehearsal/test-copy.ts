@@ -6,8 +6,11 @@ import type { Item, SaleState } from '../sales/sale-state.js';
 // Time for a crowd to gather in a room, or to enter a draw.
 export const GATHERING_SECONDS = 15;
 
-/** The sale as it was before anyone bought, as an unlisted test whose times are all moved by the same span. */
-export function testCopyOf({ sale, items, nowMs }: SaleState, startsAt?: string): { sale: SaleRecord; items: Item[] } {
+/** The sale as it was before anyone bought, as a test whose times are all moved by the same span. */
+export function testCopyOf(
+  { sale, items, nowMs }: SaleState,
+  { id, startsAt }: { id?: string; startsAt?: string },
+): { sale: SaleRecord; items: Item[] } {
   const gathers = sale.room !== null || sale.line === 'draw';
   const startMs = timeMs(startsAt) ?? nowMs + (gathers ? GATHERING_SECONDS * 1000 : 0);
   const moved = (atMs: number): number => Math.min(atMs + startMs - sale.startsAt, LAST_TIME_MS);
@@ -15,7 +18,8 @@ export function testCopyOf({ sale, items, nowMs }: SaleState, startsAt?: string)
     sale: {
       ...sale,
       test: true,
-      visibility: 'unlisted',
+      // A customer can guess an id such as `dry-run`.
+      visibility: id !== undefined && sale.visibility === 'hidden' ? 'hidden' : 'unlisted',
       version: 1,
       createdAt: nowMs,
       seed: newSeed(),

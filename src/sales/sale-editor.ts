@@ -1,9 +1,9 @@
+import { randomBytes } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { isDeepStrictEqual } from 'node:util';
 import { Injectable } from '@nestjs/common';
 import { Settings } from '../config/settings.js';
 import { Problem } from '../http/problems/problem.js';
-import { Ids } from '../ids/ids.js';
 import { Ledger } from '../ledger/ledger.js';
 import { ITEM, SALE, type SaleRecord, STOCK } from '../ledger/records/records.js';
 import { LEASE_MS, saleScript } from '../ledger/sale-script.js';
@@ -48,7 +48,6 @@ export class SaleEditor {
     private readonly ledger: Ledger,
     private readonly sales: Sales,
     private readonly stored: StoredSales,
-    private readonly ids: Ids,
     private readonly clock: RedisClock,
     private readonly regions: RegionUse,
     private readonly settings: Settings,
@@ -63,7 +62,8 @@ export class SaleEditor {
 
   /** For a definition that keeps the rules already. */
   async open(wantedId: string | undefined, sale: SaleRecord, items: Item[]): Promise<SaleState> {
-    const id = wantedId ?? `sale-${BigInt(this.ids.next()).toString(36)}`;
+    // Whoever knows the id of an unlisted sale can buy in it.
+    const id = wantedId ?? `sale-${randomBytes(12).toString('hex')}`;
     const rows = [
       { tag: SALE.name, record: SALE.encode(sale) },
       ...items.map((item) => ({ tag: ITEM.name, record: ITEM.encode(item) })),

@@ -72,6 +72,17 @@ describe('a test sale', () => {
     expect(outcomeOf(await tryRehearse(sale, { id }))).toBe('already_exists');
   });
 
+  it.concurrent('shows a hidden sale only under an id that cannot be guessed', async () => {
+    const sale = await shop.openSale({ visibility: 'hidden' });
+    const [chosen, generated] = [await rehearse(sale, { id: unique('dry-run') }), await rehearse(sale)];
+
+    expect(generated).toMatchObject({ visibility: 'unlisted', id: expect.stringMatching(/^sale-[\da-f]{24}$/) });
+    await shop.buy(generated);
+    expect(chosen.visibility).toBe('hidden');
+    expect(outcomeOf(await shop.anonymous.get(`/v1/sales/${chosen.id}`))).toBe('not_found');
+    expect(outcomeOf(await shop.buyer('alice').post(`/v1/sales/${chosen.id}/orders`, { sku: SKU }))).toBe('not_found');
+  });
+
   it.concurrent('takes a crowd that meets its rules, and is deleted under it', async () => {
     await bodyOf(putRegion('town', polygon(square(10, 10, 1))));
     const access = [{ code: 'FANCLUB27' }, { claim: 'tier', values: ['gold'] }];
@@ -101,15 +112,11 @@ describe('a test sale', () => {
     await bodyOf(shop.admin.delete(pathOf(clock)));
   });
 
-  it.concurrent('is the only kind that takes a crowd, while buyers can see it', async () => {
-    const [real, hidden, ended] = await Promise.all([
-      shop.openSale(),
-      shop.openSale({ test: true, visibility: 'hidden' }),
-      shop.openSale({ test: true, startsAt: inSeconds(-60) }),
-    ]);
+  it.concurrent('is the only kind that takes a crowd, until it ends', async () => {
+    const [real, ended] = await Promise.all([shop.openSale(), shop.openSale({ test: true, startsAt: inSeconds(-60) })]);
     await shop.control(ended, 'end');
 
-    for (const sale of [real, hidden, ended]) expect(outcomeOf(await sendCrowd(sale))).toBe('invalid_state');
+    for (const sale of [real, ended]) expect(outcomeOf(await sendCrowd(sale))).toBe('invalid_state');
     expect(outcomeOf(await shop.anonymous.post(`/v1/demo/sales/${real.id}/crowd`))).toBe('not_found');
     expect(await invalidFields(sendCrowd(ended, { buyers: 10_001, seconds: 0 }))).toEqual(['buyers', 'seconds']);
   });

@@ -77,7 +77,7 @@ describeInChromium('the jobs around a sale, in Chromium', () => {
   });
 
   it('rehearses once though the reply is lost, sends a crowd, refunds test money, and deletes it all', async () => {
-    const sale = await shop.openSale({ stock: 100 });
+    const sale = await shop.openSale({ stock: 100, visibility: 'hidden' });
     const { page } = await signIn(`/sales/${sale.id}`);
     const dialog = page.getByRole('dialog');
     await chooseFromMenu(page, 'Rehearse this sale');
@@ -88,6 +88,7 @@ describeInChromium('the jobs around a sale, in Chromium', () => {
     await submit(page, 'Make a test copy');
     const [copy, ...others] = await shop.admin.list('/v1/admin/sales?test=true');
     expect(others).toEqual([]);
+    expect(copy.id).toMatch(/^test-[\da-f]{24}$/);
 
     await openDialog(button(page, 'Send a crowd'));
     await fill(dialog, { Buyers: '20', 'Seconds in which they come': '1' });

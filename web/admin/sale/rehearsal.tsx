@@ -16,18 +16,19 @@ import { Loaded } from '../parts/states.js';
 const USUAL_CROWD: Record<'buyers' | 'seconds', Count> = { buyers: 1200, seconds: 25 };
 const MAX_CROWD = { buyers: 10_000, seconds: 600 };
 
-/** The id is random, so only an earlier try whose reply was lost can have taken it. */
-function rehearse(sale: Sale, body: { id: string; startsAt?: string }): Promise<Sale> {
-  return request<Sale>('POST', path`/sales/${sale.id}/rehearsals`, { body }).catch((error: unknown) => {
-    if (error instanceof Refusal && error.code === 'already_exists')
-      return request<Sale>('GET', path`/sales/${body.id}`);
-    throw error;
+async function rehearse(sale: Sale, body: { id: string; startsAt?: string }): Promise<void> {
+  await request('POST', path`/sales/${sale.id}/rehearsals`, { body }).catch((error: unknown) => {
+    // The id is random, so only an earlier try whose reply was lost can have taken it.
+    if (!(error instanceof Refusal && error.code === 'already_exists')) throw error;
   });
+  // The service cannot know that this id is as hard to guess as its own, and so keeps the copy hidden.
+  if (sale.visibility === 'hidden')
+    await request('PATCH', path`/sales/${body.id}`, { body: { visibility: 'unlisted' } });
 }
 
 export function RehearsalForm({ sale }: { sale: Sale }) {
   const [, navigate] = useLocation();
-  const [id] = useState(() => `test-${randomId(4)}`);
+  const [id] = useState(() => `test-${randomId(12)}`);
   const form = useForm({ initialValues: { startsAt: '' } });
   const gathers = sale.room !== null || sale.line === 'draw';
   return (
