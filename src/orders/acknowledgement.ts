@@ -22,7 +22,7 @@ export class Acknowledgement {
     return !this.needsMysql || this.monitor.isUp;
   }
 
-  async due(answer: Answer, changes?: string): Promise<void> {
-    if (this.needsMysql) await this.ledger.untilStored(answer, changes);
+  async due(answer: Answer): Promise<void> {
+    if (this.needsMysql) await this.ledger.untilStored(answer);
   }
 }

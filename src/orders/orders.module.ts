@@ -13,7 +13,6 @@ import { OrderChanges } from './order-changes.js';
 import { OrderFinder } from './order-finder.js';
 import { OrderLists } from './order-lists.js';
 import { OrdersController } from './orders.controller.js';
-import { PurchaseBatches } from './purchase/purchase-batches.js';
 import { PurchaseReplies } from './purchase/purchase-replies.js';
 import { PurchaseController } from './purchase/purchase.controller.js';
 import { Purchases } from './purchase/purchases.js';
@@ -37,7 +36,6 @@ import { UnflushedSales } from './unflushed-sales.js';
     Gate,
     Screening,
     Acknowledgement,
-    PurchaseBatches,
     Purchases,
     PurchaseReplies,
     UnflushedSales,

@@ -1,10 +1,10 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import { Injectable } from '@nestjs/common';
 import { DatabaseMonitor } from '../database/database-monitor.js';
 import { Ids } from '../ids/ids.js';
 import { OpenSales } from '../ledger/open-sales.js';
 import { SaleStore } from '../ledger/sale-store.js';
 import { RedisConnection } from '../redis/redis-connection.js';
+import { SingleFlight } from '../runtime/single-flight.js';
 
 const KEEP_SURVEY_MS = 60_000;
 // More are left of a burst or an outage, and a new survey costs less than searching them again and again.
@@ -23,7 +23,7 @@ interface Survey {
 @Injectable()
 export class UnflushedSales {
   private last?: Survey;
-  private next?: Promise<Survey>;
+  private readonly surveys = new SingleFlight<Survey>();
   private nextAtMs = 0;
 
   constructor(
@@ -36,11 +36,7 @@ export class UnflushedSales {
 
   /** From a survey that begins after this call. */
   async now(): Promise<string[]> {
-    this.next ??= sleep(Math.max(0, this.nextAtMs - performance.now())).then(() => {
-      this.next = undefined;
-      return this.survey();
-    });
-    return (await this.next).saleIds;
+    return (await this.surveys.runNext('', () => this.survey(), this.nextAtMs - performance.now())).saleIds;
   }
 
   /** From the last survey. Undefined if this order may have been made since, in a sale that is not among the busiest. */

@@ -6,12 +6,22 @@ const MAX_UNANSWERED = 16_384;
 
 const TOO_MANY = new Unavailable('too many requests are waiting');
 
-/** Gives an output for each input, in order. If it stops short, after one at least, the rest come again. */
-type Work<Input, Output> = (inputs: Input[], key: string) => Promise<Output[]>;
+/**
+ * Gives an output for each input, in order. If it stops short, after one at least, the rest come again.
+ * An output may be a promise, such as one that waits for MySQL. The next batch does not wait for it.
+ */
+type Work<Input, Output> = (inputs: Input[], key: string) => Promise<(Output | Promise<Output>)[]>;
+
+interface Options<Input> {
+  /** How much of `maxSize` an input takes. Default 1. */
+  sizeOf?: (input: Input) => number;
+  /** Says when the calls that have gathered go on. Default: at the end of this turn of the event loop. */
+  schedule?: (dispatch: () => void) => void;
+}
 
 interface Call<Input, Output> {
   input: Input;
-  resolve: (output: Output) => void;
+  resolve: (output: Output | Promise<Output>) => void;
   reject: (error: unknown) => void;
 }
 
@@ -29,6 +39,7 @@ export class Batcher<Input, Output> {
   constructor(
     private readonly maxSize: number,
     private readonly work: Work<Input, Output>,
+    private readonly options: Options<Input> = {},
   ) {}
 
   add(input: Input, key = ''): Promise<Output> {
@@ -43,7 +54,8 @@ export class Batcher<Input, Output> {
   private schedule(key: string, queue: Queue<Input, Output>): void {
     if (queue.isScheduled) return;
     queue.isScheduled = true;
-    setImmediate(() => {
+    const { schedule = setImmediate } = this.options;
+    schedule(() => {
       queue.isScheduled = false;
       while (queue.waiting.length > 0 && queue.running < BATCHES_AT_ONCE) void this.runNext(key, queue);
       if (queue.running === 0) this.queues.delete(key);
@@ -51,7 +63,7 @@ export class Batcher<Input, Output> {
   }
 
   private async runNext(key: string, queue: Queue<Input, Output>): Promise<void> {
-    const batch = queue.waiting.splice(0, this.maxSize);
+    const batch = this.takeBatch(queue);
     const inputs = batch.map(({ input }) => input);
     queue.running++;
     try {
@@ -67,5 +79,13 @@ export class Batcher<Input, Output> {
     }
     queue.running--;
     this.schedule(key, queue);
+  }
+
+  private takeBatch({ waiting }: Queue<Input, Output>): Call<Input, Output>[] {
+    let count = 0;
+    for (let size = 0; count < waiting.length && size < this.maxSize; count++) {
+      size += this.options.sizeOf?.(waiting[count]!.input) ?? 1;
+    }
+    return waiting.splice(0, count);
   }
 }

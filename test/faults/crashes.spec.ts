@@ -17,6 +17,7 @@ import { holdFlushes, rejectOrdersOf, retried, sortedIds, storedIds, untilStored
 
 // They start together on an empty database.
 const shop = useShop({
+  emptyDatabase: true,
   ownRedis: true,
   instances: [{ role: 'api' }, { role: 'worker' }, { role: 'worker' }],
   env: { ORDER_ACK: 'redis' },

@@ -1,4 +1,3 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import { Injectable } from '@nestjs/common';
 import { LRUCache } from 'lru-cache';
 import { splitRecords } from '../../ledger/records/changes.js';
@@ -28,7 +27,6 @@ export class Gate {
   /** Apart, so that requests for made-up ids cannot push out the winners of a real sale. */
   private readonly absences = new LRUCache<string, Lease>({ max: MAX_LEASES });
   private readonly renewals = new SingleFlight<Lease>();
-  private readonly upcoming = new Map<string, Promise<Lease>>();
 
   constructor(
     private readonly ledger: Ledger,
@@ -48,27 +46,12 @@ export class Gate {
 
   /** If Redis was slow, the new lease can be over when it comes. */
   renew(saleId: string): Promise<Lease> {
-    return this.renewals.run(saleId, async () => {
-      const askedAtMs = performance.now();
-      const old = this.leases.peek(saleId);
-      const known = [
-        old?.epoch ?? '',
-        old?.definition?.sale.version ?? '',
-        old?.winnerGroups ?? 0,
-        old?.definition?.isSelective ? 1 : '',
-        old?.mark ?? '',
-      ];
-      const answer = await this.ledger.run(saleId, LEASE, known);
-      const lease = answer ? renewed(answer, askedAtMs, old) : await this.leaseOutsideRedis(saleId, askedAtMs);
-      (lease.definition ? this.leases : this.absences).set(saleId, lease);
-      (lease.definition ? this.absences : this.leases).delete(saleId);
-      return lease;
-    });
+    return this.renewals.run(saleId, () => this.fetchLease(saleId));
   }
 
   /** A renewal that begins after this call. All who call within a moment share it. */
   renewSoon(saleId: string): Promise<Lease> {
-    return this.upcoming.get(saleId) ?? this.gather(saleId);
+    return this.renewals.runNext(saleId, () => this.fetchLease(saleId), MIN_RENEWAL_GAP_MS);
   }
 
   /** The buyer's next request should hear of their limit, also before a renewal has brought their name. */
@@ -90,15 +73,21 @@ export class Gate {
     if (lease && lease.soldOut.size > 0) lease.untilMs = 0;
   }
 
-  private gather(saleId: string): Promise<Lease> {
-    const renewal = sleep(MIN_RENEWAL_GAP_MS).then(async () => {
-      this.upcoming.delete(saleId);
-      // One that is running may have begun before the last of them came.
-      if (this.renewals.has(saleId)) await this.renew(saleId);
-      return this.renew(saleId);
-    });
-    this.upcoming.set(saleId, renewal);
-    return renewal;
+  private async fetchLease(saleId: string): Promise<Lease> {
+    const askedAtMs = performance.now();
+    const old = this.leases.peek(saleId);
+    const known = [
+      old?.epoch ?? '',
+      old?.definition?.sale.version ?? '',
+      old?.winnerGroups ?? 0,
+      old?.definition?.isSelective ? 1 : '',
+      old?.mark ?? '',
+    ];
+    const answer = await this.ledger.run(saleId, LEASE, known);
+    const lease = answer ? renewed(answer, askedAtMs, old) : await this.leaseOutsideRedis(saleId, askedAtMs);
+    (lease.definition ? this.leases : this.absences).set(saleId, lease);
+    (lease.definition ? this.absences : this.leases).delete(saleId);
+    return lease;
   }
 
   private renewAhead(saleId: string): void {

@@ -1,22 +1,55 @@
 import { Injectable } from '@nestjs/common';
+import { Settings } from '../../config/settings.js';
+import { LoadShedder } from '../../http/crowd/load-shedder.js';
+import { Problem } from '../../http/problems/problem.js';
+import { Ids } from '../../ids/ids.js';
+import { Ledger } from '../../ledger/ledger.js';
+import { saleScript } from '../../ledger/sale-script.js';
+import { Batcher } from '../../runtime/batcher.js';
 import { Unavailable } from '../../runtime/unavailable.js';
 import { Acknowledgement } from '../acknowledgement.js';
 import { Gate } from './gate.js';
 import type { Lease } from './lease.js';
-import { PurchaseBatches } from './purchase-batches.js';
 import type { Purchase, PurchaseOutcome } from './purchase.js';
 import { refusalUnder } from './refusals-from-memory.js';
+import { outcomesOf, type Reservation, reservationOf } from './reserve-protocol.js';
 import { Screening } from './screening.js';
 
+// A batch keeps Redis busy for a millisecond or two.
+const BATCH_ORDERS = 256;
+const USUAL_TEXT_LENGTH = 2048;
+// Behind a long queue a few turns more are nothing to a buyer, and they fill the batch.
+const TURNS_BEHIND_LONG_QUEUE = 4;
+const MAX_UNANSWERED = 16_384;
+const MAX_UNANSWERED_LENGTH = 64 * 1024 * 1024;
+
+const RESERVE = saleScript(import.meta.url, 'reserve');
+const TOO_MANY = new Unavailable('too many purchases are waiting');
+const HUNG_UP = Problem.unavailable('The caller hung up before its turn.');
 const MYSQL_DOWN = new Unavailable('MySQL is down, and ORDER_ACK needs it');
 
+/** An outcome that is a promise waits for MySQL. */
+type Decided = PurchaseOutcome | Promise<PurchaseOutcome>;
+
+/** The way of a purchase: the gate may refuse it, Redis decides it in a batch, and `ORDER_ACK` says when it is answered. */
 @Injectable()
 export class Purchases {
+  private readonly batcher = new Batcher<Reservation, PurchaseOutcome>(
+    BATCH_ORDERS,
+    (batch, saleId) => this.decideUnlessHungUp(saleId, batch),
+    { sizeOf, schedule: (dispatch) => this.afterTurns(1, dispatch) },
+  );
+  private unanswered = 0;
+  private unansweredLength = 0;
+
   constructor(
     private readonly gate: Gate,
     private readonly screening: Screening,
-    private readonly batches: PurchaseBatches,
+    private readonly ledger: Ledger,
     private readonly acknowledgement: Acknowledgement,
+    private readonly ids: Ids,
+    private readonly shedder: LoadShedder,
+    private readonly settings: Settings,
   ) {}
 
   /** A refusal that the gate can give comes at once, without a promise. */
@@ -46,17 +79,68 @@ export class Purchases {
     }
     if (refusal) return refusal;
     if (!this.acknowledgement.isPossible) throw MYSQL_DOWN;
-    return this.batches.reserve(
-      purchase,
-      standing.objection,
-      standing.fromMs > definition.sale.startsAt ? standing.fromMs : undefined,
-    );
+    const orderIds = purchase.items.map(() => this.ids.next());
+    const fromMs = standing.fromMs > definition.sale.startsAt ? standing.fromMs : undefined;
+    return this.reserve(reservationOf(orderIds, purchase, standing.objection, fromMs));
   }
 
   private async buyIfCreated(purchase: Purchase): Promise<PurchaseOutcome> {
     const fresh = await this.gate.renewSoon(purchase.saleId);
     return this.buyUnder(fresh, purchase, fresh.definition && isOver(fresh) ? 'over' : 'newer');
   }
+
+  private async reserve(reservation: Reservation): Promise<PurchaseOutcome> {
+    if (this.unanswered >= MAX_UNANSWERED || this.unansweredLength >= MAX_UNANSWERED_LENGTH) throw TOO_MANY;
+    this.shedder.noteOrder();
+    this.shedder.noteUnanswered(++this.unanswered);
+    this.unansweredLength += reservation.text.length;
+    try {
+      return await this.batcher.add(reservation, reservation.purchase.saleId);
+    } finally {
+      this.shedder.noteUnanswered(--this.unanswered);
+      this.unansweredLength -= reservation.text.length;
+    }
+  }
+
+  /** After one turn, a hang-up that came right behind its request has been seen. */
+  private afterTurns(turns: number, dispatch: () => void): void {
+    this.shedder.atNextTurn(() =>
+      this.shedder.isQueueLong && turns < TURNS_BEHIND_LONG_QUEUE ? this.afterTurns(turns + 1, dispatch) : dispatch(),
+    );
+  }
+
+  /** The order of one who has hung up would hold its stock until it expired, and nobody would know of it. */
+  private async decideUnlessHungUp(saleId: string, batch: Reservation[]): Promise<Decided[]> {
+    const isWanted = batch.map(({ purchase }) => purchase.connection?.writable !== false);
+    const wanted = batch.filter((_, at) => isWanted[at]);
+    const outcomes = (wanted.length > 0 ? await this.decide(saleId, wanted) : []).values();
+    return isWanted.map((is) => (is ? outcomes.next().value! : Promise.reject(HUNG_UP)));
+  }
+
+  /** Returns once Redis has decided, so that the next batch goes there while MySQL commits this one. */
+  private async decide(saleId: string, batch: Reservation[]): Promise<Decided[]> {
+    const { needsMysql } = this.acknowledgement;
+    const args = [this.settings.maxBacklog, batch.map(({ text }) => text).join('\n'), Number(needsMysql)];
+    const answer = await this.ledger.run(saleId, RESERVE, args, needsMysql ? 'caller' : 'job');
+    if (!answer) {
+      const kind = (await this.gate.renew(saleId)).definition ? 'ended' : 'no_sale';
+      return batch.map(() => ({ kind }));
+    }
+    const { outcomes, changes } = outcomesOf(batch, answer);
+    let stored: Promise<unknown> | undefined;
+    return outcomes.map((outcome, at) => {
+      const { buyerId, items } = batch[at]!.purchase;
+      if (outcome.kind === 'created') this.gate.noteWinner(saleId, buyerId);
+      if (outcome.kind === 'sold_out') this.gate.noteSoldOut(saleId, outcome.sku ?? items[0]!.sku);
+      if (!needsMysql || !('orders' in outcome)) return outcome;
+      return (stored ??= this.ledger.untilStored(answer, changes)).then(() => outcome);
+    });
+  }
+}
+
+/** Long metadata counts as further orders, and each order of a cart gets a copy of it. */
+function sizeOf({ purchase, text }: Reservation): number {
+  return purchase.items.length * Math.max(1, text.length / USUAL_TEXT_LENGTH);
 }
 
 /** A closed sale stays closed however late its lease came. */

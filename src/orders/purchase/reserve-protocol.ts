@@ -11,20 +11,41 @@ const FLAGS = { banned: 'b', not_eligible: 'a', pass_required: 'p', outside_regi
 // V8 keeps a decoded record as a hash table, which takes fifty times as long to copy as its copy does.
 const EMPTY_ORDER = { ...ORDER.decode('') };
 
+/** A purchase on its way to Redis. */
+export interface Reservation {
+  purchase: Purchase;
+  /** Of its first order. */
+  orderId: string;
+  text: string;
+}
+
 /** `fromMs` is given if the access rules let the buyer in later than the sale's start. */
-export function purchaseText(orderIds: string[], purchase: Purchase, objection?: Objection, fromMs?: number): string {
+export function reservationOf(
+  orderIds: string[],
+  purchase: Purchase,
+  objection?: Objection,
+  fromMs?: number,
+): Reservation {
   const { buyerId, items, isCart, byShop, retryKey = '', metadata, expectedAmount } = purchase;
   const { sku, quantity } = items[0]!;
   const flags = (byShop ? 's' : '') + (objection ? FLAGS[objection] : '');
   const mates = isCart ? items.map((item, at) => ({ id: orderIds[at], ...item })).slice(1) : undefined;
   const terms =
     (mates ?? fromMs ?? expectedAmount) === undefined ? '' : JSON.stringify({ mates, fromMs, expectedAmount });
-  const text = metadata ? metadataCodec.encode(metadata) : '';
-  const digest = text !== '' && retryKey !== '' ? digestOf(metadata!) : '';
-  return `${orderIds[0]}\t${buyerId}\t${sku}\t${quantity}\t${flags}\t${terms}\t\t${retryKey}\t${digest}\t${text}`;
+  const metadataText = metadata ? metadataCodec.encode(metadata) : '';
+  const digest = metadataText !== '' && retryKey !== '' ? digestOf(metadata!) : '';
+  const orderId = orderIds[0]!;
+  const text = `${orderId}\t${buyerId}\t${sku}\t${quantity}\t${flags}\t${terms}\t\t${retryKey}\t${digest}\t${metadataText}`;
+  return { purchase, orderId, text };
 }
 
-export function outcomeOf(result: string, orderId: string, purchase: Purchase, answer: Answer): PurchaseOutcome {
+/** `changes` are those of the batch's outbox entry, if they were asked for. */
+export function outcomesOf(batch: Reservation[], answer: Answer): { outcomes: PurchaseOutcome[]; changes?: string } {
+  const [, , results = '', changes] = answer.values;
+  return { outcomes: results.split('\n').map((result, at) => outcomeOf(result, batch[at]!, answer)), changes };
+}
+
+function outcomeOf(result: string, { orderId, purchase }: Reservation, answer: Answer): PurchaseOutcome {
   const isPrice = result.charCodeAt(0) <= 0x39;
   if (isPrice) return { kind: 'created', orders: [newOrder(orderId, purchase, Number(result), answer)] };
   const [kind = '', detail, sku] = result.split('\t', 3);
