@@ -1,4 +1,5 @@
 import { Injectable } from '@nestjs/common';
+import { Bans } from '../bans/bans.js';
 import { Database } from '../database/database.js';
 import { Ledger } from '../ledger/ledger.js';
 import { PAYMENT, type PaymentRecord } from '../ledger/records/payment-record.js';
@@ -29,15 +30,18 @@ export class OpenPayments {
     private readonly ledger: Ledger,
     private readonly database: Database,
     private readonly gate: Gate,
+    private readonly bans: Bans,
   ) {}
 
   /** Undefined if the sale has closed. */
-  async record(saleId: string, id: string, money: Money): Promise<PaymentOutcome | undefined> {
-    const flags = (money.isOneTotal ? 't' : '') + (money.isLive ? 'l' : '');
+  async record(saleId: string, id: string, money: Money, banFlag = ''): Promise<PaymentOutcome | undefined> {
+    const flags = (money.isOneTotal ? 't' : '') + (money.isLive ? 'l' : '') + banFlag;
     const decision = await this.decisions.add(`${flags}\t${PAYMENT.encode(newPayment(id, money, 0))}`, saleId);
     if (!decision) return undefined;
     // Repeats wait too, since one that only Redis knows can still be lost.
     const isWhole = await decision.stored;
+    const buyerId = /^ask_ban\r(.*)$/s.exec(decision.result)?.[1];
+    if (buyerId !== undefined) return this.record(saleId, id, money, this.bans.has(buyerId) ? 'b' : 'n');
     const [outcome, paymentRecord, orderRecord] = decision.result.split('\r');
     if (outcome === 'no_order') throw new Unavailable('the order was found, and then was gone from Redis');
     const payment = PAYMENT.decode(paymentRecord!);

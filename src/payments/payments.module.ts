@@ -1,5 +1,6 @@
 import { Module } from '@nestjs/common';
 import { KeysModule } from '../auth/admin-keys/keys.module.js';
+import { BansModule } from '../bans/bans.module.js';
 import { ExpiryModule } from '../expiry/expiry.module.js';
 import { IdsModule } from '../ids/ids.module.js';
 import { LedgerModule } from '../ledger/ledger.module.js';
@@ -17,7 +18,7 @@ import { SandboxController } from './sandbox.controller.js';
 import { ShopPaymentController } from './shop-payment.controller.js';
 
 @Module({
-  imports: [KeysModule, LedgerModule, IdsModule, OrdersModule, ExpiryModule],
+  imports: [KeysModule, BansModule, LedgerModule, IdsModule, OrdersModule, ExpiryModule],
   controllers: [ShopPaymentController, AdminPaymentsController, SandboxController],
   providers: [
     Payments,

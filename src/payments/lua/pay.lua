@@ -4,21 +4,33 @@
   It takes at least one, and then as many as fit a bounded outbox entry. Safe to repeat.
 
   ARGV[2]  a line for each: flags, a tab, and the payment's record without its status, reason and time.
-           Flags: t if its adjustment is the order's checkoutAdjustment, l if it is from a provider's live mode
-  Returns  a line for each that it took: 'no_order', or else 'recorded' or 'known' with the payment's record and that of
-           the cart's first order, apart by carriage returns. Then the changes, for the caller to flush
+           Flags: t if its adjustment is the order's checkoutAdjustment, l if it is from a provider's live mode,
+           b if its buyer is banned and n if not
+  Returns  a line for each that it took: 'no_order'; 'ask_ban' with the buyer of an expired order, if the line must come
+           again with b or n; or else 'recorded' or 'known' with the payment's record and that of the cart's first order.
+           The parts are apart by carriage returns. Then the changes, for the caller to flush
 ]]
 --- @include payments
 local MAX_BYTES = 256 * 1024
 
-local function reasonAgainst(payment, cart)
+-- A price that was mended must not come back with a late payment.
+local function costsMoreNow(cart)
+  for _, order in ipairs(cart) do
+    if tonumber(stockOf(order.sku).price) > tonumber(order.unitPrice) then return true end
+  end
+end
+
+-- Nil if the payment buys the cart. Only processes know the bans, so a revival may have to 'ask_ban'.
+local function reasonAgainst(payment, flags, cart)
   -- A free order of a paid cart may have been cancelled alone, so one with a price speaks for the cart.
   local cartStatus, amountDue = cart[1].status, 0
   for _, order in ipairs(cart) do
     if order.unitPrice ~= '0' then cartStatus, amountDue = order.status, amountDue + order.unitPrice * order.quantity end
   end
   if payment.currency ~= cart[1].currency or payment.amount - payment.adjustment ~= amountDue then return 'amount_mismatch' end
-  if not (cartStatus == 'expired' and canRevive(cart)) then return REFUND_REASONS[cartStatus] end
+  local mayRevive = cartStatus == 'expired' and not string.find(flags, 'b') and not costsMoreNow(cart) and canRevive(cart)
+  if not mayRevive then return REFUND_REASONS[cartStatus] end
+  if not string.find(flags, 'n') then return 'ask_ban' end
 end
 
 -- Gives the outcome and the payment's record.
@@ -33,7 +45,8 @@ local function pay(payment, flags, cart)
 
   payment.orderId, payment.test = first.id, string.find(flags, 'l') and '' or sale.test
   if string.find(flags, 't') and first.checkoutAdjustment ~= '' then payment.adjustment = first.checkoutAdjustment end
-  local reason = reasonAgainst(payment, cart)
+  local reason = reasonAgainst(payment, flags, cart)
+  if reason == 'ask_ban' then return reason end
   payment.status, payment.reason, payment.createdAt = reason and 'refund_due' or 'applied', reason, nowText
   payments[#payments + 1] = payment
   local record = savePayment(payments, payment, reason and 'payment.refund_due' or 'payment')
@@ -49,7 +62,7 @@ for flags, record in string.gmatch(ARGV[2], '(%l*)\t([^\n]+)') do
   if named then
     local cart = cartOf(named)
     local outcome, stored = pay(payment, flags, cart)
-    result = outcome .. '\r' .. stored .. '\r' .. orderRecordOf(cart[1].id)
+    result = outcome .. '\r' .. (stored and stored .. '\r' .. orderRecordOf(cart[1].id) or named.buyerId)
     bytes = bytes + #result * #cart
   end
   results[#results + 1] = result
