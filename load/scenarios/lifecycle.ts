@@ -14,7 +14,8 @@ import { within } from '../support/until.js';
 
 const STOCK = 300;
 const BUYERS_PER_CROWD = 900;
-const PAYMENT_WINDOW_SECONDS = 8;
+const PAYMENT_WINDOW_SECONDS = 7;
+const PAYMENT_GRACE_SECONDS = 1;
 // The service's promise for a unit that comes back.
 const BACK_ON_SALE_MS = 250;
 
@@ -23,13 +24,21 @@ export default {
 
   async run(target) {
     const { admin, buyers } = target;
-    const saleId = await admin.openSale({ stock: STOCK, paymentWindowSeconds: PAYMENT_WINDOW_SECONDS });
+    const saleId = await admin.openSale({
+      stock: STOCK,
+      paymentWindowSeconds: PAYMENT_WINDOW_SECONDS,
+      paymentGraceSeconds: PAYMENT_GRACE_SECONDS,
+    });
     const sendCrowd = (habits: string): Promise<Reply[]> =>
       runK6(target, { script: 'lifecycle.ts', saleId, buyers: buyers.take(BUYERS_PER_CROWD), env: { HABITS: habits } });
     const readWork = await meterWork(target);
 
     const first = await sendCrowd('pay,cancel,walk');
-    await within((PAYMENT_WINDOW_SECONDS + 5) * 1000, async () => (await admin.stock(saleId)).reserved === 0, 200);
+    await within(
+      (PAYMENT_WINDOW_SECONDS + PAYMENT_GRACE_SECONDS + 5) * 1000,
+      async () => (await admin.stock(saleId)).reserved === 0,
+      200,
+    );
     await sleep(BACK_ON_SALE_MS);
     const second = await sendCrowd('pay');
     await untilFlushed(target, saleId);

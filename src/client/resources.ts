@@ -84,6 +84,8 @@ interface SaleBasics {
 
 interface SaleOptions {
   paymentWindowSeconds: number;
+  /** Null for the default: a tenth of the payment window, and at most 30. */
+  paymentGraceSeconds: number | null;
   latePaymentSeconds: number;
   limitPerBuyer: number | null;
   maxLapsedOrders: number | null;
@@ -106,6 +108,7 @@ export interface Sale extends SaleBasics, SaleOptions {
   currency: string;
   /** Set if an operator ended it before `endsAt`. */
   endedAt: string | null;
+  paymentGraceSeconds: number;
   access: AccessRule[];
   room: RoomRules | null;
   /** A rehearsal. */

@@ -10,6 +10,8 @@ export interface LedgerRow extends Position {
   flushedEpoch: number;
   /** How many changes MySQL has rejected. */
   parked: number;
+  /** 0 unless a test has moved the sale's clock. */
+  clockOffsetMs: number;
 }
 
 interface Columns {
@@ -20,12 +22,14 @@ interface Columns {
   seq: string;
   mark: string;
   parked: number;
+  clock_offset_ms: string;
 }
 
-const SELECT = 'SELECT sale_id, state, epoch, last_flush_epoch, seq, history_mark AS mark, parked FROM ledgers';
+const SELECT =
+  'SELECT sale_id, state, epoch, last_flush_epoch, seq, history_mark AS mark, parked, clock_offset_ms FROM ledgers';
 const READ_TIMEOUT_MS = 5000;
 
-function rowOf({ sale_id, state, epoch, last_flush_epoch, seq, mark, parked }: Columns): LedgerRow {
+function rowOf({ sale_id, state, epoch, last_flush_epoch, seq, mark, parked, clock_offset_ms }: Columns): LedgerRow {
   return {
     saleId: sale_id,
     state,
@@ -34,6 +38,7 @@ function rowOf({ sale_id, state, epoch, last_flush_epoch, seq, mark, parked }: C
     seq: Number(seq),
     mark,
     parked,
+    clockOffsetMs: Number(clock_offset_ms),
   };
 }
 

@@ -2,6 +2,7 @@ import { Injectable } from '@nestjs/common';
 import { DatabaseMonitor } from '../database/database-monitor.js';
 import { Database } from '../database/database.js';
 import type { Sql } from '../database/session.js';
+import { RedisClock } from '../redis/redis-clock.js';
 import { REDIS_TIMEOUT_MS, type ScriptArgument } from '../redis/redis-connection.js';
 import type { Script } from '../redis/script.js';
 import { Unavailable } from '../runtime/unavailable.js';
@@ -39,6 +40,7 @@ export class Ledger {
     private readonly jobs: FlushJobs,
     private readonly openSales: OpenSales,
     private readonly monitor: DatabaseMonitor,
+    private readonly clock: RedisClock,
   ) {}
 
   /** Stores a new sale's rows and loads them into Redis. False if the id is taken. */
@@ -87,6 +89,7 @@ export class Ledger {
       throw error;
     });
     if (typeof answer === 'string') return answer;
+    this.clock.noteSaleOffset(saleId, answer.clockOffsetMs);
     this.openSales.note(saleId, answer.changeCount > 0);
     if (answer.changeCount > 0 && flush === 'job') this.jobs.noteChanges(saleId, answer.changeCount);
     if (answer.changeCount > 0 && isFarAhead(answer)) await this.letFlushCatchUp(answer);

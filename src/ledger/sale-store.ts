@@ -18,6 +18,8 @@ export interface Answer extends Position {
   /** The mark of the entry before them. */
   afterMark: string;
   nowMs: number;
+  /** 0 unless a test has moved the sale's clock. */
+  clockOffsetMs: number;
   values: string[];
 }
 
@@ -52,7 +54,20 @@ export class SaleStore {
     const [epoch = 0, seq = 0, flushedSeq = 0, changeCount = 0, nowMs = 0, backlogBytes = 0] = fields
       .slice(0, 6)
       .map(Number);
-    const [mark = '', flushedMark = '', afterMark = ''] = fields.slice(6);
-    return { saleId, epoch, seq, mark, flushedSeq, flushedMark, backlogBytes, changeCount, afterMark, nowMs, values };
+    const [mark = '', flushedMark = '', afterMark = '', clockOffset] = fields.slice(6);
+    return {
+      saleId,
+      epoch,
+      seq,
+      mark,
+      flushedSeq,
+      flushedMark,
+      backlogBytes,
+      changeCount,
+      afterMark,
+      nowMs,
+      clockOffsetMs: Number(clockOffset),
+      values,
+    };
   }
 }

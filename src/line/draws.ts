@@ -57,17 +57,17 @@ export class Draws {
   async of(saleId: string, query: PageQuery): Promise<DrawView> {
     const key = `${saleId} ${limitOf(query)} ${query.cursor ?? ''}`;
     const { startsAt, view } = await this.pages.get(key, () => this.read(saleId, query));
-    if (view.seed !== undefined || this.clock.nowMs() < startsAt) return view;
+    if (view.seed !== undefined || this.clock.of(saleId).nowMs() < startsAt) return view;
     return (await this.pages.get(`started: ${key}`, () => this.read(saleId, query))).view;
   }
 
   private async read(saleId: string, query: PageQuery): Promise<{ startsAt: number; view: DrawView }> {
     const [sku, rank] = cursorOf(query, (part) => isName(part, MAX_SKU_LENGTH), isRank);
-    const { sale, reading } = await this.sales.get(saleId);
+    const { sale, reading, nowMs } = await this.sales.get(saleId);
     if (sale.visibility === 'hidden') throw NO_SALE;
     const { startsAt } = sale;
     const commitment = { saleId, seedHash: seedHashOf(sale.seed) };
-    if (!hasStarted(sale, reading?.nowMs ?? this.clock.nowMs())) {
+    if (!hasStarted(sale, nowMs)) {
       if (sale.line !== 'draw') throw NO_DRAW;
       return { startsAt, view: { ...commitment, nextCursor: null } };
     }

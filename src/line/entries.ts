@@ -76,7 +76,7 @@ export class Entries {
 
     const [outcome = '', detail = '', position] = answer.values;
     if (outcome !== 'created' && outcome !== 'replayed')
-      throw REFUSALS[outcome] ?? problemOf(refusalOf(outcome, detail), this.clock);
+      throw REFUSALS[outcome] ?? problemOf(refusalOf(outcome, detail), this.clock.of(saleId));
     await this.acknowledgement.due(answer);
     return { entry: entryView(saleId, detail, position), isReplay: outcome === 'replayed' };
   }

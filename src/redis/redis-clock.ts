@@ -1,4 +1,5 @@
 import { Injectable, type OnApplicationShutdown, type OnModuleInit } from '@nestjs/common';
+import type { Clock } from '../runtime/clock.js';
 import { Log } from '../runtime/log.js';
 import { Repeater } from '../runtime/repeater.js';
 import { RedisConnection } from './redis-connection.js';
@@ -7,8 +8,10 @@ const SYNC_EVERY_MS = 5000;
 
 /** Redis's time as this process knows it. Scripts decide by that clock, so countdowns and lists must follow it too. */
 @Injectable()
-export class RedisClock implements OnModuleInit, OnApplicationShutdown {
+export class RedisClock implements Clock, OnModuleInit, OnApplicationShutdown {
   private offsetMs = 0;
+  /** Empty outside tests. */
+  private readonly movedSales = new Map<string, Clock>();
   private readonly syncing: Repeater;
 
   constructor(
@@ -20,6 +23,16 @@ export class RedisClock implements OnModuleInit, OnApplicationShutdown {
 
   nowMs(): number {
     return Date.now() + this.offsetMs;
+  }
+
+  /** The clock of a sale's rules: this one, unless a test has moved the sale's. See `fence.lua`. */
+  of(saleId: string): Clock {
+    return this.movedSales.get(saleId) ?? this;
+  }
+
+  noteSaleOffset(saleId: string, offsetMs: number): void {
+    if (offsetMs === 0) this.movedSales.delete(saleId);
+    else this.movedSales.set(saleId, { nowMs: () => this.nowMs() + offsetMs });
   }
 
   onModuleInit(): void {

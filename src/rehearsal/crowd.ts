@@ -103,7 +103,7 @@ export class Crowd implements OnModuleDestroy {
   private async buy(purchase: Purchase): Promise<PurchaseOutcome> {
     const startedMs = performance.now();
     const outcome = await this.purchases.buy(purchase);
-    const result = 'orders' in outcome ? outcome.kind : problemOf(outcome, this.clock).code;
+    const result = 'orders' in outcome ? outcome.kind : problemOf(outcome, this.clock.of(purchase.saleId)).code;
     this.replies.emit('answered', purchase.saleId, result, performance.now() - startedMs);
     return outcome;
   }

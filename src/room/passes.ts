@@ -27,6 +27,6 @@ export class Passes {
   isGood(pass: string | undefined, { saleId, saleCreatedAt, buyerId }: Holder): boolean {
     const claims = pass && this.checks.some((isSigned) => isSigned(pass)) ? claimsOf(pass) : undefined;
     if (claims?.sub !== buyerId || claims.aud !== saleId || claims.sale_created_at !== saleCreatedAt) return false;
-    return this.clock.nowMs() < Number(claims.exp) * 1000;
+    return this.clock.of(saleId).nowMs() < Number(claims.exp) * 1000;
   }
 }

@@ -34,7 +34,7 @@ export class Visits {
   /** Only a challenge makes a promise. */
   join(room: Room, { buyerId, claims }: BuyerCaller, { code, solution }: NewTicket): TicketView | Promise<TicketView> {
     const { sale, rules } = room;
-    const nowMs = Math.max(room.nowMs, this.clock.nowMs());
+    const nowMs = Math.max(room.nowMs, this.clock.of(room.saleId).nowMs());
     const fromMs = accessFromMs(sale, { buyerId, claims, code }, this.wrongCodes);
     if (this.bans.has(buyerId)) throw REFUSALS.banned;
     if (fromMs === undefined) throw REFUSALS.not_eligible;
@@ -70,7 +70,7 @@ export class Visits {
     const { buyerId } = holder;
     const { startsAt } = room.sale;
     // The reading's own time makes sure that a slow clock gives no early ticket once the key is out.
-    const issuedAtMs = Math.max(room.nowMs, this.clock.nowMs());
+    const issuedAtMs = Math.max(room.nowMs, this.clock.of(room.saleId).nowMs());
     const wave = issuedAtMs < startsAt ? 0 : waveAt(issuedAtMs, startsAt);
     const lot = lotOf(room.key, buyerId);
     this.counts.count(room, wave, lot);

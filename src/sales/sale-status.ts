@@ -21,6 +21,7 @@ export function statusOf(sale: SaleRecord, nowMs: number): SaleStatus {
 
 /** The same in SQL, over `sales` joined with `ledgers`. */
 export function statusSql(nowMs: number): string {
-  return `CASE WHEN state <> 'open' THEN 'closed' WHEN ended_at IS NOT NULL OR ends_at <= ${nowMs} THEN 'ended'
-    WHEN paused THEN 'paused' WHEN starts_at <= ${nowMs} THEN 'live' ELSE 'scheduled' END`;
+  const now = `${nowMs} + clock_offset_ms`;
+  return `CASE WHEN state <> 'open' THEN 'closed' WHEN ended_at IS NOT NULL OR ends_at <= ${now} THEN 'ended'
+    WHEN paused THEN 'paused' WHEN starts_at <= ${now} THEN 'live' ELSE 'scheduled' END`;
 }

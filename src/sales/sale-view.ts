@@ -1,3 +1,4 @@
+import { defaultPaymentGraceSeconds } from '../client/payment-grace.js';
 import * as schema from '../http/schemas.js';
 import {
   type AccessRule,
@@ -45,6 +46,7 @@ export interface SaleView extends Omit<
   startsAt: string;
   endsAt: string;
   endedAt: string | null;
+  paymentGraceSeconds: number;
   access: AccessRuleView[];
   room: (Omit<RoomRules, 'opensAt'> & { opensAt: string }) | null;
   items: ItemView[];
@@ -96,6 +98,7 @@ export const SALE_SCHEMA = schema.named(
     endsAt: schema.time,
     endedAt: { ...schema.nullable(schema.time), description: 'Set if an operator ended it before `endsAt`.' },
     paymentWindowSeconds: schema.integer,
+    paymentGraceSeconds: schema.integer,
     latePaymentSeconds: schema.integer,
     limitPerBuyer: schema.nullable(schema.integer),
     maxLapsedOrders: schema.nullable(schema.integer),
@@ -130,6 +133,7 @@ export function saleView({ id, sale, status, nowMs, items }: SaleState, reader: 
     endsAt: isoTime(sale.endsAt),
     endedAt: timeOrNull(sale.endedAt),
     paymentWindowSeconds: sale.paymentWindowSeconds,
+    paymentGraceSeconds: sale.paymentGraceSeconds ?? defaultPaymentGraceSeconds(sale.paymentWindowSeconds),
     latePaymentSeconds: sale.latePaymentSeconds,
     limitPerBuyer: sale.limitPerBuyer,
     maxLapsedOrders: sale.maxLapsedOrders,

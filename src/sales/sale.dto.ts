@@ -109,6 +109,15 @@ class SaleOptions {
   })
   paymentWindowSeconds?: number;
 
+  @IntegerField(0, 3600, {
+    optional: true,
+    nullable: true,
+    description:
+      'An unpaid order expires this long after its `expiresAt`, so that a payment made in time can still arrive. ' +
+      'Default, and with null: a tenth of the payment window, and at most 30.',
+  })
+  paymentGraceSeconds?: number | null;
+
   @IntegerField(0, WEEK_SECONDS, {
     optional: true,
     description: 'How long an ended sale with no unpaid order stays open to late payments. Default 3600.',

@@ -18,6 +18,7 @@ interface SaleRow {
   status: SaleStatus;
   record: string;
   itemCount: string;
+  clockOffsetMs: string;
 }
 
 /** Sales as MySQL has them. For an open sale the counters follow Redis by a moment. */
@@ -54,7 +55,8 @@ export class StoredSales {
   soonestFirst(query: PageQuery): Promise<Page<SaleState>> {
     const [startsAt, id] = cursorOf(query, Number.isSafeInteger, isSlug);
     const where = new Conditions()
-      .and("visibility = 'public' AND test IS NOT TRUE AND ended_at IS NULL AND ends_at > ?", this.clock.nowMs())
+      .and("visibility = 'public' AND test IS NOT TRUE AND ends_at > ?", this.clock.nowMs())
+      .and(`${statusSql(this.clock.nowMs())} NOT IN ('ended', 'closed')`)
       .and('starts_at > ? OR (starts_at = ? AND sales.sale_id > ?)', startsAt, startsAt, id);
     return this.page(query, where, 'starts_at, sales.sale_id', 'startsAt');
   }
@@ -78,6 +80,7 @@ export class StoredSales {
   private select(where: Conditions, rest: string): Promise<SaleRow[]> {
     return this.database.query<SaleRow>(
       `SELECT sales.sale_id AS id, ${statusSql(this.clock.nowMs())} AS status, ${SALE.recordSql()} AS record,
+         clock_offset_ms AS clockOffsetMs,
          (SELECT COUNT(*) FROM stock WHERE stock.sale_id = sales.sale_id) AS itemCount
        FROM sales JOIN ledgers ON ledgers.sale_id = sales.sale_id WHERE ${where.sql} ${rest}`,
       where.values,
@@ -91,10 +94,10 @@ export class StoredSales {
       selectRecords(this.database, ITEM, 'sale_id IN (?)', ids).then(bySale),
       selectRecords(this.database, STOCK, 'sale_id IN (?)', ids).then(bySale),
     ]);
-    return rows.map(({ id, status, record }) => ({
+    return rows.map(({ id, status, record, clockOffsetMs }) => ({
       id,
       status,
-      nowMs: this.clock.nowMs(),
+      nowMs: this.clock.nowMs() + Number(clockOffsetMs),
       sale: SALE.decode(record),
       items: joinItems(texts.get(id) ?? [], stock.get(id) ?? []),
     }));

@@ -18,7 +18,7 @@ function purchase(buyerId: string, orderId: string, rest: Partial<Exchange> = {}
 
 /** One that expired unpaid, unless told otherwise. */
 function order(id: string, buyerId: string, createdAt: number, rest: Partial<StoredOrder> = {}): StoredOrder {
-  const expiresAt = createdAt + 100;
+  const expiresAt = createdAt + 90;
   return {
     id,
     buyerId,
@@ -29,7 +29,7 @@ function order(id: string, buyerId: string, createdAt: number, rest: Partial<Sto
     createdAt,
     expiresAt,
     paidAt: null,
-    expiredAt: expiresAt,
+    expiredAt: expiresAt + 10,
     cancelledAt: null,
     refundedAt: null,
     cartId: null,
@@ -125,13 +125,13 @@ function withRules(run: Run): void {
 
 const timeAt = (ms: number) => new Date(ms).toISOString();
 
-type Run = Books & Omit<History, 'graceMs'>;
+type Run = Books & Omit<History, 'graceMs' | 'paymentGraceMs'>;
 type Spoil = (run: Run) => unknown;
 
 function verdictOn(spoil: Spoil, allowance: Allowance) {
   const run = soundRun();
   spoil(run);
-  return check({ ...run, graceMs: 2000 }, run, allowance);
+  return check({ ...run, graceMs: 2000, paymentGraceMs: 10 }, run, allowance);
 }
 
 const kindsFound = (spoil: Spoil, allowance: Allowance) =>
@@ -144,7 +144,7 @@ describe('the checker', () => {
 
   it.each<[string, Spoil]>([
     ['order', (run) => run.exchanges.push(purchase('erin', '4'))],
-    ['cancel', (run) => Object.assign(run.orders[0]!, { status: 'expired', expiresAt: 20, expiredAt: 20 })],
+    ['cancel', (run) => Object.assign(run.orders[0]!, { status: 'expired', expiresAt: 10, expiredAt: 20 })],
     ['entry', (run) => run.exchanges.push(exchange('enter', 'erin', 'erin', {}))],
     ['withdrawal', (run) => run.exchanges.push(exchange('withdraw', 'bob', 'bob', { body: { state: 'withdrawn' } }))],
   ])('fails on a lost %s, unless Redis had the only copy', (_name, spoil) => {
@@ -229,7 +229,7 @@ describe('the checker', () => {
     ['an order from the line with no entry', 'unasked', (run) => (run.entries[0]!.orderId = null)],
     ['an entry whose order is missing', 'books', (run) => run.orders.splice(1, 1)],
     ['a counter that its orders do not bear out', 'books', (run) => (run.stock[0]!.sold = 0)],
-    ['an order that expired early', 'expiry', (run) => (run.orders[1]!.expiredAt = 119)],
+    ['an order that expired within the payment grace', 'expiry', (run) => (run.orders[1]!.expiredAt = 119)],
     ['an order that never expired', 'expiry', (run) => (run.orders[1]!.status = 'pending_payment')],
     ['a 500', 'reply', (run) => run.exchanges.push(purchase('erin', '', { status: 500 }))],
     ['a request that hung', 'reply', (run) => run.exchanges.push(purchase('erin', '', { status: 'silent' }))],

@@ -45,6 +45,8 @@ export interface History {
   terms: Terms;
   /** `EXPIRY_GRACE_SECONDS`. */
   graceMs: number;
+  /** The sale's `paymentGraceSeconds`. */
+  paymentGraceMs: number;
   exchanges: Exchange[];
 }
 

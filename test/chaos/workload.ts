@@ -11,6 +11,8 @@ import type { Offer, Wish } from './offers.js';
 import { EXPIRY_GRACE_MS, isUp } from './stage.js';
 import { passOfTheHouse, Visitors } from './visitors.js';
 
+const PAYMENT_GRACE_MS = 1000;
+/** How long an unpaid order lives: its payment window and the grace. */
 export const PAYMENT_WINDOW_MS = 2000;
 
 const MEAN_ARRIVAL_GAP_MS = 50;
@@ -54,7 +56,7 @@ export class Workload {
     /** The address of a proxy, through which shoppers go. */
     readonly front?: string,
   ) {
-    this.history = { terms: offer.terms, graceMs: EXPIRY_GRACE_MS, exchanges: [] };
+    this.history = { terms: offer.terms, graceMs: EXPIRY_GRACE_MS, paymentGraceMs: PAYMENT_GRACE_MS, exchanges: [] };
     setMaxListeners(0, this.closingTime.signal);
   }
 
@@ -62,7 +64,8 @@ export class Workload {
     return saleBody({
       id: this.saleId,
       line: 'waitlist',
-      paymentWindowSeconds: PAYMENT_WINDOW_MS / 1000,
+      paymentWindowSeconds: (PAYMENT_WINDOW_MS - PAYMENT_GRACE_MS) / 1000,
+      paymentGraceSeconds: PAYMENT_GRACE_MS / 1000,
       latePaymentSeconds: 0,
       ...this.offer.terms,
     });

@@ -29,26 +29,31 @@ async function closedSale() {
 
 describe('closing a sale', () => {
   it.concurrent('comes by itself, latePaymentSeconds after the end', async () => {
-    const sale = await shop.openSale({ endsAt: inSeconds(1), latePaymentSeconds: 3 });
+    const sale = await shop.openSale({ latePaymentSeconds: 300 });
 
+    await shop.moveClockTo(sale.endsAt, { plusSeconds: 299 });
     await until(async () => (await shop.keys(sale)).length === 0);
 
-    expect(Date.now()).toBeGreaterThanOrEqual(Date.parse(sale.endsAt) + 3000);
+    expect(Date.parse(shop.inSeconds(sale, -300))).toBeGreaterThanOrEqual(Date.parse(sale.endsAt));
     const closed = { ...sale, status: 'closed', items: [{ ...sale.items[0], status: 'ended' }] };
     expect(await shop.admin.list('/v1/admin/sales?status=closed')).toContainEqual(closed);
   });
 
   it.concurrent('waits for the last unpaid order, and counts from its end', async () => {
-    const sale = await shop.openSale({ latePaymentSeconds: 2 });
-    const order = await shop.buy(sale);
+    const sale = await shop.openSale({ latePaymentSeconds: 300, paymentGraceSeconds: 0 });
+    const [order, earlier] = await times(2, () => shop.buy(sale));
+    await bodyOf(shop.admin.patch(`/v1/admin/orders/${order!.id}`, { expiresAt: inSeconds(3000) }));
     await shop.control(sale, 'end');
-    await untilTime(inSeconds(4));
+    await shop.outlast(earlier!);
+    await shop.moveClockTo(shop.inSeconds(sale, 400));
+    await untilTime(inSeconds(0.5));
     expect((await shop.readSale(sale)).status).toBe('ended');
 
-    const cancelled = await bodyOf(shop.cancel(order));
+    const cancelled = await bodyOf(shop.cancel(order!));
+    await shop.moveClockTo(cancelled.updatedAt, { plusSeconds: 299 });
     await shop.untilSaleIs(sale, 'closed');
 
-    expect(Date.now()).toBeGreaterThanOrEqual(Date.parse(cancelled.updatedAt) + 2000);
+    expect(Date.parse(shop.inSeconds(sale, -300))).toBeGreaterThanOrEqual(Date.parse(cancelled.updatedAt));
   });
 
   it.concurrent('counts from an early end, follows an edit of latePaymentSeconds, and ignores a pause', async () => {
@@ -99,7 +104,7 @@ describe('closing a sale', () => {
       shop.control(sale, 'pause'),
       shop.control(sale, 'resume'),
       shop.cancel(paid),
-      shop.admin.patch(`/v1/admin/orders/${expired.id}`, { expiresAt: inSeconds(60) }),
+      shop.admin.patch(`/v1/admin/orders/${expired.id}`, { expiresAt: inSeconds(600) }),
     ]);
     expect(edits.map(outcomeOf)).toEqual(Array(8).fill('invalid_state'));
     expect(await shop.control(sale, 'end')).toMatchObject({ status: 200, body: { status: 'closed' } });

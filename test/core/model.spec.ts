@@ -39,7 +39,7 @@ const step = fc.noBias(
 it.concurrent.each([1, 3, 4])(
   'answers a workload from seed %d as a model in memory does',
   async (seed) => {
-    const sale = await shop.openSale({ ...SALE, carts: true });
+    const sale = await shop.openSale({ ...SALE, carts: true, paymentWindowSeconds: 86_400, endsAt: inSeconds(86_400) });
     const model = new SaleModel(SALE);
     const orders = new Map<ModelOrder, Resource>();
     const payments: [ModelPayment, Resource][] = [];

@@ -195,12 +195,12 @@ describe('cancelling, changing and expiring an order', () => {
   });
 
   it.concurrent('leaves an expired order expired for its buyer, while the shop can cancel it for good', async () => {
-    const sale = await shop.openSale({ paymentWindowSeconds: 1 });
+    const sale = await shop.openSale();
     const order = await shop.buy(sale);
-    await shop.untilOrderIs(order, 'expired');
+    await shop.outlast(order);
 
     expect(await shop.cancel(order)).toMatchObject({ status: 200, body: { status: 'expired', version: 2 } });
-    expect(outcomeOf(await edit(order, { expiresAt: inSeconds(60) }))).toBe('invalid_state');
+    expect(outcomeOf(await edit(order, { expiresAt: shop.inSeconds(sale, 60) }))).toBe('invalid_state');
     expect(await cancelForShop(order)).toMatchObject({ status: 200, body: { status: 'cancelled', version: 3 } });
 
     expect((await shop.pay(order)).body).toMatchObject({ status: 'refund_due', reason: 'cancelled' });
@@ -225,9 +225,16 @@ describe('cancelling, changing and expiring an order', () => {
     await shop.expectBalanced(sale);
   });
 
-  it.concurrent('expires unpaid orders unasked, never early and within a second', async () => {
-    const sale = await shop.openSale({ paymentWindowSeconds: 1 });
-    await times(9, (n) => untilTime(inSeconds(n * 0.37)).then(() => shop.buy(sale, `buyer-${n}`)));
+  // Not concurrent, so that the crowds of the other tests hold up no expiry.
+  it('expires each unpaid order unasked, never early and within a second', async () => {
+    const sale = await shop.openSale({ paymentGraceSeconds: 0 });
+    const firstMs = Date.parse(inSeconds(600));
+    await times(9, async (n) => {
+      const expiresAt = new Date(firstMs + n * 130).toISOString();
+      await bodyOf(edit(await shop.buy(sale, `buyer-${n}`), { expiresAt }));
+    });
+
+    await shop.moveClockTo(new Date(firstMs).toISOString(), { plusSeconds: -1 });
 
     await until(
       async () =>
@@ -235,37 +242,36 @@ describe('cancelling, changing and expiring an order', () => {
     );
 
     const expired = await shop.admin.list(`/v1/admin/orders?saleId=${sale.id}`);
-    const lateMs = expired
-      .map((order) => Date.parse(order.updatedAt) - Date.parse(order.expiresAt))
-      .sort((a, b) => a - b);
-    expect(lateMs[0]).toBeGreaterThanOrEqual(0);
-    // The median, since a busy machine can hold up any one of them.
-    expect(lateMs[4]).toBeLessThan(1000);
+    const lateMs = expired.map((order) => Date.parse(order.updatedAt) - Date.parse(order.expiresAt));
+    expect(Math.min(...lateMs)).toBeGreaterThanOrEqual(0);
+    expect(Math.max(...lateMs)).toBeLessThan(1000);
     expect(await shop.buy(sale, 'buyer-0')).toMatchObject({ status: 'pending_payment' });
   });
 
   it.concurrent('expires more orders at once than one script call takes, also in a paused sale', async () => {
-    const sale = await shop.openSale({ stock: 1200, paymentWindowSeconds: 2 });
+    const sale = await shop.openSale({ stock: 1200 });
     await times(40, async () => {
       for (let n = 0; n < 30; n++) await shop.buy(sale);
     });
     await shop.control(sale, 'pause');
+
+    await shop.moveClockTo(inSeconds(1000));
 
     await eventually(async () => expect(await shop.stock(sale)).toMatchObject({ available: 1200, reserved: 0 }));
     await shop.expectBalanced(sale);
   });
 
   it.concurrent('moves a deadline later or sooner', async () => {
-    const sale = await shop.openSale({ paymentWindowSeconds: 6 });
+    const sale = await shop.openSale();
     const extended = await shop.buy(sale);
-    const expiresAt = inSeconds(600);
+    const expiresAt = inSeconds(2000);
     expect(await bodyOf(edit(extended, { expiresAt }))).toEqual({
       ...extended,
       expiresAt,
       version: 2,
       updatedAt: A_TIME,
     });
-    await shop.untilOrderIs(await shop.buy(sale), 'expired');
+    await shop.outlast(await shop.buy(sale));
 
     expect((await shop.readOrder(extended)).status).toBe('pending_payment');
 

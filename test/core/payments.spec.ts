@@ -15,12 +15,10 @@ import { A_TIME, AN_ID, idsOf, REPLAYED } from './matchers.js';
 
 const shop = useShop({ instances: 2 });
 
-/** Later orders of its sale get the usual time to pay. */
 async function expiredOrder(fields: Record<string, unknown> = {}, quantity = 1) {
-  const sale = await shop.openSale({ ...fields, paymentWindowSeconds: 1 });
+  const sale = await shop.openSale(fields);
   const order = await shop.buy(sale, 'alice', { quantity });
-  await bodyOf(shop.admin.patch(`/v1/admin/sales/${sale.id}`, { paymentWindowSeconds: 900 }));
-  await shop.untilOrderIs(order, 'expired');
+  await shop.outlast(order);
   await untilTime(inSeconds(0.25));
   return { sale, order };
 }

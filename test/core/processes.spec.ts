@@ -22,12 +22,12 @@ describe('several processes', () => {
   });
 
   it('leave flushes and deadlines to the worker, which serves no API', async () => {
-    const sale = await shop.openSale({ paymentWindowSeconds: 1 });
+    const sale = await shop.openSale();
     const [paid, unpaid] = await times(2, () => shop.buy(sale));
 
     await bodyOf(shop.pay(paid!));
 
-    await shop.untilOrderIs(unpaid!, 'expired');
+    await shop.outlast(unpaid!);
     await shop.expectBalanced(sale);
     expect(outcomeOf(await shop.tryBuy(sale, 'alice', { on: shop.instance(2) }))).toBe('not_found');
   });

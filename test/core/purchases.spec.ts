@@ -54,10 +54,15 @@ describe('a purchase', () => {
   });
 
   it.concurrent('is paid from the start when it costs nothing, and never expires', async () => {
-    const sale = await shop.openSale({ price: 0, stock: 1, paymentWindowSeconds: 1 });
+    const sale = await shop.openSale({
+      items: [
+        { sku: 'FREE', price: 0, stock: 1 },
+        { sku: 'PRICED', price: 1, stock: 1 },
+      ],
+    });
 
     const order = await shop.buy(sale);
-    await untilTime(order.createdAt, 2000);
+    await shop.outlast(await shop.buy(sale, undefined, { sku: 'PRICED' }));
 
     expect(order).toMatchObject({ amount: 0, status: 'paid', version: 1 });
     expect(await shop.readOrder(order)).toMatchObject({ ...order, payments: [] });

@@ -131,11 +131,13 @@ describe('the books', () => {
   });
 
   it('keep their deadlines through a rebuild that no request asks for', async () => {
-    const sale = await shop.openSale({ paymentWindowSeconds: 3 });
+    const sale = await shop.openSale();
     const order = await shop.buy(sale);
     await shop.untilPersisted(sale);
 
     await shop.redis.flushall();
+    await until(async () => (await shop.keys(sale)).some((key) => key.endsWith(':deadlines')));
+    await shop.moveClockTo(order.expiresAt, { plusSeconds: sale.paymentGraceSeconds - 0.5 });
 
     await eventually(async () =>
       expect(await shop.sql('SELECT status FROM orders WHERE id = ?', [order.id])).toEqual([{ status: 'expired' }]),
@@ -144,10 +146,10 @@ describe('the books', () => {
   });
 
   it('expire on start the orders whose deadlines passed while every process was down', async () => {
-    const sale = await shop.openSale({ stock: 3, paymentWindowSeconds: 2 });
+    const sale = await shop.openSale({ stock: 3 });
     const orders = await times(3, () => shop.buy(sale));
     await shop.instance(0).kill();
-    await untilTime(inSeconds(2));
+    await shop.moveClockTo(inSeconds(1000));
 
     await shop.instance(0).start();
 

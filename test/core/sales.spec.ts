@@ -35,6 +35,7 @@ describe('creating a sale', () => {
       ...body,
       id: expect.stringMatching(/^[a-z0-9][a-z0-9-]{0,63}$/),
       paymentWindowSeconds: 900,
+      paymentGraceSeconds: 30,
       latePaymentSeconds: 3600,
       limitPerBuyer: 1,
       visibility: 'public',
@@ -121,11 +122,12 @@ describe('creating a sale', () => {
   });
 
   it.concurrent('opens at the instant named in another zone, and reads back the same', async () => {
-    const startsAt = inSeconds(4);
+    const startsAt = inSeconds(30);
     const inShanghai = new Date(Date.parse(startsAt) + 8 * 3600_000).toISOString().replace('Z', '+08:00');
     const sale = await shop.openSale({ startsAt: inShanghai, endsAt: '2127-11-11T00:00:00+08:00' });
     const times = { startsAt, endsAt: '2127-11-10T16:00:00.000Z' };
 
+    await shop.moveClockTo(startsAt, { plusSeconds: -0.5 });
     const first = await until(() => shop.buy(sale, 'alice', { on: shop.instance(1) }));
 
     expect(first.createdAt >= startsAt).toBe(true);
@@ -323,10 +325,10 @@ describe('changing a sale', () => {
 
   it.concurrent('moves the end only until the sale has ended', async () => {
     const sale = await shop.openSale();
-    const endsAt = inSeconds(2);
+    const endsAt = inSeconds(300);
 
     await bodyOf(edit(sale, { endsAt }));
-    await untilTime(endsAt);
+    await shop.moveClockTo(endsAt);
 
     expect(outcomeOf(await shop.tryBuy(sale))).toBe('ended');
     expect(outcomeOf(await edit(sale, { endsAt: inSeconds(600) }))).toBe('invalid_state');
@@ -496,10 +498,10 @@ describe('pausing, ending and showing a sale', () => {
   });
 
   it.concurrent('takes a purchase from startsAt, with no wait for a cached refusal', async () => {
-    const sale = await shop.openSale({ startsAt: inSeconds(3) });
-    await untilTime(sale.startsAt, -50);
+    const sale = await shop.openSale({ startsAt: inSeconds(600) });
+    await shop.moveClockTo(sale.startsAt, { plusSeconds: -0.3 });
     await shop.tryBuy(sale);
-    await untilTime(sale.startsAt);
+    await until(() => shop.inSeconds(sale, 0) >= sale.startsAt);
 
     expect(outcomeOf(await shop.tryBuy(sale))).toBe(201);
   });

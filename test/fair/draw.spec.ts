@@ -57,7 +57,7 @@ describe('a draw', () => {
   it.concurrent('starts by the clock, and sells directly what its entrants leave', async () => {
     const sale = await openDraw({ stock: 2 });
     await enter(sale, 'alice');
-    await edit(sale, { startsAt: inSeconds(1.5) });
+    await shop.moveClockTo(sale.startsAt);
     await untilEntryIs(sale, 'alice', 'ordered');
     await until(async () => (await shop.tryBuy(sale)).status === 201);
   });

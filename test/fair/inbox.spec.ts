@@ -67,7 +67,8 @@ describe('the inbox', () => {
   );
 
   it.concurrent('tells of an expiry, and of the late payment that revives the order', async () => {
-    const order = await shop.buy(await shop.openSale({ paymentWindowSeconds: 1 }));
+    const order = await shop.buy(await shop.openSale());
+    await shop.outlast(order);
     await untilInboxHas(order.buyerId, 1);
     await shop.pay(order);
     expect(gist(await untilInboxHas(order.buyerId, 2))).toEqual(['order.expired', 'order.paid']);

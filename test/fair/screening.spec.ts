@@ -106,9 +106,8 @@ describe('maxLapsedOrders', () => {
     const byShop = await shop.buy(sale, 'idler');
     await bodyOf(shop.admin.post(`/v1/admin/orders/${byShop.id}/cancel`));
     const cancelled = await bodyOf(shop.cancel(await shop.buy(sale, 'idler')));
-    await edit(sale, { paymentWindowSeconds: 1 });
     const expired = await shop.buy(sale, 'idler');
-    await shop.untilOrderIs(expired, 'expired');
+    await shop.outlast(expired);
 
     const refusal = (await shop.tryBuy(sale, 'idler')).body;
     expect(refusal).toMatchObject({ code: 'limit_reached', orderIds: [expired.id, cancelled.id] });

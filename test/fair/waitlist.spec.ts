@@ -137,13 +137,14 @@ describe('an entry', () => {
 
 describe('the line', () => {
   it.concurrent('gets units that expire, in turn, and the last is on sale again', async () => {
-    const sale = await emptySale({ paymentWindowSeconds: 1 });
+    const sale = await emptySale();
     await enterInTurn(sale, ['a', 'b']);
     await shop.adjustStock(sale, 1);
-    const { orderId } = await untilEntryIs(sale, 'b', 'ordered');
-    await shop.untilOrderIs({ id: orderId }, 'expired');
+    for (const buyerId of ['a', 'b']) {
+      const { orderId } = await untilEntryIs(sale, buyerId, 'ordered');
+      await shop.outlast(await shop.readOrder({ id: orderId }));
+    }
     expect(await served(sale)).toEqual(['a', 'b']);
-    await edit(sale, { paymentWindowSeconds: 900 });
     expect(outcomeOf(await shop.tryBuy(sale))).toBe(201);
   });
 
@@ -221,10 +222,10 @@ describe('the line', () => {
   });
 
   it.concurrent('keeps a late payment from taking a unit, until nobody waits', async () => {
-    const sale = await shop.openSale({ stock: 2, line: 'waitlist', paymentWindowSeconds: 1 });
+    const sale = await shop.openSale({ stock: 2, line: 'waitlist' });
     const [first, second] = await times(2, () => shop.buy(sale));
-    await Promise.all([first!, second!].map((order) => shop.untilOrderIs(order, 'expired')));
-    await edit(sale, { paymentWindowSeconds: 900, limitPerBuyer: 2 });
+    await Promise.all([first!, second!].map((order) => shop.outlast(order)));
+    await edit(sale, { limitPerBuyer: 2 });
     const holder = await shop.buy(sale, undefined, { quantity: 2 });
     await enter(sale, 'waiting');
     await shop.control(sale, 'pause');

@@ -40,10 +40,9 @@ describe.each(PROVIDERS)('$name', (provider) => {
   });
 
   it.concurrent('revives an expired order whose unit is free, and owes a refund if it was sold', async () => {
-    const sale = await shop.openSale({ stock: 2, paymentWindowSeconds: 1 });
+    const sale = await shop.openSale({ stock: 2 });
     const [revived, late] = await times(2, () => shop.buy(sale));
-    await Promise.all([shop.untilOrderIs(revived!, 'expired'), shop.untilOrderIs(late!, 'expired')]);
-    await bodyOf(shop.admin.patch(`/v1/admin/sales/${sale.id}`, { paymentWindowSeconds: 600 }));
+    await Promise.all([shop.outlast(revived!), shop.outlast(late!)]);
     await shop.buy(sale);
 
     await deliver(provider.paid(tradeFor(revived!)), provider.paid(tradeFor(late!)));

@@ -35,8 +35,7 @@ describe('watching a sale', () => {
     const sale = await shop.openSale({ price: 1990, limitPerBuyer: null, startsAt: inSeconds(-180) });
     const [paid, lapsing] = await Promise.all([shop.buy(sale, 'alice', { quantity: 2 }), shop.buy(sale, 'bob')]);
     await bodyOf(shop.refund(await bodyOf(shop.pay(paid))));
-    await until(() => bodyOf(shop.admin.patch(`/v1/admin/orders/${lapsing.id}`, { expiresAt: inSeconds(1) })));
-    await shop.untilOrderIs(lapsing, 'expired');
+    await shop.expire(lapsing);
     await shop.untilPersisted(sale);
 
     for (const query of ['', 'interval=second', 'interval=day&timeZone=America/New_York']) {

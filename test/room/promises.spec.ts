@@ -35,6 +35,7 @@ describe('the door', () => {
     const counts = await stampede(60, {}, 10);
     const inFiveSeconds = counts.map((_, at) => counts.slice(at, at + 5).reduce((sum, count) => sum + count));
     expect(Math.max(...inFiveSeconds)).toBeLessThanOrEqual(55);
+    expect(Math.max(...inFiveSeconds)).toBeGreaterThanOrEqual(35);
   });
 
   it.concurrent('lets in no more in a second than units are free', async () => {

@@ -1,7 +1,7 @@
 import { decodeJwt } from 'jose';
 import type { RoomProgress, Ticket } from '../../src/client/index.js';
 import { lotOf } from '../../src/client/places.js';
-import { bodyOf, eventually, inSeconds, SKU, tally, times, until, untilTime, useShop } from '../support/index.js';
+import { bodyOf, eventually, inSeconds, SKU, tally, times, until, useShop } from '../support/index.js';
 import { roomOf } from './visitors.js';
 
 const shop = useShop({ instances: 2 });
@@ -44,14 +44,14 @@ describe('a pass', () => {
   });
 
   it.concurrent('lasts from its first issue, and the next one needs a newer ticket', async () => {
-    const sale = await room.open({ passSeconds: 4, limitPerBuyer: null });
+    const sale = await room.open({ limitPerBuyer: null });
     const first = await room.enter(sale, 'alice');
     const again = await room.untilPass(sale, first, { on: shop.instance(1) });
     const order = await shop.buy(sale, 'alice', { pass: first.pass, key: 'k' });
     const joinedMeanwhile = await room.join(sale, 'alice');
     expect(again.expiresAt).toBe(first.expiresAt);
 
-    await untilTime(first.expiresAt, 100);
+    await shop.moveClockTo(first.expiresAt);
 
     expect((await shop.tryBuy(sale, 'alice', { pass: first.pass })).body.code).toBe('pass_required');
     expect((await shop.tryBuy(sale, 'alice', { pass: first.pass, key: 'k' })).body.id).toBe(order.id);
@@ -112,7 +112,7 @@ describe('a ticket', () => {
     expect(await ask(early[0])).toMatchObject({ code: 'waiting', ahead: null, waitSeconds: null });
     const repeats = await times(40, (n) => room.join(sale, `early-${n}`));
 
-    await bodyOf(shop.admin.patch(`/v1/admin/sales/${sale.id}`, { startsAt: inSeconds(0.5) }));
+    await shop.moveClockTo(sale.startsAt);
     const { key } = await room.untilShown(sale, ({ state }) => state === 'held');
     const late = await room.join(sale, 'late');
     const { curve } = await room.untilShown(sale, (shown) => shown.curve.at(-1)[0] > late.place);

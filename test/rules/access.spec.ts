@@ -49,10 +49,12 @@ describe('access rules', () => {
   });
 
   it.concurrent('let a buyer in from the earliest time among the rules that match', async () => {
-    const [forFans, forAll] = [inSeconds(3), inSeconds(600)];
+    const [forFans, forAll] = [inSeconds(300), inSeconds(600)];
     const sale = await shop.openSale({ access: [{ startsAt: forAll }, { ...FAN, startsAt: forFans }] });
 
     expect((await shop.tryBuy(sale, 'guest')).body).toMatchObject({ code: 'not_started', startsAt: forAll });
+    expect((await shop.tryBuy(sale, 'fan', FAN)).body).toMatchObject({ code: 'not_started', startsAt: forFans });
+    await shop.moveClockTo(forFans, { plusSeconds: -0.5 });
     const won = await until(async () => {
       const { status, body } = await shop.tryBuy(sale, 'fan', { ...FAN, key: 'k' });
       if (status !== 201) expect(body).toMatchObject({ code: 'not_started', startsAt: forFans });
@@ -238,28 +240,25 @@ describe('an access code', () => {
 describe('time slots', () => {
   it.concurrent('show an item all along, and sell it only inside its slot', async () => {
     const sale = await shop.openSale({ limitPerBuyer: null, stock: 100_000 });
-    const [startsAt, farEnd] = [inSeconds(4), inSeconds(600)];
-    const { items } = await bodyOf(putItem(sale, sale.items[0].sku, { startsAt, endsAt: farEnd }));
-    let endsAt = farEnd;
+    const [startsAt, endsAt] = [inSeconds(300), inSeconds(600)];
+    const { items } = await bodyOf(putItem(sale, sale.items[0].sku, { startsAt, endsAt }));
     const outcomes: (string | number)[] = [];
     const orders = [];
 
     for (let n = 0; outcomes.at(-1) !== 'ended'; n++) {
-      const askedAt = inSeconds(0);
+      const askedAt = shop.inSeconds(sale, 0);
       const reply = await shop.tryBuy(sale, `buyer-${n}`, { on: shop.instance(n), key: n % 3 ? 'k' : undefined });
       if (outcomeOf(reply) !== outcomes.at(-1)) outcomes.push(outcomeOf(reply));
       if (reply.status === 201) orders.push(reply.body);
       // No lease outlives the edge.
       if (reply.body.code === 'not_started')
         expect([reply.body.startsAt, askedAt < startsAt]).toEqual([startsAt, true]);
-      // The end draws near only after some wins, so that no stall can skip the slot.
-      if (orders.length === 6 && endsAt === farEnd) {
-        endsAt = inSeconds(1.5);
-        await bodyOf(putItem(sale, sale.items[0].sku, { endsAt }));
-      }
+      // The clock itself runs over each edge, while the requests go on.
+      if (n === 0) await shop.moveClockTo(startsAt, { plusSeconds: -0.5 });
+      if (orders.length === 6) await shop.moveClockTo(endsAt, { plusSeconds: -0.5 });
     }
 
-    expect(items).toMatchObject([{ startsAt, endsAt: farEnd, status: 'scheduled' }]);
+    expect(items).toMatchObject([{ startsAt, endsAt, status: 'scheduled' }]);
     expect(outcomes).toEqual(['not_started', 201, 'ended']);
     expect(orders.filter(({ createdAt }) => createdAt < startsAt || createdAt >= endsAt)).toEqual([]);
     expect(await shop.readSale(sale)).toMatchObject({ status: 'live', items: [{ status: 'ended' }] });

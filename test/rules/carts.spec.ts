@@ -206,9 +206,10 @@ describe("a cart's orders", () => {
 
   it.concurrent('are never split by a batch of expiries', async () => {
     const items = Array.from({ length: 7 }, (_, at) => ({ sku: `S${at}`, price: 1, stock: 1000 }));
-    const sale = await openSale({ items, paymentWindowSeconds: 1 });
+    const sale = await openSale({ items });
     await times(200, (n) => shop.buyCart(sale, `buyer-${n}`, Object.fromEntries(items.map(({ sku }) => [sku, 1]))));
 
+    await shop.moveClockTo(inSeconds(1000));
     await eventually(async () => expect(await shop.stock(sale)).toMatchObject({ available: 1000 }));
 
     await shop.expectBalanced(sale);

@@ -2,6 +2,8 @@ import assert from 'node:assert/strict';
 import { Client, type RequestOptions } from './client.js';
 import { Deployment, type DeploymentOptions } from './deployment.js';
 import { bodyOf, type Reply } from './reply.js';
+import { releaseUrls } from './release.js';
+import { SaleClock } from './sale-clock.js';
 import { ADMIN_TOKEN, signToken, unique } from './tokens.js';
 import { eventually, inSeconds, until } from './until.js';
 
@@ -26,10 +28,17 @@ export function saleBody({ stock = 10, price = 99900, ...fields }: Record<string
   };
 }
 
+/** The chaos suite and hooks run in none. */
+function runningTest(): unknown {
+  return typeof expect === 'undefined' ? undefined : expect.getState().currentTestIdentity?.();
+}
+
 /** A deployment, and what its buyers and its operator do. Actions that may be refused give the whole reply. */
 export class Shop extends Deployment {
   readonly anonymous = this.withToken(undefined);
   readonly admin = this.withToken(ADMIN_TOKEN);
+  private readonly clocks = new Map<string, SaleClock>();
+  private readonly salesByTest = new Map<unknown, Resource[]>();
 
   withToken(token: string | undefined): Client {
     return new Client(() => this.url, token);
@@ -39,8 +48,10 @@ export class Shop extends Deployment {
     return this.withToken(signToken({ sub: buyerId, ...claims }));
   }
 
-  openSale(fields?: Record<string, unknown>): Promise<Resource> {
-    return bodyOf(this.admin.post('/v1/admin/sales', saleBody(fields)));
+  async openSale(fields?: Record<string, unknown>): Promise<Resource> {
+    const sale = await bodyOf(this.admin.post('/v1/admin/sales', saleBody(fields)));
+    this.salesByTest.set(runningTest(), [...(this.salesByTest.get(runningTest()) ?? []), sale]);
+    return sale;
   }
 
   /** Asks for the sale's first item unless `sku` is given. `claims` go into the token. */
@@ -112,13 +123,41 @@ export class Shop extends Deployment {
     return bodyOf(this.admin.get(`/v1/admin/sales/${sale.id}/audit`));
   }
 
-  /** Moves the deadline close and waits for it. It must be in the future on arrival, so each try leaves more room. */
-  async expire(order: Resource): Promise<void> {
-    let seconds = 0.025;
-    await until(() =>
-      bodyOf(this.admin.patch(`/v1/admin/orders/${order.id}`, { expiresAt: inSeconds((seconds *= 2)) })),
-    );
+  /** `inSeconds` by this sale's clock. */
+  inSeconds(sale: { id: string }, seconds: number): string {
+    return new Date(this.clockOf(sale.id).nowMs() + seconds * 1000).toISOString();
+  }
+
+  /**
+   * Moves the clock of `sale` forward, or else those of all sales that this test has opened, and returns once every
+   * instance follows. Work that falls due, such as an expiry, comes with the next sweep.
+   */
+  async moveClockTo(
+    time: string,
+    { plusSeconds = 0, sale }: { plusSeconds?: number; sale?: { id: string } } = {},
+  ): Promise<void> {
+    const sales = sale ? [sale] : this.salesByTest.get(runningTest());
+    assert.ok(sales, 'This test has opened no sale, so name one');
+    await Promise.all(sales.map(({ id }) => this.clockOf(id).moveTo(Date.parse(time) + plusSeconds * 1000)));
+  }
+
+  /** Moves the clock past the order's deadline and grace, and so past every earlier one of its sale, and waits for its expiry. */
+  async outlast(order: Resource): Promise<void> {
+    const sale = await this.readSale({ id: order.saleId });
+    await this.moveClockTo(order.expiresAt, { sale, plusSeconds: sale.paymentGraceSeconds });
     await this.untilOrderIs(order, 'expired');
+  }
+
+  /** Expires this order alone: its deadline comes close first, so the sale's clock moves by little more than the grace. */
+  async expire(order: Resource): Promise<void> {
+    const sale = { id: order.saleId };
+    // The deadline must be in the future on arrival, so each try leaves more room.
+    let seconds = 0.1;
+    const hurried = await until(() =>
+      bodyOf(this.admin.patch(`/v1/admin/orders/${order.id}`, { expiresAt: this.inSeconds(sale, (seconds *= 2)) })),
+    );
+    // An earlier release has no clock to move, and no grace.
+    await (releaseUrls.has(this.url) ? this.untilOrderIs(order, 'expired') : this.outlast(hurried));
   }
 
   async untilOrderIs(order: Resource, status: string): Promise<void> {
@@ -161,6 +200,11 @@ export class Shop extends Deployment {
     }
     const { ok, findings } = await this.audit(sale);
     assert.ok(ok && findings.length === 0, `The audit found ${JSON.stringify(findings)}`);
+  }
+
+  private clockOf(saleId: string): SaleClock {
+    if (!this.clocks.has(saleId)) this.clocks.set(saleId, new SaleClock(this, saleId));
+    return this.clocks.get(saleId)!;
   }
 }
 

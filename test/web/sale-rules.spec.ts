@@ -156,11 +156,14 @@ describeInChromium("a sale's rules, in Chromium", () => {
     await page.getByRole('radio', { name: 'Waiting list' }).check();
     await chooseRule(page, 'Pace of the line');
     await field(page, 'Orders from the line per second').fill('20');
+    await chooseRule(page, 'Grace for payments');
+    await field(page, 'Seconds of grace for payments').fill('0');
     await create(page);
 
     expect(await shop.readSale({ id: 'concert' })).toMatchObject({
       carts: true,
       linePerSecond: 20,
+      paymentGraceSeconds: 0,
       access: [{ code: 'FANCLUB27' }],
       items: [
         { sku: 'ADULT', stock: 2000 },

@@ -125,8 +125,9 @@ export const CHINESE = {
   'It is yours. Thank you!': '抢购成功，感谢惠顾！',
   'The shop cancelled this order: {reason}': '商家取消了此订单：{reason}',
   'If you paid for it, the money will be refunded.': '如您已付款，款项将退还给您。',
-  'The time to pay ran out. A late payment still counts if units are left, and is otherwise refunded.':
-    '付款已超时。超时后到账的付款，有库存时仍然有效，否则将退还给您。',
+  'The time to pay is over': '付款时间已过',
+  'The time to pay ran out. A late payment may still count, and is otherwise refunded.':
+    '付款已超时。超时后到账的付款可能仍然有效，否则将退还给您。',
   'The shop has refunded this order.': '商家已为此订单退款。',
 
   // Refusals

@@ -21,7 +21,7 @@ export default {
     const { admin, database } = product;
     const expectedMs = (ORDERS / (await bench.peakRate(product))) * 1000;
     const payerCount = PAYING_SECONDS * PAYMENTS_PER_SECOND;
-    const saleId = await admin.openSale({ stock: ORDERS + payerCount, latePaymentSeconds: 0 });
+    const saleId = await admin.openSale({ stock: ORDERS + payerCount, paymentGraceSeconds: 0, latePaymentSeconds: 0 });
     const winners = await makeWinners(bench, product, saleId, payerCount);
 
     const deadlineMs = Date.now() + expectedMs * SELLING_MARGIN + SPARE_MS;

@@ -1,6 +1,6 @@
 #!lua flags=allow-oom
 --[[
-  Expires up to 500 orders or 512 KiB whose deadline has come, in whole carts, and returns their units. A cart with a held order is
+  Expires up to 500 orders or 512 KiB whose deadline and payment grace have passed, in whole carts, and returns their units. A cart with a held order is
   put off until that hold ends. Safe to repeat, and from any process.
 
   ARGV[2]  when the caller looked for holds. What fell due later is left
@@ -14,9 +14,10 @@ local MAX_ORDERS, MAX_BYTES = 500, 512 * 1024
 local graceUntil = tonumber(redis.call('HGET', KEY.meta, 'graceUntil')) or 0
 if now < graceUntil then return answer(tostring(graceUntil), '', '') end
 
-local dueBy = math.min(now, tonumber(ARGV[2]))
+-- Holds know no sale, so their times are by Redis's own clock.
+local dueBy = math.min(now, ARGV[2] + meta.clockOffset)
 local holds = ARGV[3] ~= 'none' and {}
-for id, untilMs in string.gmatch(ARGV[3], '(%d+)\t(%d+)') do holds[id] = tonumber(untilMs) end
+for id, untilMs in string.gmatch(ARGV[3], '(%d+)\t(%d+)') do holds[id] = untilMs + meta.clockOffset end
 
 -- Nil if one of its orders has not been looked up.
 local function heldUntil(cart)
@@ -28,7 +29,7 @@ local function heldUntil(cart)
   return latest
 end
 
-local ids = redis.call('ZRANGEBYSCORE', KEY.deadlines, '-inf', dueBy, 'LIMIT', 0, MAX_ORDERS)
+local ids = redis.call('ZRANGEBYSCORE', KEY.deadlines, '-inf', dueBy - paymentGraceMs, 'LIMIT', 0, MAX_ORDERS)
 local due, buyerIds, strays, unknown, putOff = {}, {}, {}, {}, {}
 local orderCount, bytes, seenCarts = 0, 0, {}
 for _, id in ipairs(ids) do
@@ -46,7 +47,7 @@ for _, id in ipairs(ids) do
     if not untilMs then
       for _, mate in ipairs(cart) do unknown[#unknown + 1] = mate.id end
     elseif untilMs > dueBy then
-      for _, mate in ipairs(cart) do putOff[#putOff + 1], putOff[#putOff + 2] = untilMs, mate.id end
+      for _, mate in ipairs(cart) do putOff[#putOff + 1], putOff[#putOff + 2] = untilMs - paymentGraceMs, mate.id end
     else
       due[#due + 1], buyerIds[#due + 1] = cart, order.buyerId
     end
@@ -61,5 +62,5 @@ if #putOff > 0 then redis.call('ZADD', KEY.deadlines, unpack(putOff)) end
 -- Only tampering leaves a deadline without its order, but one would be first in the set for good.
 if #strays > 0 then redis.call('ZREM', KEY.deadlines, unpack(strays)) end
 
-local nextDeadline = redis.call('ZRANGE', KEY.deadlines, 0, 0, 'WITHSCORES')[2]
-return answer(nextDeadline or '', due[1] and tostring(now - due[1][1].expiresAt) or '', table.concat(unknown, '\n'))
+local expiry, lagMs = nextExpiry(), due[1] and now - due[1][1].expiresAt - paymentGraceMs
+return answer(expiry and digitsOf(expiry) or '', lagMs and tostring(lagMs) or '', table.concat(unknown, '\n'))

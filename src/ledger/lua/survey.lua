@@ -5,7 +5,7 @@
   ARGV[2]  for how many ms nothing may expire or close
   ARGV[3]  the epoch that MySQL has, or '' if the sale may not close
   ARGV[4]  the sequence number that MySQL has
-  Returns  the earliest deadline or '', how many wait in line, the status, `startsAt`, the room's rules or ''
+  Returns  when the next order expires or '', how many wait in line, the status, `startsAt`, the room's rules or ''
 ]]
 --- @include sale
 local graceMs = tonumber(ARGV[2])
@@ -16,9 +16,9 @@ if graceMs > 0 and now + graceMs > graceUntil then
   redis.call('HSET', KEY.meta, 'graceUntil', graceUntil)
 end
 
-local deadline = redis.call('ZRANGE', KEY.deadlines, 0, 0, 'WITHSCORES')[2]
+local expiry = nextExpiry()
 local isStored = meta.epoch == ARGV[3] and meta.seq == tonumber(ARGV[4])
-if hasEnded and not deadline and meta.waiting == 0 and isStored then
+if hasEnded and not expiry and meta.waiting == 0 and isStored then
   local lastActive = math.max(tonumber(sale.endedAt) or tonumber(sale.endsAt), tonumber(times[2]) or 0)
   if now >= math.max(lastActive + sale.latePaymentSeconds * 1000, graceUntil) then
     later('HSET', KEY.meta, 'state', 'closed')
@@ -26,4 +26,4 @@ if hasEnded and not deadline and meta.waiting == 0 and isStored then
     commit()
   end
 end
-return answer(deadline and tostring(math.max(tonumber(deadline), graceUntil)) or '', tostring(meta.waiting), status, sale.startsAt, sale.room)
+return answer(expiry and digitsOf(math.max(expiry, graceUntil)) or '', tostring(meta.waiting), status, sale.startsAt, sale.room)

@@ -75,6 +75,8 @@ export const SALE = new RecordKind('sale', 'sales', 'none', {
   challenge: added(wordOr<(typeof CHALLENGES)[number]>('off')),
   /** A rehearsal. */
   test: added(mark),
+  /** Null for the default, which follows the payment window. */
+  paymentGraceSeconds: added(orNull(integer)),
 });
 
 export const ITEM = new RecordKind('item', 'sale_items', 'text', {

@@ -5,6 +5,5 @@
   Returns  by how many ms the earliest unpaid order is past its time to expire
 ]]
 --- @include sale
-local deadline = tonumber(redis.call('ZRANGE', KEY.deadlines, 0, 0, 'WITHSCORES')[2]) or now
 local graceUntil = tonumber(redis.call('HGET', KEY.meta, 'graceUntil')) or 0
-return answer(tostring(math.max(0, now - math.max(deadline, graceUntil))))
+return answer(tostring(math.max(0, now - math.max(nextExpiry() or now, graceUntil))))

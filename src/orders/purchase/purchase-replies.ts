@@ -63,7 +63,7 @@ export class PurchaseReplies extends EventEmitter<{
       CREATED.send(reply, JSON.stringify(view), `/v1/${isCart ? 'carts' : 'orders'}/${first.id}`);
       this.emit('answered', saleId, outcome.kind, performance.now() - arrivedMs);
     } else {
-      const problem = problemOf(outcome, this.clock);
+      const problem = problemOf(outcome, this.clock.of(saleId));
       problem.send(reply);
       this.emit('answered', saleId, problem.code, performance.now() - arrivedMs);
     }

@@ -1,6 +1,7 @@
 import { LRUCache } from 'lru-cache';
 import { Problem } from '../../http/problems/problem.js';
 import { REFUSALS } from '../../room/room-problems.js';
+import type { Clock } from '../../runtime/clock.js';
 import { isoTime } from '../../runtime/iso-time.js';
 import { NO_SALE } from '../../sales/sales.js';
 import type { Refusal } from './purchase.js';
@@ -26,10 +27,6 @@ const MAY_RETURN = new Problem('sold_out', 'No unit is free, but unpaid ones may
 
 // Rules and slots give one crowd several starts.
 const notStarted = new LRUCache<string, Problem>({ max: 100 });
-
-interface Clock {
-  nowMs(): number;
-}
 
 /** The one place that turns a refusal into HTTP. */
 export function problemOf(refusal: Refusal, clock: Clock): Problem {

@@ -36,7 +36,7 @@ export class SaleActivity {
 
   /** The present second is left out: half counted, it would look like a fall. */
   private async read(saleId: string, seconds: number): Promise<ActivitySecond[]> {
-    const first = Math.floor(this.clock.nowMs() / 1000) - seconds;
+    const first = Math.floor(this.clock.of(saleId).nowMs() / 1000) - seconds;
     const range = [saleId, first, first + seconds];
     const clause = 'WHERE sale_id = ? AND second >= ? AND second < ?';
     const [[sale], totals, refusals] = await Promise.all([

@@ -43,7 +43,7 @@ export class Trends {
     }
     const sale = await this.saleOf(saleId);
     const from = Math.floor((fromMs ?? Number(sale.startsAt)) / 1000);
-    const to = Math.ceil((toMs ?? this.clock.nowMs() + 1) / 1000);
+    const to = Math.ceil((toMs ?? this.clock.of(saleId).nowMs() + 1) / 1000);
 
     const all = await periodStarts(interval, canonicalZone(timeZone)!, from, to, MAX_PERIODS);
     if (!all) {

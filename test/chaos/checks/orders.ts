@@ -94,10 +94,10 @@ export function line(history: History, { orders, entries }: Books, report: Repor
   }
 }
 
-export function expiry(_history: History, { orders }: Books, report: Report): void {
+export function expiry({ paymentGraceMs }: History, { orders }: Books, report: Report): void {
   for (const { id, status, expiresAt, expiredAt } of orders) {
     if (status === 'pending_payment') report('expiry', `order ${id} never expired`);
-    if (expiredAt !== null && expiredAt < expiresAt) report('expiry', `order ${id} expired early`);
+    if (expiredAt !== null && expiredAt < expiresAt + paymentGraceMs) report('expiry', `order ${id} expired early`);
   }
 }
 

@@ -13,6 +13,7 @@ export const FIELDS: Record<string, Text> = {
   endsAt: 'Ends',
   expiresAt: 'Pay by',
   paymentWindowSeconds: 'Seconds to pay',
+  paymentGraceSeconds: 'Seconds of grace for payments',
   latePaymentSeconds: 'Seconds for late payments',
   limitPerBuyer: 'Limit per buyer',
   maxLapsedOrders: 'Abandoned orders allowed',

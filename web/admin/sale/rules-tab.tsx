@@ -11,6 +11,7 @@ import { RoleButton } from '../parts/actions.js';
 import { Panel } from '../parts/layout.js';
 import { ListTable } from '../parts/tables.js';
 import { rulesOfItems } from '../sales/more-rules.js';
+import { hasOwnGrace } from '../sales/sale-values.js';
 
 const NAMED_SKUS = 12;
 
@@ -42,6 +43,7 @@ function Settings({ sale }: { sale: Sale }) {
     [t('Show buyers how many units are left'), sale.showStock ? t('Yes') : t('No')],
     [t('Allow carts'), sale.carts ? t('Yes') : t('No')],
   ];
+  if (hasOwnGrace(sale)) settings.push([t('Seconds of grace for payments'), formatCount(sale.paymentGraceSeconds)]);
   if (sale.linePerSecond !== null)
     settings.push([t('Orders from the line per second'), formatCount(sale.linePerSecond)]);
   if (sale.room) {

@@ -26,7 +26,9 @@ type Period = { start: string } & Record<'created' | 'paid' | 'expired' | 'reven
 
 /** When a closed sale's last payment can have come. An open one runs until now. */
 function lastMomentMs(sale: Sale): number {
-  const lastMs = Date.parse(sale.endedAt ?? sale.endsAt) + (sale.paymentWindowSeconds + sale.latePaymentSeconds) * 1000;
+  const lastMs =
+    Date.parse(sale.endedAt ?? sale.endsAt) +
+    (sale.paymentWindowSeconds + sale.paymentGraceSeconds + sale.latePaymentSeconds) * 1000;
   return sale.status === 'closed' ? Math.min(lastMs, Date.now()) : Date.now();
 }
 

@@ -18,6 +18,7 @@ const RULES = {
   sharing: ['Shared stock', 'Several prices for the same units'],
   carts: ['Carts', 'Several items in one payment, all or nothing'],
   pace: ['Pace of the line', 'Spares your checkout when many win at once'],
+  grace: ['Grace for payments', 'Time for a payment made at the last moment to arrive'],
 } satisfies Record<string, [name: Text, about: Text]>;
 
 export type Rule = keyof typeof RULES;
@@ -34,12 +35,13 @@ export function rulesOfItems(items: Record<'startsAt' | 'endsAt' | 'stockOf', st
   ];
 }
 
-function rulesOf({ items, carts, linePerSecond, challenge }: SaleValues): Rule[] {
+function rulesOf({ items, carts, linePerSecond, challenge, paymentGraceSeconds }: SaleValues): Rule[] {
   return [
     ...rulesOfItems(items),
     ...(carts ? (['carts'] as const) : []),
     ...(challenge === 'off' ? [] : (['challenge'] as const)),
     ...(linePerSecond ? (['pace'] as const) : []),
+    ...(paymentGraceSeconds === '' ? [] : (['grace'] as const)),
   ];
 }
 

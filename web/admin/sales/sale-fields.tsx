@@ -1,4 +1,5 @@
 import { NativeSelect, Radio, SimpleGrid, Stack, Switch, TextInput } from '@mantine/core';
+import { defaultPaymentGraceSeconds } from '../../../src/client/payment-grace.js';
 import { CURRENCIES } from '../../shared/money.js';
 import { useServerNow } from '../../shared/server-clock.js';
 import { t } from '../../shared/text.js';
@@ -65,7 +66,7 @@ export function BasicFields({ form, sale }: SaleFormProps) {
 export function FairnessFields({ form, sale, rules }: SaleFormProps & { rules: MoreRules }) {
   const regions = useRead<Page<{ id: string }>>('/regions?limit=1000');
   const regionIds = [...new Set([...form.values.regionIds, ...(regions.data?.data.map(({ id }) => id) ?? [])])];
-  const offered: Rule[] = ['access', 'carts'];
+  const offered: Rule[] = ['access', 'carts', 'grace'];
   // A new sale's form offers groups beside its items.
   if (sale) offered.push('groups');
   if (form.values.line !== 'off') offered.push('pace');
@@ -124,6 +125,15 @@ export function FairnessFields({ form, sale, rules }: SaleFormProps & { rules: M
             placeholder={t('No limit')}
             description={t('Spares your checkout when many win at once')}
             {...form.getInputProps('linePerSecond')}
+          />
+        )}
+        {rules.isOpen('grace') && (
+          <CountField
+            data-rule="grace"
+            label={t('Seconds of grace for payments')}
+            placeholder={String(defaultPaymentGraceSeconds(form.values.paymentWindowSeconds || 0))}
+            description={t('An unpaid order keeps its units this long after the time that the buyer is shown.')}
+            {...form.getInputProps('paymentGraceSeconds')}
           />
         )}
         {rules.isOpen('challenge') && <ChallengeField form={form} />}

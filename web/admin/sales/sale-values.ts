@@ -1,5 +1,6 @@
 import type { FormErrors, UseFormReturnType } from '@mantine/form';
 import { DateTime } from 'luxon';
+import { defaultPaymentGraceSeconds } from '../../../src/client/payment-grace.js';
 import { type Count, countOrNull } from '../../shared/count.js';
 import { preferences } from '../../shared/preferences.js';
 import { t } from '../../shared/text.js';
@@ -22,7 +23,7 @@ import {
 const WEEK_SECONDS = 604_800;
 const MAX_TITLE_LENGTH = 200;
 
-type CountName = 'limitPerBuyer' | 'maxLapsedOrders' | 'linePerSecond';
+type CountName = 'limitPerBuyer' | 'maxLapsedOrders' | 'linePerSecond' | 'paymentGraceSeconds';
 
 export interface SaleValues
   extends
@@ -53,6 +54,7 @@ export function blankSale(): SaleValues {
     currency: preferences.language === 'zh' ? 'CNY' : 'USD',
     ...upcomingWindow(2 * 3_600_000),
     paymentWindowSeconds: 900,
+    paymentGraceSeconds: '',
     latePaymentSeconds: 3600,
     limitPerBuyer: 1,
     maxLapsedOrders: '',
@@ -72,12 +74,17 @@ export function blankSale(): SaleValues {
   };
 }
 
+export function hasOwnGrace(sale: Sale): boolean {
+  return sale.paymentGraceSeconds !== defaultPaymentGraceSeconds(sale.paymentWindowSeconds);
+}
+
 export function saleValues(sale: Sale): SaleValues {
   return {
     ...sale,
     limitPerBuyer: sale.limitPerBuyer ?? '',
     maxLapsedOrders: sale.maxLapsedOrders ?? '',
     linePerSecond: sale.linePerSecond ?? '',
+    paymentGraceSeconds: hasOwnGrace(sale) ? sale.paymentGraceSeconds : '',
     access: sale.access.map(accessValues),
     groups: sale.groups.map(({ id, limitPerBuyer }) => ({ id, limitPerBuyer: limitPerBuyer ?? '' })),
     items: sale.items.map((item) => itemValues(item, sale.currency)),
@@ -136,6 +143,7 @@ function settingsBody(sale: SaleValues) {
     groups: sale.groups.map(groupBody),
     linePerSecond: countOrNull(sale.linePerSecond),
     paymentWindowSeconds: sale.paymentWindowSeconds,
+    paymentGraceSeconds: countOrNull(sale.paymentGraceSeconds),
     latePaymentSeconds: sale.latePaymentSeconds,
     limitPerBuyer: countOrNull(sale.limitPerBuyer),
     maxLapsedOrders: countOrNull(sale.maxLapsedOrders),
@@ -175,6 +183,7 @@ export function settingsErrors(sale: SaleValues, saved?: SaleValues): FormErrors
     startsAt: required(sale.startsAt),
     endsAt: isBackwards ? t('The end must be after the start') : required(sale.endsAt),
     paymentWindowSeconds: durationError(sale.paymentWindowSeconds, 1),
+    paymentGraceSeconds: countFrom(0, { isOptional: true, max: 3600 })(sale.paymentGraceSeconds),
     latePaymentSeconds: durationError(sale.latePaymentSeconds, 0),
     limitPerBuyer: countFrom(1, { isOptional: true })(sale.limitPerBuyer),
     maxLapsedOrders: countFrom(1, { isOptional: true })(sale.maxLapsedOrders),

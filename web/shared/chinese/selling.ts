@@ -195,6 +195,11 @@ export const SELLING = {
   'Several prices for the same units': '同一批库存，多种价格',
   Carts: '购物车',
   'Several items in one payment, all or nothing': '多个商品一次付款，全部买到才成单',
+  'Grace for payments': '到账缓冲',
+  'Time for a payment made at the last moment to arrive': '给最后一刻的付款留出到账时间',
+  'Seconds of grace for payments': '到账缓冲（秒）',
+  'An unpaid order keeps its units this long after the time that the buyer is shown.':
+    '过了买家看到的付款期限后，未支付订单还会保留库存这么久。',
   'Pace of the line': '排队出单速度',
   'Spares your checkout when many win at once': '避免大量买家同时涌入结算页',
   'A buyer may buy from the earliest time among the rules that fit them. To let some in early, start the sale then, and give everyone a later time.':

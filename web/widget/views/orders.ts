@@ -3,7 +3,7 @@ import { repeat } from 'lit/directives/repeat.js';
 import type { Cart, Order } from '../../../src/client/index.js';
 import type { Shopper } from '../state/shopper.js';
 import type { Text } from '../words.js';
-import { button, countdown, type Drawn, figure } from './parts.js';
+import { type Button, button, countdown, type Drawn, figure } from './parts.js';
 import type { View } from './view.js';
 
 const STATUSES: Record<Order['status'], Text> = {
@@ -40,6 +40,13 @@ function card(view: View, shopper: Shopper, orders: Order[]): TemplateResult {
   const amount = orders.reduce((sum, order) => sum + order.amount, 0);
   const cart: Cart = { id, saleId, buyerId, amount, currency, expiresAt, orders };
   const cancel = async (): Promise<unknown> => (await shopper.cancel(id, first)) && view.focus(`[data-id="${id}"]`);
+  // The order stays unpaid through the grace, which is for payments that are on their way.
+  const pay: Button = view.feed.hasPassed(expiresAt)
+    ? { label: t('The time to pay is over') }
+    : {
+        label: t('Pay {amount}', { amount: money(amount, currency) }),
+        onPress: () => view.checkOut(structuredClone(first.cartId ? cart : first)),
+      };
   const name = t('Order {id}', { id });
   return html`<div class="order ${status}" part="order" role="group" aria-label=${name} data-id=${id} tabindex="-1">
     <div class="says" role="status">
@@ -54,11 +61,7 @@ function card(view: View, shopper: Shopper, orders: Order[]): TemplateResult {
         ? html`<div class="more">
             ${figure(t('Time left to pay'), countdown(view, expiresAt))}
             <div class="buttons">
-              ${button(view, { id, look: 'plain', label: t('Cancel order'), onPress: cancel })}
-              ${button(view, {
-                label: t('Pay {amount}', { amount: money(amount, currency) }),
-                onPress: () => view.checkOut(structuredClone(first.cartId ? cart : first)),
-              })}
+              ${button(view, { id, look: 'plain', label: t('Cancel order'), onPress: cancel })} ${button(view, pay)}
             </div>
           </div>`
         : undefined
@@ -78,9 +81,7 @@ function outcomeOf({ t }: View, { status, cancelReason }: Order, amount: number)
         ...ofMoney('If you paid for it, the money will be refunded.'),
       ];
     case 'expired':
-      return ofMoney(
-        'The time to pay ran out. A late payment still counts if units are left, and is otherwise refunded.',
-      );
+      return ofMoney('The time to pay ran out. A late payment may still count, and is otherwise refunded.');
     case 'refunded':
       return [t('The shop has refunded this order.')];
     default:

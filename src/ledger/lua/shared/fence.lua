@@ -2,10 +2,11 @@
 -- Nothing below this line runs on a server where the sale has not been verified.
 if not passesFence() then return 'unverified' end
 
+-- The sale's time. Only tests write `clockOffset`, so that they need not wait for a deadline.
 local now, nowText, microsecondText
 do
   local time = redis.call('TIME')
-  now = time[1] * 1000 + math.floor(time[2] / 1000)
+  now = time[1] * 1000 + math.floor(time[2] / 1000) + meta.clockOffset
   nowText, microsecondText = tostring(now), time[1] .. time[2]
 end
 
@@ -15,7 +16,7 @@ local seqAtStart, markAtStart = meta.seq, meta.mark
 local function answer(...)
   local header = {
     meta.epoch, meta.seq, meta.flushed, meta.seq - seqAtStart, nowText, meta.bytes - meta.flushedBytes,
-    meta.mark, meta.flushedMark, markAtStart,
+    meta.mark, meta.flushedMark, markAtStart, meta.clockOffset,
   }
   return { table.concat(header, '\t'), ... }
 end

@@ -4,7 +4,8 @@
 local meta
 do
   local values = redis.call('HMGET', KEY.meta, 'verifiedOn', 'epoch', 'state', 'seq', 'flushed', 'orders', 'items',
-    'waiting', 'rules', 'heldStatus', 'heldUntil', 'reserved', 'grown', 'format', 'mark', 'flushedMark', 'bytes', 'flushedBytes')
+    'waiting', 'rules', 'heldStatus', 'heldUntil', 'reserved', 'grown', 'format', 'mark', 'flushedMark', 'bytes', 'flushedBytes',
+    'clockOffset')
   meta = {
     verifiedOn = values[1],
     epoch = values[2] or '0',
@@ -27,6 +28,7 @@ do
     -- Of all outbox entries so far, and of those that were trimmed.
     bytes = tonumber(values[17]) or 0,
     flushedBytes = tonumber(values[18]) or 0,
+    clockOffset = tonumber(values[19]) or 0,
   }
 end
 -- Stops a process that was frozen while a later release took over.

@@ -4,10 +4,18 @@ if meta.state ~= 'open' then return 'closed' end
 
 local sale = decode(FIELDS.sale, meta.rules)
 sale.limit, sale.maxLapsed = tonumber(sale.limitPerBuyer), tonumber(sale.maxLapsedOrders)
+-- An unpaid order expires this long after its deadline. `payment-grace.ts` has the same default.
+local paymentGraceMs = 1000 * (tonumber(sale.paymentGraceSeconds) or math.min(math.floor(sale.paymentWindowSeconds / 10), 30))
 
 local hasStarted = now >= tonumber(sale.startsAt)
 local hasEnded = sale.endedAt ~= '' or now >= tonumber(sale.endsAt)
 local status = hasEnded and 'ended' or sale.paused == '1' and 'paused' or hasStarted and 'live' or 'scheduled'
+
+-- Nil if no order is unpaid.
+local function nextExpiry()
+  local deadline = redis.call('ZRANGE', KEY.deadlines, 0, 0, 'WITHSCORES')[2]
+  return deadline and deadline + paymentGraceMs
+end
 
 local function isLineOpen(pool)
   return sale.line ~= 'off' and not hasEnded and now < pool.closesAt

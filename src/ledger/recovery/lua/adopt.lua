@@ -7,6 +7,7 @@
   ARGV[4]  the epoch of MySQL's last flush
   ARGV[5]  its sequence number
   ARGV[6]  its mark
+  ARGV[7]  the offset of the sale's clock
   Returns  'kept'; 'cleared', for a rebuild; 'ahead', if kept but MySQL lacks changes that it once had; or 'moved'
 ]]
 --- @include verify-step
@@ -18,11 +19,11 @@ if meta.format < FORMAT and isWhole() then upgradeSale(storedSeq, ARGV[6]) end
 
 if isWhole() and tonumber(meta.epoch) >= flushedEpoch and passesThrough(storedSeq, ARGV[6]) then
   redis.call('HDEL', KEY.meta, 'verifiedOn')
-  redis.call('HSET', KEY.meta, 'epoch', ARGV[3], 'chunks', 0)
+  redis.call('HSET', KEY.meta, 'epoch', ARGV[3], 'chunks', 0, 'clockOffset', ARGV[7])
   return meta.flushed > storedSeq and 'ahead' or 'kept'
 end
 
 redis.call('UNLINK', unpack(KEYS))
 redis.call('HSET', KEY.meta, 'epoch', ARGV[3], 'state', 'loading', 'chunks', 0, 'seq', ARGV[5], 'flushed', ARGV[5],
-  'mark', ARGV[6], 'flushedMark', ARGV[6], 'format', FORMAT)
+  'mark', ARGV[6], 'flushedMark', ARGV[6], 'format', FORMAT, 'clockOffset', ARGV[7])
 return 'cleared'

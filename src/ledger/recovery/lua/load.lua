@@ -17,7 +17,7 @@ if meta.epoch ~= ARGV[3] or meta.state ~= 'loading' or chunk > progress[1] + 1 t
 if chunk <= tonumber(progress[1]) then return 'loaded' end
 
 local settledAt = tonumber(progress[2]) or 0
-local nowMs = redis.call('TIME')[1] * 1000
+local nowMs = redis.call('TIME')[1] * 1000 + meta.clockOffset
 local lineOrders = recentLineOrders(nowMs)
 local payments = {}
 local loaders = {}
