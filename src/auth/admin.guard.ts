@@ -43,7 +43,9 @@ export async function requireRole(tokens: AdminTokens, request: FastifyRequest, 
   if (!caller) throw UNKNOWN_ADMIN;
   request.caller = caller;
   if (includesRole(caller.role, needed)) return;
-  throw new Problem('forbidden', `This needs ${needed === 'owner' ? 'ADMIN_TOKEN' : `the ${needed} role`}.`);
+  throw new Problem('forbidden', `This needs ${needed === 'owner' ? 'ADMIN_TOKEN' : `the ${needed} role`}.`).coded(
+    needed === 'owner' ? 'needs_admin_token' : 'needs_role',
+  );
 }
 
 /** For a controller of admin routes. A viewer may GET, and the rest needs an operator, unless `NeedsRole` differs. */

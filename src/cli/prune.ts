@@ -15,7 +15,7 @@ export function prune({ closedBefore, dryRun }: PruneOptions): Promise<number> {
     const saleIds = await removal.closedBefore(closedBefore);
     let kept = 0;
     for (const saleId of saleIds) {
-      const refusal = (await removal.refusalOf(saleId)) ?? (await pruneSale(removal, saleId, dryRun));
+      const refusal = (await removal.refusalOf(saleId))?.detail ?? (await pruneSale(removal, saleId, dryRun));
       if (refusal === null) continue;
       print(`${saleId}: kept. ${refusal}`);
       kept++;

@@ -55,6 +55,10 @@ export type Problem = {
   title: string;
   status: number;
   detail: string;
+  /** Stable, unlike `detail`, where one `code` has several causes. */
+  detailCode?: string;
+  /** The values that `detail` names. */
+  detailParams?: Record<string, string | number>;
   /** For a cart: the item that is refused. */ sku?: string;
 } & ProblemFields;
 

@@ -65,7 +65,10 @@ export class BuyerErasure {
     const open = await this.openSalesOf(buyerId);
     if (open.length > 0) {
       const named = open.slice(0, 10).join(', ');
-      throw new Problem('invalid_state', `The buyer has an order or an entry in a sale that has not closed: ${named}.`);
+      throw new Problem(
+        'invalid_state',
+        `The buyer has an order or an entry in a sale that has not closed: ${named}.`,
+      ).coded('buyer_in_open_sales', { sales: named });
     }
     const name = await this.newNameOf(buyerId);
     for (const saleId of await this.salesOf([buyerId, name])) {

@@ -1,5 +1,4 @@
 import { Injectable } from '@nestjs/common';
-import { Problem } from '../http/problems/problem.js';
 import { Flusher } from '../ledger/flush/flusher.js';
 import { Ledger } from '../ledger/ledger.js';
 import { saleScript } from '../ledger/sale-script.js';
@@ -26,7 +25,7 @@ export class SaleDeletion {
     const { sale, reading } = await this.sales.get(saleId);
     if (reading) await this.flusher.drain(saleId);
     const contents = await this.removal.contentsOf(saleId);
-    if (sale.test) return { ...contents, refusal: await this.removal.refusalOf(saleId) };
+    if (sale.test) return { ...contents, refusal: (await this.removal.refusalOf(saleId))?.detail ?? null };
     return { ...contents, refusal: contents.orders > 0 ? HAS_ORDERS.detail : null };
   }
 
@@ -44,7 +43,7 @@ export class SaleDeletion {
   private async close(saleId: string): Promise<void> {
     await this.flusher.drain(saleId);
     const refusal = await this.removal.refusalOf(saleId);
-    if (refusal) throw new Problem('invalid_state', refusal);
+    if (refusal) throw refusal;
     const answer = await this.ledger.run(saleId, CLOSE_TEST);
     if (answer) await this.ledger.untilStored(answer);
   }

@@ -56,16 +56,18 @@ export class SaleRemoval {
   }
 
   /** Why the sale has to be kept, if it has. Test money never counts. */
-  async refusalOf(saleId: string, sql: Sql = this.database): Promise<string | null> {
+  async refusalOf(saleId: string, sql: Sql = this.database): Promise<Problem | null> {
     const [sale] = await sql.query<{ test: unknown }>('SELECT test FROM sales WHERE sale_id = ?', [saleId]);
     if (!sale) return null;
     const isTest = Number(sale.test) === 1;
     const owed = isTest ? "status <> 'refunded'" : "status = 'refund_due'";
     const count = await countRows(sql, 'payments', saleId, `test IS NOT TRUE AND ${owed}`);
     if (count === 0) return null;
-    return isTest
-      ? `The sale holds money from a provider's live mode. Payments to refund first: ${count}.`
-      : `The sale has refunds due: ${count}.`;
+    if (!isTest) return new Problem('invalid_state', `The sale has refunds due: ${count}.`);
+    return new Problem(
+      'invalid_state',
+      `The sale holds money from a provider's live mode. Payments to refund first: ${count}.`,
+    ).coded('holds_live_money', { count });
   }
 
   /** Throws the refusal as a `Problem`, and has then changed nothing. */
@@ -74,7 +76,7 @@ export class SaleRemoval {
       const locked = await lockLedger(sql, saleId);
       if (locked?.state !== 'closed') return undefined;
       const refusal = await this.refusalOf(saleId, sql);
-      if (refusal) throw new Problem('invalid_state', refusal);
+      if (refusal) throw refusal;
       await sql.execute('DELETE FROM sales WHERE sale_id = ?', [saleId]);
       return locked;
     });

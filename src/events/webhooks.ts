@@ -44,12 +44,17 @@ export class Webhooks {
       const earlier = retryKey === undefined ? null : await sql.manager.findOneBy(Webhook, { retryKey });
       if (earlier) {
         if (!isDeepStrictEqual(comparable(earlier), comparable(options))) {
-          throw new Problem('idempotency_conflict', 'This Idempotency-Key was used for another webhook.');
+          throw new Problem('idempotency_conflict', 'This Idempotency-Key was used for another webhook.').coded(
+            'webhook_request_reused',
+          );
         }
         return { webhook: { ...viewOf(earlier), secret: earlier.secret }, isReplay: true };
       }
       if ((await sql.manager.count(Webhook)) >= MAX_WEBHOOKS) {
-        throw new Problem('invalid_state', `There can be at most ${MAX_WEBHOOKS} webhooks.`);
+        throw new Problem('invalid_state', `There can be at most ${MAX_WEBHOOKS} webhooks.`).coded(
+          'too_many_webhooks',
+          { max: MAX_WEBHOOKS },
+        );
       }
       const webhook = { id, ...options, secret, active: true, createdAt, retryKey: retryKey ?? null };
       await sql.manager.insert(Webhook, { ...webhook, queuedEventId: await lastEventId(sql) });

@@ -5,7 +5,10 @@ import { unreadable } from './faults.js';
 const MAX_UNPACKED_MIB = 20;
 const MAX_FILES = 1000;
 
-const TOO_LARGE = new Problem('too_large', `The workbook unpacks to more than ${MAX_UNPACKED_MIB} MiB.`);
+const TOO_LARGE = new Problem('too_large', `The workbook unpacks to more than ${MAX_UNPACKED_MIB} MiB.`).coded(
+  'workbook_too_large',
+  { maxMiB: MAX_UNPACKED_MIB },
+);
 const TOO_MANY_FILES = unreadable('too_many_files', `holds more than ${MAX_FILES} files`, { max: MAX_FILES });
 
 export const DAMAGED = unreadable('damaged_workbook', 'is a damaged workbook. Open it, and save it again as .xlsx');

@@ -32,7 +32,9 @@ export class SaleMessages {
       const earlier =
         retryKey === undefined ? null : await sql.manager.findOneBy(SaleMessage, { ...keyOf(sale), retryKey });
       if (earlier && earlier.body !== body) {
-        throw new Problem('idempotency_conflict', 'This key was used for another announcement.');
+        throw new Problem('idempotency_conflict', 'This key was used for another announcement.').coded(
+          'announcement_request_reused',
+        );
       }
       const row = earlier ?? (await this.insert(sql, id, sale, 'sale.announcement', body, retryKey));
       return { message: messageView(row), isReplay: earlier !== null };

@@ -18,6 +18,14 @@ const FIELD_ERROR = schema.object(
   ['params'],
 );
 
+const DETAIL_FIELDS = {
+  detailCode: {
+    ...schema.text,
+    description: 'Stable, unlike `detail`, where one `code` has several causes: `no_item`, `sale_has_orders`…',
+  },
+  detailParams: { type: 'object', additionalProperties: true, description: 'The values that `detail` names.' },
+};
+
 const NOTES: Record<ProblemCode, ProblemNotes> = {
   invalid_request: {
     meaning: 'A field, parameter or header is wrong or unknown.',
@@ -107,10 +115,10 @@ export function problemSchemas(): Record<string, schema.Schema> {
     return [
       schemaName(code),
       {
-        ...schema.object({ ...common, ...NOTES[code].fields, ...(CART_CODES.includes(code) && CART_SKU) }, [
-          'sku',
-          'reason',
-        ]),
+        ...schema.object(
+          { ...common, ...DETAIL_FIELDS, ...NOTES[code].fields, ...(CART_CODES.includes(code) && CART_SKU) },
+          [...Object.keys(DETAIL_FIELDS), 'sku', 'reason'],
+        ),
         description: NOTES[code].meaning,
       },
     ];

@@ -78,7 +78,7 @@ export class OrderChanges {
       metadata ? 1 : '',
       metadataCodec.encode(metadata ?? {}),
     ]);
-    if (!answer) throw new Problem('invalid_state', "The order's sale is closed.");
+    if (!answer) throw new Problem('invalid_state', "The order's sale is closed.").coded('order_in_closed_sale');
     if (answer.values[0] === 'past') throw Problem.invalidField('expiresAt', 'must be in the future', 'in_future');
     if (answer.values[0] === 'below_zero')
       throw Problem.invalidField('checkoutAdjustment', 'would take the amount below 0', 'below_zero');
@@ -103,5 +103,7 @@ function changedOrder({ saleId, changeCount, values: [outcome, record] }: Answer
 }
 
 function cannotBe(change: string, { status }: OrderRecord): Problem {
-  return new Problem('invalid_state', `The order is ${status}, and cannot be ${change}.`);
+  return new Problem('invalid_state', `The order is ${status}, and cannot be ${change}.`).coded(
+    change === 'cancelled' ? 'order_not_cancellable' : 'order_not_changeable',
+  );
 }

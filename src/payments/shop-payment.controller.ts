@@ -15,7 +15,7 @@ const OPERATION = 'recordPayment';
 const CONFLICT = new Problem(
   'idempotency_conflict',
   'This reference was recorded with another amount, adjustment or currency.',
-);
+).coded('reference_reused');
 
 /** Every winner's money may come this way, so it is a crowd route. No interceptor sees it, so it logs its own activity. */
 @ApiTags('Admin: payments')

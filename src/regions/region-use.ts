@@ -40,7 +40,11 @@ export class RegionUse {
   async requireUnused(sql: Sql, regionId: string): Promise<void> {
     await sql.query('SELECT 1 FROM regions WHERE id = ? FOR UPDATE', [regionId]);
     const saleId = await this.saleUsing(sql, regionId);
-    if (saleId) throw new Problem('invalid_state', `The sale ${saleId} uses this region, and has not closed.`);
+    if (saleId)
+      throw new Problem('invalid_state', `The sale ${saleId} uses this region, and has not closed.`).coded(
+        'region_in_use',
+        { saleId },
+      );
   }
 
   private async saleUsing(sql: Sql, regionId: string): Promise<string | undefined> {

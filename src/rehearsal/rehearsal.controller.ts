@@ -75,7 +75,8 @@ export class RehearsalController {
   ): Promise<CrowdSize> {
     const state = await this.sales.get(saleId);
     if (!state.sale.test) throw new Problem('invalid_state', 'A crowd can be sent only into a test sale.');
-    if (hasEnded(state.sale, state.nowMs)) throw new Problem('invalid_state', 'The sale has ended.');
+    if (hasEnded(state.sale, state.nowMs))
+      throw new Problem('invalid_state', 'The sale has ended.').coded('sale_ended');
     const size = { ...USUAL_CROWD, ...request };
     await this.crowd.send(state, size);
     return size;

@@ -20,7 +20,9 @@ import type { NewSale, SaleEdit } from './sale.dto.js';
 import { NO_SALE, Sales } from './sales.js';
 import { StoredSales } from './stored-sales.js';
 
-export const HAS_ORDERS = new Problem('invalid_state', 'The sale has had an order. End it or hide it instead.');
+export const HAS_ORDERS = new Problem('invalid_state', 'The sale has had an order. End it or hide it instead.').coded(
+  'sale_has_orders',
+);
 
 const MAX_ATTEMPTS = 50;
 
@@ -70,7 +72,7 @@ export class SaleEditor {
       ...items.map((item) => ({ tag: STOCK.name, record: STOCK.encode({ ...item, stocked: item.total }) })),
     ];
     const isNew = await this.regions.whileHeld(sale.regionIds, () => this.ledger.open(id, rows));
-    if (!isNew) throw new Problem('already_exists', `A sale with the id ${id} exists.`);
+    if (!isNew) throw new Problem('already_exists', `A sale with the id ${id} exists.`).coded('sale_id_taken', { id });
     return this.sales.get(id);
   }
 
@@ -84,7 +86,7 @@ export class SaleEditor {
 
   async setPaused(id: string, paused: boolean): Promise<EditedSale> {
     const [outcome] = await this.edit(id, ({ sale, nowMs }) => {
-      if (hasEnded(sale, nowMs)) throw new Problem('invalid_state', 'The sale has ended.');
+      if (hasEnded(sale, nowMs)) throw new Problem('invalid_state', 'The sale has ended.').coded('sale_ended');
       return { sale: { ...sale, paused } };
     });
     return this.edited(id, outcome);
@@ -131,11 +133,17 @@ export class SaleEditor {
       const [outcome] = await this.edit(id, ({ items }) => {
         if (!items.some((item) => item.sku === sku)) throw Problem.notFound('item');
         const sharer = items.find(({ stockOf }) => stockOf === sku);
-        if (sharer) throw new Problem('invalid_state', `Item ${sharer.sku} shares this item's stock.`);
+        if (sharer)
+          throw new Problem('invalid_state', `Item ${sharer.sku} shares this item's stock.`).coded(
+            'item_shares_stock',
+            { sku: sharer.sku },
+          );
         return { removedSku: sku };
       });
       if (outcome === 'has_orders')
-        throw new Problem('invalid_state', 'The item has had an order. Set `active` to false instead.');
+        throw new Problem('invalid_state', 'The item has had an order. Set `active` to false instead.').coded(
+          'item_has_orders',
+        );
       if (outcome !== 'has_line') return;
       while ((await this.ledger.releaseLine(id, sku))?.changeCount);
     }

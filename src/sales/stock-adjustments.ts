@@ -32,13 +32,15 @@ export class StockAdjustments {
     const [outcome, value = ''] = answer.values;
     switch (outcome) {
       case 'conflict':
-        throw new Problem('idempotency_conflict', 'This Idempotency-Key was used for another adjustment.');
+        throw new Problem('idempotency_conflict', 'This Idempotency-Key was used for another adjustment.').coded(
+          'adjustment_request_reused',
+        );
       case 'no_item':
         throw Problem.notFound('item');
       case 'insufficient_stock':
         throw new Problem('insufficient_stock', `Only ${value} units are free to take off.`, {
           available: Number(value),
-        });
+        }).coded('too_few_free', { count: Number(value) });
       case 'too_many':
         throw Problem.invalidField('delta', `would take the item's total above ${MAX_STOCK}`, 'total_too_high', {
           max: MAX_STOCK,

@@ -55,12 +55,15 @@ export class AdminKeys {
           throw new Problem(
             'idempotency_conflict',
             'This Idempotency-Key was used for another key, or with another ADMIN_TOKEN.',
-          );
+          ).coded('key_request_reused');
         }
         return { key: { ...viewOf(earlier), token }, isReplay: true };
       }
       if ((await manager.count(AdminKey)) >= MAX_KEYS) {
-        throw new Problem('invalid_state', `There can be at most ${MAX_KEYS} keys. Revoke one first.`);
+        throw new Problem('invalid_state', `There can be at most ${MAX_KEYS} keys. Revoke one first.`).coded(
+          'too_many_keys',
+          { max: MAX_KEYS },
+        );
       }
       const token = keyTokenOf(salt, retry);
       // With no retry key the salt alone gives the token, so it is not kept.

@@ -31,7 +31,10 @@ export class ProblemFilter implements ExceptionFilter {
     const status = error instanceof HttpException ? error.getStatus() : (error as { statusCode?: number }).statusCode;
     if (status === 404) return Problem.notFound('route');
     if (status === 413) {
-      return new Problem('too_large', `The body may be at most ${reply.request.routeOptions.bodyLimit} bytes.`);
+      return new Problem('too_large', `The body may be at most ${reply.request.routeOptions.bodyLimit} bytes.`).coded(
+        'body_too_large',
+        { maxBytes: reply.request.routeOptions.bodyLimit },
+      );
     }
     if (status === 415) return Problem.invalidField('Content-Type', 'is malformed', 'malformed');
     if (status === 400) return Problem.invalidField('body', 'could not be read', 'malformed');

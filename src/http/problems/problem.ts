@@ -88,11 +88,16 @@ export class Problem {
   }
 
   static notFound(what: string): Problem {
-    return new Problem('not_found', `There is no such ${what}.`);
+    return new Problem('not_found', `There is no such ${what}.`).coded(`no_${what.replaceAll(' ', '_')}`);
   }
 
   static unavailable(cause: string): Problem {
     return new Problem('unavailable', `${cause} Send the same request again.`, {}, 1);
+  }
+
+  /** Tells it from other problems of its `code`, so that a program can translate it. The dashboard's words are in service-messages.ts. */
+  coded(detailCode: string, detailParams?: FieldError['params']): Problem {
+    return this.with({ detailCode, detailParams });
   }
 
   with(fields: Record<string, unknown>): Problem {
