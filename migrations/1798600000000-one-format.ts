@@ -4,8 +4,8 @@ import { alter, columnsOf } from './columns.js';
 /** Begins format 3, and shuts out the older ones. Each step is safe to run again. */
 export class OneFormat1798600000000 implements MigrationInterface {
   async up(runner: QueryRunner): Promise<void> {
-    await runner.query('UPDATE stored_format SET format = 3');
     await barOlderBoots(runner);
+    await runner.query('UPDATE stored_format SET format = 3');
 
     // An older process names this column to verify, flush, or make a sale.
     if ((await columnsOf(runner, 'ledgers')).includes('flushed_epoch')) {
@@ -22,6 +22,12 @@ export class OneFormat1798600000000 implements MigrationInterface {
     if ((await columnsOf(runner, 'id_nodes')).includes('format')) {
       await alter(runner, 'id_nodes', ['DROP COLUMN marked_until', 'DROP COLUMN format']);
     }
+    // Format 1 also queued events that format 2 had left to trail behind. They are queued again, in their turn.
+    await runner.query(
+      `DELETE delivery FROM webhooks JOIN webhook_deliveries delivery
+         ON delivery.webhook_id = webhooks.id AND delivery.event_id > webhooks.trailing_event_id
+       WHERE delivery.type NOT IN ('order.paid', 'order.refunded') AND delivery.type NOT LIKE 'payment.%'`,
+    );
   }
 
   down(): Promise<void> {
@@ -29,7 +35,7 @@ export class OneFormat1798600000000 implements MigrationInterface {
   }
 }
 
-/** Format 1 never reads `stored_format`, but every process writes to `mirrors` as it boots. It will show the name. */
+/** Format 1 never reads `stored_format`, but every process writes to `mirrors` as it boots. Its error shows this name. */
 async function barOlderBoots(runner: QueryRunner): Promise<void> {
   const name = 'upgraded_so_run_a_newer_release';
   const found = (await runner.query(

@@ -11,9 +11,9 @@ import { Readiness } from './health/readiness.js';
 import { UNKNOWN_ADMIN } from './http/caller.js';
 import { closeIdle, drain } from './http/server/drain.js';
 import { createServer } from './http/server/server.js';
-import { refuseNewerDatabase } from './database/format.js';
 import { ApiDocument } from './openapi/api-document.js';
 import type { Log } from './runtime/log.js';
+import { applyPostponedRefunds, migrateOpenSales } from './upgrade.js';
 
 const BOOT_PATIENCE_MS = 15_000;
 // The kernel lowers this to its own limit. Node's default of 511 resets connections when a crowd arrives.
@@ -31,11 +31,12 @@ export interface Service {
 /** One process of the service: it migrates, and then listens. */
 export async function startService(settings: Settings, log: Log): Promise<Service> {
   const connections = await connect(settings, log, BOOT_PATIENCE_MS);
-  await connections.database.migrate();
-  await refuseNewerDatabase(connections.database);
+  const hasNewFormat = await connections.database.migrate();
   const app = await createServer(appModule(settings, log, connections), settings, log, checkAdmin);
   app.get(ApiDocument).describe(app);
   await app.init();
+  if (hasNewFormat) await migrateOpenSales(app);
+  await applyPostponedRefunds(app);
   const fastify = app.getHttpAdapter().getInstance();
   await fastify.listen({ host: settings.host, port: settings.port, backlog: LISTEN_BACKLOG });
 

@@ -1,5 +1,6 @@
 import { connect } from '../connections.js';
 import type { Database } from '../database/database.js';
+import { refuseUnmigratedDatabase } from '../database/format.js';
 import { Audit } from '../ledger/audit/audit.js';
 import { Flusher } from '../ledger/flush/flusher.js';
 import { MissingSales } from '../ledger/recovery/missing-sales.js';
@@ -28,6 +29,8 @@ export function withBooks<T>(work: (books: Books) => Promise<T>): Promise<T> {
     const verifier = new Verifier(store, redis, database, flusher, settings, log);
     const missingSales = new MissingSales(store, redis, database, flusher);
     const auditor = new Audit(store, redis, database, flusher, verifier, missingSales);
-    return work({ database, flusher, auditor, missingSales }).finally(() => connections.close());
+    return refuseUnmigratedDatabase(database)
+      .then(() => work({ database, flusher, auditor, missingSales }))
+      .finally(() => connections.close());
   });
 }

@@ -12,6 +12,7 @@ import {
   QUERY_POOL,
   RESERVED_POOL,
 } from './data-source.js';
+import { checkBeforeMigrating } from './format.js';
 import { SILENCE_SECONDS } from './guarded-runner.js';
 import { isLockConflict } from './mysql-errors.js';
 import { tlsRemedy } from './mysql-tls.js';
@@ -58,11 +59,15 @@ export class Database implements Sql {
     }
   }
 
-  /** Instances that start together take turns, so each migration runs once. */
-  async migrate(): Promise<void> {
+  /** Instances that start together take turns, so each migration runs once. True if this one changed the format. */
+  migrate(): Promise<boolean> {
     // They run on other connections, so the one that holds the lock is silent meanwhile.
-    await this.withPatientSession((session) =>
-      this.underLock(session, 'migrations', MIGRATION_LOCK_SECONDS, () => this.dataSource.migrate()),
+    return this.withPatientSession((session) =>
+      this.underLock(session, 'migrations', MIGRATION_LOCK_SECONDS, async () => {
+        const changesFormat = await checkBeforeMigrating(session);
+        await this.dataSource.migrate();
+        return changesFormat;
+      }),
     );
   }
 

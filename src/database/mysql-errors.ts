@@ -1,3 +1,4 @@
+const NO_SUCH_TABLE = 1146;
 const DEADLOCK = 1213;
 const LOCK_WAIT_TIMEOUT = 1205;
 
@@ -19,6 +20,10 @@ export function isOutage(error: unknown): boolean {
 
 export function isLockConflict(error: unknown): boolean {
   return errnoOf(error) === DEADLOCK || errnoOf(error) === LOCK_WAIT_TIMEOUT;
+}
+
+export function isMissingTable(error: unknown): boolean {
+  return errnoOf(error) === NO_SUCH_TABLE;
 }
 
 export function isRejectedData(error: unknown): boolean {

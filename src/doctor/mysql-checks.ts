@@ -72,7 +72,7 @@ function schema(facts: MysqlFacts): Finding {
     return warning(
       'migrations',
       `Pending migrations: ${pending.join(', ')}.`,
-      'Run "flashsale serve" before the sale.',
+      'Stop any older release, and run "flashsale serve" before the sale.',
     );
   const newer = facts.migrations.filter((name) => !migrations.some((known) => known.name === name));
   if (newer.length > 0)

@@ -43,10 +43,8 @@ async function insertDeliveries(sql: Sql, webhookId: string, events: StoredEvent
     return [BigInt(webhookId), event.id, event.type, 'pending', nowMs, dueMs, JSON.stringify(eventView(event))];
   });
   for (let at = 0; at < rows.length; at += EVENTS_PER_INSERT) {
-    // Release 84c760e queues every type as it moves the place on, so the trailing events may meet some of its rows.
     await sql.execute(
-      `INSERT INTO webhook_deliveries (webhook_id, event_id, type, status, created_at, next_attempt_at, body) VALUES ?
-       ON DUPLICATE KEY UPDATE event_id = event_id`,
+      'INSERT INTO webhook_deliveries (webhook_id, event_id, type, status, created_at, next_attempt_at, body) VALUES ?',
       [rows.slice(at, at + EVENTS_PER_INSERT)],
     );
   }

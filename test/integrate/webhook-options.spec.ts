@@ -119,19 +119,6 @@ describe('events about money', () => {
     expect(idsOf(events)).toEqual(idsOf(await feedOf(`saleId=${sale.id}`)));
   });
 
-  it('leave the rest to follow once, also where release 84c760e has queued some of it meanwhile', async () => {
-    const receiver = await LocalServer.start();
-    await bodyOf(create({ url: receiver.url }));
-    const sale = await crowd(1);
-    await until(() => receiver.received.length === 20);
-
-    await shop.sql('UPDATE webhooks SET trailing_event_id = queued_event_id - 20');
-    await shop.buy(sale);
-
-    await until(() => receiver.received.length > 20);
-    expect(idsOf(eventsAt(receiver))).toEqual(idsOf(await feedOf(`saleId=${sale.id}`)));
-  });
-
   it('go first when all that failed is sent again', async () => {
     const receiver = await LocalServer.start();
     const { id } = await bodyOf(create({ url: receiver.url, concurrency: 1 }));

@@ -25,7 +25,7 @@ export class Command {
   readonly exited: Promise<CommandResult>;
 
   constructor(args: string[], env: Env, cwd: string, build: BuildChoice = {}) {
-    const main = isRelease(build) ? releasePath('dist/src/cli/main.js') : MAIN;
+    const main = isRelease(build) ? releasePath('dist/src/cli/main.js', build) : MAIN;
     const inherited = Object.entries(process.env).filter(([name]) =>
       /^(PATH$|HOME$|TMPDIR$|NODE_EXTRA_CA_CERTS$|XDG_|FLASHSALE_)/.test(name),
     );

@@ -1,23 +1,29 @@
 import { execFileSync } from 'node:child_process';
 import { join } from 'node:path';
 
+/** Each stands for the last release that wrote it. scripts/release.js knows their commits. */
+export type ReleasedFormat = 1 | 2;
+
+const LAST_RELEASED_FORMAT = 2;
+
 export interface BuildChoice {
-  /** Runs the last release in place of this code. `TEST_RELEASE=1` makes that the default. */
-  release?: boolean;
+  /** Runs the release of this format in place of this code, or with `true` the last. `TEST_RELEASE=1` makes `true` the default. */
+  release?: boolean | ReleasedFormat;
 }
 
-/** The instances of the release, whose replies follow its own OpenAPI document. */
+/** The instances of a release, whose replies follow its own OpenAPI document. */
 export const releaseUrls = new Set<string>();
 
-let releaseDir: string | undefined;
+const releaseDirs: Record<number, string> = {};
 
 export function isRelease({ release = process.env.TEST_RELEASE === '1' }: BuildChoice): boolean {
-  return release;
+  return release !== false;
 }
 
-/** A file of the release, which is built when it is first needed on a machine. */
-export function releasePath(path: string): string {
-  const script = join(import.meta.dirname, '../../scripts/release.js');
-  releaseDir ??= execFileSync(process.execPath, [script], { encoding: 'utf8', env: process.env }).trim();
-  return join(releaseDir, path);
+/** A file of a release, which is built when it is first needed on a machine. */
+export function releasePath(path: string, { release }: BuildChoice = {}): string {
+  const format = typeof release === 'number' ? release : LAST_RELEASED_FORMAT;
+  const args = [join(import.meta.dirname, '../../scripts/release.js'), String(format)];
+  releaseDirs[format] ??= execFileSync(process.execPath, args, { encoding: 'utf8', env: process.env }).trim();
+  return join(releaseDirs[format], path);
 }
