@@ -52,11 +52,11 @@ export class Crowd implements OnModuleDestroy {
   /** Resolves once the crowd is on its way. Each buyer is inside the sale's regions, and meets one of its access rules. */
   async send({ id, sale, items }: SaleState, { buyers, seconds }: CrowdSize): Promise<void> {
     const skus = items.filter(({ active }) => active).map(({ sku }) => sku);
-    if (skus.length === 0) throw new Problem('invalid_state', 'The sale has no active item.');
+    if (skus.length === 0) throw new Problem('invalid_state', 'The sale has no active item.').coded('no_active_item');
     const location = sale.regionIds[0] === undefined ? undefined : await this.regions.pointIn(sale.regionIds[0]);
     const key = `${id} ${sale.createdAt}`;
     if (this.present.has(key) || this.present.size === MAX_CROWDS) {
-      throw new Problem('invalid_state', 'A crowd is still arriving.');
+      throw new Problem('invalid_state', 'A crowd is still arriving.').coded('crowd_arriving');
     }
     const stay = new Stay(this.sales, id, sale.createdAt);
     const crowdId = randomBytes(3).toString('hex');

@@ -12,7 +12,9 @@ import { edgeOutside, edgeUnlikeOwners } from './slots.js';
 // What may be asked of a sale's definition, beyond each field's own rule.
 
 export const TWICE = { message: 'is there twice', code: 'duplicate' };
-export const CLOSED = new Problem('invalid_state', 'The sale is closed, and can no longer be changed.');
+export const CLOSED = new Problem('invalid_state', 'The sale is closed, and can no longer be changed.').coded(
+  'sale_closed',
+);
 
 export type ItemChange = ItemEdit & { sku: string };
 
@@ -84,10 +86,10 @@ export function editedSale(sale: SaleRecord, items: Item[], edit: SaleEdit, nowM
   });
   if ((edit.test ?? sale.test) !== sale.test) throw Problem.invalidField('test', 'is fixed at creation', 'fixed');
   if (edited.startsAt !== sale.startsAt && (hasStarted(sale, nowMs) || hasEnded(sale, nowMs))) {
-    throw new Problem('invalid_state', 'startsAt can change only while the sale is scheduled.');
+    throw new Problem('invalid_state', 'startsAt can change only while the sale is scheduled.').coded('start_has_come');
   }
   if (edited.endsAt !== sale.endsAt && hasEnded(sale, nowMs)) {
-    throw new Problem('invalid_state', 'endsAt cannot change once the sale has ended.');
+    throw new Problem('invalid_state', 'endsAt cannot change once the sale has ended.').coded('end_has_come');
   }
   if (edited.endsAt <= edited.startsAt) {
     throw endsAt === undefined
