@@ -1,5 +1,6 @@
 import { cpSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
+import { monitorEventLoopDelay } from 'node:perf_hooks';
 import { setTimeout as sleep } from 'node:timers/promises';
 import {
   bodyOf,
@@ -17,7 +18,6 @@ import { buyUntilSoldOut, retried, sortedIds, storedIds, untilStoredAs } from '.
 // Longer than any timeout or back-off of the service. Set OUTAGE_SECONDS=60 to sit through a whole minute.
 const OUTAGE_SECONDS = Number(process.env.OUTAGE_SECONDS ?? 5);
 const PROMISED_MS = 2000;
-const PROBE_EVERY_MS = 25;
 
 const shop = useShop({ ownRedis: true, instances: 2, env: { EXPIRY_GRACE_SECONDS: '1', ORDER_ACK: 'redis' } });
 
@@ -30,19 +30,6 @@ async function fastestMs(request: () => Promise<unknown>): Promise<number> {
   return Math.min(...(await times(3, timed)));
 }
 
-/** The longest time during `work` that this machine was too busy to answer anything at all. */
-async function longestStallMs(work: Promise<unknown>): Promise<number> {
-  const over = Promise.allSettled([work]).then(() => true);
-  let longestMs = 0;
-  for (let isOver = false; !isOver;) {
-    const startedAtMs = performance.now();
-    await shop.anonymous.get('/healthz');
-    isOver = await Promise.race([over, sleep(PROBE_EVERY_MS, false)]);
-    longestMs = Math.max(longestMs, performance.now() - startedAtMs - PROBE_EVERY_MS);
-  }
-  return longestMs;
-}
-
 async function expectPrompt503s(sale: Resource, order: Resource): Promise<void> {
   const requests = [
     () => shop.tryBuy(sale, 'bob', { key: 'k' }),
@@ -52,11 +39,13 @@ async function expectPrompt503s(sale: Resource, order: Resource): Promise<void> 
     () => shop.admin.get(`/v1/admin/sales/${sale.id}/stock`),
     () => shop.anonymous.get('/readyz'),
   ];
-  const timing = Promise.all(
+  // A machine that is too busy stalls this process too. A stall of the service alone is its own fault.
+  const stalls = monitorEventLoopDelay();
+  stalls.enable();
+  const timesMs = await Promise.all(
     requests.map((request) => fastestMs(async () => expect((await request()).status).toBe(503))),
-  );
-  const [timesMs, stallMs] = await Promise.all([timing, longestStallMs(timing)]);
-  expect(Math.max(...timesMs)).toBeLessThan(PROMISED_MS + stallMs);
+  ).finally(() => stalls.disable());
+  expect(Math.max(...timesMs)).toBeLessThan(PROMISED_MS + stalls.max / 1e6);
 }
 
 /** Replaces Redis by a copy of its files as they are now, once the result is called. */
