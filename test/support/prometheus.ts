@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { type ChildProcess, spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { findFreePort } from '../../src/embedded/free-port.js';
@@ -15,7 +15,7 @@ export interface Series {
   value: number;
 }
 
-/** A real Prometheus with ops/alerts.yml, set up as docs/monitoring.md says, but scraping each second. */
+/** A real Prometheus with ops/alerts.yml, set up as docs/monitoring.md says, but scraping and judging each second. */
 export class Prometheus {
   private url = '';
   private dir?: string;
@@ -31,7 +31,11 @@ export class Prometheus {
       static_configs: [{ targets: instances.map(({ url }) => new URL(url).host) }],
     };
     this.dir = mkdtempSync(join(tmpdir(), 'flashsale-prometheus-'));
-    writeFileSync(join(this.dir, 'prometheus.yml'), JSON.stringify({ rule_files: [ALERTS], scrape_configs: [scrape] }));
+    writeFileSync(join(this.dir, 'alerts.yml'), readFileSync(ALERTS, 'utf8').replace(/interval: \w+/, 'interval: 1s'));
+    writeFileSync(
+      join(this.dir, 'prometheus.yml'),
+      JSON.stringify({ rule_files: ['alerts.yml'], scrape_configs: [scrape] }),
+    );
 
     const address = `127.0.0.1:${await findFreePort()}`;
     const args = ['--config.file=prometheus.yml', `--web.listen-address=${address}`, '--log.level=error'];
