@@ -1,55 +1,39 @@
 import { join } from 'node:path';
-import { Redis } from 'ioredis';
-import { startRedis } from '../../src/embedded/index.js';
-import { OwnServer } from '../support/own-server.js';
 import { bodyOf, eventually, type Resource, type Shop, times, unique, until, useShop } from '../support/index.js';
-import { Relay } from './relay.js';
+import { HostedRedis } from '../topology/hosted-redis.js';
 import { buyUntilSoldOut, holdFlushes, retried, sortedIds, storedIds } from './support.js';
 
-const HIDES_INFO = ['--user', 'hosted', 'on', '>hosted', '~*', '&*', '+@all', '-info', '-config'];
 const STOCK = 20;
-
-const asHosted = (url: string) => `redis://hosted:hosted@${new URL(url).host}`;
 
 /** Two servers behind a proxy that hides INFO, and that keeps its connections when it fails over. */
 function useProxiedRedis(shop: Shop) {
-  let relay: Relay;
-  let spare: OwnServer;
-  let servers: { url: string; client: Redis }[];
+  let hosted: HostedRedis;
 
   beforeAll(async () => {
-    spare = await new OwnServer(startRedis, join(shop.dir, 'spare'), HIDES_INFO).start();
-    servers = [shop.redisServer, spare].map(({ url }) => ({ url, client: new Redis(url) }));
-    relay = await Relay.to(asHosted(shop.redisServer.url));
-    shop.env.REDIS_URL = relay.url;
+    hosted = new HostedRedis(join(shop.dir, 'hosted'));
+    await hosted.start();
+    shop.env.REDIS_URL = hosted.url;
     await times(2, () => shop.addInstance());
   }, 120_000);
-  afterAll(async () => {
-    relay.close();
-    for (const { client } of servers) client.disconnect();
-    await spare.kill();
-  });
+  afterAll(() => hosted.kill());
 
   /** Makes the other server a replica that has stopped following. The result fails over to it. */
-  return async function detachReplica(sale: Resource): Promise<() => Promise<void>> {
+  return async function detachReplica(sale: Resource): Promise<() => void> {
     // With INFO hidden, each connection has to verify the sale once.
     for (const on of shop.instances) await bodyOf(retried(() => shop.admin.get(`/v1/admin/sales/${sale.id}`, { on })));
-    const [primary, replica] = servers as [(typeof servers)[0], (typeof servers)[0]];
-    const { hostname, port, password } = new URL(primary.url);
-    await primary.client.config('SET', 'repl-diskless-sync-delay', '0');
-    await replica.client.config('SET', 'masterauth', password);
-    await replica.client.replicaof(hostname, port);
-    await until(async () => (await replica.client.info('replication')).includes('master_link_status:up'));
-    await replica.client.replicaof('NO', 'ONE');
-    servers.reverse();
-    return () => relay.moveTo(asHosted(replica.url));
+    // Once more from the start, since a replica that was following already may be a moment behind.
+    await hosted.detachReplica();
+    await hosted.attachReplica();
+    await hosted.untilInSync();
+    await hosted.detachReplica();
+    return () => hosted.moveToReplica();
   };
 }
 
 describe.each(['redis', 'mysql'])(
   'after a failover to a stale replica that nothing announces, with ORDER_ACK=%s',
   (ack) => {
-    const shop = useShop({ ownRedis: HIDES_INFO, instances: 0, env: { ORDER_ACK: ack } });
+    const shop = useShop({ instances: 0, env: { ORDER_ACK: ack } });
     const detachReplica = useProxiedRedis(shop);
 
     async function expectOneHistory(sale: Resource, acknowledged: Resource[]): Promise<string[]> {
@@ -64,7 +48,7 @@ describe.each(['redis', 'mysql'])(
       const sale = await shop.openSale({ stock: STOCK });
       const failOver = await detachReplica(sale);
       const paid = [(await bodyOf(shop.pay(await shop.buy(sale)))).order];
-      await failOver();
+      failOver();
 
       const bought: Resource[] = [];
       for (let n = 0; ; n++) {
@@ -85,7 +69,7 @@ describe.each(['redis', 'mysql'])(
       const failOver = await detachReplica(sale);
       const early = await times(3, () => shop.buy(sale));
       await shop.untilPersisted(sale);
-      await failOver();
+      failOver();
 
       const late = await buyUntilSoldOut(shop, sale, 12);
       await eventually(() => shop.expectBalanced(sale));
@@ -105,7 +89,7 @@ describe.each(['redis', 'mysql'])(
       const flushes = await holdFlushes(shop);
       const first = shop.pay(orders[0]!, { on: shop.instance(0) });
       await flushes.untilOneWaits();
-      await failOver();
+      failOver();
       const second = shop.pay(orders[1]!, { on: shop.instance(1), reference: 'second' });
       await until(() => isPaidInRedis(orders[1]!)).finally(() => flushes.release());
 

@@ -11,7 +11,7 @@ import {
   untilTime,
   useShop,
 } from '../support/index.js';
-import { Relay } from './relay.js';
+import { TcpProxy } from '../topology/tcp-proxy.js';
 import { retried, untilStoredAs } from './support.js';
 
 const GRACE_SECONDS = 3;
@@ -122,25 +122,30 @@ it('holds nothing for a payment that is refused with a 4xx', async () => {
 });
 
 describe('one instance of two', () => {
-  let relays: Record<'MySQL' | 'Redis', Relay>;
+  const proxies = { MySQL: new TcpProxy(), Redis: new TcpProxy() };
   let on: Instance;
 
   beforeAll(async () => {
-    relays = { MySQL: await Relay.to(shop.env.DATABASE_URL!), Redis: await Relay.to(shop.env.REDIS_URL!) };
-    on = await shop.addInstance({ env: { DATABASE_URL: relays.MySQL.url, REDIS_URL: relays.Redis.url } });
+    await Promise.all([proxies.MySQL.start(shop.mysqlServer.port), proxies.Redis.start(shop.redisServer.port)]);
+    on = await shop.addInstance({
+      env: {
+        DATABASE_URL: proxies.MySQL.before(shop.env.DATABASE_URL!),
+        REDIS_URL: proxies.Redis.before(shop.env.REDIS_URL!),
+      },
+    });
   }, 120_000);
   afterEach(async () => {
-    for (const relay of Object.values(relays)) relay.mend();
+    for (const proxy of Object.values(proxies)) proxy.reopen();
     await untilReady();
   });
-  afterAll(() => Object.values(relays).forEach((relay) => relay.close()));
+  afterAll(() => Object.values(proxies).forEach((proxy) => proxy.close()));
 
   it.each(['MySQL', 'Redis'] as const)(
     'that is cut off from %s is not ready, and holds only the order whose payment it refused, for as long as that lasts',
     async (server) => {
       const { sale, payer, idler, expiresAt } = await dueSoon();
 
-      relays[server].cut();
+      proxies[server].refuse();
       expect(outcomeOf(await shop.pay(payer, { reference: payer.id, on }))).toBe('unavailable');
 
       await untilStoredAs(shop, idler, 'expired');
@@ -151,7 +156,7 @@ describe('one instance of two', () => {
       await untilTime(expiresAt, (GRACE_SECONDS + 1) * 1000);
       expect(await storedStatus(payer)).toBe('pending_payment');
 
-      relays[server].mend();
+      proxies[server].reopen();
       const backAtMs = Date.now();
       await untilStoredAs(shop, payer, 'expired');
       expect(Date.parse((await shop.readOrder(payer)).updatedAt) - backAtMs).toBeGreaterThan(GRACE_SECONDS * 1000);
@@ -164,7 +169,7 @@ describe('one instance of two', () => {
     // The payment hangs for two seconds, so it is still waiting at the deadline.
     await untilTime(expiresAt, -1600);
 
-    relays.MySQL.silence();
+    proxies.MySQL.silence();
     expect(outcomeOf(await shop.pay(payer, { reference: payer.id, on }))).toBe('unavailable');
 
     await untilStoredAs(shop, idler, 'expired');
@@ -173,7 +178,7 @@ describe('one instance of two', () => {
 
   it("leaves a hold that outlasts that instance and all of Redis's data", async () => {
     const { payer, idler } = await dueSoon();
-    relays.MySQL.cut();
+    proxies.MySQL.refuse();
     expect(outcomeOf(await shop.pay(payer, { reference: payer.id, on }))).toBe('unavailable');
 
     await on.kill();

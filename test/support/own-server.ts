@@ -17,6 +17,10 @@ export class OwnServer {
     return this.server!.url;
   }
 
+  get port(): number {
+    return this.server!.port;
+  }
+
   async start(): Promise<this> {
     const { dir, args } = this;
     this.server = await this.launch({ dir, args, port: this.server?.port, password: this.server?.password });
