@@ -19,6 +19,7 @@ import { CallerCheck } from './http/caller-check.js';
 import { LoadShedder } from './http/crowd/load-shedder.js';
 import { ProblemFilter } from './http/problems/problem-filter.js';
 import { InboxModule } from './inbox/inbox.module.js';
+import { Jobs } from './jobs.js';
 import { LineModule } from './line/line.module.js';
 import { KeysModule } from './auth/admin-keys/keys.module.js';
 import { MetricsModule } from './metrics/metrics.module.js';
@@ -70,6 +71,7 @@ function sharedModule(settings: Settings, log: Log, { redis, database }: Connect
 export function appModule(settings: Settings, log: Log, connections: Connections): DynamicModule {
   return {
     module: AppModule,
+    providers: [Jobs],
     imports: [
       sharedModule(settings, log, connections),
       AuthModule,

@@ -22,7 +22,7 @@ export interface BanView {
 /** The buyers who may not buy or enter a line. MySQL is the record, and every process holds their ids. */
 @Injectable()
 export class Bans implements OnModuleInit, OnApplicationShutdown {
-  private readonly mirror: TableMirror<true>;
+  readonly mirror: TableMirror<true>;
 
   constructor(
     @InjectRepository(Ban) private readonly bans: Repository<Ban>,

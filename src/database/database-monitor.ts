@@ -1,11 +1,9 @@
-import { Injectable, type OnApplicationShutdown, type OnModuleInit } from '@nestjs/common';
+import { Injectable, type OnApplicationShutdown } from '@nestjs/common';
 import { Log } from '../runtime/log.js';
-import { Repeater } from '../runtime/repeater.js';
 import { SingleFlight } from '../runtime/single-flight.js';
 import { Database } from './database.js';
 import { Session } from './session.js';
 
-const CHECK_EVERY_MS = 250;
 const CHECK_TIMEOUT_MS = 2000;
 
 // It matches no row, so it costs no disk write. A server that is read-only or locked still refuses it, or makes it wait.
@@ -13,21 +11,18 @@ const WRITE_NOTHING = 'UPDATE stored_format SET format = format WHERE id = 0';
 
 /** Knows whether MySQL takes writes, on a connection of its own, so that a busy pool does not look like an outage. */
 @Injectable()
-export class DatabaseMonitor implements OnModuleInit, OnApplicationShutdown {
+export class DatabaseMonitor implements OnApplicationShutdown {
   private wasUp = true;
   private recoveredAtMs = -Infinity;
   private upAtMs = -Infinity;
   private lastError = '';
   private session?: Session;
   private readonly checks = new SingleFlight<boolean>();
-  private readonly checking: Repeater;
 
   constructor(
     private readonly database: Database,
     private readonly log: Log,
-  ) {
-    this.checking = new Repeater('checking MySQL', CHECK_EVERY_MS, log, () => this.check());
-  }
+  ) {}
 
   /** As of the last check. */
   get isUp(): boolean {
@@ -59,12 +54,7 @@ export class DatabaseMonitor implements OnModuleInit, OnApplicationShutdown {
     });
   }
 
-  onModuleInit(): void {
-    this.checking.start();
-  }
-
   async onApplicationShutdown(): Promise<void> {
-    await this.checking.stop();
     await this.session?.release();
   }
 

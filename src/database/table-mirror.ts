@@ -4,11 +4,9 @@ import type { Database } from './database.js';
 import { FORMAT } from './format.js';
 import type { Sql } from './session.js';
 import type { Log } from '../runtime/log.js';
-import { Repeater } from '../runtime/repeater.js';
 import { SingleFlight } from '../runtime/single-flight.js';
 import { Unavailable } from '../runtime/unavailable.js';
 
-const POLL_EVERY_MS = 100;
 const REPORT_EVERY_MS = 1000;
 // A process that has not reported for this long counts as gone, and no change waits for it.
 const GONE_AFTER_SECONDS = 3;
@@ -44,30 +42,24 @@ export class TableMirror<Value> {
   private reported = { version: -1, atMs: 0 };
   private readonly id = randomUUID();
   private readonly slowest = new SingleFlight<number>();
-  private readonly polling: Repeater;
 
   constructor(
     private readonly table: MirroredTable<Value>,
     private readonly database: Database,
     private readonly log: Log,
-  ) {
-    this.polling = new Repeater(`reading the ${table.name}`, POLL_EVERY_MS, log, () => this.poll());
-  }
+  ) {}
 
   has(id: string): boolean {
     return this.rows.has(id);
   }
 
   async start(): Promise<void> {
-    await this.database.execute('DELETE FROM mirrors WHERE seen_at < NOW(3) - INTERVAL 1 HOUR');
     await this.poll();
     // A change made during the first load did not wait for this process, which had not reported yet.
     await this.poll();
-    this.polling.start();
   }
 
   async stop(): Promise<void> {
-    await this.polling.stop();
     await this.database
       .execute('DELETE FROM mirrors WHERE id = ?', [this.id], 1000)
       .catch((error: unknown) => this.log.fault(`leaving the ${this.table.name}`, error));
@@ -114,7 +106,7 @@ export class TableMirror<Value> {
     return Number(row?.version);
   }
 
-  private async poll(): Promise<void> {
+  async poll(): Promise<void> {
     const [row] = await this.database.query<{ version: string }>('SELECT version FROM mirrored_tables WHERE name = ?', [
       this.table.name,
     ]);

@@ -10,8 +10,6 @@ import { Delivery } from './delivery.entity.js';
 import { BEFORE_ALL_MS, dueNowSql } from './money-first.js';
 import type { DeliveriesQuery, DeliveryStatus } from './webhook.dto.js';
 
-// For each endpoint. Pending deliveries are never dropped, and the feed keeps every event.
-const KEPT = { delivered: 10_000, failed: 100_000 };
 const ROWS_PER_CHANGE = 2000;
 const UNDELIVERED = ['pending', 'failed'] as const;
 
@@ -102,22 +100,6 @@ export class DeliveryLog {
       } while (batch.length === ROWS_PER_CHANGE);
     }
     return count;
-  }
-
-  async trim(webhookId: string): Promise<void> {
-    for (const status of ['delivered', 'failed'] as const) {
-      const [newestDropped] = await this.deliveries.find({
-        select: { eventId: true },
-        where: { webhookId, status },
-        order: { eventId: 'DESC' },
-        skip: KEPT[status],
-        take: 1,
-      });
-      if (!newestDropped) continue;
-      const statement = `DELETE FROM webhook_deliveries WHERE webhook_id = ? AND status = ? AND event_id <= ? LIMIT ${ROWS_PER_CHANGE}`;
-      const values = [BigInt(webhookId), status, BigInt(newestDropped.eventId)];
-      while ((await this.database.transaction((sql) => sql.execute(statement, values))).affectedRows > 0);
-    }
   }
 }
 

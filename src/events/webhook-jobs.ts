@@ -1,13 +1,10 @@
 import { EventEmitter } from 'node:events';
-import { Injectable, type OnApplicationShutdown, type OnModuleInit } from '@nestjs/common';
+import { Injectable, type OnApplicationShutdown } from '@nestjs/common';
 import type { Queue } from 'bullmq';
-import { Settings } from '../config/settings.js';
 import { Queues, type RunningWorker } from '../redis/queues.js';
 import { Log } from '../runtime/log.js';
-import { Repeater } from '../runtime/repeater.js';
 import { Unavailable } from '../runtime/unavailable.js';
 import { within } from '../runtime/within.js';
-import { DeliveryLog } from './delivery-log.js';
 import { DeliveryQueue, type TriedDelivery } from './delivery-queue.js';
 import { RequestWindow } from './request-window.js';
 import { GONE, WebhookSender } from './webhook-sender.js';
@@ -15,9 +12,7 @@ import type { Webhook } from './webhook.entity.js';
 import { MAX_WEBHOOKS, Webhooks } from './webhooks.js';
 
 const QUEUE = 'webhooks';
-const LOOK_EVERY_MS = 200;
 const LOOK_FOR_ENDPOINTS_EVERY_MS = 1000;
-const TRIM_EVERY_MS = 60_000;
 const FINISH_ROUND_MS = 2000;
 
 interface WebhookJob {
@@ -31,10 +26,8 @@ interface WebhookJob {
 @Injectable()
 export class WebhookJobs
   extends EventEmitter<{ tried: [delivered: number, failed: number] }>
-  implements OnModuleInit, OnApplicationShutdown
+  implements OnApplicationShutdown
 {
-  private readonly looking: Repeater;
-  private readonly trimming: Repeater;
   private readonly serving = new Set<Promise<void>>();
   /** Made when there is first something to send. */
   private bull?: { queue: Queue<WebhookJob>; worker: RunningWorker };
@@ -46,25 +39,14 @@ export class WebhookJobs
     private readonly queues: Queues,
     private readonly webhooks: Webhooks,
     private readonly deliveries: DeliveryQueue,
-    private readonly deliveryLog: DeliveryLog,
     private readonly sender: WebhookSender,
-    private readonly settings: Settings,
     private readonly log: Log,
   ) {
     super();
-    this.looking = new Repeater('looking for webhooks to send', LOOK_EVERY_MS, log, () => this.addJobs());
-    this.trimming = new Repeater('trimming the delivery log', TRIM_EVERY_MS, log, () => this.trim());
-  }
-
-  onModuleInit(): void {
-    if (!this.settings.runsJobs) return;
-    this.looking.start();
-    this.trimming.start();
   }
 
   async onApplicationShutdown(): Promise<void> {
     this.isStopping = true;
-    await Promise.all([this.looking.stop(), this.trimming.stop()]);
     // What is cut short stays pending, and is sent again.
     await within(FINISH_ROUND_MS, 'sending webhooks', Promise.all(this.serving)).catch(() => undefined);
     this.isClosed = true;
@@ -72,7 +54,7 @@ export class WebhookJobs
     await this.bull?.worker.stop();
   }
 
-  private async addJobs(): Promise<void> {
+  async addJobs(): Promise<void> {
     if (performance.now() < this.nextLookMs) return;
     const endpoints = await this.deliveries.survey();
     if (endpoints.length === 0) this.nextLookMs = performance.now() + LOOK_FOR_ENDPOINTS_EVERY_MS;
@@ -126,9 +108,5 @@ export class WebhookJobs
     const causes = tried.flatMap(({ error }) => error ?? []);
     this.emit('tried', tried.length - causes.length, causes.length);
     if (causes[0]) this.log.fault('a webhook', new Unavailable(causes[0]), { webhookId });
-  }
-
-  private async trim(): Promise<void> {
-    for (const { id } of await this.deliveries.survey()) if (!this.isStopping) await this.deliveryLog.trim(id);
   }
 }

@@ -1,16 +1,13 @@
-import { Injectable, type OnApplicationBootstrap, type OnApplicationShutdown } from '@nestjs/common';
+import { Injectable } from '@nestjs/common';
 import { Settings } from '../config/settings.js';
 import { DatabaseMonitor } from '../database/database-monitor.js';
 import { Database } from '../database/database.js';
 import { saleScript } from '../ledger/sale-script.js';
 import { RedisConnection } from '../redis/redis-connection.js';
-import { Log } from '../runtime/log.js';
-import { Repeater } from '../runtime/repeater.js';
 import { SingleFlight } from '../runtime/single-flight.js';
 import { Unavailable } from '../runtime/unavailable.js';
 
 export const HOLDS_AT_ONCE = 1000;
-const TIDY_EVERY_MS = 1000;
 
 const LEAVE = saleScript(import.meta.url, 'leave-holds');
 const COLLECT = saleScript(import.meta.url, 'collect-holds');
@@ -23,20 +20,17 @@ export type Hold = [orderId: string, untilMs: number];
  * reach nothing else, and workers move them on from there. Neither place needs to know an order's sale.
  */
 @Injectable()
-export class HoldStore implements OnApplicationBootstrap, OnApplicationShutdown {
+export class HoldStore {
   private readonly key: string;
   private readonly collections = new SingleFlight<number>();
-  private readonly tidying: Repeater;
 
   constructor(
     private readonly redis: RedisConnection,
     private readonly database: Database,
     private readonly monitor: DatabaseMonitor,
-    private readonly settings: Settings,
-    log: Log,
+    settings: Settings,
   ) {
     this.key = `${settings.redisPrefix}:{_payments}:holds`;
-    this.tidying = new Repeater('collecting holds', TIDY_EVERY_MS, log, () => this.tidy());
   }
 
   /** Resolves once either server has them. At most `HOLDS_AT_ONCE`. */
@@ -78,14 +72,6 @@ export class HoldStore implements OnApplicationBootstrap, OnApplicationShutdown 
     return orderIds.map((orderId) => [orderId, untilMs.get(orderId) ?? 0]);
   }
 
-  onApplicationBootstrap(): void {
-    if (this.settings.runsJobs) this.tidying.start();
-  }
-
-  onApplicationShutdown(): Promise<void> {
-    return this.tidying.stop();
-  }
-
   private async dropAndRead(kept: Hold[]): Promise<[nowMs: number, found: Hold[]]> {
     const reply = await this.redis.run(COLLECT, [this.key], [HOLDS_AT_ONCE, ...kept.flat()]);
     const [nowMs, flat] = reply as [number, string[]];
@@ -100,10 +86,5 @@ export class HoldStore implements OnApplicationBootstrap, OnApplicationShutdown 
        ON DUPLICATE KEY UPDATE held_until = GREATEST(held_until, VALUES(held_until))`,
       [rows.sort(([a], [b]) => Number(a - b))],
     );
-  }
-
-  private async tidy(): Promise<void> {
-    if (!this.monitor.isUp) return;
-    await this.database.execute('DELETE FROM payment_holds WHERE held_until < ? LIMIT 10000', [await this.collect()]);
   }
 }

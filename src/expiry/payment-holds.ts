@@ -1,4 +1,4 @@
-import { Injectable, type OnApplicationShutdown, type OnModuleInit } from '@nestjs/common';
+import { Injectable } from '@nestjs/common';
 import { Settings } from '../config/settings.js';
 import { Database } from '../database/database.js';
 import { isSnowflake } from '../http/validation/formats.js';
@@ -8,7 +8,6 @@ import { Outages } from '../ledger/outages.js';
 import { saleScript } from '../ledger/sale-script.js';
 import { RedisClock } from '../redis/redis-clock.js';
 import { Log } from '../runtime/log.js';
-import { Repeater } from '../runtime/repeater.js';
 import { within } from '../runtime/within.js';
 import { HOLDS_AT_ONCE, HoldStore } from './hold-store.js';
 
@@ -31,12 +30,12 @@ interface Paying {
 
 /** Keeps an order from expiring once its payment was turned away, until the grace has passed since payments work again. */
 @Injectable()
-export class PaymentHolds implements OnModuleInit, OnApplicationShutdown {
+export class PaymentHolds {
+  readonly renewEveryMs: number;
   private readonly paying = new Set<Paying>();
   /** The orders whose holds this process renews, oldest first. */
   private readonly refused = new Set<string>();
   private readonly holdMs: number;
-  private readonly repeaters: Repeater[];
 
   constructor(
     private readonly store: HoldStore,
@@ -48,13 +47,8 @@ export class PaymentHolds implements OnModuleInit, OnApplicationShutdown {
     settings: Settings,
   ) {
     const graceMs = settings.expiryGraceSeconds * 1000;
-    const renewEveryMs = Math.min(Math.max(graceMs / 10, 500), 3000);
-    this.holdMs = graceMs + renewEveryMs + RENEWAL_SLACK_MS;
-    this.repeaters = [
-      new Repeater('holding slow payments', SLOW_MS / 2, log, async () => this.holdSlow()),
-      new Repeater('renewing holds', renewEveryMs, log, () => this.renew()),
-      new Repeater('ending holds', renewEveryMs, log, () => this.stopRenewingPayable()),
-    ];
+    this.renewEveryMs = Math.min(Math.max(graceMs / 10, 500), 3000);
+    this.holdMs = graceMs + this.renewEveryMs + RENEWAL_SLACK_MS;
   }
 
   /** Runs an authenticated payment. If `work` fails with anything but a 4xx, the order is held before that is passed on. */
@@ -72,14 +66,6 @@ export class PaymentHolds implements OnModuleInit, OnApplicationShutdown {
     }
   }
 
-  onModuleInit(): void {
-    for (const repeater of this.repeaters) repeater.start();
-  }
-
-  async onApplicationShutdown(): Promise<void> {
-    await Promise.all(this.repeaters.map((repeater) => repeater.stop()));
-  }
-
   private async holdRefused(orderId: string): Promise<void> {
     this.refused.delete(orderId);
     this.refused.add(orderId);
@@ -89,7 +75,7 @@ export class PaymentHolds implements OnModuleInit, OnApplicationShutdown {
     );
   }
 
-  private holdSlow(): void {
+  holdSlow(): void {
     const nowMs = performance.now();
     const slow = [...this.paying].filter(({ holdAtMs }) => holdAtMs <= nowMs);
     for (const paying of slow) paying.holdAtMs = nowMs + HOLD_SLOW_AGAIN_MS;
@@ -97,12 +83,12 @@ export class PaymentHolds implements OnModuleInit, OnApplicationShutdown {
     this.hold(orderIds, SLOW_HOLD_MS).catch((error: unknown) => this.log.fault('holding an order', error));
   }
 
-  private renew(): Promise<void> {
+  renew(): Promise<void> {
     return this.hold([...this.refused], this.holdMs);
   }
 
   /** Apart from the renewals, since it hangs for as long as a payment would. */
-  private async stopRenewingPayable(): Promise<void> {
+  async stopRenewingPayable(): Promise<void> {
     for (const orderIds of chunksOf([...this.refused])) {
       if (!(await this.outages.check())) return;
       const sales = await this.database.query<{ sale_id: string }>(

@@ -1,15 +1,12 @@
-import { Injectable, type OnApplicationShutdown, type OnModuleInit } from '@nestjs/common';
+import { Injectable, type OnModuleInit } from '@nestjs/common';
 import { Database } from '../database/database.js';
 import { Batcher } from '../runtime/batcher.js';
-import { Log } from '../runtime/log.js';
-import { Repeater } from '../runtime/repeater.js';
 import { Unavailable } from '../runtime/unavailable.js';
 import { type NodeGrant, Snowflake } from './snowflake.js';
 
 // How long purchases can go on without MySQL.
 const LEASE_MS = 10 * 60_000;
 const RENEW_AFTER_MS = 10_000;
-const CHECK_EVERY_MS = 1000;
 const NODES_PER_READ = 256;
 
 /**
@@ -17,18 +14,12 @@ const NODES_PER_READ = 256;
  * Each range starts after the node's last one, so no two processes share one, whatever their clocks say.
  */
 @Injectable()
-export class Ids implements OnModuleInit, OnApplicationShutdown {
+export class Ids implements OnModuleInit {
   private readonly snowflake = new Snowflake({ clock: Date.now });
   private grant?: NodeGrant;
-  private readonly renewing: Repeater;
   private readonly leaseEnds = new Batcher(NODES_PER_READ, (nodes: number[]) => this.readLeaseEnds(nodes));
 
-  constructor(
-    private readonly database: Database,
-    log: Log,
-  ) {
-    this.renewing = new Repeater('renewing the node lease', CHECK_EVERY_MS, log, () => this.renew());
-  }
+  constructor(private readonly database: Database) {}
 
   get usable(): boolean {
     return this.snowflake.usable;
@@ -55,11 +46,6 @@ export class Ids implements OnModuleInit, OnApplicationShutdown {
 
   async onModuleInit(): Promise<void> {
     await this.renew();
-    this.renewing.start();
-  }
-
-  onApplicationShutdown(): Promise<void> {
-    return this.renewing.stop();
   }
 
   private async readLeaseEnds(nodes: number[]): Promise<number[]> {
@@ -71,7 +57,7 @@ export class Ids implements OnModuleInit, OnApplicationShutdown {
     return nodes.map((node) => ends.get(node)!);
   }
 
-  private async renew(): Promise<void> {
+  async renew(): Promise<void> {
     const untilMs = Math.max(Date.now(), this.snowflake.lastUsedMs) + LEASE_MS;
     if (this.grant && untilMs - this.grant.untilMs < RENEW_AFTER_MS) return;
     this.grant =

@@ -12,7 +12,7 @@ import * as schema from '../http/schemas.js';
 import { Follows } from './follows.js';
 import { HEARTBEAT_SECONDS } from './message-stream.js';
 import { MESSAGE_SCHEMA, type MessageView, messageView, readInbox } from './messages.js';
-import { RETENTION_DAYS } from './retention.js';
+import { KEEP_INBOX_DAYS } from '../database/retention.js';
 import { Streams } from './streams.js';
 
 @ApiTags('Inbox')
@@ -29,7 +29,7 @@ export class InboxController {
   @Operation({
     id: 'listInbox',
     summary: "The buyer's messages and those of the sales that they follow, newest first",
-    description: `A buyer's own messages are kept for ${RETENTION_DAYS} days, and a sale's for as long after its end.`,
+    description: `A buyer's own messages are kept for ${KEEP_INBOX_DAYS} days, and a sale's for as long after its end.`,
     reply: schema.pageSchema(MESSAGE_SCHEMA),
   })
   async list(@BuyerId() buyerId: string, @QueryOf(PageQuery) query: PageQuery): Promise<Page<MessageView>> {

@@ -1,7 +1,6 @@
 import { Module } from '@nestjs/common';
 import { AdminAnnouncementsController } from './admin-announcements.controller.js';
 import { Follows } from './follows.js';
-import { InboxJobs } from './inbox-jobs.js';
 import { InboxController } from './inbox.controller.js';
 import { OrderMessages } from './order-messages.js';
 import { SaleMessages } from './sale-messages.js';
@@ -9,6 +8,6 @@ import { Streams } from './streams.js';
 
 @Module({
   controllers: [InboxController, AdminAnnouncementsController],
-  providers: [Follows, OrderMessages, SaleMessages, Streams, InboxJobs],
+  providers: [Follows, OrderMessages, SaleMessages, Streams],
 })
 export class InboxModule {}

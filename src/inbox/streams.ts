@@ -1,12 +1,11 @@
 import type { OutgoingHttpHeaders } from 'node:http';
-import { type BeforeApplicationShutdown, Injectable, type OnModuleInit } from '@nestjs/common';
+import { type BeforeApplicationShutdown, Injectable } from '@nestjs/common';
 import { InjectRepository } from '@nestjs/typeorm';
 import { Between, In, Repository } from 'typeorm';
 import type { FastifyReply } from 'fastify';
 import { Database } from '../database/database.js';
 import { Problem } from '../http/problems/problem.js';
 import { Log } from '../runtime/log.js';
-import { Repeater } from '../runtime/repeater.js';
 import { Slots } from '../runtime/slots.js';
 import { Follows } from './follows.js';
 import { CATCH_UP_MESSAGES, type Frame, frameOf, MessageStream } from './message-stream.js';
@@ -16,7 +15,6 @@ import { lastMessageId, readInbox } from './messages.js';
 export const MAX_STREAMS = 20_000;
 export const MAX_STREAMS_OF_A_BUYER = 8;
 
-const POLL_EVERY_MS = 100;
 const MESSAGES_PER_READ = 1000;
 // However many clients resume at once, they leave the rest of the pool to flushes and payments.
 const CATCH_UP_CONNECTIONS = 2;
@@ -28,7 +26,7 @@ interface Delivery {
 
 /** This process's open streams. One poll of MySQL serves them all, and none is made while there are no streams. */
 @Injectable()
-export class Streams implements OnModuleInit, BeforeApplicationShutdown {
+export class Streams implements BeforeApplicationShutdown {
   private readonly byBuyer = new Map<string, MessageStream[]>();
   private count = 0;
   /** Every message up to this one has been offered. Undefined while there are no streams. */
@@ -36,9 +34,7 @@ export class Streams implements OnModuleInit, BeforeApplicationShutdown {
   private isStopping = false;
   private runningRead: Promise<unknown> = Promise.resolve();
   private nextRead?: Promise<number>;
-  private ticking?: NodeJS.Timeout;
   private readonly catchUps = new Slots(CATCH_UP_CONNECTIONS);
-  private readonly polling: Repeater;
 
   constructor(
     @InjectRepository(BuyerMessage) private readonly buyerMessages: Repository<BuyerMessage>,
@@ -46,21 +42,12 @@ export class Streams implements OnModuleInit, BeforeApplicationShutdown {
     private readonly database: Database,
     private readonly follows: Follows,
     private readonly log: Log,
-  ) {
-    this.polling = new Repeater('serving inbox streams', POLL_EVERY_MS, log, () => this.poll());
-  }
-
-  onModuleInit(): void {
-    this.polling.start();
-    this.ticking = setInterval(() => this.tick(), 1000);
-  }
+  ) {}
 
   /** The server waits for its connections before it closes, and a stream would never end by itself. */
-  beforeApplicationShutdown(): Promise<void> {
+  beforeApplicationShutdown(): void {
     this.isStopping = true;
-    clearInterval(this.ticking);
     for (const stream of this.all()) stream.end();
-    return this.polling.stop();
   }
 
   async open(buyerId: string, reply: FastifyReply, resumeId: number | undefined, expiresAtMs: number): Promise<void> {
@@ -106,7 +93,7 @@ export class Streams implements OnModuleInit, BeforeApplicationShutdown {
     return [...this.byBuyer.values()].flat();
   }
 
-  private tick(): void {
+  tick(): void {
     const nowMs = Date.now();
     for (const stream of this.all()) stream.tick(nowMs);
   }
@@ -121,7 +108,7 @@ export class Streams implements OnModuleInit, BeforeApplicationShutdown {
     }));
   }
 
-  private async poll(): Promise<void> {
+  async poll(): Promise<void> {
     if (this.count === 0) this.offeredId = undefined;
     if (this.offeredId === undefined) return;
     const newestId = await this.readNewestId();

@@ -1,13 +1,10 @@
-import { Injectable, type OnApplicationShutdown, type OnModuleInit } from '@nestjs/common';
+import { Injectable } from '@nestjs/common';
 import { Settings } from '../config/settings.js';
 import { DatabaseMonitor } from '../database/database-monitor.js';
 import { RedisConnection } from '../redis/redis-connection.js';
-import { Log } from '../runtime/log.js';
-import { Repeater } from '../runtime/repeater.js';
 import { SingleFlight } from '../runtime/single-flight.js';
 import { saleScript } from './sale-script.js';
 
-const PULSE_EVERY_MS = 400;
 const MAX_SILENCE_MS = 2000;
 // Processes that lose MySQL together had their last writes closer than this.
 const LEFT_BEHIND_MS = 1000;
@@ -16,11 +13,10 @@ const PULSE = saleScript(import.meta.url, 'pulse');
 
 /** Tells an outage of all processes, which holds every order, from one of this process alone. They compare notes in Redis. */
 @Injectable()
-export class Outages implements OnModuleInit, OnApplicationShutdown {
+export class Outages {
   private readonly key: string;
   private readonly graceMs: number;
   private readonly pulses = new SingleFlight<void>();
-  private readonly pulsing: Repeater;
   private failingSinceMs?: number;
   private sharedGraceUntilMs = 0;
   private haveOthersMysql = false;
@@ -29,11 +25,9 @@ export class Outages implements OnModuleInit, OnApplicationShutdown {
     private readonly redis: RedisConnection,
     private readonly monitor: DatabaseMonitor,
     settings: Settings,
-    log: Log,
   ) {
     this.key = `${settings.redisPrefix}:{_payments}:pulse`;
     this.graceMs = settings.expiryGraceSeconds * 1000;
-    this.pulsing = new Repeater('the pulse', PULSE_EVERY_MS, log, () => this.pulse());
   }
 
   /** MySQL is down for this process, and works for another. */
@@ -58,15 +52,7 @@ export class Outages implements OnModuleInit, OnApplicationShutdown {
     return isUp;
   }
 
-  onModuleInit(): void {
-    this.pulsing.start();
-  }
-
-  onApplicationShutdown(): Promise<void> {
-    return this.pulsing.stop();
-  }
-
-  private pulse(): Promise<void> {
+  pulse(): Promise<void> {
     return this.pulses.run('', async () => {
       const [askedAtMs, { isUp }] = [performance.now(), this.monitor];
       if (!isUp) this.failingSinceMs ??= askedAtMs;

@@ -1,9 +1,8 @@
 import { EventEmitter } from 'node:events';
-import { Injectable, type OnApplicationBootstrap, type OnApplicationShutdown } from '@nestjs/common';
+import { Injectable, type OnApplicationShutdown } from '@nestjs/common';
 import { Settings } from '../config/settings.js';
 import { DatabaseMonitor } from '../database/database-monitor.js';
 import { Log } from '../runtime/log.js';
-import { Repeater } from '../runtime/repeater.js';
 import { SingleFlight } from '../runtime/single-flight.js';
 import { within } from '../runtime/within.js';
 import { Flusher } from './flush/flusher.js';
@@ -15,8 +14,6 @@ import { saleScript } from './sale-script.js';
 import { type Answer, SaleStore } from './sale-store.js';
 import { Verifier } from './recovery/verifier.js';
 
-// Half the shortest payment window, so that every deadline is seen before it comes.
-const SWEEP_EVERY_MS = 500;
 const RETRY_PARKED_EVERY_MS = 10_000;
 const LAST_FLUSH_TIMEOUT_MS = 5000;
 
@@ -42,8 +39,7 @@ interface SweepEvents {
 
 /** Jobs and timers can be lost, so a plain timer in each worker verifies, flushes and closes every sale that is in Redis. */
 @Injectable()
-export class Sweep extends EventEmitter<SweepEvents> implements OnApplicationBootstrap, OnApplicationShutdown {
-  private readonly sweeping: Repeater;
+export class Sweep extends EventEmitter<SweepEvents> implements OnApplicationShutdown {
   private readonly surveys = new SingleFlight<void>();
   /** Apart from the surveys, so that a long flush or rebuild delays no deadline. */
   private readonly chores = new SingleFlight<unknown>();
@@ -60,21 +56,15 @@ export class Sweep extends EventEmitter<SweepEvents> implements OnApplicationBoo
     private readonly log: Log,
   ) {
     super();
-    this.sweeping = new Repeater('the sweep', SWEEP_EVERY_MS, log, () => this.sweep());
-  }
-
-  onApplicationBootstrap(): void {
-    this.sweeping.start();
   }
 
   async onApplicationShutdown(): Promise<void> {
-    await this.sweeping.stop();
     if (!this.settings.runsJobs || !this.monitor.isUp) return;
     const flushes = Promise.all(this.openSales.lastKnown.map((saleId) => this.flusher.drain(saleId)));
     await within(LAST_FLUSH_TIMEOUT_MS, 'the last flush', flushes).catch((error) => this.log.fault('a flush', error));
   }
 
-  private async sweep(): Promise<void> {
+  async sweep(): Promise<void> {
     if (!this.monitor.isUp) {
       for (const saleId of this.openSales.lastKnown) this.tend(saleId);
       return;

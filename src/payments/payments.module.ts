@@ -13,23 +13,13 @@ import { NotificationResults } from './providers/notification-results.js';
 import { RefundReports } from './refunds/refund-reports.js';
 import { RefundStore } from './refunds/refund-store.js';
 import { Refunds } from './refunds/refunds.js';
-import { RemnantRetention } from './remnants.js';
 import { SandboxController } from './sandbox.controller.js';
 import { ShopPaymentController } from './shop-payment.controller.js';
 
 @Module({
   imports: [KeysModule, BansModule, LedgerModule, IdsModule, OrdersModule, ExpiryModule],
   controllers: [ShopPaymentController, AdminPaymentsController, SandboxController],
-  providers: [
-    Payments,
-    OpenPayments,
-    ClosedPayments,
-    Refunds,
-    RefundStore,
-    RefundReports,
-    RemnantRetention,
-    NotificationResults,
-  ],
+  providers: [Payments, OpenPayments, ClosedPayments, Refunds, RefundStore, RefundReports, NotificationResults],
   exports: [Payments, RefundReports, Refunds, NotificationResults],
 })
 export class PaymentsModule {}

@@ -1,17 +1,8 @@
-import { Injectable, type OnApplicationBootstrap, type OnApplicationShutdown } from '@nestjs/common';
-import { Settings } from '../config/settings.js';
-import { Database } from '../database/database.js';
 import type { Sql } from '../database/session.js';
-import { Log } from '../runtime/log.js';
-import { Repeater } from '../runtime/repeater.js';
 import { PROVIDERS } from './providers/notification-results.js';
 import type { Reference } from './settlement.js';
 
 // A payment that is pruned or deleted leaves a remnant, so that a late repeat of its notification is not new money.
-
-const KEEP_MS = 400 * 86_400_000;
-const DROP_EVERY_MS = 60 * 60_000;
-const DROP_ROWS = 1000;
 
 /** Call it in the transaction that deletes these payments. It drops what their notifications said, too. */
 export async function leaveRemnants(sql: Sql, payments: Reference[], nowMs: number): Promise<void> {
@@ -43,30 +34,4 @@ export async function isOnlyRemnant(sql: Sql, { provider, reference }: Reference
     [reference, provider],
   );
   return rows.length > 0;
-}
-
-@Injectable()
-export class RemnantRetention implements OnApplicationBootstrap, OnApplicationShutdown {
-  private readonly dropping: Repeater;
-
-  constructor(
-    private readonly database: Database,
-    private readonly settings: Settings,
-    log: Log,
-  ) {
-    this.dropping = new Repeater('dropping old remnants', DROP_EVERY_MS, log, () => this.dropOld());
-  }
-
-  onApplicationBootstrap(): void {
-    if (this.settings.runsJobs) this.dropping.start();
-  }
-
-  onApplicationShutdown(): Promise<void> {
-    return this.dropping.stop();
-  }
-
-  private async dropOld(): Promise<void> {
-    const statement = `DELETE FROM payment_remnants WHERE created_at < ? LIMIT ${DROP_ROWS}`;
-    while ((await this.database.execute(statement, [Date.now() - KEEP_MS])).affectedRows === DROP_ROWS);
-  }
 }

@@ -32,7 +32,7 @@ export interface RegionSummary {
 @Injectable()
 export class Regions implements OnModuleInit, OnApplicationShutdown {
   private index = RegionIndex.EMPTY;
-  private readonly mirror: TableMirror<BoxedPolygon[]>;
+  readonly mirror: TableMirror<BoxedPolygon[]>;
   /** They may wait for a sale's change, and must leave it connections to finish with. */
   private readonly changes = new Slots(4);
 

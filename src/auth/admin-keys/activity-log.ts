@@ -1,8 +1,7 @@
 import { setImmediate as endOfTurn } from 'node:timers/promises';
-import { Injectable, type OnApplicationShutdown, type OnModuleInit } from '@nestjs/common';
+import { Injectable, type OnApplicationShutdown } from '@nestjs/common';
 import { InjectRepository } from '@nestjs/typeorm';
 import { Repository } from 'typeorm';
-import { Settings } from '../../config/settings.js';
 import { DatabaseMonitor } from '../../database/database-monitor.js';
 import { Database } from '../../database/database.js';
 import { below, whereGiven } from '../../database/find-options.js';
@@ -12,7 +11,6 @@ import { Ids } from '../../ids/ids.js';
 import { RedisClock } from '../../redis/redis-clock.js';
 import { isoTime } from '../../runtime/iso-time.js';
 import { Log } from '../../runtime/log.js';
-import { Repeater } from '../../runtime/repeater.js';
 import { SingleFlight } from '../../runtime/single-flight.js';
 import { Unavailable } from '../../runtime/unavailable.js';
 import { within } from '../../runtime/within.js';
@@ -21,24 +19,17 @@ import type { Action, ActivityEntry } from './activity-entry.js';
 import { Activity } from './activity.entity.js';
 import type { ActivityQuery } from './key.dto.js';
 
-const WRITE_EVERY_MS = 1000;
 const WRITE_PATIENCE_MS = 1000;
 const ROWS_PER_WRITE = 200;
 const MAX_UNWRITTEN = 10_000;
 const TALLY_MS = 60_000;
-const PRUNE_EVERY_MS = 10 * 60_000;
-const PRUNE_ROWS = 5000;
-// For each action apart, so that a night's payments cannot push out who changed a price.
-const MAX_ENTRIES_PER_ACTION = 100_000;
 
 /** Who changed what. Entries wait in memory while MySQL is down, and never fail the change that they describe. */
 @Injectable()
-export class ActivityLog implements OnModuleInit, OnApplicationShutdown {
+export class ActivityLog implements OnApplicationShutdown {
   private readonly unwritten = new Set<Activity>();
   private readonly tallies = new Map<string, Activity>();
   private readonly writes = new SingleFlight<void>();
-  private readonly writing: Repeater;
-  private readonly pruning: Repeater;
 
   constructor(
     @InjectRepository(Activity) private readonly stored: Repository<Activity>,
@@ -46,20 +37,10 @@ export class ActivityLog implements OnModuleInit, OnApplicationShutdown {
     private readonly monitor: DatabaseMonitor,
     private readonly ids: Ids,
     private readonly clock: RedisClock,
-    private readonly settings: Settings,
     private readonly log: Log,
-  ) {
-    this.writing = new Repeater('writing the activity log', WRITE_EVERY_MS, log, () => this.write());
-    this.pruning = new Repeater('pruning the activity log', PRUNE_EVERY_MS, log, () => this.prune());
-  }
-
-  onModuleInit(): void {
-    this.writing.start();
-    if (this.settings.runsJobs) this.pruning.start();
-  }
+  ) {}
 
   async onApplicationShutdown(): Promise<void> {
-    await Promise.all([this.writing.stop(), this.pruning.stop()]);
     await this.writeNow();
   }
 
@@ -122,7 +103,7 @@ export class ActivityLog implements OnModuleInit, OnApplicationShutdown {
     );
   }
 
-  private write(): Promise<void> {
+  write(): Promise<void> {
     return this.writes.run('', async () => {
       // The payments of one commit all come in this turn.
       await endOfTurn();
@@ -149,22 +130,6 @@ export class ActivityLog implements OnModuleInit, OnApplicationShutdown {
       // Rows that MySQL will never take must not block the later ones.
       if (!isRejectedData(error)) for (const entry of entries) this.unwritten.add(entry);
       throw error;
-    }
-  }
-
-  private async prune(): Promise<void> {
-    const actions = await this.database.query<{ action: string }>('SELECT DISTINCT action FROM admin_activity');
-    for (const { action } of actions) {
-      const [last] = await this.stored.find({
-        select: { id: true },
-        where: { action },
-        order: { id: 'DESC' },
-        skip: MAX_ENTRIES_PER_ACTION,
-        take: 1,
-      });
-      if (!last) continue;
-      const statement = `DELETE FROM admin_activity WHERE action = ? AND id <= ? ORDER BY id LIMIT ${PRUNE_ROWS}`;
-      while ((await this.database.execute(statement, [action, BigInt(last.id)])).affectedRows === PRUNE_ROWS);
     }
   }
 }

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { Injectable, type OnApplicationShutdown, type OnModuleInit } from '@nestjs/common';
+import { Injectable } from '@nestjs/common';
 import { AdminTokens } from '../admin-tokens.js';
 import { Settings } from '../../config/settings.js';
 import { DatabaseMonitor } from '../../database/database-monitor.js';
@@ -7,15 +7,12 @@ import { Database } from '../../database/database.js';
 import type { AdminCaller } from '../../http/caller.js';
 import { RedisConnection } from '../../redis/redis-connection.js';
 import { Log } from '../../runtime/log.js';
-import { Repeater } from '../../runtime/repeater.js';
 import { SingleFlight } from '../../runtime/single-flight.js';
 import { Unavailable } from '../../runtime/unavailable.js';
 import { AdminKey } from './admin-key.entity.js';
 import { digestOf, isKeyToken } from './key-token.js';
 
 const TRUST_COPY_MS = 200;
-// Keeps a copy at hand for an outage, also in a process that nobody has asked lately.
-const IDLE_READ_EVERY_MS = 5000;
 const READ_TIMEOUT_MS = 2000;
 const KEEP_REVOCATIONS_SECONDS = 7 * 86_400;
 
@@ -26,12 +23,11 @@ export function untilKeysAreRead(): Promise<void> {
 
 /** This process's copy of all admin keys, so that neither a crowd of purchases nor one of guesses costs a query each. */
 @Injectable()
-export class KeyRing implements OnModuleInit, OnApplicationShutdown {
+export class KeyRing {
   private byDigest = new Map<string, AdminCaller>();
   /** Taken before MySQL was asked. */
   private readAtMs = -Infinity;
   private readonly reads = new SingleFlight<void>();
-  private readonly reading: Repeater;
   private readonly revokedKey: string;
 
   constructor(
@@ -43,16 +39,7 @@ export class KeyRing implements OnModuleInit, OnApplicationShutdown {
     tokens: AdminTokens,
   ) {
     this.revokedKey = `${settings.redisPrefix}:revoked-keys`;
-    this.reading = new Repeater('reading the admin keys', IDLE_READ_EVERY_MS, log, () => this.read());
     tokens.acceptKeys((token) => this.callerOf(token));
-  }
-
-  onModuleInit(): void {
-    this.reading.start();
-  }
-
-  onApplicationShutdown(): Promise<void> {
-    return this.reading.stop();
   }
 
   /** Tells the processes that cannot reach MySQL. */
@@ -81,7 +68,7 @@ export class KeyRing implements OnModuleInit, OnApplicationShutdown {
     }
   }
 
-  private read(): Promise<void> {
+  read(): Promise<void> {
     return this.reads.run('', async () => {
       if (!this.monitor.isUp) throw new Unavailable('MySQL is down');
       const askedAtMs = performance.now();

@@ -7,7 +7,7 @@ import { JSON_TYPE } from '../../http/server/json-reply.js';
 import { Operation } from '../../http/operation.js';
 import { QueryOf, SaleId } from '../../http/request.js';
 import { choice, integer, listOf, named, object, time } from '../../http/schemas.js';
-import { KEEP_REFUSALS_SECONDS } from './refusal-counts.js';
+import { KEEP_REFUSALS_SECONDS } from '../../database/retention.js';
 import { SaleActivity } from './sale-activity.js';
 import { Vitals } from '../../metrics/vitals.js';
 

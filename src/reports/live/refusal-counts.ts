@@ -6,11 +6,7 @@ import { OpenSales } from '../../ledger/open-sales.js';
 import { PurchaseReplies, type PurchaseResult } from '../../orders/purchase/purchase-replies.js';
 import { RedisClock } from '../../redis/redis-clock.js';
 import { Log } from '../../runtime/log.js';
-import { Repeater } from '../../runtime/repeater.js';
 
-export const KEEP_REFUSALS_SECONDS = 900;
-
-const PRUNE_EVERY_MS = 60_000;
 // Room for sales that are newer than this process's list. Made-up ids can fill only this.
 const MAX_UNLISTED_SALES = 100;
 const MAX_UNWRITTEN_ROWS = 5000;
@@ -30,7 +26,6 @@ export class RefusalCounts implements OnModuleInit, OnApplicationShutdown {
   private unwritten: Row[] = [];
   private writing?: Promise<void>;
   private timer?: NodeJS.Timeout;
-  private readonly pruning: Repeater;
 
   constructor(
     private readonly database: Database,
@@ -41,18 +36,16 @@ export class RefusalCounts implements OnModuleInit, OnApplicationShutdown {
     private readonly log: Log,
     replies: PurchaseReplies,
   ) {
-    this.pruning = new Repeater('pruning the refusal counts', PRUNE_EVERY_MS, log, () => this.prune());
     replies.on('answered', (saleId, result) => this.count(saleId, result));
   }
 
   onModuleInit(): void {
     if (this.settings.servesApi) this.tick();
-    if (this.settings.runsJobs) this.pruning.start();
   }
 
   async onApplicationShutdown(): Promise<void> {
     clearTimeout(this.timer);
-    await Promise.all([this.writing, this.pruning.stop()]);
+    await this.writing;
     this.closeSecond();
     await this.writing;
   }
@@ -99,10 +92,5 @@ export class RefusalCounts implements OnModuleInit, OnApplicationShutdown {
       'INSERT INTO sale_refusals (sale_id, second, code, count) VALUES ? ON DUPLICATE KEY UPDATE count = count + VALUES(count)',
       [rows],
     );
-  }
-
-  private async prune(): Promise<void> {
-    const oldestSecond = Math.floor(this.clock.nowMs() / 1000) - KEEP_REFUSALS_SECONDS;
-    await this.database.execute('DELETE FROM sale_refusals WHERE second < ?', [oldestSecond]);
   }
 }
