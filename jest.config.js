@@ -15,7 +15,6 @@ const ESM_ONLY = [
   'p-limit',
   'yocto-queue',
   'get-port',
-  'jschardet',
   'numfmt',
 ];
 
