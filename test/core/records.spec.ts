@@ -4,7 +4,7 @@ import { bodyOf, eventually, type Resource, type Shop, SKU, until, useShop } fro
 
 const keyOf = (shop: Shop, sale: Resource, name: string) => `${shop.prefix}:{${sale.id}}:${name}`;
 
-describe('the records that the purchase joins by hand', () => {
+describe("orders' records", () => {
   const shop = useShop();
   const recordOf = async (sale: Resource, orderId: string) =>
     (await shop.redis.hget(keyOf(shop, sale, 'orders'), orderId))!;
@@ -43,6 +43,27 @@ describe('the records that the purchase joins by hand', () => {
 
     expect(ORDER.encode(ORDER.decode(record))).toBe(record);
     expect(ORDER.decode(record)).toMatchObject({ buyerId: 'alice', lapsed: false, fromLine: true, retryKey: null });
+  });
+
+  it.concurrent.each([
+    ['paid', (cart: Resource) => shop.pay(cart)],
+    ['edited', ({ id }: Resource) => shop.admin.patch(`/v1/admin/orders/${id}`, { checkoutAdjustment: 500 })],
+    ['cancelled', ({ id }: Resource) => shop.admin.post(`/v1/admin/orders/${id}/cancel`, { reason: "it's gone" })],
+  ])('reach MySQL with every field when ten are %s at once, by one UPDATE', async (_, change) => {
+    const skus = [...'ABCDEFGHIJ'];
+    const items = skus.map((sku, n) => ({ sku, price: 100 + n, stock: 1 }));
+    const sale = await shop.openSale({ carts: true, limitPerBuyer: null, items });
+    const cart = await shop.buyCart(sale, 'alice', Object.fromEntries(skus.map((sku) => [sku, 1])));
+
+    await bodyOf(change(cart));
+
+    const rows = await shop.sql(`SELECT ${ORDER.columns.join()}, spare_bytes FROM orders WHERE sale_id = ?`, [sale.id]);
+    expect(rows).toHaveLength(10);
+    for (const { spare_bytes, ...columns } of rows) {
+      const stored = ORDER.decode(Object.values(columns).join('\t'));
+      expect(stored).toEqual(ORDER.decode(await recordOf(sale, stored.id)));
+      expect([stored.version, spare_bytes]).toEqual([2, null]);
+    }
   });
 
   it.concurrent("keep a shop's reason for a cancel as text, through a rebuild", async () => {

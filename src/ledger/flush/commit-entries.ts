@@ -1,11 +1,11 @@
 import type { Database } from '../../database/database.js';
 import { isRejectedData } from '../../database/mysql-errors.js';
 import { executeAll, type Sql } from '../../database/session.js';
-import { type Change, isKnown, kindOf, parseChanges } from '../records/changes.js';
+import { type Change, isKnown, parseChanges } from '../records/changes.js';
 import { advanceLedgerSql, type LedgerRow, lockLedger, readLedger } from '../ledger-rows.js';
 import type { OutboxEntry } from './outbox.js';
 import { Parking } from './parked-changes.js';
-import { plainChangesSql, writeChanges } from './write-changes.js';
+import { stateAfter, statementsOf, writeChanges } from './write-changes.js';
 
 // In UTF-8 that is still well under MariaDB's default packet of 16 MiB.
 const MAX_LENGTH_AT_ONCE = 2 * 1024 * 1024;
@@ -36,12 +36,12 @@ export async function commitEntries(
   // Another process has flushed the first of them.
   if (fresh.length < entries.length) return commitEntries(database, saleId, epoch, fresh);
   // The end of a sale can take long, and no payment waits for it.
-  const isPlain = changesOf(entries).every(kindOf);
-  return (isPlain ? database.reserved : database).transaction((sql) => writeStepByStep(sql, saleId, epoch, entries));
+  const staysOpen = stateAfter(changesOf(entries)) === 'open';
+  return (staysOpen ? database.reserved : database).transaction((sql) => writeStepByStep(sql, saleId, epoch, entries));
 }
 
 /**
- * The usual case: plain rows, nothing parked and no other flush in between. Otherwise it changes nothing.
+ * The usual case: the sale stays open, with nothing parked and no other flush in between. Otherwise it changes nothing.
  * Under load each round trip waits for a whole turn of the event loop, so this takes one and holds no lock over any.
  */
 async function commitAtOnce(
@@ -51,8 +51,9 @@ async function commitAtOnce(
   entries: OutboxEntry[],
 ): Promise<Committed | undefined> {
   const changes = changesOf(entries);
-  const writes = plainChangesSql(saleId, changes);
-  if (!writes || writes.reduce((sum, { length }) => sum + length, 0) > MAX_LENGTH_AT_ONCE) return undefined;
+  if (stateAfter(changes) !== 'open') return undefined;
+  const writes = statementsOf(saleId, changes).map(({ text }) => text);
+  if (writes.reduce((sum, { length }) => sum + length, 0) > MAX_LENGTH_AT_ONCE) return undefined;
   const from = { saleId, epoch, seq: entries[0]!.afterSeq, mark: entries[0]!.afterMark, parked: 0 };
   const { lastSeq: seq, mark } = entries.at(-1)!;
   try {
@@ -82,8 +83,7 @@ async function writeStepByStep(
   const parking = new Parking(sql, stored);
   await executeAll(sql, advanceLedgerSql(stored, { seq, mark }));
   await writeChanges(sql, saleId, changes, parking);
-  const lastTag = changes.at(-1)?.tag;
-  const state = lastTag === 'sale.closed' ? 'closed' : lastTag === 'sale.deleted' ? 'deleted' : 'open';
+  const state = stateAfter(changes);
   return { ledger: { saleId, epoch, seq, mark, state }, entries: fresh, changes, newlyParked: parking.newlyParked };
 }
 

@@ -1,15 +1,17 @@
 import { EventEmitter } from 'node:events';
 import { Injectable } from '@nestjs/common';
+import { LRUCache } from 'lru-cache';
 import { Database } from '../../database/database.js';
 import { ScriptFault } from '../../redis/script-fault.js';
 import { Log } from '../../runtime/log.js';
+import { SingleFlight } from '../../runtime/single-flight.js';
 import { Unavailable } from '../../runtime/unavailable.js';
 import { within } from '../../runtime/within.js';
 import type { Change } from '../records/changes.js';
 import { commitEntries } from './commit-entries.js';
 import type { Position } from '../history.js';
 import { type LedgerRow, lockLedger, readLedger } from '../ledger-rows.js';
-import { BATCH_BYTES, BATCH_CHANGES, joinStretches, type Stretch, stretchRead, stretchWritten } from './outbox.js';
+import { BATCH_BYTES, BATCH_CHANGES, joinSlices, type OutboxSlice, sliceRead, sliceWritten } from './outbox.js';
 import { parkedChanges, Parking } from './parked-changes.js';
 import { RECORD_KINDS } from '../records/records.js';
 import { saleScript } from '../sale-script.js';
@@ -18,7 +20,7 @@ import { type Answer, SaleStore } from '../sale-store.js';
 // Leaves a payment provider that waits five seconds time to get its 503.
 const STORE_TIMEOUT_MS = 3000;
 // Answers that left Redis before the trim do not know of the last commit, so it is remembered for them.
-const LINGER_MS = 100;
+const REMEMBER_COMMIT_MS = 100;
 
 const READ = saleScript(import.meta.url, 'read-outbox');
 const TRIM = saleScript(import.meta.url, 'trim-outbox');
@@ -34,20 +36,16 @@ interface Progress extends Position {
   isWhole?: true;
 }
 
-interface Batches {
-  running: Promise<Progress>;
-  next?: Promise<Progress>;
-  /** What each caller wants of the next batch. Undefined for one who does not have the changes at hand. */
-  wanted: (Stretch | undefined)[];
-}
-
 /** Moves a sale's outbox into MySQL, one transaction for each batch. Any number of processes may do so at once. */
 @Injectable()
 export class Flusher extends EventEmitter<{
   /** Changes that this process has just committed. */
   flushed: [saleId: string, changes: Change[]];
 }> {
-  private readonly batches = new Map<string, Batches>();
+  private readonly batches = new SingleFlight<Progress>();
+  /** What each caller wants of a sale's next batch. Undefined for one who does not have the changes at hand. */
+  private readonly wanted = new Map<string, (OutboxSlice | undefined)[]>();
+  private readonly lastCommits = new LRUCache<string, Position>({ max: 1000, ttl: REMEMBER_COMMIT_MS });
 
   constructor(
     private readonly store: SaleStore,
@@ -70,7 +68,7 @@ export class Flusher extends EventEmitter<{
   async untilStored(answer: Answer, { changes = '', timeoutMs = STORE_TIMEOUT_MS } = {}): Promise<boolean> {
     const { saleId, epoch, seq, flushedSeq } = answer;
     if (flushedSeq >= seq) return false;
-    const written = changes === '' ? undefined : stretchWritten(answer, changes);
+    const written = changes === '' ? undefined : sliceWritten(answer, changes);
     const flushing = async (): Promise<boolean> => {
       for (;;) {
         const stored = await this.nextBatch(saleId, written).catch((error: Error) => {
@@ -127,31 +125,25 @@ export class Flusher extends EventEmitter<{
   }
 
   /** A batch that starts after this call. One runs at a time for a sale, and those who ask meanwhile share the next. */
-  private nextBatch(saleId: string, wanted?: Stretch): Promise<Progress> {
-    const state = this.batches.get(saleId);
-    if (!state) return this.startBatch(saleId, joinStretches([wanted]));
-    state.wanted.push(wanted);
-    const start = (stored?: Position): Promise<Progress> =>
-      this.startBatch(saleId, joinStretches(state.wanted, stored));
-    return (state.next ??= state.running.then(start, () => start()));
+  private nextBatch(saleId: string, slice?: OutboxSlice): Promise<Progress> {
+    if (!this.wanted.has(saleId)) this.wanted.set(saleId, []);
+    this.wanted.get(saleId)!.push(slice);
+    return this.batches.runNext(saleId, async () => {
+      const known = joinSlices(this.wanted.get(saleId) ?? [], this.lastCommits.get(saleId));
+      this.wanted.delete(saleId);
+      this.lastCommits.delete(saleId);
+      const progress = await this.flushBatch(saleId, known);
+      this.lastCommits.set(saleId, progress);
+      return progress;
+    });
   }
 
-  private startBatch(saleId: string, known?: Stretch): Promise<Progress> {
-    const forgetIfIdle = (): void => {
-      if (!state.next) this.batches.delete(saleId);
-    };
-    const running = this.flushBatch(saleId, known).finally(() => setTimeout(forgetIfIdle, LINGER_MS).unref());
-    const state: Batches = { running, wanted: [] };
-    this.batches.set(saleId, state);
-    return running;
-  }
-
-  private async readOutbox(saleId: string): Promise<Stretch | undefined> {
+  private async readOutbox(saleId: string): Promise<OutboxSlice | undefined> {
     const answer = await this.store.ask(saleId, READ, [BATCH_CHANGES, BATCH_BYTES]);
-    return typeof answer === 'string' ? undefined : stretchRead(answer);
+    return typeof answer === 'string' ? undefined : sliceRead(answer);
   }
 
-  private async flushBatch(saleId: string, known?: Stretch): Promise<Progress> {
+  private async flushBatch(saleId: string, known?: OutboxSlice): Promise<Progress> {
     const outbox = known ?? (await this.readOutbox(saleId));
     if (!outbox) {
       const ledger = await readLedger(this.database.reserved, saleId);

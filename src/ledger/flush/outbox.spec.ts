@@ -1,4 +1,4 @@
-import { BATCH_BYTES, BATCH_CHANGES, joinStretches, stretchWritten } from './outbox.js';
+import { BATCH_BYTES, BATCH_CHANGES, joinSlices, sliceWritten } from './outbox.js';
 
 function written(
   afterSeq: number,
@@ -7,12 +7,12 @@ function written(
 ) {
   const marks = { mark: `${seq}${history}`, afterMark: `${afterSeq}${history}`, flushedMark: `${flushedSeq}a` };
   const answer = { saleId: 's', epoch, seq, flushedSeq, changeCount: seq - afterSeq, nowMs: 0, values: [], ...marks };
-  return stretchWritten({ ...answer, backlogBytes: 0 }, changes);
+  return sliceWritten({ ...answer, backlogBytes: 0 }, changes);
 }
 
-describe('joinStretches', () => {
+describe('joinSlices', () => {
   it('joins entries that follow on from what Redis knew to be stored', () => {
-    expect(joinStretches([written(10, 12), written(12, 15)])).toMatchObject({
+    expect(joinSlices([written(10, 12), written(12, 15)])).toMatchObject({
       epoch: 7,
       seq: 15,
       flushedSeq: 10,
@@ -24,20 +24,20 @@ describe('joinStretches', () => {
   });
 
   it('goes on from a later commit, without the entries that it covered', () => {
-    const stretches = [written(12, 15), written(15, 16)];
+    const slices = [written(12, 15), written(15, 16)];
 
-    expect(joinStretches(stretches, { epoch: 7, seq: 15, mark: '15a' })).toMatchObject({
+    expect(joinSlices(slices, { epoch: 7, seq: 15, mark: '15a' })).toMatchObject({
       seq: 16,
       entries: [{ afterSeq: 15 }],
     });
-    expect(joinStretches(stretches, { epoch: 7, seq: 20, mark: '20a' })).toMatchObject({ flushedSeq: 20, entries: [] });
+    expect(joinSlices(slices, { epoch: 7, seq: 20, mark: '20a' })).toMatchObject({ flushedSeq: 20, entries: [] });
   });
 
   it('takes no word from a commit of another epoch, whose numbers may be used again', () => {
-    expect(joinStretches([written(10, 12)], { epoch: 6, seq: 20, mark: '20a' })).toMatchObject({
+    expect(joinSlices([written(10, 12)], { epoch: 6, seq: 20, mark: '20a' })).toMatchObject({
       entries: [{ lastSeq: 12 }],
     });
-    expect(joinStretches([written(20, 22)], { epoch: 6, seq: 20, mark: '20a' })).toBeUndefined();
+    expect(joinSlices([written(20, 22)], { epoch: 6, seq: 20, mark: '20a' })).toBeUndefined();
   });
 
   it.each([
@@ -48,7 +48,7 @@ describe('joinStretches', () => {
     ['two epochs', [written(10, 12), written(12, 14, { epoch: 8 })]],
     ['too many changes', [written(10, 11), written(11, 11 + BATCH_CHANGES)]],
     ['too many bytes', [written(10, 11, { changes: '秒'.repeat(BATCH_BYTES / 3 + 1) })]],
-  ])('leaves it to a read of the outbox for %s', (_, stretches) => {
-    expect(joinStretches(stretches)).toBeUndefined();
+  ])('leaves it to a read of the outbox for %s', (_, slices) => {
+    expect(joinSlices(slices)).toBeUndefined();
   });
 });

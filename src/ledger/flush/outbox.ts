@@ -16,12 +16,12 @@ export interface OutboxEntry {
 }
 
 /** Entries of a sale's outbox, which ended at `seq` when they were seen. MySQL had all up to `flushedSeq`. */
-export interface Stretch extends Pick<Answer, 'epoch' | 'seq' | 'flushedSeq' | 'flushedMark'> {
+export interface OutboxSlice extends Pick<Answer, 'epoch' | 'seq' | 'flushedSeq' | 'flushedMark'> {
   entries: OutboxEntry[];
 }
 
 /** From the answer of read-outbox.lua. */
-export function stretchRead({ epoch, seq, flushedSeq, flushedMark, values }: Answer): Stretch {
+export function sliceRead({ epoch, seq, flushedSeq, flushedMark, values }: Answer): OutboxSlice {
   const entries = Array.from({ length: values.length / 4 }, (_, at) => ({
     afterSeq: Number(values[4 * at]),
     afterMark: at === 0 ? flushedMark : values[4 * at - 2]!,
@@ -33,19 +33,19 @@ export function stretchRead({ epoch, seq, flushedSeq, flushedMark, values }: Ans
 }
 
 /** From a script that sent back the changes of the entry that it wrote. */
-export function stretchWritten(answer: Answer, changes: string): Stretch {
+export function sliceWritten(answer: Answer, changes: string): OutboxSlice {
   const { epoch, seq, mark, flushedSeq, flushedMark, changeCount, afterMark } = answer;
   const entry = { afterSeq: seq - changeCount, afterMark, lastSeq: seq, mark, changes };
   return { epoch, seq, flushedSeq, flushedMark, entries: [entry] };
 }
 
 /** One batch with all that MySQL lacks of these. Undefined if one is unknown, they do not follow on, or they are too large. */
-export function joinStretches(stretches: (Stretch | undefined)[], stored?: Position): Stretch | undefined {
-  const [first] = stretches;
-  if (!first || !stretches.every((stretch): stretch is Stretch => stretch?.epoch === first.epoch)) return undefined;
+export function joinSlices(slices: (OutboxSlice | undefined)[], stored?: Position): OutboxSlice | undefined {
+  const [first] = slices;
+  if (!first || !slices.every((slice): slice is OutboxSlice => slice?.epoch === first.epoch)) return undefined;
   const isStoredLater = stored?.epoch === first.epoch && stored.seq > first.flushedSeq;
   const [flushedSeq, flushedMark] = isStoredLater ? [stored.seq, stored.mark] : [first.flushedSeq, first.flushedMark];
-  const entries = stretches.flatMap((stretch) => stretch.entries).filter(({ lastSeq }) => lastSeq > flushedSeq);
+  const entries = slices.flatMap((slice) => slice.entries).filter(({ lastSeq }) => lastSeq > flushedSeq);
   let [seq, mark, length] = [flushedSeq, flushedMark, 0];
   for (const entry of entries) {
     if (entry.afterSeq !== seq || entry.afterMark !== mark) return undefined;

@@ -47,7 +47,7 @@ export class Parking {
   }
 
   /** A later change to a row makes its parked one obsolete. */
-  async forget(kind: RecordKind, keys: string[]): Promise<void> {
+  private async forget(kind: RecordKind, keys: string[]): Promise<void> {
     await this.sql.execute('DELETE FROM parked_changes WHERE sale_id = ? AND kind = ? AND row_key IN (?)', [
       this.ledger.saleId,
       kind.name,

@@ -25,6 +25,8 @@ export type EventType = (typeof EVENT_TYPES)[number];
 export interface Change {
   tag: string;
   record: string;
+  /** Follows the tag if a script has saved an order that it read: all fields that differ from the version before, apart by spaces. */
+  changedFields?: string;
 }
 
 /** Kept in the event log for the inbox alone: buyer id, SKU, reason and time. Its bit lies above those of the events. */
@@ -51,7 +53,11 @@ export function isKnown(change: Change): boolean {
 export function parseChanges(text: string): Change[] {
   return text.split('\n').map((change) => {
     const tab = change.indexOf('\t');
-    return { tag: change.slice(0, tab), record: change.slice(tab + 1) };
+    const [head, record] = [change.slice(0, tab), change.slice(tab + 1)];
+    const space = head.indexOf(' ');
+    return space < 0
+      ? { tag: head, record }
+      : { tag: head.slice(0, space), record, changedFields: head.slice(space + 1) };
   });
 }
 

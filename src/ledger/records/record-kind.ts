@@ -133,6 +133,13 @@ export class RecordKind<T extends object = object> {
     return `CONCAT(${first}, TRIM(TRAILING '\\t' FROM CONCAT_WS('\\t', '', ${values.slice(this.width).join(', ')})))`;
   }
 
+  /** What follows SET in an UPDATE that gives a row these fields of the record. */
+  setSql(record: string, fields: string[]): string {
+    const values = record.split('\t');
+    const places = fields.map((field) => this.fields.indexOf(field));
+    return places.map((at) => `${this.columns[at]}=${values[at] ? quoted(values[at]) : 'NULL'}`).join();
+  }
+
   /** Inserts or replaces whole rows. Every value goes as a quoted literal, which MySQL turns into the column's type. */
   upsertSql(saleId: string | null, records: string[]): string {
     const rows = records.map((record) => escapeText(record).split('\t'));

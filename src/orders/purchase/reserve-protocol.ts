@@ -8,8 +8,6 @@ import { type Objection, type Purchase, type PurchaseOutcome, refusalOf } from '
 // The texts that go to reserve.lua and come back from it.
 
 const FLAGS = { banned: 'b', not_eligible: 'a', pass_required: 'p', outside_region: 'r' };
-// V8 keeps a decoded record as a hash table, which takes fifty times as long to copy as its copy does.
-const EMPTY_ORDER = { ...ORDER.decode('') };
 
 /** A purchase on its way to Redis. */
 export interface Reservation {
@@ -41,13 +39,15 @@ export function reservationOf(
 
 /** `changes` are those of the batch's outbox entry, if they were asked for. */
 export function outcomesOf(batch: Reservation[], answer: Answer): { outcomes: PurchaseOutcome[]; changes?: string } {
-  const [, , results = '', changes] = answer.values;
-  return { outcomes: results.split('\n').map((result, at) => outcomeOf(result, batch[at]!, answer)), changes };
+  const [blankRecord = '', results = '', changes] = answer.values;
+  // V8 keeps a decoded record as a hash table, which takes fifty times as long to copy as its copy does.
+  const blank = { ...ORDER.decode(blankRecord) };
+  return { outcomes: results.split('\n').map((result, at) => outcomeOf(result, batch[at]!, blank)), changes };
 }
 
-function outcomeOf(result: string, { orderId, purchase }: Reservation, answer: Answer): PurchaseOutcome {
+function outcomeOf(result: string, { orderId, purchase }: Reservation, blank: OrderRecord): PurchaseOutcome {
   const isPrice = result.charCodeAt(0) <= 0x39;
-  if (isPrice) return { kind: 'created', orders: [newOrder(orderId, purchase, Number(result), answer)] };
+  if (isPrice) return { kind: 'created', orders: [newOrder(orderId, purchase, Number(result), blank)] };
   const [kind = '', detail, sku] = result.split('\t', 3);
   if (kind === 'made' || kind === 'replayed') {
     const records = result.slice(kind.length + 1).split('\r');
@@ -63,23 +63,17 @@ function digestOf(metadata: Metadata): string {
 }
 
 /** Redis sends back only what the purchase did not say itself. */
-function newOrder(id: string, purchase: Purchase, unitPrice: number, { nowMs, values }: Answer): OrderRecord {
+function newOrder(id: string, purchase: Purchase, unitPrice: number, blank: OrderRecord): OrderRecord {
   return {
-    ...EMPTY_ORDER,
+    ...blank,
     id,
-    version: 1,
     status: unitPrice === 0 ? 'paid' : 'pending_payment',
     buyerId: purchase.buyerId,
     sku: purchase.items[0]!.sku,
     quantity: purchase.items[0]!.quantity,
     unitPrice,
-    currency: values[0]!,
-    createdAt: nowMs,
-    expiresAt: Number(values[1]),
-    updatedAt: nowMs,
-    paidAt: unitPrice === 0 ? nowMs : null,
+    paidAt: unitPrice === 0 ? blank.createdAt : null,
     retryKey: purchase.retryKey ?? null,
-    metadata: purchase.metadata ?? EMPTY_ORDER.metadata,
-    test: values[4] === '1',
+    metadata: purchase.metadata ?? blank.metadata,
   };
 }

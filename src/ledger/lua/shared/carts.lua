@@ -20,12 +20,8 @@ local function placeCart(wanted, tally, retryKey, digest, metadata)
   local amount, mateIds = amountOf(wanted), {}
   for at = 2, #wanted do mateIds[at - 1] = wanted[at].id end
   for at, one in ipairs(wanted) do
-    local order = {
-      id = one.id, version = 1, status = amount == 0 and 'paid' or 'pending_payment', buyerId = tally.buyerId,
-      sku = one.item.sku, quantity = one.quantity, unitPrice = one.item.price, currency = sale.currency,
-      createdAt = nowText, expiresAt = expiresText, updatedAt = nowText, paidAt = amount == 0 and nowText,
-      metadata = metadata, cartId = wanted[1].id, cartAmount = digitsOf(amount), test = sale.test,
-    }
+    local order = newOrder(one.id, tally.buyerId, one.item.sku, one.quantity, one.item.price, amount == 0)
+    order.metadata, order.cartId, order.cartAmount = metadata, wanted[1].id, digitsOf(amount)
     if at == 1 then order.retryKey, order.metadataDigest, order.cartMateIds = retryKey, digest, #mateIds > 0 and cjson.encode(mateIds) end
     addOrder(one.id, encode(FIELDS.order, order), amount == 0, tally, one.item, one.quantity, order.retryKey or '')
   end

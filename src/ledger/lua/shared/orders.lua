@@ -2,12 +2,17 @@
 -- Making and moving orders.
 
 local expiresText = tostring(now + sale.paymentWindowSeconds * 1000)
--- What follows `metadata` in a new order: nothing, unless the sale is a test.
-local addedFields = sale.test == '1' and string.sub(encode(FIELDS.order, { test = '1' }), FIELDS.order.width) or ''
+
+-- For a record as Redis has it. Its values are kept, so that saveOrder can tell which have changed.
+local function decodeOrder(record)
+  local order, values = decode(FIELDS.order, record)
+  order.valuesAsRead = values
+  return order
+end
 
 local function orderOf(orderId)
   local record = orderRecordOf(orderId)
-  return record and decode(FIELDS.order, record)
+  return record and decodeOrder(record)
 end
 
 local function addOrder(orderId, record, isFree, tally, item, quantity, retryKey)
@@ -22,22 +27,45 @@ local function addOrder(orderId, record, isFree, tally, item, quantity, retryKey
   if isFree then addChange('order.paid', record) end
 end
 
--- `request` is the order's fields from `fromLine` to `metadata`. The record is joined by hand, since this runs for every purchase.
-local function placeOrder(orderId, tally, item, quantityText, retryKey, request)
-  local isFree = item.price == '0'
-  item.joined = item.joined or table.concat({
-    '', item.price, sale.currency, nowText, expiresText, nowText, isFree and nowText or '', '', '', '', '', '',
-  }, '\t')
-  local record = orderId .. (isFree and '\t1\tpaid\t' or '\t1\tpending_payment\t') .. tally.buyerId .. '\t' .. item.sku
-    .. '\t' .. quantityText .. item.joined .. request .. addedFields
-  addOrder(orderId, record, isFree, tally, item, tonumber(quantityText), retryKey)
+-- What every new order starts with, be it bought alone, in a cart or from the line.
+local function newOrder(id, buyerId, sku, quantity, unitPrice, isFree)
+  return {
+    id = id, version = 1, status = isFree and 'paid' or 'pending_payment', buyerId = buyerId, sku = sku,
+    quantity = quantity, unitPrice = unitPrice, currency = sale.currency, createdAt = nowText, expiresAt = expiresText,
+    updatedAt = nowText, paidAt = isFree and nowText, test = sale.test,
+  }
 end
 
+-- Encoding each purchase's order would be slow. So one is encoded for each price, and cut where purchases differ.
+local piecesByPrice = {}
+
+local function piecesAt(price)
+  local CUT = '\n'
+  local order = newOrder(CUT, CUT, CUT, CUT, price, price == '0')
+  order.fromLine, order.metadata = CUT, CUT
+  piecesByPrice[price] = split(encode(FIELDS.order, order), CUT)
+  return piecesByPrice[price]
+end
+
+-- `request` is the order's fields from `fromLine` to `metadata`.
+local function placeOrder(orderId, tally, item, quantityText, retryKey, request)
+  local pieces = piecesByPrice[item.price] or piecesAt(item.price)
+  local record = orderId .. pieces[2] .. tally.buyerId .. pieces[3] .. item.sku .. pieces[4] .. quantityText .. pieces[5]
+    .. request .. pieces[7]
+  addOrder(orderId, record, item.price == '0', tally, item, tonumber(quantityText), retryKey)
+end
+
+-- The change names the fields that differ from what was read, so that the flush need not write the others.
 local function saveOrder(order, event)
   order.version, order.updatedAt = order.version + 1, nowText
+  local tag, names, before = event, FIELDS.order.names, order.valuesAsRead
+  for at = 1, before and #names or 0 do
+    if (order[names[at]] or '') ~= (before[at] or '') then tag = tag .. ' ' .. names[at] end
+  end
+  order.valuesAsRead = nil
   local record = encode(FIELDS.order, order)
   putOrderRecord(order.id, record, order.status == 'pending_payment' and order.expiresAt)
-  addChange(event, record)
+  addChange(tag, record)
 end
 
 local function canMove(order, newStatus)

@@ -13,10 +13,11 @@ local function split(text, separator)
   end
 end
 
+-- Also gives the values as a list.
 local function decode(fields, record)
   local names, values, decoded = fields.names, split(record, '\t'), {}
   for at = 1, #names do decoded[names[at]] = values[at] or '' end
-  return decoded
+  return decoded, values
 end
 
 -- Added fields that are empty are left off the end.

@@ -10,7 +10,7 @@
            r if outside the regions.
            Terms: '', or JSON with the buyer's `fromMs`, the `expectedAmount`, and a cart's further `mates`
   ARGV[4]  '1' if the caller will flush the new outbox entry itself
-  Returns  the currency; the new orders' deadline; a result for each purchase; the entry's changes if they were asked for; '1' in a test sale.
+  Returns  the record that each new order starts from; a result for each purchase; the entry's changes if they were asked for.
            A result is the unit price of a new order, or 'made' or 'replayed' with records, or a refusal with its detail and SKU
 ]]
 --- @include carts
@@ -150,4 +150,4 @@ for at, limit in pairs(limited) do
   details[question] = details[question] or limitDetail(unpack(limit))
   results[at] = 'limit_reached\t' .. details[question] .. '\t' .. limit[3].sku
 end
-return answer(sale.currency, expiresText, table.concat(results, '\n'), ARGV[4] == '1' and entry or '', sale.test)
+return answer(encode(FIELDS.order, newOrder()), table.concat(results, '\n'), ARGV[4] == '1' and entry or '')
