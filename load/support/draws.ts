@@ -11,6 +11,7 @@ const SERVE_TIMEOUT_MS = 60_000;
 interface Entry {
   buyerId: string;
   orderId: string | null;
+  salt: string;
 }
 
 export interface Draw {
@@ -20,8 +21,8 @@ export interface Draw {
   seedHash: string;
 }
 
-export function rankOf(seed: string, buyerId: string): string {
-  return createHmac('sha256', Buffer.from(seed, 'hex')).update(`${SKU}\n${buyerId}`).digest('hex');
+export function rankOf(seed: string, buyerId: string, salt: string): string {
+  return createHmac('sha256', Buffer.from(seed, 'hex')).update(`${SKU}\n${buyerId}\n${salt}`).digest('hex');
 }
 
 /** A draw that takes entries until `startDraw`. */
@@ -49,8 +50,8 @@ export async function judgeDraw(
     orderId === null ? [] : [{ id: orderId, buyerId, status: 'pending_payment' }],
   );
   const winnerIds = new Set(told.map(({ buyerId }) => buyerId));
-  const lowest = entrants
-    .map(({ id }) => ({ id, rank: rankOf(seed, id) }))
+  const lowest = entries
+    .map(({ buyerId, salt }) => ({ id: buyerId, rank: rankOf(seed, buyerId, salt) }))
     .sort((a, b) => (a.rank < b.rank ? -1 : 1))
     .slice(0, stock);
   const rows = [

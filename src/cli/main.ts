@@ -4,6 +4,7 @@ import { readFileSync } from 'node:fs';
 import { Command, InvalidArgumentError, Option } from 'commander';
 import * as parse from '../config/parsers.js';
 import { isName, MAX_BUYER_ID_LENGTH, parseTime, SLUG } from '../http/validation/formats.js';
+import { SALT } from '../line/draw-rank.js';
 import type { PruneOptions } from './prune.js';
 import type { ServeOptions } from './serve.js';
 
@@ -96,8 +97,9 @@ program
   .description("check a published draw, and find a buyer's place in it; exit 1 if it does not hold")
   .argument('<url>', "the sale's URL, such as https://sale.example/v1/sales/double-11", argument(parse.httpUrl))
   .argument('<buyer-id>', 'the buyer', buyerId)
+  .option('--salt <hex>', "the salt of the buyer's entry", argument(parse.matching(SALT, 'must be 32 hex digits')))
   .option('--seed-hash <hex>', 'the seed hash as noted before the start')
-  .action(async (url: string, buyer: string, options: { seedHash?: string }) =>
+  .action(async (url: string, buyer: string, options: { seedHash?: string; salt?: string }) =>
     finish(await (await import('./verify-draw.js')).verifyDraw(url, buyer, options)),
   );
 

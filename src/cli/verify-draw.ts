@@ -5,11 +5,11 @@ import { print } from './output.js';
 const REQUEST_TIMEOUT_MS = 30_000;
 const HEX_32_BYTES = /^[0-9a-f]{64}$/;
 
-/** Checks a published draw as a buyer can: from public data alone. `seedHash` is the one that they noted before the start. */
+/** Checks a published draw as a buyer can: from public data and their own salt. `seedHash` is the one that they noted before the start. */
 export async function verifyDraw(
   saleUrl: string,
   buyerId: string,
-  { seedHash }: { seedHash?: string },
+  { seedHash, salt }: { seedHash?: string; salt?: string },
 ): Promise<number> {
   const url = new URL(saleUrl);
   url.pathname = `${url.pathname.replace(/(\/draw)?\/*$/, '')}/draw`;
@@ -23,7 +23,7 @@ export async function verifyDraw(
 
   const lines = new Map<string, { own: string; last: string; count: number; place?: number }>();
   for await (const { sku, rank } of ranksOf(url, first)) {
-    const line = lines.get(sku) ?? { own: rankOf(seed, sku, buyerId), last: '', count: 0 };
+    const line = lines.get(sku) ?? { own: rankOf(seed, sku, buyerId, salt?.toLowerCase()), last: '', count: 0 };
     lines.set(sku, line);
     if (!HEX_32_BYTES.test(rank) || rank <= line.last)
       throw new Error(`the ranks of ${JSON.stringify(sku)} are not in order`);
@@ -33,8 +33,12 @@ export async function verifyDraw(
   }
 
   const found = [...lines].find(([, { place }]) => place !== undefined);
-  if (!found)
-    throw new Error("this buyer's rank is not in the draw: they did not enter before the start, or it was altered");
+  if (!found) {
+    const cause = salt === undefined ? '--salt is missing' : 'the salt is not theirs';
+    throw new Error(
+      `this buyer's rank is not in the draw: ${cause}, they did not enter before the start, or it was altered`,
+    );
+  }
   const [sku, { own, place, count }] = found;
   print(`The seed matches its hash ${first.seedHash}, and the ranks are in order.`);
   print(`Buyer ${buyerId} has place ${place} of ${count} for ${JSON.stringify(sku)}, with the rank ${own}.`);

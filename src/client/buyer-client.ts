@@ -106,7 +106,9 @@ export class BuyerClient {
   }
 
   /** Joins the sale's waitlist or draw. */
-  enterLine(saleId: string, body: api.NewEntry, options?: CallOptions): Promise<Result<api.Entry>> {
+  enterLine(saleId: string, entry: api.NewEntry, options?: CallOptions): Promise<Result<api.Entry>> {
+    // The service knows the seed, so it should not be the one to choose the salt.
+    const body = { ...entry, salt: entry.salt ?? newKey() };
     return this.transport.call('POST', path`/v1/sales/${saleId}/entry`, { ...options, body });
   }
 

@@ -188,9 +188,11 @@ export interface NewEntry {
   pass?: string;
   /** Of the sale's challenge, if it has no room. */
   solution?: string;
+  /** 32 random hex digits that go into the rank. By default the client makes them. A buyer's first in a sale stay. */
+  salt?: string;
 }
 
-export interface NewOrder extends Omit<NewEntry, 'solution'> {
+export interface NewOrder extends Omit<NewEntry, 'solution' | 'salt'> {
   metadata?: Metadata;
   /** What the buyer was shown. Any other amount is refused. */
   expectedAmount?: number;
@@ -280,6 +282,8 @@ export interface Entry {
   /** From 1. Null unless waiting, and before a draw. */
   position: number | null;
   orderId: string | null;
+  /** What the buyer needs to check a draw. Null once erased, and for an entry from before 0.2.0. */
+  salt: string | null;
   createdAt: string;
   updatedAt: string;
 }

@@ -2,6 +2,7 @@ import { randomBytes } from 'node:crypto';
 import { Injectable } from '@nestjs/common';
 import pLimit from 'p-limit';
 import { Database } from '../database/database.js';
+import type { Sql } from '../database/session.js';
 import { Problem } from '../http/problems/problem.js';
 import { OrderMessages } from '../inbox/order-messages.js';
 import { Flusher } from '../ledger/flush/flusher.js';
@@ -13,7 +14,7 @@ import { ORDER, type OrderRecord } from '../ledger/records/records.js';
 import { saleScript } from '../ledger/sale-script.js';
 import { selectRecords } from '../ledger/records/stored-records.js';
 import { eraseFromActivity } from './buyer-activity.js';
-import { inSteps, ROWS_PER_STEP } from './steps.js';
+import { inPages, inSteps, ROWS_PER_STEP } from './steps.js';
 import { rewriteEvents } from './stored-events.js';
 
 const SALES_AT_ONCE = 8;
@@ -61,7 +62,6 @@ export class BuyerErasure {
 
   /** Safe to repeat. The new name is stored until the end, so a repeat finds the work that was cut short. */
   async erase(buyerId: string): Promise<void> {
-    const { database } = this;
     const open = await this.openSalesOf(buyerId);
     if (open.length > 0) {
       const named = open.slice(0, 10).join(', ');
@@ -70,7 +70,20 @@ export class BuyerErasure {
         `The buyer has an order or an entry in a sale that has not closed: ${named}.`,
       ).coded('buyer_in_open_sales', { sales: named });
     }
-    const name = await this.newNameOf(buyerId);
+    await this.finish(buyerId, await this.newNameOf(buyerId));
+  }
+
+  /** Finishes one erasure that was cut short, and says whether there was one. */
+  async finishOne(): Promise<boolean> {
+    const [begun] = await this.database.query<{ buyer_id: string; name: string }>(
+      'SELECT buyer_id, name FROM erasures LIMIT 1',
+    );
+    if (begun) await this.finish(begun.buyer_id, begun.name);
+    return begun !== undefined;
+  }
+
+  private async finish(buyerId: string, name: string): Promise<void> {
+    const { database } = this;
     for (const saleId of await this.salesOf([buyerId, name])) {
       // The rows go first, since a refund would copy the old name from them into a new event.
       if (!(await this.renameRows(saleId, buyerId, name))) continue;
@@ -84,6 +97,7 @@ export class BuyerErasure {
     await eraseFromActivity(database, buyerId, name);
     // A lifted ban leaves its row for the processes to learn from, which they had when the lift was answered.
     await database.execute('DELETE FROM bans WHERE id = ? AND size = 0', [buyerId]);
+    await database.execute('UPDATE bans SET reason = NULL WHERE id = ?', [buyerId]);
     await database.execute('DELETE FROM erasures WHERE buyer_id = ?', [buyerId]);
   }
 
@@ -121,29 +135,42 @@ export class BuyerErasure {
   /** False if the buyer has come to this open sale since the look at Redis. That is new, and stays. */
   private async renameRows(saleId: string, buyerId: string, name: string): Promise<boolean> {
     let isNew = false;
-    await inSteps(() =>
+    await inPages<bigint>(ROWS_PER_STEP, (lastId = 0n) =>
       this.database.transaction(async (sql) => {
         const ledger = await lockLedger(sql, saleId);
-        const where = `sale_id = ? AND buyer_id = ? LIMIT ${ROWS_PER_STEP}`;
-        const orders = await selectRecords(sql, ORDER, where, [saleId, buyerId], 'FORCE INDEX (by_buyer)');
+        const where = `sale_id = ? AND buyer_id = ? AND id > ? ORDER BY id LIMIT ${ROWS_PER_STEP}`;
+        const orders = await selectRecords(sql, ORDER, where, [saleId, buyerId, lastId], 'FORCE INDEX (by_buyer)');
         if (ledger?.state === 'open') {
           isNew = orders.length > 0;
-          return false;
+          return [];
         }
         const records = orders.map(({ record }) => ORDER.encode(erasedOrder(record, name)));
         if (records.length > 0) await sql.execute(ORDER.upsertSql(saleId, records));
-        await sql.execute(`UPDATE line_entries SET buyer_id = ? WHERE ${where}`, [name, saleId, buyerId]);
-        return orders.length === ROWS_PER_STEP;
+        await eraseEntry(sql, saleId, buyerId, name);
+        return orders.map(({ record }) => BigInt(record.id));
       }),
     );
     return !isNew;
   }
 }
 
-/** A shop may make its idempotency keys of the buyer's id, and name them in a reason. */
+/** The published draw must not change, so the rank moves to a table in which nothing else is known of it. */
+async function eraseEntry(sql: Sql, saleId: string, buyerId: string, name: string): Promise<void> {
+  await sql.execute(
+    `INSERT IGNORE INTO erased_ranks SELECT sale_id, draw_sku, draw_rank FROM line_entries
+     WHERE sale_id = ? AND buyer_id = ? AND draw_rank IS NOT NULL`,
+    [saleId, buyerId],
+  );
+  await sql.execute(
+    `UPDATE line_entries SET buyer_id = ?, salt = NULL, place = '', draw_sku = NULL, draw_rank = NULL
+     WHERE sale_id = ? AND buyer_id = ?`,
+    [name, saleId, buyerId],
+  );
+}
+
+/** A shop may make its idempotency keys of the buyer's id. */
 function erasedOrder(order: OrderRecord, name: string): OrderRecord {
-  const cancelReason = order.cancelReason?.includes(order.buyerId) ? null : order.cancelReason;
-  return { ...order, buyerId: name, metadata: {}, metadataDigest: null, retryKey: null, cancelReason };
+  return { ...order, buyerId: name, metadata: {}, metadataDigest: null, retryKey: null, cancelReason: null };
 }
 
 function erasedEvent(event: Change, buyerId: string, name: string): string {

@@ -40,7 +40,7 @@ export class BuyersController {
   @NeedsRole('owner')
   @Operation({
     id: 'eraseBuyer',
-    summary: "Gives a buyer's records a random name and empties their metadata, for good",
+    summary: "Gives a buyer's records a random name and empties their metadata, reasons and salts, for good",
     description:
       'Refused while they have an order or an entry in a sale that has not closed. A ban stays. Safe to repeat.',
     status: 204,

@@ -1,21 +1,23 @@
 import type { Database } from '../database/database.js';
 import type { Sql } from '../database/session.js';
 import { lockLedger } from '../ledger/ledger-rows.js';
+import { SALE_TABLES, type SaleTable } from '../ledger/sale-tables.js';
 import { leaveRemnants } from '../payments/remnants.js';
 import { inPages, inSteps, ROWS_PER_STEP } from './steps.js';
 import { deleteEvents } from './stored-events.js';
 
-// Those with an index that starts with the sale's id, and that no other row is found through.
-const PLAIN_TABLES = [
-  'admin_activity',
-  'follows',
-  'parked_changes',
-  'sale_items',
-  'sale_messages',
-  'sale_refusals',
-  'sale_seconds',
-  'stock_adjustments',
-];
+type Deleter = (database: Database, saleId: string) => Promise<void>;
+
+// For the tables through which other rows are found. The rest need an index that starts with the sale's id.
+const DELETERS: Partial<Record<SaleTable, Deleter>> = {
+  admin_activity: deleteActivity,
+  event_batches: deleteEvents,
+  // They go with the entries and orders of their buyers.
+  buyer_messages: () => Promise.resolve(),
+  line_entries: deleteEntries,
+  orders: deleteOrders,
+  payments: deletePayments,
+};
 
 interface PaymentRow {
   id: string;
@@ -24,24 +26,20 @@ interface PaymentRow {
   isOwed: unknown;
 }
 
-/**
- * Deletes all rows of a sale but its ledger's, in an order that is safe to stop at any point. Copies of a buyer's data go
- * before the orders and entries by which an erasure finds them, and orders go before their payments, so that a repeated
- * payment is never taken for a new one.
- */
+/** Deletes all rows of a sale but its ledger's. Safe to stop at any point. */
 export async function deleteSaleRows(database: Database, saleId: string): Promise<void> {
-  for (const table of PLAIN_TABLES) await deleteFrom(database, table, saleId);
-  // This entry is filed under the sale that was copied.
-  await database.execute("DELETE FROM admin_activity WHERE action = 'rehearseSale' AND resource_id = ?", [saleId]);
-  await deleteEvents(database, saleId);
-  await deleteEntries(database, saleId);
-  await deleteOrders(database, saleId);
-  await deletePayments(database, saleId);
-  // A refund reads it for as long as there are orders.
-  await deleteFrom(database, 'stock', saleId);
+  for (const table of Object.keys(SALE_TABLES) as SaleTable[]) {
+    await (DELETERS[table]?.(database, saleId) ?? deleteFrom(database, table, saleId));
+  }
 }
 
-function deleteFrom(database: Database, table: string, saleId: string): Promise<void> {
+async function deleteActivity(database: Database, saleId: string): Promise<void> {
+  await deleteFrom(database, 'admin_activity', saleId);
+  // This entry is filed under the sale that was copied.
+  await database.execute("DELETE FROM admin_activity WHERE action = 'rehearseSale' AND resource_id = ?", [saleId]);
+}
+
+function deleteFrom(database: Database, table: SaleTable, saleId: string): Promise<void> {
   const statement = `DELETE FROM ${table} WHERE sale_id = ? LIMIT ${ROWS_PER_STEP}`;
   return inSteps(async () => (await database.execute(statement, [saleId])).affectedRows === ROWS_PER_STEP);
 }

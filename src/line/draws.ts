@@ -77,10 +77,12 @@ export class Draws {
     const where = new Conditions()
       .and('sale_id = ? AND draw_sku IS NOT NULL', saleId)
       .and('draw_sku > ? OR (draw_sku = ? AND draw_rank > ?)', sku, sku, rank);
+    const firstRanks = `ORDER BY sku, \`rank\` LIMIT ${limitOf(query) + 1}`;
+    const ranksIn = (table: string): string =>
+      `(SELECT draw_sku AS sku, draw_rank AS \`rank\` FROM ${table} WHERE ${where.sql} ${firstRanks})`;
     const ranks = await this.database.query<Rank>(
-      `SELECT draw_sku AS sku, draw_rank AS \`rank\` FROM line_entries FORCE INDEX (draw) WHERE ${where.sql}
-       ORDER BY draw_sku, draw_rank LIMIT ${limitOf(query) + 1}`,
-      where.values,
+      `${ranksIn('line_entries FORCE INDEX (draw)')} UNION ALL ${ranksIn('erased_ranks')} ${firstRanks}`,
+      [...where.values, ...where.values],
     );
     // A draw that has been made stays public, even if the operator changes the sale's line afterwards.
     if (sale.line !== 'draw' && ranks.length === 0) throw NO_DRAW;

@@ -10,6 +10,7 @@ import { Ledger } from '../ledger/ledger.js';
 import type { RecordKind } from '../ledger/records/record-kind.js';
 import { ENTRY, type SaleRecord } from '../ledger/records/records.js';
 import { saleScript } from '../ledger/sale-script.js';
+import type { Answer } from '../ledger/sale-store.js';
 import { selectEncoded } from '../ledger/records/stored-records.js';
 import { Acknowledgement } from '../orders/acknowledgement.js';
 import { Gate } from '../orders/purchase/gate.js';
@@ -20,7 +21,7 @@ import { RedisClock } from '../redis/redis-clock.js';
 import { Challenges } from '../room/challenges/challenges.js';
 import { CHALLENGE_FAILED } from '../room/room-problems.js';
 import { NO_SALE, Sales } from '../sales/sales.js';
-import { rankOf } from './draw-rank.js';
+import { newSalt, rankOf } from './draw-rank.js';
 import { type EntryView, entryView } from './entry-view.js';
 import type { EntriesQuery, NewEntry } from './entry.dto.js';
 
@@ -37,6 +38,7 @@ const REFUSALS: Record<string, Problem | undefined> = {
   challenge_failed: CHALLENGE_FAILED,
   on_sale: new Problem('invalid_state', 'This item is on sale: buy it.'),
   edited: Problem.unavailable('The item has just been changed.'),
+  other_salt: Problem.unavailable('The entry has just been changed.'),
   line_full: new Problem('invalid_state', `The line is full: ${MAX_WAITING} are waiting.`),
 };
 
@@ -58,7 +60,7 @@ export class Entries {
   async enter(
     saleId: string,
     { buyerId, claims }: Pick<BuyerCaller, 'buyerId' | 'claims'>,
-    { sku, quantity = 1, location, code, pass, solution }: NewEntry,
+    { sku, quantity = 1, location, code, pass, solution, salt = newSalt() }: NewEntry,
     { isChallenged = true } = {},
   ): Promise<{ entry: EntryView; isReplay: boolean }> {
     const { definition, status } = this.gate.current(saleId) ?? (await this.gate.renew(saleId));
@@ -69,9 +71,14 @@ export class Entries {
     const fails = !found && isChallenged && !(await this.meetsChallenge(saleId, sale, buyerId, solution));
     const objection = found ?? (fails ? 'challenge_failed' : '');
     const lineSku = items.get(sku)?.stockOf ?? sku;
-    const place = [buyerId, sku, quantity, lineSku, rankOf(sale.seed, lineSku, buyerId)];
-    const args = [...place, objection, fromMs > sale.startsAt ? fromMs : 0, this.settings.maxBacklog, MAX_WAITING];
-    const answer = status === 'closed' ? undefined : await this.ledger.run(saleId, ENTER, args);
+    const limits = [fromMs > sale.startsAt ? fromMs : 0, this.settings.maxBacklog, MAX_WAITING];
+    const enterWith = (entrySalt: string): Promise<Answer | undefined> => {
+      const place = [buyerId, sku, quantity, lineSku, rankOf(sale.seed, lineSku, buyerId, entrySalt)];
+      return this.ledger.run(saleId, ENTER, [...place, objection, ...limits, entrySalt]);
+    };
+    let answer = status === 'closed' ? undefined : await enterWith(salt.toLowerCase());
+    // A script cannot work out an HMAC.
+    if (answer?.values[0] === 'other_salt') answer = await enterWith(answer.values[1] ?? '');
     if (!answer) throw problemOf({ kind: sale.visibility === 'hidden' ? 'no_sale' : 'ended' }, this.clock);
 
     const [outcome = '', detail = '', position] = answer.values;

@@ -2,7 +2,7 @@ import * as schema from '../http/schemas.js';
 import { ENTRY, ENTRY_STATES, type EntryRecord } from '../ledger/records/records.js';
 import { isoTime } from '../runtime/iso-time.js';
 
-export interface EntryView extends Pick<EntryRecord, 'buyerId' | 'sku' | 'quantity' | 'state' | 'orderId'> {
+export interface EntryView extends Pick<EntryRecord, 'buyerId' | 'sku' | 'quantity' | 'state' | 'orderId' | 'salt'> {
   saleId: string;
   position: number | null;
   createdAt: string;
@@ -19,6 +19,10 @@ export const ENTRY_SCHEMA = schema.named(
     state: schema.choice(ENTRY_STATES),
     position: { ...schema.nullable(schema.integer), description: 'From 1. Null unless waiting, and before a draw.' },
     orderId: schema.nullable(schema.text),
+    salt: {
+      ...schema.nullable(schema.text),
+      description: 'In lower-case hex. Null once erased, and for an entry from before 0.2.0.',
+    },
     createdAt: schema.time,
     updatedAt: schema.time,
   }),
@@ -26,7 +30,7 @@ export const ENTRY_SCHEMA = schema.named(
 
 /** The entry's place stays out: before a draw it would give away the rank. */
 export function entryView(saleId: string, record: string, position = ''): EntryView {
-  const { buyerId, sku, quantity, state, orderId, createdAt, updatedAt } = ENTRY.decode(record);
+  const { buyerId, sku, quantity, state, orderId, salt, createdAt, updatedAt } = ENTRY.decode(record);
   return {
     saleId,
     buyerId,
@@ -35,6 +39,7 @@ export function entryView(saleId: string, record: string, position = ''): EntryV
     state,
     position: position === '' ? null : Number(position),
     orderId,
+    salt,
     createdAt: isoTime(createdAt),
     updatedAt: isoTime(updatedAt),
   };

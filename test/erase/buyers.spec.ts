@@ -1,10 +1,10 @@
-import { actionsOf } from '../fair/actions.js';
+import { actionsOf, rankUnder } from '../fair/actions.js';
 import { LocalServer } from '../integrate/local-server.js';
-import { bodyOf, inSeconds, outcomeOf, type Resource, unique, useShop } from '../support/index.js';
+import { bodyOf, inSeconds, outcomeOf, type Resource, SKU, unique, useShop } from '../support/index.js';
 import { close, placesOf, untilStoredIn, whileFailing } from './search.js';
 
 const shop = useShop({ env: { RATE_LIMIT_BUYER: '100', WEBHOOK_ALLOW_PRIVATE: 'true' } });
-const { ban, edit, enter, follow, inboxOf, liftBan, untilEntryIs } = actionsOf(shop);
+const { ban, edit, enter, enterInTurn, follow, inboxOf, liftBan, untilEntryIs } = actionsOf(shop);
 
 const pathOf = (buyerId: string) => `/v1/admin/buyers/${encodeURIComponent(buyerId)}`;
 const erase = (buyerId: string) => shop.admin.delete(pathOf(buyerId));
@@ -22,7 +22,7 @@ async function totalsOf(sale: Resource, to: string) {
 }
 
 describe('erasing a buyer', () => {
-  it.concurrent('leaves their id and metadata nowhere, and all else as it was', async () => {
+  it.concurrent('leaves their id, metadata and reasons nowhere, and all else as it was', async () => {
     const [mark, address] = [unique('mark'), unique('address')];
     const buyerId = `李 "o'b\\%/${mark}`;
     const [sale, neighbour] = [await openSale(), unique('neighbour')];
@@ -31,7 +31,7 @@ describe('erasing a buyer', () => {
     const others = await shop.buy(sale, neighbour, { metadata: { address: 'kept' } });
     const cancelled = await shop.buy(sale, buyerId, { key: 'second' });
     await bodyOf(shop.admin.patch(`/v1/admin/orders/${cancelled.id}`, { metadata: { [address]: 'x' } }));
-    await bodyOf(shop.admin.post(`/v1/admin/orders/${cancelled.id}/cancel`, { reason: `${buyerId} asked` }));
+    await bodyOf(shop.admin.post(`/v1/admin/orders/${cancelled.id}/cancel`, { reason: `Li Lei asked: ${address}` }));
     const payment = await bodyOf(shop.pay(paid));
     await bodyOf(shop.pay(others));
     await bodyOf(ban(buyerId, { reason: address }));
@@ -64,26 +64,43 @@ describe('erasing a buyer', () => {
     expect(await placesOf(shop, mark, address)).toEqual([]);
   });
 
-  it.concurrent('leaves a published draw as it was, and a ban in force', async () => {
+  it.concurrent('leaves a published draw as it was but with no way to their records, and a ban in force', async () => {
     const sale = await openSale({ line: 'draw', startsAt: inSeconds(600), stock: 1, price: 0 });
     const entrants = [unique('entrant'), unique('entrant'), unique('entrant')];
-    for (const buyerId of entrants) await enter(sale, buyerId);
+    const entries = await enterInTurn(sale, [...entrants, unique('neighbour')]);
+    const [erased, phone] = [entries.slice(0, 3), unique('phone')];
     await edit(sale, { startsAt: inSeconds(0) });
     await untilStoredIn(shop, sale.id, ['orders']);
     await close(shop, sale);
     const drawOf = () => bodyOf(shop.anonymous.get(`/v1/sales/${sale.id}/draw`));
     const draw = await drawOf();
-    await bodyOf(ban(entrants[0]!));
+    await bodyOf(ban(entrants[0]!, { reason: phone }));
 
     for (const buyerId of entrants) await bodyOf(erase(buyerId));
 
     expect(await placesOf(shop, entrants[0]!)).toEqual(['bans']);
-    expect(await placesOf(shop, ...entrants.slice(1))).toEqual([]);
+    expect(await placesOf(shop, ...entrants.slice(1), phone, ...erased.map(({ salt }) => salt!))).toEqual([]);
+    expect(await placesOf(shop, ...erased.map((entry) => rankUnder(draw.seed, SKU, entry)))).toEqual(['erased_ranks']);
     expect(outcomeOf(await shop.tryBuy(await openSale(), entrants[0]))).toBe('banned');
     // Another limit, so that it is not the cached page.
     expect(await bodyOf(shop.anonymous.get(`/v1/sales/${sale.id}/draw?limit=7`))).toEqual(draw);
-    expect((await shop.cli(['verify-draw', `${shop.url}/v1/sales/${sale.id}`, entrants[1]!])).code).toBe(0);
+    expect(await shop.anonymous.list(`/v1/sales/${sale.id}/draw?limit=1`)).toEqual(draw.data);
+    const check = ['verify-draw', `${shop.url}/v1/sales/${sale.id}`, entrants[1]!, '--salt', erased[1]!.salt!];
+    expect((await shop.cli(check)).code).toBe(0);
     await shop.expectBalanced(sale);
+  });
+
+  it.concurrent('takes the reason for cancelling all unpaid orders from the log with the last who had it', async () => {
+    const [sale, first, last, phone] = [await openSale(), unique('buyer'), unique('buyer'), unique('phone')];
+    for (const buyerId of [first, last]) await shop.buy(sale, buyerId);
+    const reason = `"李" rang from ${phone}. ${'😀'.repeat(300)}`;
+    await bodyOf(shop.admin.post(`/v1/admin/sales/${sale.id}/cancel-unpaid`, { reason }));
+    await close(shop, sale);
+
+    await bodyOf(erase(first));
+    expect(await placesOf(shop, phone)).toEqual(expect.arrayContaining(['admin_activity', 'orders']));
+    await bodyOf(erase(last));
+    expect(await placesOf(shop, phone)).toEqual([]);
   });
 
   it.concurrent('finds the lost entry of a sale that was deleted since', async () => {

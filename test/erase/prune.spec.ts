@@ -37,6 +37,7 @@ async function eventfulSale({ test = false } = {}) {
   // These two are passing rows, which a sale has only if it is deleted at the right moment.
   await shop.sql("INSERT INTO parked_changes VALUES (?, 'order', '1', '', '')", [sale.id]);
   await shop.sql('INSERT INTO room_joins SELECT sale_id, created_at, 0, 1 FROM sales WHERE sale_id = ?', [sale.id]);
+  await shop.sql("INSERT INTO erased_ranks VALUES (?, 'A', '0')", [sale.id]);
   await untilStoredIn(shop, sale.id, [...(await tablesWithSaleId(shop)), 'webhook_deliveries']);
   return { sale, trade, marks: [sale.id, order.id, winner, loser] };
 }

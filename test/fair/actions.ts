@@ -3,6 +3,12 @@ import { bodyOf, type RequestOptions, type Resource, type Shop, until } from '..
 
 type With = RequestOptions & Record<string, unknown>;
 
+export interface Entrant {
+  buyerId: string;
+  /** An entry from before 0.2.0 has none. */
+  salt?: string | null;
+}
+
 /** What buyers and operators do with lines, bans, regions and inboxes. */
 export function actionsOf(shop: Shop) {
   const entryPath = (sale: Resource) => `/v1/sales/${sale.id}/entry`;
@@ -19,7 +25,9 @@ export function actionsOf(shop: Shop) {
     entryOf,
     inboxOf,
     enterInTurn: async (sale: Resource, buyerIds: string[]) => {
-      for (const buyerId of buyerIds) await enter(sale, buyerId);
+      const entries: Entrant[] = [];
+      for (const buyerId of buyerIds) entries.push(await enter(sale, buyerId));
+      return entries;
     },
     withdraw: (sale: Resource, buyerId: string) => shop.buyer(buyerId).delete(entryPath(sale)),
     untilEntryIs: (sale: Resource, buyerId: string, state: string) =>
@@ -82,10 +90,13 @@ export function hashOfSeed(seed: string): string {
   return createHash('sha256').update(seed, 'hex').digest('hex');
 }
 
-export function rankUnder(seed: string, sku: string, buyerId: string): string {
-  return createHmac('sha256', Buffer.from(seed, 'hex')).update(sku).update('\n').update(buyerId).digest('hex');
+export function rankUnder(seed: string, sku: string, { buyerId, salt }: Entrant): string {
+  const hmac = createHmac('sha256', Buffer.from(seed, 'hex')).update(sku).update('\n').update(buyerId);
+  return (salt ? hmac.update('\n').update(salt) : hmac).digest('hex');
 }
 
-export function inRankOrder(seed: string, sku: string, buyerIds: string[]): string[] {
-  return buyerIds.toSorted((a, b) => (rankUnder(seed, sku, a) < rankUnder(seed, sku, b) ? -1 : 1));
+/** The buyers' ids. */
+export function inRankOrder(seed: string, sku: string, entries: Entrant[]): string[] {
+  const ranked = entries.toSorted((a, b) => (rankUnder(seed, sku, a) < rankUnder(seed, sku, b) ? -1 : 1));
+  return ranked.map(({ buyerId }) => buyerId);
 }

@@ -29,8 +29,9 @@ it('keeps every place through a kill -9 and a FLUSHALL, and then serves in order
   await until(() => edit(draw, { startsAt: inSeconds(0) }));
   const published = (await shop.anonymous.get(`/v1/sales/${draw.id}/draw`)).body;
   expect(published.seedHash).toBe(seedHash);
+  const entries = await shop.admin.list(`/v1/admin/sales/${draw.id}/entries`);
   await eventually(async () =>
-    expect(await served(draw)).toEqual(inRankOrder(published.seed, SKU, buyerIds).slice(0, 3)),
+    expect(await served(draw)).toEqual(inRankOrder(published.seed, SKU, entries).slice(0, 3)),
   );
   await Promise.all([waitlist, draw].map((sale) => shop.expectBalanced(sale)));
 });

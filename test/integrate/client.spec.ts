@@ -94,8 +94,14 @@ describe('against the service', () => {
       problem: { code: 'not_started' },
       retryAfterSeconds: expect.any(Number),
     });
-    await dataOf(alice.enterLine(id, { sku: SKU }));
-    expect(await dataOf(alice.getEntry(id))).toMatchObject({ state: 'waiting' });
+    const sent: string[] = [];
+    const watched = new BuyerClient({
+      baseUrl: shop.url,
+      token: signToken({ sub: 'alice' }),
+      fetch: (url, request) => (sent.push(request!.body as string), fetch(url, request)),
+    });
+    await dataOf(watched.enterLine(id, { sku: SKU }));
+    expect(await dataOf(alice.getEntry(id))).toMatchObject({ state: 'waiting', salt: JSON.parse(sent[0]!).salt });
     expect((await dataOf(alice.listEntries(id))).data).toMatchObject([{ state: 'waiting' }]);
     expect((await dataOf(buyerClient('bob').listEntries(id))).data).toEqual([]);
     expect(await dataOf(alice.getDraw(id))).toHaveProperty('seedHash');

@@ -163,14 +163,14 @@ describe('shared stock', () => {
     });
     const buyerIds = names(unique('fan'), 9);
     const skuOf = (buyerId: string) => ['ADULT', 'CHILD', 'OFF'][buyerIds.indexOf(buyerId) % 3]!;
-    await Promise.all(buyerIds.map((buyerId) => enter(sale, buyerId, { sku: skuOf(buyerId) })));
+    const entries = await Promise.all(buyerIds.map((buyerId) => enter(sale, buyerId, { sku: skuOf(buyerId) })));
     await bodyOf(putItem(sale, 'OFF', { active: false }));
     await shop.rebuild(sale);
 
     await edit(sale, { startsAt: inSeconds(-1) });
 
     const { seed, data } = await bodyOf(shop.anonymous.get(`/v1/sales/${sale.id}/draw`));
-    const winners = inRankOrder(seed, 'ADULT', buyerIds)
+    const winners = inRankOrder(seed, 'ADULT', entries)
       .filter((buyerId) => skuOf(buyerId) !== 'OFF')
       .slice(0, 2);
     const { orderId } = await untilEntryIs(sale, winners[1]!, 'ordered');

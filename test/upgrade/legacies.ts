@@ -117,7 +117,7 @@ export const LEGACIES: Record<string, (shop: Shop) => Promise<Legacy>> = {
     const { enterInTurn, edit, untilEntryIs } = actionsOf(shop);
     const sale = await shop.openSale({ stock: 1, line: 'draw', startsAt: inSeconds(1800) });
     const buyerIds = names('entrant', 5);
-    await enterInTurn(sale, buyerIds);
+    const entries = await enterInTurn(sale, buyerIds);
     const readDraw = () => bodyOf(shop.anonymous.get(`/v1/sales/${sale.id}/draw`));
     const { seedHash } = await readDraw();
     return {
@@ -126,7 +126,7 @@ export const LEGACIES: Record<string, (shop: Shop) => Promise<Legacy>> = {
         await edit(sale, { startsAt: inSeconds(0) });
         const seed = await until(async () => (await readDraw()).seed);
         expect(hashOfSeed(seed)).toBe(seedHash);
-        await untilEntryIs(sale, inRankOrder(seed, SKU, buyerIds)[0]!, 'ordered');
+        await untilEntryIs(sale, inRankOrder(seed, SKU, entries)[0]!, 'ordered');
       },
     };
   },

@@ -189,6 +189,7 @@ describeInChromium('the widget', () => {
     await button(group(loser.page, 'Watch'), 'Enter the draw').click();
     await shows(winner.page, 'The winners of Phone are drawn when Raffle starts.');
     await shows(group(loser.page, 'Phone'), 'You have entered for Watch.');
+    await shows(winner.page, (await bodyOf(shop.buyer('winner').get(`/v1/sales/${sale.id}/entry`))).salt);
     await inspect(winner.page, 'draw-entered');
 
     await edit(sale, { startsAt: inSeconds(0) });

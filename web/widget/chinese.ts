@@ -92,6 +92,7 @@ export const CHINESE = {
   'You are in the draw': '您已参加抽签',
   'The winners of {item} are drawn when {sale} starts.': '「{item}」将在「{sale}」开始时抽签。',
   'The winners of {item} in {sale} are being served.': '正在为「{sale}」中「{item}」的中签者生成订单。',
+  'Your secret for checking the draw:': '用于核验抽签结果的个人随机码：',
   'Leave the draw': '退出抽签',
   'You are on the waitlist': '您正在候补',
   'You were not drawn, and are on the waitlist': '您未中签，已转入候补',

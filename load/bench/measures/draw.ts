@@ -74,19 +74,20 @@ async function storeEntries({ stores }: Bench, database: string, saleId: string)
   const seed = (await stores.query<{ seed: string }>(sql, [saleId]))[0]?.seed ?? '';
   const entries = Array.from({ length: ENTRIES }, (_, at) => {
     const buyerId = String(FIRST_BUYER + at);
-    return { buyerId, rank: rankOf(seed, buyerId) };
+    const salt = at.toString(16).padStart(32, '0');
+    return { buyerId, salt, rank: rankOf(seed, buyerId, salt) };
   });
   const nowMs = Date.now();
   for (let at = 0; at < ENTRIES; at += ROWS_PER_INSERT) {
     const rows = entries
       .slice(at, at + ROWS_PER_INSERT)
       .map(
-        ({ buyerId, rank }) =>
-          `('${saleId}','${buyerId}','${SKU}',1,'waiting','0${rank}',${nowMs},${nowMs},'${SKU}','${rank}')`,
+        ({ buyerId, salt, rank }) =>
+          `('${saleId}','${buyerId}','${SKU}',1,'waiting','0${rank}',${nowMs},${nowMs},'${SKU}','${rank}','${salt}')`,
       );
     await stores.query(
       `INSERT INTO ${database}.line_entries
-       (sale_id, buyer_id, sku, quantity, state, place, created_at, updated_at, draw_sku, draw_rank) VALUES ${rows.join()}`,
+       (sale_id, buyer_id, sku, quantity, state, place, created_at, updated_at, draw_sku, draw_rank, salt) VALUES ${rows.join()}`,
     );
   }
   await stores.query(`UPDATE ${database}.stock SET waiting = ? WHERE sale_id = ?`, [ENTRIES, saleId]);

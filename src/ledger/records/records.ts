@@ -171,6 +171,8 @@ export const ENTRY = new RecordKind('entry', 'line_entries', 'text', {
   drawRank: orNull(text),
   /** The owner of the stock that its item shares, in whose line it waits. */
   lineSku: added(orNull(text)),
+  /** The buyer's secret part of their rank. Their first one stays. */
+  salt: added(orNull(text)),
 });
 
 /** In the order in which a rebuild loads them. */

@@ -6,12 +6,14 @@
   ARGV[3]  the SKU
   ARGV[4]  the quantity
   ARGV[5]  the SKU of the line, as the caller knows it
-  ARGV[6]  the rank that they would have in its draw
+  ARGV[6]  the rank that they would have in its draw with the salt
   ARGV[7]  'banned', 'not_eligible', 'pass_required', 'outside_region', 'challenge_failed' or ''
   ARGV[8]  from when the access rules let them buy, or 0 if from the start
   ARGV[9]  the most changes that may wait for MySQL
   ARGV[10] the most entries that may wait
-  Returns  'created' or 'replayed' with the entry's record and its position, or a refusal and its detail
+  ARGV[11] the salt
+  Returns  'created' or 'replayed' with the entry's record and its position, or a refusal and its detail.
+           'other_salt' asks for the rank with the buyer's first salt, which is its detail
 ]]
 --- @include limits
 --- @include entries
@@ -48,10 +50,13 @@ if pool.sku ~= lineSku then return answer('edited') end
 if roomInBacklog(tonumber(ARGV[9])) <= 0 then return answer('backlog') end
 if meta.waiting >= tonumber(ARGV[10]) then return answer('line_full') end
 
+local salt = earlier and earlier.salt or ARGV[11]
+if isEarly and salt ~= ARGV[11] then return answer('other_salt', salt) end
+
 -- Their place in a slot's line that is over, but not yet released.
 if earlier and earlier.state == 'waiting' then loseEntry(earlier, 'ended') end
 
-local entry = { buyerId = buyerId, sku = sku, lineSku = item.stockOf, quantity = quantityText, state = 'waiting', createdAt = nowText }
+local entry = { buyerId = buyerId, sku = sku, lineSku = item.stockOf, quantity = quantityText, state = 'waiting', createdAt = nowText, salt = salt }
 if isEarly then
   entry.place, entry.drawSku, entry.drawRank = '0' .. rank, lineSku, rank
 else

@@ -64,6 +64,9 @@ export function LineTab({ sale }: { sale: Sale }) {
               cell: ({ orderId }) => (orderId ? <TextLink href={path`/orders/${orderId}`}>{orderId}</TextLink> : '–'),
             },
             timeColumn(t('Joined'), (entry) => entry.createdAt),
+            ...(sale.line === 'draw'
+              ? [{ title: t('Salt'), cell: ({ salt }: Entry) => (salt ? <Code>{salt}</Code> : '–') }]
+              : []),
           ]}
           empty={
             <Empty icon={IconUsers} title={t('No entries')}>

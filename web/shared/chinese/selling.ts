@@ -115,6 +115,7 @@ export const SELLING = {
   Draw: '抽签',
   'The seed sets the order of the draw. Its fingerprint is public beforehand, so buyers can check that it was not swapped.':
     '抽签顺序由种子决定。种子的指纹会提前公开，买家可以据此确认它没有被更换。',
+  Salt: '个人随机码',
   'Fingerprint of the seed': '种子指纹',
   'Secret until the start': '开售前保密',
   Seed: '种子',

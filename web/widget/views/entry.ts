@@ -18,7 +18,17 @@ export function entryView(view: View): Drawn {
   const { shopper } = view;
   const entry = shopper?.account.entry;
   const says = shopper && entry && saysOf(view, shopper, entry);
-  return says && panel({ name: 'entry', ...says });
+  if (!says) return undefined;
+  const salt = entry.salt !== null && isInDraw(view, entry) ? saltView(view, entry.salt) : undefined;
+  return panel({ name: 'entry', ...says, more: salt ? html`${says.more} ${salt}` : says.more });
+}
+
+function isInDraw({ feed: { sale } }: View, entry: Entry): boolean {
+  return sale?.line === 'draw' && entry.createdAt < sale.startsAt;
+}
+
+function saltView({ t }: View, salt: string): Drawn {
+  return html`<p class="salt">${t('Your secret for checking the draw:')} <code>${salt}</code></p>`;
 }
 
 function saysOf(view: View, shopper: Shopper, entry: Entry): Omit<Panel, 'name'> | undefined {
@@ -26,26 +36,26 @@ function saysOf(view: View, shopper: Shopper, entry: Entry): Omit<Panel, 'name'>
   const { sale } = feed;
   const { account } = shopper;
   const names = { item: shopper.titleOf(entry.sku), sale: sale?.title ?? t('this sale') };
-  const isInDraw = sale?.line === 'draw' && entry.createdAt < sale.startsAt;
+  const isDraw = isInDraw(view, entry);
 
   if (entry.state === 'withdrawn') return undefined;
   if (entry.state === 'ordered') {
     const status = account.orders.find(({ id }) => id === entry.orderId)?.status;
-    if (status !== 'pending_payment' && !(status === 'paid' && isInDraw)) return undefined;
-    const title = isInDraw ? t('You won the draw') : t('The line has reached you');
+    if (status !== 'pending_payment' && !(status === 'paid' && isDraw)) return undefined;
+    const title = isDraw ? t('You won the draw') : t('The line has reached you');
     const text =
       status === 'paid' ? '{item} in {sale} is yours.' : '{item} in {sale} is held for you. Pay in time to keep it.';
     return { icon: 'check', tone: 'good', title, text: t(text, names) };
   }
   if (entry.state === 'lost') {
-    const title = isInDraw ? t('You did not win the draw') : t('The line did not reach you');
+    const title = isDraw ? t('You did not win the draw') : t('The line did not reach you');
     const reason = account.lossReason && LOSSES[account.lossReason];
     return { icon: 'info', tone: 'quiet', title, text: t(reason ?? 'You did not get {item} in {sale}.', names) };
   }
 
   const onPress = async (): Promise<unknown> => (await shopper.leaveLine('leave')) && view.focus('.items');
   const leave = (label: Text): Drawn => button(view, { id: 'leave', look: 'plain', label: t(label), onPress });
-  if (entry.position === null || (isInDraw && !account.isPassedOver)) {
+  if (entry.position === null || (isDraw && !account.isPassedOver)) {
     const text =
       feed.status() === 'scheduled'
         ? 'The winners of {item} are drawn when {sale} starts.'
@@ -54,7 +64,7 @@ function saysOf(view: View, shopper: Shopper, entry: Entry): Omit<Panel, 'name'>
   }
   return {
     icon: 'people',
-    title: isInDraw ? t('You were not drawn, and are on the waitlist') : t('You are on the waitlist'),
+    title: isDraw ? t('You were not drawn, and are on the waitlist') : t('You are on the waitlist'),
     text: t('If {item} in {sale} comes back and you are first, it is ordered for you.', names),
     more: html`${figure(t('Your place'), entry.position.toLocaleString(language))} ${leave('Leave the waitlist')}`,
   };
