@@ -1,7 +1,5 @@
 import { EventEmitter } from 'node:events';
 import { Injectable, type OnApplicationShutdown } from '@nestjs/common';
-import { Settings } from '../config/settings.js';
-import { Flusher } from '../ledger/flush/flusher.js';
 import { Ledger } from '../ledger/ledger.js';
 import { Outages } from '../ledger/outages.js';
 import { splitRecords } from '../ledger/records/changes.js';
@@ -13,8 +11,6 @@ import { HoldStore } from './hold-store.js';
 import { type Timer, TimingWheel } from './timing-wheel.js';
 
 const TICK_MS = 50;
-// Tighter than the ledger's bound on any backlog: no buyer waits for an expiry, but a payment waits behind it.
-const MAX_EXPIRIES_AHEAD = 4000;
 
 const EXPIRE = saleScript(import.meta.url, 'expire');
 
@@ -37,8 +33,6 @@ export class Expiry extends EventEmitter<ExpiryEvents> implements OnApplicationS
 
   constructor(
     private readonly ledger: Ledger,
-    private readonly flusher: Flusher,
-    private readonly settings: Settings,
     private readonly outages: Outages,
     private readonly holds: HoldStore,
     private readonly log: Log,
@@ -81,14 +75,11 @@ export class Expiry extends EventEmitter<ExpiryEvents> implements OnApplicationS
       ]);
       if (!this.outages.mayExpire) return;
       const lookedUp = isAnyHeld ? holds.map((hold) => hold.join('\t')).join('\n') : 'none';
-      const answer = await this.ledger.run(saleId, EXPIRE, [lookedAtMs, lookedUp]);
+      const answer = await this.ledger.run(saleId, EXPIRE, [lookedAtMs, lookedUp], 'paced');
       if (!answer) return;
       const [next, lagMs, unknownIds] = answer.values;
       toLookUp = splitRecords(unknownIds);
       if (answer.changeCount > 0) this.emit('expired', answer.changeCount, Number(lagMs));
-      // A backlog at its bound would refuse the purchases of the very units that came back.
-      const maxAhead = Math.min(MAX_EXPIRIES_AHEAD, this.settings.maxBacklog * 0.9);
-      if (answer.seq - answer.flushedSeq > maxAhead) await this.flusher.drain(saleId);
       if (!next || Number(next) > answer.nowMs)
         return this.wakeAt(saleId, next ? Number(next) : undefined, answer.nowMs);
     }

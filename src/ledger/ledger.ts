@@ -1,4 +1,5 @@
 import { Injectable } from '@nestjs/common';
+import { Settings } from '../config/settings.js';
 import { DatabaseMonitor } from '../database/database-monitor.js';
 import { Database } from '../database/database.js';
 import type { Sql } from '../database/session.js';
@@ -23,11 +24,18 @@ const MAX_CHANGES_AHEAD = 16_000;
 const MAX_BULK_BYTES = 2 * 1024 * 1024;
 const USUAL_CHANGE_BYTES = 512;
 const MAX_PAUSE_MS = 1000;
+// No buyer waits for paced work, but a payment waits behind it.
+const MAX_PACED_CHANGES_AHEAD = 4000;
 
 const RELEASE_LINE = saleScript(import.meta.url, 'release-line');
 
-/** A caller that goes on to `untilStored` needs no job, which would only make its batches smaller. */
-type FlushBy = 'job' | 'caller';
+/**
+ * How a script's changes reach MySQL, and so how far Redis may run ahead of it.
+ * - `job`: a worker flushes them soon. The caller pauses for a moment only if MySQL is up and far behind.
+ * - `caller`: the same, but the caller goes on to `untilStored`, and a job would only make its batches smaller.
+ * - `paced`: for a loop of steps, such as expiry. It goes no faster than MySQL, and fails if MySQL does.
+ */
+type Flush = 'job' | 'caller' | 'paced';
 
 /** The way to a sale's state. While the sale is open, Redis decides and MySQL remembers. Once closed, it is in MySQL alone. */
 @Injectable()
@@ -40,6 +48,7 @@ export class Ledger {
     private readonly jobs: FlushJobs,
     private readonly openSales: OpenSales,
     private readonly monitor: DatabaseMonitor,
+    private readonly settings: Settings,
     private readonly clock: RedisClock,
   ) {}
 
@@ -60,7 +69,7 @@ export class Ledger {
     saleId: string,
     script: Script,
     args: ScriptArgument[] = [],
-    flush: FlushBy = 'job',
+    flush: Flush = 'job',
   ): Promise<Answer | undefined> {
     if (!this.openSales.has(saleId) && !(await this.mayBeOpen(saleId))) return undefined;
     const answer = await this.runIfVerified(saleId, script, args, flush);
@@ -81,7 +90,7 @@ export class Ledger {
     saleId: string,
     script: Script,
     args: ScriptArgument[],
-    flush: FlushBy = 'job',
+    flush: Flush = 'job',
   ): Promise<Answer | 'unverified' | 'closed'> {
     const answer = await this.store.ask(saleId, script, args).catch((error: unknown) => {
       // A script whose answer was lost may have run.
@@ -91,8 +100,9 @@ export class Ledger {
     if (typeof answer === 'string') return answer;
     this.clock.noteSaleOffset(saleId, answer.clockOffsetMs);
     this.openSales.note(saleId, answer.changeCount > 0);
-    if (answer.changeCount > 0 && flush === 'job') this.jobs.noteChanges(saleId, answer.changeCount);
-    if (answer.changeCount > 0 && isFarAhead(answer)) await this.letFlushCatchUp(answer);
+    if (answer.changeCount === 0) return answer;
+    if (flush !== 'caller') this.jobs.noteChanges(saleId, answer.changeCount);
+    await this.letMysqlCatchUp(answer, flush);
     return answer;
   }
 
@@ -103,7 +113,7 @@ export class Ledger {
 
   /** Releases part of a SKU's line, or of every line that is over. The answer's `changeCount` is 0 when none is left. */
   releaseLine(saleId: string, sku = ''): Promise<Answer | undefined> {
-    return this.run(saleId, RELEASE_LINE, [sku]);
+    return this.run(saleId, RELEASE_LINE, [sku], 'paced');
   }
 
   /** One transaction on a closed sale, or on the payments that belong to no sale. `decide` reads, and names the changes. */
@@ -117,8 +127,13 @@ export class Ledger {
     });
   }
 
-  /** The change is made whatever becomes of the flush, which logs its own faults. */
-  private async letFlushCatchUp(answer: Answer): Promise<void> {
+  private async letMysqlCatchUp(answer: Answer, flush: Flush): Promise<void> {
+    // Paced work must not fill the backlog, or the very units that it frees could not be bought.
+    const maxChanges =
+      flush === 'paced' ? Math.min(MAX_PACED_CHANGES_AHEAD, 0.9 * this.settings.maxBacklog) : MAX_CHANGES_AHEAD;
+    if (!isFarAhead(answer, maxChanges)) return;
+    if (flush === 'paced') return this.flusher.drain(answer.saleId);
+    // The change is made whatever becomes of the flush, which logs its own faults.
     if (this.monitor.isUp) await this.flusher.untilStored(answer, { timeoutMs: MAX_PAUSE_MS }).catch(() => undefined);
   }
 
@@ -131,7 +146,7 @@ export class Ledger {
   }
 }
 
-function isFarAhead({ backlogBytes, seq, flushedSeq }: Answer): boolean {
+function isFarAhead({ backlogBytes, seq, flushedSeq }: Answer, maxChanges: number): boolean {
   const changes = seq - flushedSeq;
-  return changes > MAX_CHANGES_AHEAD || backlogBytes - USUAL_CHANGE_BYTES * changes > MAX_BULK_BYTES;
+  return changes > maxChanges || backlogBytes - USUAL_CHANGE_BYTES * changes > MAX_BULK_BYTES;
 }

@@ -17,8 +17,6 @@ import { Sales } from '../sales/sales.js';
 import { slotHasEnded } from '../sales/slots.js';
 
 const ENTRIES_PER_SCRIPT = 100;
-// A long line goes no faster than MySQL, so that it never fills the backlog and stops other purchases.
-const MAX_CHANGES_AHEAD = 5000;
 
 const FIRST = saleScript(import.meta.url, 'first-in-line');
 const SERVE = saleScript(import.meta.url, 'serve-line');
@@ -36,7 +34,7 @@ export class LineServer implements OnApplicationShutdown {
 
   constructor(
     private readonly ledger: Ledger,
-    private readonly flusher: Flusher,
+    flusher: Flusher,
     private readonly sales: Sales,
     private readonly bans: Bans,
     private readonly ids: Ids,
@@ -76,7 +74,7 @@ export class LineServer implements OnApplicationShutdown {
       const buyerIds = (await this.ledger.run(saleId, FIRST, [sku, ENTRIES_PER_SCRIPT]))?.values ?? [];
       if (buyerIds.length === 0) return undefined;
       const front = buyerIds.map((buyerId) => `${buyerId}\t${this.bans.has(buyerId) ? '' : this.ids.next()}`);
-      return this.ledger.run(saleId, SERVE, [sku, this.settings.maxBacklog, front.join('\n')]);
+      return this.ledger.run(saleId, SERVE, [sku, this.settings.maxBacklog, front.join('\n')], 'paced');
     });
   }
 
@@ -86,7 +84,6 @@ export class LineServer implements OnApplicationShutdown {
       const [paceMs] = answer?.values ?? [];
       if (!answer || !(answer.changeCount || paceMs)) return;
       if (paceMs) await sleep(Number(paceMs));
-      if (answer.seq - answer.flushedSeq > MAX_CHANGES_AHEAD) await this.flusher.drain(answer.saleId);
     }
   }
 

@@ -1,4 +1,3 @@
-import { setImmediate as endOfTurn } from 'node:timers/promises';
 import { Injectable, type OnApplicationShutdown } from '@nestjs/common';
 import { InjectRepository } from '@nestjs/typeorm';
 import { Repository } from 'typeorm';
@@ -20,6 +19,8 @@ import { Activity } from './activity.entity.js';
 import type { ActivityQuery } from './key.dto.js';
 
 const WRITE_PATIENCE_MS = 1000;
+// So that the payments of one commit share a write.
+const GATHER_MS = 1;
 const ROWS_PER_WRITE = 200;
 const MAX_UNWRITTEN = 10_000;
 const TALLY_MS = 60_000;
@@ -46,7 +47,8 @@ export class ActivityLog implements OnApplicationShutdown {
 
   /** Resolves once the entry is stored, or once MySQL has had its chance. Callers that wait together share a write. */
   async record(action: Action): Promise<void> {
-    await this.writeNow(this.add(action));
+    this.add(action);
+    await this.writeNow();
   }
 
   /** For what comes in crowds: counts in memory, into one entry a minute. */
@@ -94,22 +96,19 @@ export class ActivityLog implements OnApplicationShutdown {
     return entry;
   }
 
-  /** Until this entry is written, or else all. */
-  private writeNow(entry?: Activity): Promise<void> {
-    // The first write may be one that began before this call.
-    const writing = this.write().then(() => (entry && !this.unwritten.has(entry) ? undefined : this.write()));
-    return within(WRITE_PATIENCE_MS, 'the write', writing).catch((error: unknown) =>
+  private writeNow(): Promise<void> {
+    return within(WRITE_PATIENCE_MS, 'the write', this.write()).catch((error: unknown) =>
       this.log.fault('writing the activity log', error),
     );
   }
 
   write(): Promise<void> {
-    return this.writes.run('', async () => {
-      // The payments of one commit all come in this turn.
-      await endOfTurn();
-      const entries = this.monitor.isUp ? [...this.unwritten] : [];
-      while (entries.length > 0) await this.writeBatch(entries.splice(0, ROWS_PER_WRITE));
-    });
+    return this.writes.runNext('', () => this.writeAll(), GATHER_MS);
+  }
+
+  private async writeAll(): Promise<void> {
+    const entries = this.monitor.isUp ? [...this.unwritten] : [];
+    while (entries.length > 0) await this.writeBatch(entries.splice(0, ROWS_PER_WRITE));
   }
 
   /** Safe to repeat. An entry that is counted up meanwhile is marked unwritten again. */

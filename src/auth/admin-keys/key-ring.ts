@@ -51,13 +51,15 @@ export class KeyRing {
       .catch((error: unknown) => this.log.fault('announcing a revoked key', error));
   }
 
+  private get isFresh(): boolean {
+    return performance.now() - this.readAtMs <= TRUST_COPY_MS;
+  }
+
   private async callerOf(token: string): Promise<AdminCaller | undefined> {
     if (!isKeyToken(token)) return undefined;
     const digest = digestOf(token);
-    const trustedFromMs = performance.now() - TRUST_COPY_MS;
     try {
-      // Twice if the first read was already running, and is too old.
-      while (this.readAtMs < trustedFromMs) await this.read();
+      if (!this.isFresh) await this.read();
       return this.byDigest.get(digest);
     } catch (error) {
       // Purchases go on without MySQL, so the shop's key must too. An unknown key may be a new one, and gets 503.
@@ -69,7 +71,8 @@ export class KeyRing {
   }
 
   read(): Promise<void> {
-    return this.reads.run('', async () => {
+    return this.reads.runNext('', async () => {
+      if (this.isFresh) return;
       if (!this.monitor.isUp) throw new Unavailable('MySQL is down');
       const askedAtMs = performance.now();
       const keys = await this.database.reserved.withTimeout(READ_TIMEOUT_MS, ({ manager }) => manager.find(AdminKey));

@@ -35,7 +35,7 @@ local orderCount, bytes, seenCarts = 0, 0, {}
 for _, id in ipairs(ids) do
   if bytes > MAX_BYTES then break end
   local record = orderRecordOf(id)
-  local order = record and decode(FIELDS.order, record)
+  local order = record and decodeOrder(record)
   if not order or order.status ~= 'pending_payment' then
     strays[#strays + 1] = id
   elseif not seenCarts[order.cartId] then
