@@ -43,7 +43,7 @@ local tally, pool = tallyOf(buyerId), poolOf(item)
 local limit = hasLapsedTooOften(tally) and 'lapsed' or passedLimit({ units = 0, bySku = {} }, item, tonumber(quantityText))
 if limit then return answer('limit_reached', limitDetail(limit, tally, item)) end
 
-if sale.line == 'waitlist' and freeUnits(item) > 0 and pool.waiting == 0 and not isHeld(item) then
+if sale.line == 'waitlist' and freeUnits(item) > 0 and pool.waiting == 0 and not isRefusedByGate(item) then
   return now < item.opensAt and answer('not_started', item.slotStartsAt) or answer('on_sale')
 end
 if pool.sku ~= lineSku then return answer('edited') end

@@ -1,5 +1,6 @@
 --- @include limits
 -- Orders that share one fate until they are paid. An order outside a cart is a cart of one.
+-- Defines cartOf(), amountOf(), placeCart(), moveCart(), trialOf(), canRevive().
 
 -- The orders of this one's cart, in the request's order, with `order` itself among them.
 local function cartOf(order)

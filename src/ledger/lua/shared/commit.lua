@@ -1,6 +1,7 @@
 --- @include fence
---- @include books
+--- @include unit-of-work
 -- Gathers a script's changes, and writes them together with their outbox entry.
+-- Defines changes, addChange(), roomInBacklog(), commit().
 
 local changes = {}
 
@@ -36,7 +37,7 @@ local function commit()
   meta.bytes = meta.bytes + #entry
   later('HSET', KEY.meta, 'bytes', meta.bytes)
   markEntry()
-  writeBooks()
+  applyWrites()
   -- The entry's id is its last change's number, and its first field is the number before its first.
   redis.call('XADD', KEY.outbox, meta.seq .. '-0', seqAtStart, entry, 'mark', meta.mark, 'bytes', meta.bytes)
   return entry

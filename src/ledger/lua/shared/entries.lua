@@ -1,5 +1,6 @@
 --- @include sale
 -- The line. Its members sort by SKU, then by place.
+-- Defines entryOf(), saveEntry(), leaveLine(), loseEntry(), isWaiting(), firstInLine(), shownEntry().
 
 local function entryOf(buyerId)
   local record = redis.call('HGET', KEY.entries, buyerId)

@@ -1,5 +1,6 @@
 --- @include meta
 -- Nothing below this line runs on a server where the sale has not been verified.
+-- Defines now, nowText, microsecondText, seqAtStart, answer(). It may end the script with 'unverified'.
 if not passesFence() then return 'unverified' end
 
 -- The sale's time. Only tests write `clockOffset`, so that they need not wait for a deadline.

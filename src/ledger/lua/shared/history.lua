@@ -1,4 +1,6 @@
 --- @include meta
+-- Defines passesThrough().
+
 -- Whether this server's history passes through a point of MySQL's.
 -- All that it has trimmed is part of MySQL's history, since a trim asks this first. Also gives that point's entry.
 local function passesThrough(seq, mark)

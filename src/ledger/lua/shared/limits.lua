@@ -1,5 +1,6 @@
 --- @include orders
 -- The limits on a buyer: of the 'sale', of an item's 'group', of the 'item', and on 'lapsed' orders.
+-- Defines passedLimit(), hasLapsedTooOften(), limitDetail().
 
 local groupLimits
 

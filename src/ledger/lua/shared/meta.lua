@@ -1,10 +1,11 @@
 --- @include layout
 -- Reads the sale's meta hash, and which server this is.
+-- Defines meta, server, isInfoHidden, isWhole(), passesFence(). It may end the script with an error, if the sale is of a newer format.
 
 local meta
 do
   local values = redis.call('HMGET', KEY.meta, 'verifiedOn', 'epoch', 'state', 'seq', 'flushed', 'orders', 'items',
-    'waiting', 'rules', 'heldStatus', 'heldUntil', 'reserved', 'grown', 'format', 'mark', 'flushedMark', 'bytes', 'flushedBytes',
+    'waiting', 'rules', 'leasedStatus', 'leasedUntil', 'reserved', 'grown', 'format', 'mark', 'flushedMark', 'bytes', 'flushedBytes',
     'clockOffset')
   meta = {
     verifiedOn = values[1],
@@ -17,8 +18,8 @@ do
     items = tonumber(values[7]) or 0,
     waiting = tonumber(values[8]) or 0,
     rules = values[9],
-    heldStatus = values[10],
-    heldUntil = tonumber(values[11]) or 0,
+    leasedStatus = values[10],
+    leasedUntil = tonumber(values[11]) or 0,
     reserved = tonumber(values[12]) or 0,
     -- The names of the keys that only ever grow, and have been written.
     grown = values[13] or '',

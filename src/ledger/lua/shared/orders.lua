@@ -1,5 +1,6 @@
 --- @include sale
 -- Making and moving orders.
+-- Defines decodeOrder(), orderOf(), addOrder(), newOrder(), placeOrder(), saveOrder(), moveOrder(), orderRecordsOf().
 
 local expiresText = tostring(now + sale.paymentWindowSeconds * 1000)
 

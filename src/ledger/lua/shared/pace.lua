@@ -1,5 +1,6 @@
---- @include books
+--- @include unit-of-work
 -- The orders that the line has made lately, as `time:count` in the meta hash.
+-- Defines recentLineOrders(), saveLineOrders().
 
 -- Those of the 1,000 ms up to `nowMs`, how many they are, and in how many ms the oldest no longer counts.
 local function recentLineOrders(nowMs)

@@ -1,5 +1,6 @@
 --- @include layout
 -- A record is tab-separated fields. Its values stay strings, and null is the empty one.
+-- Defines split(), decode(), encode(), firstField(), rulesOf(), digitsOf().
 
 local function split(text, separator)
   local parts, count, from = {}, 0, 1

@@ -1,5 +1,6 @@
 --- @include sale
 -- A sale's waiting room: its state, and how many units are free for those whom it lets in.
+-- Defines roomState().
 
 -- Counts up to `enough`, so that a large sale is seldom read whole. Also says whether any unit may yet be bought.
 local function supply(enough)

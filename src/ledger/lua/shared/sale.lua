@@ -1,5 +1,7 @@
 --- @include commit
 -- An open sale: its rules and its status.
+-- Defines sale, paymentGraceMs, hasStarted, hasEnded, status, nextExpiry(), isLineOpen(), isLineAhead(),
+-- isRefusedByGate(). It may end the script with 'closed'.
 if meta.state ~= 'open' then return 'closed' end
 
 local sale = decode(FIELDS.sale, meta.rules)
@@ -28,7 +30,7 @@ local function isLineAhead(item)
 end
 
 -- Whether a gate is refusing this item by itself.
-local function isHeld(item)
-  if item.isHeld == nil then item.isHeld = (tonumber(redis.call('HGET', KEY.holds, item.sku)) or 0) > now end
-  return item.isHeld
+local function isRefusedByGate(item)
+  if item.isRefused == nil then item.isRefused = (tonumber(redis.call('HGET', KEY.holds, item.sku)) or 0) > now end
+  return item.isRefused
 end

@@ -1,3 +1,5 @@
+-- Defines isWorthTooMuch().
+
 -- Keeps every sum of money in a sale exact in a double. Shared units count at their highest price.
 local function isWorthTooMuch(items)
   local prices, value = {}, 0

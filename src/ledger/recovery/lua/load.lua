@@ -73,5 +73,5 @@ for _, record in ipairs(records) do loaders[kind](record) end
 later('HSET', KEY.meta, 'chunks', chunk)
 later('HSET', KEY.meta, 'settledAt', settledAt)
 if #lineOrders > 0 then saveLineOrders(lineOrders) end
-writeBooks()
+applyWrites()
 return 'loaded'

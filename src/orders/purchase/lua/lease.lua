@@ -15,7 +15,7 @@
 local WINNER_BYTES = 256 * 1024
 
 local turnsAt = (not hasStarted and tonumber(sale.startsAt)) or (not hasEnded and tonumber(sale.endsAt)) or math.huge
-local heldUntil = math.min(now + LEASE_MS, turnsAt)
+local leasedUntil = math.min(now + LEASE_MS, turnsAt)
 -- A silent failover can lose changes within one epoch. What the gate knows holds only if its mark is in this history.
 local slot = string.match(ARGV[6], '%.(%d+)%.')
 local isSameHistory = meta.epoch == ARGV[2]
@@ -26,7 +26,7 @@ local isKnown = isSameHistory and sale.version == ARGV[3]
 local COUNTERS = '^[^\t]*\t(%-?%d+)\t(%-?%d+)\t(%-?%d+)\t(%-?%d+)'
 local OWNER = '^' .. string.rep('[^\t]*\t', FIELDS.stock.width) .. '([^\t]+)'
 
-local stockRecords, empty, holds = redis.call('HVALS', KEY.stock), {}, {}
+local stockRecords, empty, refused = redis.call('HVALS', KEY.stock), {}, {}
 if status == 'live' then
   for _, record in ipairs(stockRecords) do
     local owner = string.match(record, OWNER)
@@ -35,13 +35,13 @@ if status == 'live' then
     if free <= 0 or (waiting ~= '0' and isLineAhead(stockOf(firstField(record)))) then
       local sku = firstField(record)
       empty[#empty + 1] = sku .. ((reserved ~= '0' or free > 0) and '\t1' or '\t')
-      holds[#holds + 1] = sku
-      holds[#holds + 1] = heldUntil
+      refused[#refused + 1] = sku
+      refused[#refused + 1] = leasedUntil
     end
   end
-  if #holds > 0 then redis.call('HSET', KEY.holds, unpack(holds)) end
+  if #refused > 0 then redis.call('HSET', KEY.holds, unpack(refused)) end
 elseif status ~= 'ended' then
-  redis.call('HSET', KEY.meta, 'heldStatus', status, 'heldUntil', heldUntil)
+  redis.call('HSET', KEY.meta, 'leasedStatus', status, 'leasedUntil', leasedUntil)
 end
 
 local winners, groups, bytes, isAll = {}, isSameHistory and tonumber(ARGV[4]) or 0, 0, false
@@ -58,7 +58,7 @@ end
 
 return answer(
   status,
-  tostring(heldUntil - now),
+  tostring(leasedUntil - now),
   isKnown and '' or redis.call('HGET', KEY.meta, 'definition'),
   isKnown and '' or table.concat(stockRecords, '\n'),
   table.concat(empty, '\n'),

@@ -19,7 +19,7 @@ local startsAt = tonumber(sale.startsAt)
 local NO_TERMS = {}
 
 -- The gates refuse by themselves until their leases end. Selling meanwhile would have a winner's retry refused.
-local saleStatus = status == 'live' and meta.heldUntil > now and meta.heldStatus or status
+local saleStatus = status == 'live' and meta.leasedUntil > now and meta.leasedStatus or status
 
 local function recordsOf(orders)
   local records = {}
@@ -80,7 +80,7 @@ local function unitsRefusal(tally, wanted, flags)
   for at = 1, #wanted do
     local item = wanted[at].item
     local free = freeUnits(item)
-    if free <= 0 or isLineAhead(item) or isHeld(item) then
+    if free <= 0 or isLineAhead(item) or isRefusedByGate(item) then
       return 'sold_out', (poolOf(item).reserved > 0 or free > 0) and '1' or '', wanted[at]
     end
   end

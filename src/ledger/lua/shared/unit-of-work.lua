@@ -1,7 +1,10 @@
 --- @include record-codec
 --- @include meta
 -- Stock, tallies and orders, read once and changed in memory. Redis does not undo a script that fails halfway,
--- so nothing is written before writeBooks().
+-- so nothing is written before applyWrites().
+-- Defines later(), changedStock, decodeStock(), stockOf(), poolOf(), allStock(), touchStock(), freeUnits(),
+-- tallies, tallyOf(), preloadTallies(), countUnits(), buyerOrdersMember(), idsByRetryKey, orderRecordOf(),
+-- putOrderRecord(), indexOrder(), lineSkuOf(), lineMember(), countWaiting(), applyWrites().
 
 -- Arguments for one command on one key. Callers add at most a few thousand, which unpack() can take.
 local writes, writeOrder = {}, {}
@@ -183,7 +186,7 @@ local function countWaiting(entry, count)
   meta.waiting = meta.waiting + count
 end
 
-local function writeBooks()
+local function applyWrites()
   for _, item in ipairs(changedStock) do
     later('HSET', KEY.stock, item.sku, item.record or encode(FIELDS.stock, item))
   end
