@@ -8,6 +8,7 @@ import { Settings } from './config/settings.js';
 import { DatabaseMonitor } from './database/database-monitor.js';
 import { Database } from './database/database.js';
 import { deleteOldRows } from './database/retention.js';
+import { BuyerErasure } from './erasure/buyer-erasure.js';
 import { WebhookJobs } from './events/webhook-jobs.js';
 import { HoldStore } from './expiry/hold-store.js';
 import { PaymentHolds } from './expiry/payment-holds.js';
@@ -57,6 +58,13 @@ function jobsOfWorkers(get: Get): Job[] {
       everyMs: 100,
       async run(stopping) {
         while (!stopping.aborted && (await get(OrderMessages).feed()));
+      },
+    },
+    {
+      name: 'finishing erasures',
+      everyMs: 3_600_000,
+      async run(stopping) {
+        while (!stopping.aborted && (await get(BuyerErasure).finishOne()));
       },
     },
     {

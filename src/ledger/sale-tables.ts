@@ -28,3 +28,5 @@ export const SALE_TABLES = {
 } satisfies Record<string, 'state' | 'trace'>;
 
 export type SaleTable = keyof typeof SALE_TABLES;
+
+export const STATE_TABLES = Object.entries(SALE_TABLES).flatMap(([table, kind]) => (kind === 'state' ? [table] : []));

@@ -4,13 +4,13 @@ import { type Change, kindOf } from '../records/changes.js';
 import type { RecordKind } from '../records/record-kind.js';
 import { ITEM, ORDER, RECORD_KINDS, STOCK } from '../records/records.js';
 import { selectRecords } from '../records/stored-records.js';
+import { STATE_TABLES } from '../sale-tables.js';
 import { stockReading } from '../views.js';
 import { appendEventsSql } from './event-log.js';
 import { noteIdSkewSql } from './id-skew.js';
 import type { Parking } from './parked-changes.js';
 import { countSecondsSql } from './sale-seconds.js';
 
-const TABLES_OF_A_SALE = [...RECORD_KINDS.map(({ table }) => table), 'parked_changes', 'sale_seconds'];
 const ITEM_KINDS = [ITEM, STOCK] as RecordKind[];
 const DELETE_TIMEOUT_MS = 120_000;
 // Fewer orders than this share the upsert, and need no statement of their own.
@@ -120,7 +120,7 @@ function endSale(saleId: string, changes: Change[]): Statement[] {
   const state = stateAfter(changes);
   if (state === 'open') return [];
   const ofSale = `sale_id = ${quoted(saleId)}`;
-  const tables = state === 'deleted' ? TABLES_OF_A_SALE : [];
+  const tables = state === 'deleted' ? STATE_TABLES : [];
   return [
     ...tables.map((table) => ({ text: `DELETE FROM ${table} WHERE ${ofSale}`, timeoutMs: DELETE_TIMEOUT_MS })),
     { text: `UPDATE ledgers SET state = '${state}' WHERE ${ofSale}` },
