@@ -1,14 +1,10 @@
 import type { AddressInfo } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { INestApplicationContext } from '@nestjs/common';
-import type { FastifyRequest } from 'fastify';
 import { appModule } from './app.module.js';
-import { AdminTokens } from './auth/admin-tokens.js';
-import { bearerTokenOf } from './auth/bearer.js';
 import type { Settings } from './config/settings.js';
 import { connect } from './connections.js';
 import { Readiness } from './health/readiness.js';
-import { UNKNOWN_ADMIN } from './http/caller.js';
 import { closeIdle, drain } from './http/server/drain.js';
 import { createServer } from './http/server/server.js';
 import { ApiDocument } from './openapi/api-document.js';
@@ -32,7 +28,7 @@ export interface Service {
 export async function startService(settings: Settings, log: Log): Promise<Service> {
   const connections = await connect(settings, log, BOOT_PATIENCE_MS);
   const hasNewFormat = await connections.database.migrate();
-  const app = await createServer(appModule(settings, log, connections), settings, log, checkAdmin);
+  const app = await createServer(appModule(settings, log, connections), settings, log);
   app.get(ApiDocument).describe(app);
   await app.init();
   if (hasNewFormat) await migrateOpenSales(app);
@@ -58,9 +54,4 @@ export async function startService(settings: Settings, log: Log): Promise<Servic
       await connections.close();
     },
   };
-}
-
-async function checkAdmin(app: INestApplicationContext, request: FastifyRequest): Promise<void> {
-  const token = bearerTokenOf(request);
-  if (token === undefined || !(await app.get(AdminTokens).callerOf(token))) throw UNKNOWN_ADMIN;
 }

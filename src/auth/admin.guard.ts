@@ -36,7 +36,7 @@ class AdminGuard implements CanActivate {
   }
 }
 
-/** The guard's check, which a `@Direct()` route makes itself. */
+/** The guard's check, which `Callers` makes for a crowd route. */
 export async function requireRole(tokens: AdminTokens, request: FastifyRequest, needed: AdminRole): Promise<void> {
   const token = bearerTokenOf(request);
   const caller = token === undefined ? undefined : await tokens.callerOf(token);

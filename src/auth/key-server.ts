@@ -1,8 +1,7 @@
 import { createPublicKey, type JsonWebKey } from 'node:crypto';
 import type { Algorithm } from 'fast-jwt';
-import type { LoginSettings } from '../config/settings.js';
 import { Unavailable } from '../runtime/unavailable.js';
-import { algorithmOf, type TokenVerifier, tokenVerifier } from './token-verifier.js';
+import { algorithmOf, type TokenKey, tokenKey } from './token-keys.js';
 
 const FETCH_TIMEOUT_MS = 10_000;
 const MAX_SET_BYTES = 1024 * 1024;
@@ -12,15 +11,14 @@ const RSA_ALGORITHMS: Algorithm[] = ['RS256', 'RS384', 'RS512', 'PS256', 'PS384'
 export const NO_SIGNING_KEY =
   'the key set holds no usable signing key. If the login signs with a secret, set JWT_SECRET instead';
 
-export interface SigningKey {
+export interface SigningKey extends TokenKey {
   id: unknown;
-  verify: TokenVerifier;
 }
 
 /** What it throws never holds the URL, which may carry a secret. */
-export async function fetchSigningKeys(url: string, rules: LoginSettings): Promise<SigningKey[]> {
+export async function fetchSigningKeys(url: string): Promise<SigningKey[]> {
   try {
-    return (await fetchJwks(url)).slice(0, MAX_KEYS).flatMap((jwk) => usable(jwk, rules));
+    return (await fetchJwks(url)).slice(0, MAX_KEYS).flatMap(usable);
   } catch (error) {
     // The message of `fetch` says only that it failed.
     const { message, cause } = error as Error & { cause?: NodeJS.ErrnoException };
@@ -43,14 +41,14 @@ async function fetchJwks(url: string): Promise<JsonWebKey[]> {
 }
 
 /** A set may also hold encryption keys, and kinds that are unknown here. */
-function usable(jwk: JsonWebKey, rules: LoginSettings): SigningKey[] {
+function usable(jwk: JsonWebKey): SigningKey[] {
   try {
     if (jwk.use !== undefined && jwk.use !== 'sig') return [];
     const key = createPublicKey({ key: jwk, format: 'jwk' });
     const fitting = algorithmOf(key);
     // An RSA key may name its own algorithm, but never an HMAC, which would make its public half the secret.
     const algorithm = fitting === 'RS256' ? RSA_ALGORITHMS.find((name) => name === (jwk.alg ?? fitting)) : fitting;
-    return algorithm ? [{ id: jwk.kid, verify: tokenVerifier(key, algorithm, rules) }] : [];
+    return algorithm ? [{ id: jwk.kid, ...tokenKey(key, algorithm) }] : [];
   } catch {
     return [];
   }

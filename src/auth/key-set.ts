@@ -1,10 +1,8 @@
-import type { LoginSettings } from '../config/settings.js';
 import type { Log } from '../runtime/log.js';
 import { Unavailable } from '../runtime/unavailable.js';
 import { within } from '../runtime/within.js';
 import { fetchSigningKeys, NO_SIGNING_KEY, type SigningKey } from './key-server.js';
-import { headerOf } from './token-parts.js';
-import { type TokenVerifier, type Verdict, verifyWithAny } from './token-verifier.js';
+import { headerOf, type Verdict, verifyWithAny } from './token-verifier.js';
 
 // However many unknown key ids arrive, the key server is asked at most this often.
 const COOL_DOWN_MS = 5000;
@@ -23,27 +21,26 @@ export class KeySet {
 
   constructor(
     private readonly url: string,
-    private readonly rules: LoginSettings,
     private readonly log: Log,
   ) {}
 
   verify(token: string): Verdict | Promise<Verdict> {
     const header = headerOf(token);
     if (!header) return 'malformed';
-    const known = this.verifiersFor(header.kid);
+    const known = this.keysFor(header.kid);
     if (known.length === 0 || performance.now() - this.fetchedAtMs > MAX_AGE_MS) this.refresh();
     if (known.length > 0) return verifyWithAny(known, token);
     return within(WAIT_MS, 'fetching the key set', Promise.resolve(this.fetching)).then(() => {
       // A 401 would log the buyer out for the key server's fault.
       if (this.isFailing && this.keys.length === 0) throw new Unavailable('the key set cannot be fetched');
-      return verifyWithAny(this.verifiersFor(header.kid), token);
+      return verifyWithAny(this.keysFor(header.kid), token);
     });
   }
 
   refresh(): void {
     if (this.fetching || performance.now() - this.triedAtMs < COOL_DOWN_MS) return;
     this.triedAtMs = performance.now();
-    this.fetching = fetchSigningKeys(this.url, this.rules)
+    this.fetching = fetchSigningKeys(this.url)
       .then((keys) => {
         this.keys = keys;
         this.fetchedAtMs = performance.now();
@@ -57,7 +54,7 @@ export class KeySet {
       .finally(() => (this.fetching = undefined));
   }
 
-  private verifiersFor(keyId: unknown): TokenVerifier[] {
-    return this.keys.filter(({ id }) => keyId === undefined || id === keyId).map(({ verify }) => verify);
+  private keysFor(keyId: unknown): SigningKey[] {
+    return this.keys.filter(({ id }) => keyId === undefined || id === keyId);
   }
 }

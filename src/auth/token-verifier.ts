@@ -1,68 +1,64 @@
-import type { KeyObject } from 'node:crypto';
-import { type Algorithm, createSigner } from 'fast-jwt';
+import { hash } from 'node:crypto';
+import { createDecoder, createSigner, TokenError } from 'fast-jwt';
+import { LRUCache } from 'lru-cache';
 import { type LoginSettings, required } from '../config/settings.js';
-import { type HmacAlgorithm, hmacCheck } from './hmac.js';
-import { publicKeyCheck } from './public-key-check.js';
 import type { TokenFault } from './token-faults.js';
-import { type Claims, claimsOf, headerOf } from './token-parts.js';
+import type { Claims, TokenKey } from './token-keys.js';
 
 export type Verdict = Claims | TokenFault;
-export type TokenVerifier = (token: string) => Verdict;
 
-const CURVES: Record<string, Algorithm> = { prime256v1: 'ES256', secp384r1: 'ES384', secp521r1: 'ES512' };
-// Newer signers write the curve in place of EdDSA.
-const EDWARDS_CURVES: Record<string, string> = { ed25519: 'Ed25519', ed448: 'Ed448' };
-const MIN_RSA_BITS = 2048;
+// About 30 MB, whatever the size of the tokens.
+const MAX_REMEMBERED = 250_000;
 
-/** The algorithm follows the key, never the token. Undefined for a key that cannot sign tokens safely. */
-export function algorithmOf(key: KeyObject): Algorithm | undefined {
-  const { modulusLength = 0, namedCurve = '' } = key.asymmetricKeyDetails ?? {};
-  if (key.asymmetricKeyType === 'rsa') return modulusLength >= MIN_RSA_BITS ? 'RS256' : undefined;
-  if (key.asymmetricKeyType === 'ec') return CURVES[namedCurve];
-  return key.asymmetricKeyType! in EDWARDS_CURVES ? 'EdDSA' : undefined;
+/** Any other error of fast-jwt's is about the token's form. */
+const FAULTS: Record<string, TokenFault> = {
+  [TokenError.codes.invalidAlgorithm]: 'algorithm',
+  [TokenError.codes.missingSignature]: 'signature',
+  [TokenError.codes.invalidSignature]: 'signature',
+  [TokenError.codes.verifyError]: 'signature',
+};
+
+/** By a token's digest, the fingerprint of the key that signed it. A signature is costly, and buyers come again. */
+const signers = new LRUCache<string, string>({ maxSize: MAX_REMEMBERED, sizeCalculation: () => 1 });
+
+const decode = createDecoder({ complete: true }) as (token: string) => { header: Claims; payload: Claims };
+
+/** Undefined unless the token has the form of a JWT. Nothing in it is proven yet. */
+export function headerOf(token: string): Claims | undefined {
+  try {
+    return decode(token).header;
+  } catch {
+    return undefined;
+  }
 }
 
-export function tokenVerifier(key: Buffer | KeyObject, algorithm: Algorithm, rules: LoginSettings): TokenVerifier {
-  const isSecret = Buffer.isBuffer(key);
-  const curve = isSecret ? undefined : EDWARDS_CURVES[key.asymmetricKeyType!];
-  const algorithms = curve ? [algorithm, curve as Algorithm] : [algorithm];
-  const isSigned = isSecret ? hmacCheck(key, algorithm as HmacAlgorithm) : publicKeyCheck(key, algorithms);
-  return (token) => {
-    const header = headerOf(token);
-    // `crit` names extensions that a reader must know, and none is known here.
-    if (!header || header.crit) return 'malformed';
-    if (token.endsWith('.')) return 'signature';
-    if (!algorithms.includes(header.alg as Algorithm)) return 'algorithm';
-    if (!isSigned(token)) return 'signature';
-    const claims = claimsOf(token);
-    return claims ? (faultIn(claims, rules) ?? claims) : 'malformed';
-  };
-}
+/** The token's claims if one of these keys has signed it. The caller judges them, expiry included. */
+export function verifyWithAny(keys: TokenKey[], token: string): Verdict {
+  const digest = hash('sha256', token, 'binary');
+  const signer = signers.get(digest);
+  if (keys.some(({ fingerprint }) => fingerprint === signer)) return decode(token).payload;
 
-/** The verdict of the key that signed the token, if one did. */
-export function verifyWithAny(verifiers: TokenVerifier[], token: string): Verdict {
-  let fault: TokenFault = verifiers.length > 0 ? 'algorithm' : 'signature';
-  for (const verify of verifiers) {
-    const verdict = verify(token);
-    if (verdict === 'signature') fault = verdict;
-    else if (verdict !== 'algorithm') return verdict;
+  let fault: TokenFault = keys.length > 0 ? 'algorithm' : 'signature';
+  for (const key of keys) {
+    const verdict = verifyWith(key, token);
+    if (typeof verdict !== 'string') {
+      signers.set(digest, key.fingerprint);
+      return verdict;
+    }
+    if (verdict !== 'algorithm') fault = verdict;
   }
   return fault;
 }
 
-function faultIn(
-  claims: Claims,
-  { issuer, audience, audienceClaim, leewaySeconds }: LoginSettings,
-): TokenFault | undefined {
-  const { exp, nbf = 0, iss } = claims;
-  if (typeof exp !== 'number' || typeof nbf !== 'number') return 'malformed';
-  const nowSeconds = Date.now() / 1000;
-  if (nowSeconds > exp) return 'expired';
-  if (nowSeconds + leewaySeconds < nbf) return 'not_yet_valid';
-  if (issuer !== undefined && iss !== issuer) return 'issuer';
-  if (audience === undefined) return undefined;
-  const named = claims[audienceClaim];
-  return named === audience || (Array.isArray(named) && named.includes(audience)) ? undefined : 'audience';
+function verifyWith({ verify }: TokenKey, token: string): Verdict {
+  try {
+    const claims = verify(token);
+    // Base64 has spare bits, which fast-jwt ignores. So one signature could be spelled in several ways.
+    const signature = token.slice(token.lastIndexOf('.') + 1);
+    return Buffer.from(signature, 'base64url').toString('base64url') === signature ? claims : 'signature';
+  } catch (error) {
+    return FAULTS[(error as TokenError).code] ?? 'malformed';
+  }
 }
 
 /** A one-hour token that this service accepts. */

@@ -1,5 +1,5 @@
 import { AdminTokens } from '../auth/admin-tokens.js';
-import { verifiersFor } from '../auth/buyer-tokens.js';
+import { keysIn } from '../auth/buyer-tokens.js';
 import { fetchSigningKeys, NO_SIGNING_KEY } from '../auth/key-server.js';
 import { SettingError } from '../config/environment.js';
 import type { Settings } from '../config/settings.js';
@@ -13,7 +13,7 @@ export async function checkSettings(settings: Settings): Promise<Finding[]> {
   const { jwt, environment, servesApi } = settings;
   const readers = [
     () => new AdminTokens(settings),
-    () => jwt.jwksUrl ?? verifiersFor(settings),
+    () => jwt.jwksUrl ?? keysIn(settings),
     () => stripeReader(environment),
     () => wechatReader(environment),
     () => alipayReader(environment),
@@ -27,7 +27,7 @@ export async function checkSettings(settings: Settings): Promise<Finding[]> {
     }
   }
   if (findings.length === 0) findings.push(ok('settings', 'Each setting and key is usable.'));
-  if (servesApi && jwt.jwksUrl) findings.push(await checkKeySet(jwt.jwksUrl, settings));
+  if (servesApi && jwt.jwksUrl) findings.push(await checkKeySet(jwt.jwksUrl));
   return findings;
 }
 
@@ -37,9 +37,9 @@ export function badSetting(error: unknown): Finding {
   return danger('settings', `${error.message}.`, 'Correct it in the environment or in .env.');
 }
 
-async function checkKeySet(url: string, { jwt }: Settings): Promise<Finding> {
+async function checkKeySet(url: string): Promise<Finding> {
   try {
-    const { length } = await fetchSigningKeys(url, jwt);
+    const { length } = await fetchSigningKeys(url);
     if (length === 0) throw new Error(NO_SIGNING_KEY);
     return ok('login_keys', `Signing keys at JWT_JWKS_URL: ${length}.`);
   } catch (error) {

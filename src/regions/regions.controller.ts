@@ -1,7 +1,7 @@
 import { Controller, Get } from '@nestjs/common';
 import { ApiQuery, ApiTags } from '@nestjs/swagger';
 import { type CrowdCall, CrowdRoute } from '../http/crowd/crowd-route.js';
-import { UNCACHED } from '../http/server/json-reply.js';
+import { sendJson } from '../http/server/json-reply.js';
 import { Operation } from '../http/operation.js';
 import { Problem } from '../http/problems/problem.js';
 import * as schema from '../http/schemas.js';
@@ -36,9 +36,7 @@ export class RegionsController {
     const lat = degreesOf(query, 'lat');
     const lng = degreesOf(query, 'lng');
     if (lat === undefined || lng === undefined) return refusalOf(query).send(reply);
-    // A slug needs no escaping.
-    const data = this.regions.at({ lat, lng }).map((id) => `{"id":"${id}"}`);
-    void reply.headers(UNCACHED).send(`{"data":[${data.join()}],"nextCursor":null}`);
+    sendJson(reply, 200, { data: this.regions.at({ lat, lng }).map((id) => ({ id })), nextCursor: null });
   }
 }
 

@@ -1,7 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { createSigner } from 'fast-jwt';
-import { hmacCheck, type SignatureCheck } from '../auth/hmac.js';
-import { type Claims, claimsOf } from '../auth/token-parts.js';
+import { type Claims, type TokenKey, tokenKey } from '../auth/token-keys.js';
+import { verifyWithAny } from '../auth/token-verifier.js';
 import { RedisClock } from '../redis/redis-clock.js';
 import type { Holder } from './holder.js';
 import { RoomSecrets } from './room-secrets.js';
@@ -10,14 +10,14 @@ import { RoomSecrets } from './room-secrets.js';
 @Injectable()
 export class Passes {
   private readonly signer: (claims: Claims) => string;
-  private readonly checks: SignatureCheck[];
+  private readonly keys: TokenKey[];
 
   constructor(
     { forPasses }: RoomSecrets,
     private readonly clock: RedisClock,
   ) {
     this.signer = createSigner({ key: forPasses[0]!, algorithm: 'HS256', noTimestamp: true });
-    this.checks = forPasses.map((secret) => hmacCheck(Buffer.from(secret), 'HS256'));
+    this.keys = forPasses.map((secret) => tokenKey(Buffer.from(secret), 'HS256'));
   }
 
   sign({ saleId, saleCreatedAt, buyerId }: Holder, expiresAtMs: number): string {
@@ -25,8 +25,10 @@ export class Passes {
   }
 
   isGood(pass: string | undefined, { saleId, saleCreatedAt, buyerId }: Holder): boolean {
-    const claims = pass && this.checks.some((isSigned) => isSigned(pass)) ? claimsOf(pass) : undefined;
-    if (claims?.sub !== buyerId || claims.aud !== saleId || claims.sale_created_at !== saleCreatedAt) return false;
+    if (!pass) return false;
+    const claims = verifyWithAny(this.keys, pass);
+    if (typeof claims === 'string') return false;
+    if (claims.sub !== buyerId || claims.aud !== saleId || claims.sale_created_at !== saleCreatedAt) return false;
     return this.clock.of(saleId).nowMs() < Number(claims.exp) * 1000;
   }
 }

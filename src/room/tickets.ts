@@ -1,9 +1,9 @@
+import { createHmac, timingSafeEqual } from 'node:crypto';
 import { Injectable } from '@nestjs/common';
-import { hmacCheck, hmacSigner, type SignatureCheck, type Signer } from '../auth/hmac.js';
 import { type Holder, nameOf } from './holder.js';
 import { RoomSecrets } from './room-secrets.js';
 
-const FORM = /^(\d+)-(\d+)\.[\w-]+$/;
+const FORM = /^((\d+)-(\d+))\.([\w-]{43})$/;
 
 export interface Ticket {
   wave: number;
@@ -13,24 +13,29 @@ export interface Ticket {
 /** A ticket is its own record: nothing is stored for it. Its signature also covers its holder, whom it does not name. */
 @Injectable()
 export class Tickets {
-  private readonly signer: Signer;
-  private readonly checks: SignatureCheck[];
+  private readonly keys: string[];
 
   constructor(secrets: RoomSecrets) {
-    const keys = secrets.derived('tickets').map((secret) => Buffer.from(secret));
-    this.signer = hmacSigner(keys[0]!, 'HS256');
-    this.checks = keys.map((key) => hmacCheck(key, 'HS256'));
+    this.keys = secrets.derived('tickets');
   }
 
   sign(holder: Holder, { wave, issuedAtMs }: Ticket): string {
     const fields = `${wave}-${issuedAtMs}`;
-    return `${fields}.${this.signer(`${nameOf(holder)}\t${fields}`)}`;
+    return `${fields}.${signatureOf(this.keys[0]!, holder, fields)}`;
   }
 
   /** Undefined if it is forged, or somebody else's. */
   read(text: string, holder: Holder): Ticket | undefined {
-    const [, wave, issuedAtMs] = FORM.exec(text) ?? [];
-    const isGood = wave !== undefined && this.checks.some((isSigned) => isSigned(`${nameOf(holder)}\t${text}`));
+    const [, fields, wave, issuedAtMs, signature] = FORM.exec(text) ?? [];
+    if (!fields || !signature) return undefined;
+    const sent = Buffer.from(signature);
+    const isGood = this.keys.some((key) => timingSafeEqual(sent, Buffer.from(signatureOf(key, holder, fields))));
     return isGood ? { wave: Number(wave), issuedAtMs: Number(issuedAtMs) } : undefined;
   }
+}
+
+function signatureOf(key: string, holder: Holder, fields: string): string {
+  return createHmac('sha256', key)
+    .update(`${nameOf(holder)}\t${fields}`)
+    .digest('base64url');
 }

@@ -7,7 +7,7 @@ export const JSON_TYPE = 'application/json; charset=utf-8';
 // Beyond this, joining a body to its head costs more than a ready-made head saves.
 const LONG_BODY_LENGTH = 4096;
 
-export const UNCACHED = { 'content-type': JSON_TYPE, 'cache-control': 'no-store' };
+const UNCACHED = { 'content-type': JSON_TYPE, 'cache-control': 'no-store' };
 const HEADS = { 200: new ReplyHead(200, UNCACHED), 201: new ReplyHead(201, UNCACHED) };
 
 /** For the routes that take the crowd. */

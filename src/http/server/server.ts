@@ -2,9 +2,11 @@ import type { ServerResponse } from 'node:http';
 import type { INestApplicationContext } from '@nestjs/common';
 import { NestFactory } from '@nestjs/core';
 import type { NestFastifyApplication } from '@nestjs/platform-fastify';
-import { fastify, type FastifyInstance, type FastifyReply, type FastifyRequest, type RouteOptions } from 'fastify';
+import { fastify, type FastifyInstance, type FastifyReply, type RouteOptions } from 'fastify';
 import type { Settings } from '../../config/settings.js';
 import type { Log } from '../../runtime/log.js';
+import { ADMIN_ROLES } from '../caller.js';
+import { CallerCheck } from '../caller-check.js';
 import type { DeclaredCrowdRoute } from '../crowd/crowd-route.js';
 import { serveCrowdRoute } from '../crowd/serve-crowd-route.js';
 import { createAdapter } from './adapter.js';
@@ -26,15 +28,7 @@ const REQUEST_TIMEOUT_MS = 45_000;
 
 type Module = Parameters<typeof NestFactory.create>[0];
 
-/** Rejects unless the request has an admin's token. */
-type AdminCheck = (app: INestApplicationContext, request: FastifyRequest) => Promise<void>;
-
-export async function createServer(
-  module: Module,
-  settings: Settings,
-  log: Log,
-  checkAdmin: AdminCheck,
-): Promise<NestFastifyApplication> {
+export async function createServer(module: Module, settings: Settings, log: Log): Promise<NestFastifyApplication> {
   const instance = createFastify(settings, new RefusalLog(log));
   const app = await NestFactory.create<NestFastifyApplication>(module, createAdapter(instance), {
     logger: false,
@@ -44,7 +38,7 @@ export async function createServer(
   app.useGlobalFilters(app.get(ProblemFilter));
   app.useGlobalInterceptors(new StrictRequests());
   instance.addHook('onRoute', (route) => fitRoute(route, settings, app));
-  boundUploads(instance, (request) => checkAdmin(app, request));
+  boundUploads(instance, app.get(CallerCheck));
   await allowOrigins(instance, settings.corsOrigins);
   return app;
 }
@@ -84,7 +78,7 @@ function createFastify(settings: Settings, refusals: RefusalLog): FastifyInstanc
 }
 
 /** Admins have room of their own, which nobody without a token can take. */
-function boundUploads(instance: FastifyInstance, checkAdmin: (request: FastifyRequest) => Promise<void>): void {
+function boundUploads(instance: FastifyInstance, callers: CallerCheck): void {
   const [ofAdmins, ofAnyone] = [new Uploads(), new Uploads()];
   instance.addHook('preParsing', (request, reply, body, done) => {
     if (!mayHaveLargeBody(request)) return done();
@@ -92,8 +86,8 @@ function boundUploads(instance: FastifyInstance, checkAdmin: (request: FastifyRe
       uploads.watch(body, reply);
       done();
     };
-    if (request.routeOptions.url?.startsWith('/v1/admin/')) void checkAdmin(request).then(() => read(ofAdmins), done);
-    else read(ofAnyone);
+    if (!request.routeOptions.url?.startsWith('/v1/admin/')) return read(ofAnyone);
+    Promise.resolve(callers.admit(request, ADMIN_ROLES[0])).then(() => read(ofAdmins), done);
   });
 }
 

@@ -1,1 +1,0 @@
-export * from './problems/problem.js';
