@@ -1,12 +1,11 @@
 import { Module } from '@nestjs/common';
 import { IdsModule } from '../ids/ids.module.js';
 import { LedgerModule } from '../ledger/ledger.module.js';
-import { OrdersModule } from '../orders/orders.module.js';
 import { HealthController } from './health.controller.js';
 import { Readiness } from './readiness.js';
 
 @Module({
-  imports: [IdsModule, LedgerModule, OrdersModule],
+  imports: [IdsModule, LedgerModule],
   controllers: [HealthController],
   providers: [Readiness],
   exports: [Readiness],

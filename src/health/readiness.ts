@@ -1,7 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { Ids } from '../ids/ids.js';
+import { Ledger } from '../ledger/ledger.js';
 import { Outages } from '../ledger/outages.js';
-import { Acknowledgement } from '../orders/acknowledgement.js';
 import { RedisConnection } from '../redis/redis-connection.js';
 import { SingleFlight } from '../runtime/single-flight.js';
 
@@ -14,7 +14,7 @@ export class Readiness {
   constructor(
     private readonly redis: RedisConnection,
     private readonly ids: Ids,
-    private readonly acknowledgement: Acknowledgement,
+    private readonly ledger: Ledger,
     private readonly outages: Outages,
   ) {}
 
@@ -32,7 +32,7 @@ export class Readiness {
   /** Why not, or undefined if it is ready. */
   async obstacle(): Promise<string | undefined> {
     if (this.isStopping) return 'This instance is stopping.';
-    if (!this.acknowledgement.isPossible) return 'MySQL is down, and ORDER_ACK needs it.';
+    if (!this.ledger.canAcknowledge) return 'MySQL is down, and ORDER_ACK needs it.';
     if (this.outages.isCutOff) return 'This instance cannot write to MySQL, and others can.';
     if (!this.ids.usable) return 'The lease on order ids ran out while MySQL was down.';
     return (await this.isRedisUp()) ? undefined : 'Redis does not answer.';

@@ -111,6 +111,16 @@ export class Ledger {
     return this.flusher.untilStored(answer, { changes });
   }
 
+  /** When a buyer's change may be answered, as `ORDER_ACK` says. */
+  async untilAcknowledged(answer: Answer): Promise<void> {
+    if (this.settings.orderAck === 'mysql') await this.untilStored(answer);
+  }
+
+  /** If not, a purchase would only hold units for a buyer who is told 503. */
+  get canAcknowledge(): boolean {
+    return this.settings.orderAck === 'redis' || this.monitor.isUp;
+  }
+
   /** Releases part of a SKU's line, or of every line that is over. The answer's `changeCount` is 0 when none is left. */
   releaseLine(saleId: string, sku = ''): Promise<Answer | undefined> {
     return this.run(saleId, RELEASE_LINE, [sku], 'paced');

@@ -12,7 +12,6 @@ import { ENTRY, type SaleRecord } from '../ledger/records/records.js';
 import { saleScript } from '../ledger/sale-script.js';
 import type { Answer } from '../ledger/sale-store.js';
 import { selectEncoded } from '../ledger/records/stored-records.js';
-import { Acknowledgement } from '../orders/acknowledgement.js';
 import { Gate } from '../orders/purchase/gate.js';
 import { refusalOf } from '../orders/purchase/purchase.js';
 import { problemOf } from '../orders/purchase/refusals.js';
@@ -51,7 +50,6 @@ export class Entries {
     private readonly gate: Gate,
     private readonly screening: Screening,
     private readonly challenges: Challenges,
-    private readonly acknowledgement: Acknowledgement,
     private readonly database: Database,
     private readonly clock: RedisClock,
     private readonly settings: Settings,
@@ -67,7 +65,7 @@ export class Entries {
     if (!definition) throw NO_SALE;
     const { sale, items } = definition;
     const buyer = { saleId, buyerId, claims, code, pass, location, byShop: false };
-    const { objection: found, fromMs } = this.screening.standingOf(buyer, sale);
+    const { objection: found, fromMs } = this.screening.eligibilityOf(buyer, sale);
     const fails = !found && isChallenged && !(await this.meetsChallenge(saleId, sale, buyerId, solution));
     const objection = found ?? (fails ? 'challenge_failed' : '');
     const lineSku = items.get(sku)?.stockOf ?? sku;
@@ -84,7 +82,7 @@ export class Entries {
     const [outcome = '', detail = '', position] = answer.values;
     if (outcome !== 'created' && outcome !== 'replayed')
       throw REFUSALS[outcome] ?? problemOf(refusalOf(outcome, detail), this.clock.of(saleId));
-    await this.acknowledgement.due(answer);
+    await this.ledger.untilAcknowledged(answer);
     return { entry: entryView(saleId, detail, position), isReplay: outcome === 'replayed' };
   }
 
@@ -102,7 +100,7 @@ export class Entries {
     const entry = entryView(saleId, record);
     if (entry.state === 'ordered')
       throw new Problem('invalid_state', 'The entry has become an order. Cancel that instead.');
-    if (answer) await this.acknowledgement.due(answer);
+    if (answer) await this.ledger.untilAcknowledged(answer);
     return entry;
   }
 

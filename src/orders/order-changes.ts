@@ -11,7 +11,6 @@ import { type OrderView, orderView } from '../ledger/views.js';
 import type { ScriptArgument } from '../redis/redis-connection.js';
 import type { Script } from '../redis/script.js';
 import { Sales } from '../sales/sales.js';
-import { Acknowledgement } from './acknowledgement.js';
 import { Gate } from './purchase/gate.js';
 import { NO_ORDER, OrderFinder, storedOrder } from './order-finder.js';
 import type { OrderEdit } from './order.dto.js';
@@ -32,7 +31,6 @@ export class OrderChanges {
     private readonly ledger: Ledger,
     private readonly finder: OrderFinder,
     private readonly database: Database,
-    private readonly acknowledgement: Acknowledgement,
     private readonly gate: Gate,
     private readonly sales: Sales,
   ) {}
@@ -43,7 +41,7 @@ export class OrderChanges {
     if (answer) {
       const changed = changedOrder(answer, 'cancelled');
       this.gate.noteChange(answer.saleId);
-      await this.acknowledgement.due(answer);
+      await this.ledger.untilAcknowledged(answer);
       return changed;
     }
     const stored = await storedOrder(this.database, orderId);

@@ -5,7 +5,6 @@ import { LedgerModule } from '../ledger/ledger.module.js';
 import { RegionsModule } from '../regions/regions.module.js';
 import { RoomModule } from '../room/room.module.js';
 import { SalesModule } from '../sales/sales.module.js';
-import { Acknowledgement } from './acknowledgement.js';
 import { AdminOrdersController } from './admin-orders.controller.js';
 import { CancelUnpaidController } from './cancel-unpaid.controller.js';
 import { Gate } from './purchase/gate.js';
@@ -32,17 +31,7 @@ import { UnflushedSales } from './unflushed-sales.js';
     CartsController,
     AdminCartsController,
   ],
-  providers: [
-    Gate,
-    Screening,
-    Acknowledgement,
-    Purchases,
-    PurchaseReplies,
-    UnflushedSales,
-    OrderFinder,
-    OrderLists,
-    OrderChanges,
-  ],
-  exports: [Gate, Screening, Acknowledgement, Purchases, PurchaseReplies, OrderFinder, OrderChanges],
+  providers: [Gate, Screening, Purchases, PurchaseReplies, UnflushedSales, OrderFinder, OrderLists, OrderChanges],
+  exports: [Gate, Screening, Purchases, PurchaseReplies, OrderFinder, OrderChanges],
 })
 export class OrdersModule {}

@@ -21,7 +21,7 @@ const BITS = new Map<string, number>(EVENT_TYPES.map((type, at) => [type, 1 << a
 // A row holds only tests or none.
 const TEST_BIT = 1 << 29;
 
-/** An event as stored. Its record is an order's or a payment's, or for `sale.closed` the time, the stock reading and a test's mark. */
+/** An event as stored. Its record is an order's or a payment's, or for `sale.closed` the time, the stock reading and a test's flag. */
 export interface StoredEvent {
   id: number;
   type: EventType;
@@ -133,8 +133,8 @@ export function eventView({ id, type, saleId, record }: StoredEvent): EventView 
     data,
   });
   if (type === 'sale.closed') {
-    const [closedAt, reading = '', testMark] = record.split('\t');
-    return view(Number(closedAt), testMark === '1', JSON.parse(reading) as StockReading);
+    const [closedAt, reading = '', testFlag] = record.split('\t');
+    return view(Number(closedAt), testFlag === '1', JSON.parse(reading) as StockReading);
   }
   if (type.startsWith('payment.')) {
     const payment = PAYMENT.decode(record);

@@ -1,4 +1,4 @@
-import { added, integer, integerOrZero, mark, orNull, RecordKind, type RecordOf, text, word } from './record-kind.js';
+import { added, flag, integer, integerOrZero, orNull, RecordKind, type RecordOf, text, word } from './record-kind.js';
 
 export const PAYMENT_STATUSES = ['applied', 'refund_due', 'refunded'] as const;
 export const PAYMENT_REASONS = ['amount_mismatch', 'late', 'cancelled', 'duplicate', 'unknown_order'] as const;
@@ -18,15 +18,15 @@ export const PAYMENT = new RecordKind('payment', 'payments', 'id', {
   currency: text,
   createdAt: integer,
   refundedAt: orNull(integer),
-  restocked: mark,
+  restocked: flag,
   /** What has gone back, until that is the whole amount. So a full refund needs none of the added fields. */
   refundedPart: added(integerOrZero),
   /** Of the last partial or failed refund, until the whole amount has gone back. */
   refundChangedAt: added(orNull(integer)),
   /** It was `refunded`, and is a refund due again. `reason` goes on saying whether it bought its order. */
-  refundFailed: added(mark),
+  refundFailed: added(flag),
   /** Of a test sale, unless it came from a provider's live mode. */
-  test: added(mark),
+  test: added(flag),
 });
 
 export type PaymentRecord = RecordOf<typeof PAYMENT>;

@@ -13,7 +13,7 @@ export const text: Codec<string> = { decode: (field) => field, encode: (value) =
 export const integer: Codec<number> = { decode: Number, encode: String };
 export const boolean: Codec<boolean> = { decode: (field) => field === '1', encode: (value) => (value ? '1' : '0') };
 /** A boolean that is rarely true, and so takes no room when it is false. */
-export const mark: Codec<boolean> = {
+export const flag: Codec<boolean> = {
   decode: (field) => field === '1',
   encode: (value) => (value ? '1' : ''),
   mayBeEmpty: true,

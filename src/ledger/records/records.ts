@@ -3,11 +3,11 @@ import { PAYMENT } from './payment-record.js';
 import {
   added,
   boolean,
+  flag,
   integer,
   integerOrZero,
   json,
   list,
-  mark,
   metadata,
   orNull,
   RecordKind,
@@ -67,14 +67,14 @@ export const SALE = new RecordKind('sale', 'sales', 'none', {
   regionIds: json<string[]>(),
   title: json<string>(),
   metadata,
-  carts: added(mark),
+  carts: added(flag),
   linePerSecond: added(orNull(integer)),
   groups: added(list<Group>()),
   access: added(list<AccessRule>()),
   room: added(orNull(json<RoomRules>())),
   challenge: added(wordOr<(typeof CHALLENGES)[number]>('off')),
   /** A rehearsal. */
-  test: added(mark),
+  test: added(flag),
   /** Null for the default, which follows the payment window. */
   paymentGraceSeconds: added(orNull(integer)),
 });
@@ -126,8 +126,8 @@ export const ORDER = new RecordKind('order', 'orders', 'id', {
   cancelledAt: orNull(integer),
   refundedAt: orNull(integer),
   /** Expired, or cancelled by its buyer. */
-  lapsed: mark,
-  fromLine: mark,
+  lapsed: flag,
+  fromLine: flag,
   retryKey: orNull(text),
   /** Of the metadata that the purchase carried, which an edit may have replaced since. */
   metadataDigest: orNull(text),
@@ -142,9 +142,9 @@ export const ORDER = new RecordKind('order', 'orders', 'id', {
   /** The same on every order of a cart. */
   checkoutAdjustment: added(integerOrZero),
   /** Its units are on sale again after a refund. A payment's own `restocked` covers all of its orders. */
-  backOnSale: added(mark),
+  backOnSale: added(flag),
   /** Of a test sale. */
-  test: added(mark),
+  test: added(flag),
 });
 
 export const ADJUSTMENT = new RecordKind('adjustment', 'stock_adjustments', 'text', {

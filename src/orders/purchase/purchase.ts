@@ -39,7 +39,7 @@ export type Limit = (typeof LIMITS)[number];
 /** What a process finds against a buyer by itself. A repeat of an earlier request is still answered. */
 export type Objection = 'banned' | 'not_eligible' | 'pass_required' | 'outside_region';
 
-export interface Standing {
+export interface Eligibility {
   objection?: Objection;
   /** From when the access rules let them buy. */
   fromMs: number;

@@ -7,7 +7,6 @@ import { Ledger } from '../../ledger/ledger.js';
 import { saleScript } from '../../ledger/sale-script.js';
 import { Batcher } from '../../runtime/batcher.js';
 import { Unavailable } from '../../runtime/unavailable.js';
-import { Acknowledgement } from '../acknowledgement.js';
 import { Gate } from './gate.js';
 import type { Lease } from './lease.js';
 import type { Purchase, PurchaseOutcome } from './purchase.js';
@@ -46,7 +45,6 @@ export class Purchases {
     private readonly gate: Gate,
     private readonly screening: Screening,
     private readonly ledger: Ledger,
-    private readonly acknowledgement: Acknowledgement,
     private readonly ids: Ids,
     private readonly shedder: LoadShedder,
     private readonly settings: Settings,
@@ -69,22 +67,18 @@ export class Purchases {
   ): PurchaseOutcome | Promise<PurchaseOutcome> {
     const { definition } = lease;
     // The sale may have been created since, and its rules are not known.
-    if (!definition) return age === 'over' ? this.buyIfCreated(purchase) : { kind: 'no_sale' };
-    const standing = this.screening.standingOf(purchase, definition.sale);
-    const refusal = age !== 'over' && refusalUnder(lease, definition, purchase, standing, age === 'newer');
-    if (refusal === 'ask_again') {
-      return this.gate
-        .renewSoon(purchase.saleId)
-        .then((fresh) => this.buyUnder(fresh, purchase, isOver(fresh) ? 'over' : 'newer'));
-    }
+    if (!definition) return age === 'over' ? this.buyUnderNewerLease(purchase) : { kind: 'no_sale' };
+    const eligibility = this.screening.eligibilityOf(purchase, definition.sale);
+    const refusal = age !== 'over' && refusalUnder(lease, definition, purchase, eligibility, age === 'newer');
+    if (refusal === 'ask_again') return this.buyUnderNewerLease(purchase);
     if (refusal) return refusal;
-    if (!this.acknowledgement.isPossible) throw MYSQL_DOWN;
+    if (!this.ledger.canAcknowledge) throw MYSQL_DOWN;
     const orderIds = purchase.items.map(() => this.ids.next());
-    const fromMs = standing.fromMs > definition.sale.startsAt ? standing.fromMs : undefined;
-    return this.reserve(reservationOf(orderIds, purchase, standing.objection, fromMs));
+    const fromMs = eligibility.fromMs > definition.sale.startsAt ? eligibility.fromMs : undefined;
+    return this.reserve(reservationOf(orderIds, purchase, eligibility.objection, fromMs));
   }
 
-  private async buyIfCreated(purchase: Purchase): Promise<PurchaseOutcome> {
+  private async buyUnderNewerLease(purchase: Purchase): Promise<PurchaseOutcome> {
     const fresh = await this.gate.renewSoon(purchase.saleId);
     return this.buyUnder(fresh, purchase, fresh.definition && isOver(fresh) ? 'over' : 'newer');
   }
@@ -119,7 +113,7 @@ export class Purchases {
 
   /** Returns once Redis has decided, so that the next batch goes there while MySQL commits this one. */
   private async decide(saleId: string, batch: Reservation[]): Promise<Decided[]> {
-    const { needsMysql } = this.acknowledgement;
+    const needsMysql = this.settings.orderAck === 'mysql';
     const args = [this.settings.maxBacklog, batch.map(({ text }) => text).join('\n'), Number(needsMysql)];
     const answer = await this.ledger.run(saleId, RESERVE, args, needsMysql ? 'caller' : 'job');
     if (!answer) {

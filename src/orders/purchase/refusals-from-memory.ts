@@ -1,6 +1,6 @@
 import { slotHasEnded } from '../../sales/slots.js';
 import type { Definition, Lease } from './lease.js';
-import type { Limit, Purchase, Refusal, Standing } from './purchase.js';
+import type { Limit, Purchase, Refusal, Eligibility } from './purchase.js';
 
 // The checks of reserve.lua, in its order, as far as a lease can make them.
 
@@ -12,10 +12,10 @@ export function refusalUnder(
   lease: Lease,
   definition: Definition,
   purchase: Purchase,
-  standing: Standing,
+  eligibility: Eligibility,
   isNewer: boolean,
 ): Refusal | 'ask_again' | undefined {
-  const early = earlyRefusal(lease, definition, purchase, standing);
+  const early = earlyRefusal(lease, definition, purchase, eligibility);
   // A closed sale keeps no idempotency keys, and with no key there is no repeat to look for.
   if (early && (purchase.retryKey === undefined || lease.status === 'closed')) return early;
 
@@ -38,7 +38,7 @@ function earlyRefusal(
   lease: Lease,
   definition: Definition,
   purchase: Purchase,
-  { objection, fromMs }: Standing,
+  { objection, fromMs }: Eligibility,
 ): Refusal | undefined {
   const { sale, items } = definition;
   if (sale.visibility === 'hidden' && !purchase.byShop) return { kind: 'no_sale' };

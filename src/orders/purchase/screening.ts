@@ -5,7 +5,7 @@ import type { SaleRecord } from '../../ledger/records/records.js';
 import { Regions } from '../../regions/regions.js';
 import { Passes } from '../../room/passes.js';
 import { accessFromMs } from '../../sales/access.js';
-import type { Purchase, Standing } from './purchase.js';
+import type { Purchase, Eligibility } from './purchase.js';
 
 type Buyer = Pick<Purchase, 'saleId' | 'buyerId' | 'claims' | 'code' | 'pass' | 'location' | 'byShop'>;
 
@@ -19,7 +19,7 @@ export class Screening {
     private readonly wrongCodes: WrongCodes,
   ) {}
 
-  standingOf(buyer: Buyer, sale: SaleRecord): Standing {
+  eligibilityOf(buyer: Buyer, sale: SaleRecord): Eligibility {
     const fromMs = buyer.byShop ? sale.startsAt : accessFromMs(sale, buyer, this.wrongCodes);
     if (this.bans.has(buyer.buyerId)) return { objection: 'banned', fromMs: sale.startsAt };
     if (fromMs === undefined) return { objection: 'not_eligible', fromMs: sale.startsAt };
