@@ -55,7 +55,11 @@ export class Bans implements OnModuleInit, OnApplicationShutdown {
       isReplay = old?.reason === ban.reason;
       return isReplay ? undefined : { size: 1, columns: { reason: ban.reason, created_at: ban.createdAt } };
     });
-    if (!fits) throw new Problem('invalid_state', `There can be at most ${MAX_BANS} bans. Lift some first.`);
+    if (!fits)
+      throw new Problem('invalid_state', `There can be at most ${MAX_BANS} bans. Lift some first.`).coded(
+        'too_many_bans',
+        { max: MAX_BANS },
+      );
     return { ban: banView({ id: buyerId, ...ban }), isReplay };
   }
 

@@ -18,11 +18,12 @@ export function decodeText(bytes: Buffer, named = 'utf-8'): { text: string; char
   }
   const text = iconv.decode(bytes, charset);
   if (fits(bytes, text, charset)) return { text, charset };
+  const misfit = `is not text in ${charset}${text.includes('\0') ? ' (it holds a NUL character)' : ''}`;
   if (marked) {
-    const message = `is ${charset} by the file's byte order mark, but the rest is not text in it. Save the file again`;
+    const message = `is ${charset} by the file's byte order mark, but the rest ${misfit}. Save the file again`;
     throw Problem.invalidField('charset', message, 'damaged_text', { charset });
   }
-  const message = `must name the file's encoding, such as gb18030 or windows-1252, since it is not text in ${charset}. Or save it as "CSV UTF-8"`;
+  const message = `must name the file's encoding, such as gb18030, windows-1252 or utf-16le, since it ${misfit}. Or save it as "CSV UTF-8"`;
   throw Problem.invalidField('charset', message, 'wrong_charset', { charset });
 }
 
