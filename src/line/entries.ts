@@ -59,20 +59,20 @@ export class Entries {
     saleId: string,
     { buyerId, claims }: Pick<BuyerCaller, 'buyerId' | 'claims'>,
     { sku, quantity = 1, location, code, pass, solution, salt = newSalt() }: NewEntry,
-    { isChallenged = true } = {},
+    { isSimulated = false } = {},
   ): Promise<{ entry: EntryView; isReplay: boolean }> {
     const { definition, status } = this.gate.current(saleId) ?? (await this.gate.renew(saleId));
     if (!definition) throw NO_SALE;
     const { sale, items } = definition;
     const buyer = { saleId, buyerId, claims, code, pass, location, byShop: false };
     const { objection: found, fromMs } = this.screening.eligibilityOf(buyer, sale);
-    const fails = !found && isChallenged && !(await this.meetsChallenge(saleId, sale, buyerId, solution));
+    const fails = !found && !isSimulated && !(await this.meetsChallenge(saleId, sale, buyerId, solution));
     const objection = found ?? (fails ? 'challenge_failed' : '');
     const lineSku = items.get(sku)?.stockOf ?? sku;
     const limits = [fromMs > sale.startsAt ? fromMs : 0, this.settings.maxBacklog, MAX_WAITING];
     const enterWith = (entrySalt: string): Promise<Answer | undefined> => {
       const place = [buyerId, sku, quantity, lineSku, rankOf(sale.seed, lineSku, buyerId, entrySalt)];
-      return this.ledger.run(saleId, ENTER, [...place, objection, ...limits, entrySalt]);
+      return this.ledger.run(saleId, ENTER, [...place, objection, ...limits, entrySalt, Number(isSimulated)]);
     };
     let answer = status === 'closed' ? undefined : await enterWith(salt.toLowerCase());
     // A script cannot work out an HMAC.

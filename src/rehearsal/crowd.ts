@@ -64,6 +64,7 @@ export class Crowd implements OnModuleDestroy {
       const { claim, values, code } = anyOf(sale.access) ?? {};
       const buyer = { buyerId: `crowd-${crowdId}-${number}`, claims: claim === undefined ? {} : { [claim]: values } };
       const purchase = purchaseOf(id, buyer, { sku: anyOf(skus)!, code, location });
+      purchase.isSimulated = true;
       return this.visit(purchase, sale, seconds * 1000, stay).catch((error: unknown) => {
         // A refusal, as of a cancel that comes too late, is part of the play.
         if (!stay.isOver && !(error instanceof Problem)) this.log.fault('a simulated buyer', error);
@@ -90,7 +91,7 @@ export class Crowd implements OnModuleDestroy {
     if (joinsDraw || joinsWaitlist) {
       const { saleId, buyerId, claims = {}, items, code, pass, location } = purchase;
       const entry = { ...items[0]!, code, pass, location };
-      await this.entries.enter(saleId, { buyerId, claims }, entry, { isChallenged: false });
+      await this.entries.enter(saleId, { buyerId, claims }, entry, { isSimulated: true });
     }
     if (!('orders' in outcome)) return;
     if (Math.random() < SHARE_WHO_TRY_AGAIN) await this.buy(purchase);

@@ -83,6 +83,23 @@ describe('a test sale', () => {
     expect(outcomeOf(await shop.buyer('alice').post(`/v1/sales/${chosen.id}/orders`, { sku: SKU }))).toBe('not_found');
   });
 
+  it.concurrent('takes a crowd through its room and into its line while it is hidden from buyers', async () => {
+    const hidden = { test: true, visibility: 'hidden' };
+    const room = await shop.openSale({ ...hidden, stock: 100, room: { admitPerSecond: 100 } });
+    const draw = await shop.openSale({ ...hidden, line: 'draw', startsAt: inSeconds(600) });
+
+    for (const sale of [room, draw]) {
+      await eventually(async () => expect(outcomeOf(await sendCrowd(sale, { buyers: 5, seconds: 1 }))).toBe(202));
+    }
+
+    await eventually(async () => expect((await previewOf(room)).orders).toBeGreaterThan(0));
+    await eventually(async () => expect((await previewOf(draw)).entries).toBe(5));
+    const alice = shop.buyer('alice');
+    expect(outcomeOf(await alice.post(`/v1/sales/${room.id}/room/tickets`, {}))).toBe('not_found');
+    expect(outcomeOf(await alice.post(`/v1/sales/${draw.id}/entry`, { sku: SKU }))).toBe('not_found');
+    for (const sale of [room, draw]) await bodyOf(shop.admin.delete(pathOf(sale)));
+  });
+
   it.concurrent('takes a crowd that meets its rules, and is deleted under it', async () => {
     await bodyOf(putRegion('town', polygon(square(10, 10, 1))));
     const access = [{ code: 'FANCLUB27' }, { claim: 'tier', values: ['gold'] }];

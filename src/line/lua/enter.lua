@@ -12,6 +12,7 @@
   ARGV[9]  the most changes that may wait for MySQL
   ARGV[10] the most entries that may wait
   ARGV[11] the salt
+  ARGV[12] 1 for a rehearsal's crowd, which sees a hidden sale
   Returns  'created' or 'replayed' with the entry's record and its position, or a refusal and its detail.
            'other_salt' asks for the rank with the buyer's first salt, which is its detail
 ]]
@@ -27,7 +28,7 @@ end
 
 local item = stockOf(sku)
 local isEarly = sale.line == 'draw' and not hasStarted
-if sale.visibility == 'hidden' then return answer('no_sale') end
+if sale.visibility == 'hidden' and ARGV[12] ~= '1' then return answer('no_sale') end
 if not item or item.active ~= '1' then return answer('no_item') end
 if objection == 'banned' or objection == 'not_eligible' then return answer(objection) end
 if sale.line == 'off' then return answer('no_line') end

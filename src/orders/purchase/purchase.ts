@@ -28,6 +28,8 @@ export interface Purchase extends Credentials {
   retryKey?: string;
   /** Made by the shop's server, which needs no access rule and no pass, and also sees hidden sales and hidden stock. */
   byShop: boolean;
+  /** Made by a rehearsal's crowd, which keeps a buyer's rules but sees a hidden sale. */
+  isSimulated?: boolean;
   /** Of the request. No order is made once it cannot take the reply. */
   connection?: { writable: boolean };
 }

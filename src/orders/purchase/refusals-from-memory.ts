@@ -41,7 +41,7 @@ function earlyRefusal(
   { objection, fromMs }: Eligibility,
 ): Refusal | undefined {
   const { sale, items } = definition;
-  if (sale.visibility === 'hidden' && !purchase.byShop) return { kind: 'no_sale' };
+  if (sale.visibility === 'hidden' && !purchase.byShop && !purchase.isSimulated) return { kind: 'no_sale' };
   if (purchase.isCart && !sale.carts) return { kind: 'no_carts' };
   for (const { sku } of purchase.items) if (!items.get(sku)?.active) return naming(sku, purchase, { kind: 'no_item' });
   if (objection === 'banned' || objection === 'not_eligible') return { kind: objection };

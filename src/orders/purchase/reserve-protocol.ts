@@ -26,7 +26,7 @@ export function reservationOf(
 ): Reservation {
   const { buyerId, items, isCart, byShop, retryKey = '', metadata, expectedAmount } = purchase;
   const { sku, quantity } = items[0]!;
-  const flags = (byShop ? 's' : '') + (objection ? FLAGS[objection] : '');
+  const flags = (byShop ? 's' : '') + (purchase.isSimulated ? 'c' : '') + (objection ? FLAGS[objection] : '');
   const mates = isCart ? items.map((item, at) => ({ id: orderIds[at], ...item })).slice(1) : undefined;
   const terms =
     (mates ?? fromMs ?? expectedAmount) === undefined ? '' : JSON.stringify({ mates, fromMs, expectedAmount });

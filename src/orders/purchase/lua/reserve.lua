@@ -6,8 +6,8 @@
   ARGV[2]  the most changes that may wait for MySQL
   ARGV[3]  the purchases, apart by newlines: order id, buyer id, SKU, quantity, flags, terms, and the order's fields
            from `fromLine` to `metadata`.
-           Flags: s if the shop's server buys; b if the buyer is banned, a if no access rule matches, p if a pass is lacking,
-           r if outside the regions.
+           Flags: s if the shop's server buys, c if a rehearsal's crowd does; b if the buyer is banned, a if no access rule matches,
+           p if a pass is lacking, r if outside the regions.
            Terms: '', or JSON with the buyer's `fromMs`, the `expectedAmount`, and a cart's further `mates`
   ARGV[4]  '1' if the caller will flush the new outbox entry itself
   Returns  the record that each new order starts from; a result for each purchase; the entry's changes if they were asked for.
@@ -89,7 +89,7 @@ local function unitsRefusal(tally, wanted, flags)
 end
 
 local function refusalOf(tally, wanted, terms, flags)
-  if sale.visibility == 'hidden' and not has(flags, 's') then return 'no_sale' end
+  if sale.visibility == 'hidden' and not has(flags, 's') and not has(flags, 'c') then return 'no_sale' end
   if terms.mates and sale.carts ~= '1' then return 'no_carts' end
   for at = 1, #wanted do
     local item = wanted[at].item
