@@ -69,6 +69,23 @@ describe('the payment grace', () => {
     expect((await shop.readOrder(orders[1])).expiredAt >= shifted(order.expiresAt, 600)).toBe(true);
   });
 
+  it.concurrent('adds nothing to a hold that outlasts it', async () => {
+    const sale = await shop.openSale({ paymentGraceSeconds: 600 });
+    const order = await shop.buy(sale);
+    const heldUntil = shifted(order.expiresAt, 1000);
+    await shop.sql('INSERT INTO payment_holds (order_id, held_until) VALUES (?, ?)', [
+      BigInt(order.id),
+      Date.parse(heldUntil),
+    ]);
+
+    await passDeadline(sale, order, 900);
+    expect(await shop.readOrder(order)).toMatchObject({ status: 'pending_payment' });
+    await shop.expectBalanced(sale);
+
+    await shop.moveClockTo(heldUntil);
+    await shop.untilOrderIs(order, 'expired');
+  });
+
   it.concurrent.each([
     [9, 0],
     [29, 2],

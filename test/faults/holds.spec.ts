@@ -32,7 +32,7 @@ const readiness = async (on: Instance) => (await shop.anonymous.get('/readyz', {
 
 /** Two orders that MySQL has, and that fall due together three seconds after `first` is done. */
 async function dueSoon(first?: (payer: Resource) => Promise<void>) {
-  const sale = await shop.openSale({ stock: 2 });
+  const sale = await shop.openSale({ stock: 2, paymentGraceSeconds: 0 });
   const orders = await times(2, () => shop.buy(sale));
   await first?.(orders[0]!);
   const expiresAt = inSeconds(3);
