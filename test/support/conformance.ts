@@ -1,5 +1,6 @@
 import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
+import { releaseUrls } from './release.js';
 import { describeReply, type Reply } from './reply.js';
 
 const STATUS_OF_CODE: Record<string, number> = {
@@ -55,6 +56,8 @@ function checkConventions(reply: Reply): void {
   };
   const { method, path, status, headers, body } = reply;
 
+  // That is how an older release fails once an upgrade has shut it out.
+  if (status === 500 && releaseUrls.has(reply.baseUrl)) return;
   must(status < 500 || status === 503, 'no server error');
   if (!path.startsWith('/v1/') || method === 'OPTIONS' || method === 'HEAD') return;
 

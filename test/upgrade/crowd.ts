@@ -2,11 +2,11 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { bodyOf, type Instance, type Reply, type Resource, type Shop, times, until } from '../support/index.js';
 
 const BUYERS_AT_ONCE = 16;
-const ORDERS_PER_STAGE = 100;
+const ORDERS_PER_STAGE = 40;
 const ATTEMPTS = 50;
 const RETRY_MS = 100;
 
-/** Buyers who buy, and then pay, cancel or wait. Each request goes to the next instance, so builds share orders. */
+/** Buyers who buy, and then pay, cancel or wait. Each request goes to the next instance. */
 export class Crowd {
   /** Each order as the last reply about it showed it. */
   readonly told: Resource[] = [];

@@ -1,14 +1,25 @@
-import { bodyOf, type RequestOptions, type Resource, type Shop } from '../support/index.js';
-import { LEGACIES, type Legacy } from './legacies.js';
+import { bodyOf, type ReleasedFormat, type Resource, type Shop } from '../support/index.js';
+import { FORMAT_2_LEGACIES } from './format-2-legacies.js';
+import { LEGACIES, type Legacies, type Legacy } from './legacies.js';
 
-export const LEGACY_NAMES = Object.keys(LEGACIES);
+const LEGACIES_BY_FORMAT: Record<ReleasedFormat, Legacies> = {
+  1: LEGACIES,
+  2: { ...FORMAT_2_LEGACIES, ...LEGACIES },
+};
 
 /** All the legacies of one shop, and how they read under the release. */
 export class History {
   private readonly legacies = new Map<string, Legacy>();
   private asItWas!: Record<string, unknown>;
 
-  constructor(private readonly shop: Shop) {}
+  constructor(
+    private readonly shop: Shop,
+    private readonly format: ReleasedFormat,
+  ) {}
+
+  get names(): string[] {
+    return Object.keys(LEGACIES_BY_FORMAT[this.format]);
+  }
 
   get sales(): Resource[] {
     return [...this.legacies.values()].flatMap(({ sales = [] }) => sales);
@@ -16,14 +27,16 @@ export class History {
 
   /** Call it while only the release runs. */
   async make(): Promise<void> {
-    for (const [name, make] of Object.entries(LEGACIES)) this.legacies.set(name, await make(this.shop));
+    for (const [name, make] of Object.entries(LEGACIES_BY_FORMAT[this.format])) {
+      this.legacies.set(name, await make(this.shop));
+    }
     for (const sale of this.sales) await this.shop.untilPersisted(sale);
     this.asItWas = await this.read();
   }
 
   /** Replies may have gained fields. Nothing else may differ. */
-  async expectAsItWas(options?: RequestOptions): Promise<void> {
-    expect(await this.read(options)).toMatchObject(this.asItWas);
+  async expectAsItWas(): Promise<void> {
+    expect(await this.read()).toMatchObject(this.asItWas);
   }
 
   /** This changes the legacy, so it comes after the last `expectAsItWas`. */
@@ -31,7 +44,7 @@ export class History {
     return this.legacies.get(name)!.carryOn();
   }
 
-  private async read(options?: RequestOptions): Promise<Record<string, unknown>> {
+  private async read(): Promise<Record<string, unknown>> {
     const reads = [
       ...this.sales.flatMap(pathsOfSale),
       ...[...this.legacies.values()].flatMap(({ reads = [] }) => reads),
@@ -40,7 +53,7 @@ export class History {
     for (const read of reads) {
       const [client, path] = typeof read === 'string' ? [this.shop.admin, read] : [this.shop.buyer(read[0]), read[1]];
       // The feed's cursor moves on with the events of every other sale.
-      const { nextCursor: _, ...body } = await bodyOf(client.get(path, options));
+      const { nextCursor: _, ...body } = await bodyOf(client.get(path));
       replies[String(read)] = body;
     }
     return replies;

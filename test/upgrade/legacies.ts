@@ -14,12 +14,15 @@ export interface Legacy {
   carryOn: () => Promise<void>;
 }
 
+/** Each is made in turn through the release's API, and must leave nothing that changes by itself. */
+export type Legacies = Record<string, (shop: Shop) => Promise<Legacy>>;
+
 export const LEGACY_SETTINGS = { ...PROVIDER_SETTINGS, WEBHOOK_ALLOW_PRIVATE: 'true' };
 
 const ODD_TEXT = '双11 🎉 "a\\b" \'%';
 
-/** Each is made in turn through the release's API, and must leave nothing that changes by itself. */
-export const LEGACIES: Record<string, (shop: Shop) => Promise<Legacy>> = {
+/** What every release can store. */
+export const LEGACIES: Legacies = {
   async 'an open sale with orders in every status'(shop) {
     const items = [
       { sku: SKU, price: 99900, stock: 10, limitPerBuyer: 2, metadata: { note: ODD_TEXT } },
@@ -42,7 +45,7 @@ export const LEGACIES: Record<string, (shop: Shop) => Promise<Legacy>> = {
         for (const order of [orders.pending_payment, orders.expired]) {
           expect(await bodyOf(shop.pay(order))).toMatchObject({ status: 'applied', order: { status: 'paid' } });
         }
-        await shop.expire(keyed);
+        await bodyOf(shop.cancel(keyed));
         await bodyOf(shop.refund(payment, { restock: true }));
         expect(await shop.stock(sale)).toMatchObject({ total: 14, available: 12, reserved: 0, sold: 2 });
       },
@@ -127,6 +130,24 @@ export const LEGACIES: Record<string, (shop: Shop) => Promise<Legacy>> = {
         const seed = await until(async () => (await readDraw()).seed);
         expect(hashOfSeed(seed)).toBe(seedHash);
         await untilEntryIs(sale, inRankOrder(seed, SKU, entries)[0]!, 'ordered');
+      },
+    };
+  },
+
+  async 'a draw that has been held'(shop) {
+    const { enterInTurn, edit, untilEntryIs } = actionsOf(shop);
+    const sale = await shop.openSale({ stock: 1, line: 'draw', startsAt: inSeconds(1800) });
+    const entries = await enterInTurn(sale, names('drawn', 3));
+    await edit(sale, { startsAt: inSeconds(0) });
+    const seed = await until(async () => (await bodyOf(shop.anonymous.get(`/v1/sales/${sale.id}/draw`))).seed);
+    const [winner, second] = inRankOrder(seed, SKU, entries);
+    await untilEntryIs(sale, winner!, 'ordered');
+    return {
+      sales: [sale],
+      reads: [[winner!, `/v1/sales/${sale.id}/draw`]],
+      async carryOn() {
+        const check = await shop.cli(['verify-draw', `${shop.url}/v1/sales/${sale.id}`, second!]);
+        expect(check).toMatchObject({ code: 0, stdout: expect.stringContaining('place 2 of 3') });
       },
     };
   },

@@ -1,0 +1,73 @@
+import { deliverTo, stripe, tradeFor } from '../integrate/providers.js';
+import { roomOf } from '../room/visitors.js';
+import { bodyOf, outcomeOf, SKU } from '../support/index.js';
+import type { Legacies } from './legacies.js';
+
+/** What format 1 could not store. */
+export const FORMAT_2_LEGACIES: Legacies = {
+  async 'carts, groups and shared stock'(shop) {
+    const items = [
+      { sku: SKU, price: 1000, stock: 10, group: 'phones' },
+      { sku: 'TWIN', price: 500, stockOf: SKU, group: 'phones' },
+    ];
+    const groups = [{ id: 'phones', limitPerBuyer: 2 }];
+    const sale = await shop.openSale({ carts: true, limitPerBuyer: null, items, groups });
+    const buyBoth = (buyerId: string) => shop.buyCart(sale, buyerId, { [SKU]: 1, TWIN: 1 }, { key: 'k' });
+    const [unpaid, paid, cancelled] = [await buyBoth('unpaid'), await buyBoth('paid'), await buyBoth('cancelled')];
+    const payment = await bodyOf(shop.pay(paid));
+    await bodyOf(shop.admin.post(`/v1/admin/orders/${cancelled.id}/cancel`, { reason: 'Wrong price' }));
+    return {
+      sales: [sale],
+      reads: [['unpaid', `/v1/carts/${unpaid.id}`]],
+      async carryOn() {
+        expect(await buyBoth('unpaid')).toMatchObject(unpaid);
+        expect((await shop.tryBuy(sale, 'paid')).body).toMatchObject({ code: 'limit_reached', limit: 'group' });
+        expect(await bodyOf(shop.pay(unpaid))).toMatchObject({ status: 'applied' });
+        await bodyOf(shop.refund(payment, { restock: true }));
+        expect(await shop.stock(sale)).toMatchObject({ total: 10, available: 8, sold: 2 });
+      },
+    };
+  },
+
+  async 'a partial refund'(shop) {
+    const sale = await shop.openSale({ price: 1000 });
+    const order = await shop.buy(sale);
+    const trade = tradeFor(order);
+    await deliverTo(shop, [stripe.paid(trade), stripe.refunded(trade, 300)]);
+    return {
+      sales: [sale],
+      async carryOn() {
+        await deliverTo(shop, [stripe.refunded(trade, 300)]);
+        expect(await shop.readOrder(order)).toMatchObject({ status: 'paid', payments: [{ refundedAmount: 300 }] });
+        await deliverTo(shop, [stripe.refunded(trade)]);
+        expect(await shop.readOrder(order)).toMatchObject({ status: 'refunded' });
+      },
+    };
+  },
+
+  async "a waiting room's tickets and passes"(shop) {
+    const room = roomOf(shop);
+    const sale = await room.open();
+    const { pass } = await room.enter(sale, 'let-in');
+    const ticket = await room.join(sale, 'waiting');
+    return {
+      sales: [sale],
+      async carryOn() {
+        expect(outcomeOf(await shop.tryBuy(sale, 'let-in'))).toBe('pass_required');
+        await shop.buy(sale, 'let-in', { pass });
+        await shop.buy(sale, 'waiting', { pass: (await room.untilPass(sale, ticket)).pass });
+      },
+    };
+  },
+
+  async 'an access code'(shop) {
+    const sale = await shop.openSale({ access: [{ code: 'FanClub27' }] });
+    return {
+      sales: [sale],
+      async carryOn() {
+        expect(outcomeOf(await shop.tryBuy(sale))).toBe('not_eligible');
+        await shop.buy(sale, undefined, { accessCode: 'FanClub27' });
+      },
+    };
+  },
+};
