@@ -1,7 +1,7 @@
 import type { QueryRunner } from 'typeorm';
 import { AddColumns } from './columns.js';
 
-// The defaults are what release 84c760e leaves. A lease is marked while `marked_until` equals `leased_until`.
+// The defaults are what format 1 leaves. A lease is marked while `marked_until` equals `leased_until`.
 export class Formats1798156860000 extends AddColumns {
   protected readonly columns = {
     ledgers: { format: 'SMALLINT NOT NULL DEFAULT 1' },

@@ -1,7 +1,7 @@
 import type { QueryRunner } from 'typeorm';
 import { AddColumns } from './columns.js';
 
-// Release 84c760e moves a ledger row on and leaves its mark, so a mark counts only at its own epoch and number.
+// Format 1 moves a ledger row on and leaves its mark, so a mark counts only at its own epoch and number.
 export class HistoryMarks1798156890000 extends AddColumns {
   protected readonly columns = {
     ledgers: { history_mark: "VARCHAR(64) NOT NULL DEFAULT ''", marked_epoch: 'BIGINT NOT NULL DEFAULT 0' },

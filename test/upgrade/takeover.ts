@@ -26,8 +26,8 @@ export type Takeover = Awaited<ReturnType<typeof takeOver>>;
  */
 export async function takeOver(shop: Shop, history: History, release: ReleasedFormat) {
   const mysqlUrl = shop.env.DATABASE_URL!;
-const proxy = new TcpProxy();
-await proxy.start(Number(new URL(mysqlUrl).port));
+  const proxy = new TcpProxy();
+  await proxy.start(Number(new URL(mysqlUrl).port));
   try {
     // With no grace of their own, only the new release can keep an order from expiring.
     const env = { ORDER_ACK: 'redis', EXPIRY_GRACE_SECONDS: '0' };
