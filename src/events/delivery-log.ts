@@ -6,6 +6,7 @@ import { below, whereGiven } from '../database/find-options.js';
 import { idCursorOf, limitOf, type Page, pageOf } from '../http/paging.js';
 import type { EventType } from '../ledger/records/changes.js';
 import { isoTime } from '../runtime/iso-time.js';
+import { type AttemptView, attemptView } from './delivery-errors.js';
 import { Delivery } from './delivery.entity.js';
 import { BEFORE_ALL_MS, dueNowSql } from './money-first.js';
 import type { DeliveriesQuery, DeliveryStatus } from './webhook.dto.js';
@@ -15,20 +16,17 @@ const UNDELIVERED = ['pending', 'failed'] as const;
 
 export const MAX_COUNTED = 10_000;
 
-export interface Backlog {
+export interface Backlog extends AttemptView {
   undelivered: number;
-  error: string | null;
 }
 
-export interface DeliveryView {
+export interface DeliveryView extends AttemptView {
   id: string;
   eventId: string;
   type: EventType;
   orderId: string | null;
   status: DeliveryStatus;
   attempts: number;
-  responseStatus: number | null;
-  error: string | null;
   createdAt: string;
   lastAttemptAt: string | null;
   nextAttemptAt: string | null;
@@ -65,9 +63,9 @@ export class DeliveryLog {
         where: { webhookId, status, error: Not(IsNull()) },
         order: { eventId: 'DESC' },
       });
-      if (failing) return { undelivered, error: failing.error };
+      if (failing) return { undelivered, ...attemptView(failing) };
     }
-    return { undelivered, error: null };
+    return { undelivered, responseStatus: null, error: null, errorCode: null };
   }
 
   /** Makes a delivery due now, whatever became of it. Undefined if there is none. */
@@ -128,8 +126,7 @@ function viewOf(row: Delivery, orderId: string | null): DeliveryView {
     orderId,
     status: row.status,
     attempts: row.attempts,
-    responseStatus: row.responseStatus,
-    error: row.error,
+    ...attemptView(row),
     createdAt: isoTime(row.createdAt),
     lastAttemptAt: timeOf(row.lastAttemptAt),
     nextAttemptAt: timeOf(

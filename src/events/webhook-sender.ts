@@ -8,12 +8,11 @@ import { Webhook } from 'standardwebhooks';
 import { Settings } from '../config/settings.js';
 import { SingleFlight } from '../runtime/single-flight.js';
 import { isPublicAddress } from './addresses.js';
+import { ERRORS, TIMEOUT_MS } from './delivery-errors.js';
 
-const TIMEOUT_MS = 10_000;
 const MAX_REPLY_BYTES = 64 * 1024;
 // Idle connections close before the 5 s after which many servers drop them.
 const POOLING = { keepAlive: true, timeout: 4000 };
-const PRIVATE_ADDRESS = 'the address is private, and WEBHOOK_ALLOW_PRIVATE is not set';
 
 /** The status by which an endpoint asks for no more. */
 export const GONE = 410;
@@ -47,7 +46,7 @@ export class WebhookSender {
       return { responseStatus: status, error: status >= 200 && status < 300 ? null : `answered ${status}` };
     } catch (error) {
       const { name, message, code } = error as NodeJS.ErrnoException;
-      const cause = name === 'AbortError' ? `no answer within ${TIMEOUT_MS / 1000} s` : message || code || name;
+      const cause = name === 'AbortError' ? ERRORS.timeout : message || code || name;
       return { responseStatus: null, error: cause };
     }
   }
@@ -60,7 +59,7 @@ export class WebhookSender {
   private post(url: URL, headers: http.OutgoingHttpHeaders, body: string): Promise<number> {
     // An address in the URL is connected to with no look-up.
     const host = url.hostname.replace(/^\[|\]$/g, '');
-    if (isIP(host) && !this.allows(host)) throw new Error(PRIVATE_ADDRESS);
+    if (isIP(host) && !this.allows(host)) throw new Error(ERRORS.private_address);
     const [protocol, agent] = url.protocol === 'https:' ? [https, this.agents.https] : [http, this.agents.http];
     return new Promise((resolve, reject) => {
       const options = { method: 'POST', headers, agent, lookup: this.lookUp, signal: AbortSignal.timeout(TIMEOUT_MS) };
@@ -72,7 +71,7 @@ export class WebhookSender {
       });
       // The status decides, whatever becomes of the body. Waiting for the close bounds the open connections.
       const settle = (error: Error): void => (status === undefined ? reject(error) : resolve(status));
-      request.on('error', settle).on('close', () => settle(new Error('closed with no answer')));
+      request.on('error', settle).on('close', () => settle(new Error(ERRORS.closed)));
       request.end(body);
     });
   }
@@ -84,7 +83,7 @@ export class WebhookSender {
       .then(
         (found) => {
           const allowed = found.filter(({ address }) => this.allows(address));
-          if (!allowed[0]) done(new Error(PRIVATE_ADDRESS), []);
+          if (!allowed[0]) done(new Error(ERRORS.private_address), []);
           else if (options.all) done(null, allowed);
           else done(null, allowed[0].address, allowed[0].family);
         },

@@ -12,6 +12,7 @@ import { IdParam, JsonBody, QueryOf, retryKeyOf } from '../http/request.js';
 import * as schema from '../http/schemas.js';
 import { EVENT_TYPES } from '../ledger/records/changes.js';
 import { hasPrivateHost } from './addresses.js';
+import { ERROR_CODES } from './delivery-errors.js';
 import { type Backlog, DeliveryLog, type DeliveryView, MAX_COUNTED } from './delivery-log.js';
 import { DEFAULT_CONCURRENCY, DELIVERY_STATUSES, DeliveriesQuery, NewWebhook } from './webhook.dto.js';
 import { Webhooks, type WebhookView } from './webhooks.js';
@@ -29,12 +30,16 @@ const WEBHOOK_FIELDS = {
   createdAt: schema.time,
 };
 
+const ERROR_CODE = { ...schema.nullable(schema.choice(ERROR_CODES)), description: 'Stable, unlike `error`.' };
+
 const WEBHOOK_SCHEMA = schema.named(
   'Webhook',
   schema.object({
     ...WEBHOOK_FIELDS,
     undelivered: { ...schema.integer, description: `Pending and failed deliveries, counted up to ${MAX_COUNTED}.` },
     error: { ...schema.nullable(schema.text), description: 'Why one of those failed. Null if none has.' },
+    errorCode: ERROR_CODE,
+    responseStatus: { ...schema.nullable(schema.integer), description: 'Of that failure.' },
   }),
 );
 
@@ -49,6 +54,7 @@ const DELIVERY_SCHEMA = schema.named(
     attempts: schema.integer,
     responseStatus: { ...schema.nullable(schema.integer), description: 'Of the last attempt.' },
     error: { ...schema.nullable(schema.text), description: 'Why the last attempt failed.' },
+    errorCode: ERROR_CODE,
     createdAt: schema.time,
     lastAttemptAt: schema.nullable(schema.time),
     nextAttemptAt: schema.nullable(schema.time),

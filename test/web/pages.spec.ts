@@ -1,6 +1,6 @@
 import { gunzipSync } from 'node:zlib';
 import { type FieldError, fieldErrorIn } from '../../web/shared/field-errors.js';
-import { reworded } from '../../web/shared/service-messages.js';
+import { detailIn } from '../../web/shared/service-messages.js';
 import { bodyOf, eventually, inSeconds, saleBody, until, useShop } from '../support/index.js';
 
 const shop = useShop({ instances: [{}, { args: ['--demo'] }] });
@@ -76,7 +76,7 @@ describe("the service's refusals", () => {
     ]);
 
     const messages = replies.flatMap(({ body }): string[] =>
-      body.errors ? body.errors.map((error: FieldError) => fieldErrorIn('zh', error)) : [reworded(body.detail, 'zh')],
+      body.errors ? body.errors.map((error: FieldError) => fieldErrorIn('zh', error)) : [detailIn('zh', body)],
     );
     expect(messages.filter((message) => !/\p{Script=Han}/u.test(message) || /\{\w+\}/.test(message))).toEqual([]);
   });

@@ -1,8 +1,10 @@
+import { readdirSync, readFileSync } from 'node:fs';
 import fc from 'fast-check';
+import { PROBLEMS } from '../../src/http/problems/problem.js';
 import { CHINESE } from '../../web/shared/chinese.js';
 import { fieldErrorIn } from '../../web/shared/field-errors.js';
 import { toMajor, toMinor } from '../../web/shared/money.js';
-import { reworded } from '../../web/shared/service-messages.js';
+import { detailIn, DETAILS } from '../../web/shared/service-messages.js';
 
 describe('amounts in major units', () => {
   it.each([
@@ -33,9 +35,32 @@ it('fills the same blanks in both languages', () => {
   expect(Object.entries(CHINESE).filter(([english, chinese]) => blanksOf(english) !== blanksOf(chinese))).toEqual([]);
 });
 
-it("keeps the values of the service's message, and leaves an unknown one as it is", () => {
-  expect(reworded('A sale with the id $& {id} exists.', 'zh')).toBe('已有编号为 $& {id} 的活动。');
-  expect(reworded('There is no such saleX', 'zh')).toBe('There is no such saleX');
+it('translates a refusal by its code, whatever its wording, and leaves an unknown code as it is', () => {
+  const problem = { code: 'already_exists', detail: 'Reworded.', detailParams: { id: '$& {id}' } };
+  expect(detailIn('zh', { ...problem, detailCode: 'sale_id_taken' })).toBe('已有编号为 $& {id} 的活动。');
+  expect(detailIn('zh', { ...problem, detailCode: 'from_the_future' })).toBe('Reworded.');
+  expect(detailIn('zh', { code: 'unavailable', detail: 'Reworded.' })).toBe('请稍后重试。');
+});
+
+it("has Chinese for each of the service's detail codes, and no wording that the service cannot fill", () => {
+  const source = readdirSync('src', { recursive: true, encoding: 'utf8' })
+    .filter((file) => /(?<!\.spec)\.ts$/.test(file))
+    .map((file) => readFileSync(`src/${file}`, 'utf8'))
+    .join('');
+  const paramsByCode = new Map<string, string>();
+  for (const [, call] of source.matchAll(/\.coded\(([^)]*)/g)) {
+    for (const [, code] of call!.matchAll(/(?<!== )'(\w+)'/g)) paramsByCode.set(code!, call!.split('{')[1] ?? '');
+  }
+  const isSent = (code: string) =>
+    paramsByCode.has(code) || code in PROBLEMS || source.includes(`notFound('${code.replace(/^no_/, '')}')`);
+
+  expect([...paramsByCode.keys()].filter((code) => !DETAILS[code])).toEqual([]);
+  expect(Object.keys(DETAILS).filter((code) => !isSent(code))).toEqual([]);
+  for (const [code, wording] of Object.entries(DETAILS)) {
+    for (const [, name] of wording.join().matchAll(/\{(\w+)\}/g)) {
+      expect(`${code}: ${paramsByCode.get(code)}`).toMatch(new RegExp(`[:,]\\s+${name}\\b\\s*[:,}]`));
+    }
+  }
 });
 
 it('translates a field error by its code, whatever its wording, and leaves an unknown code as it is', () => {

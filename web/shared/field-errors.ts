@@ -1,12 +1,11 @@
+import { type Language, type Params, worded, type Wording } from './wording.js';
+
 export interface FieldError {
   field: string;
   message: string;
   code?: string;
-  params?: Record<string, string | number>;
+  params?: Params;
 }
-
-/** The service writes English, for programmers. `plain` is for where that would not help an operator. */
-type Wording = [chinese: string, plain?: string];
 
 /** By code: what the pages' own forms and files can bring about. Each `{name}` is one of the error's `params`. */
 export const FIELD_ERRORS: Record<string, Wording> = {
@@ -131,8 +130,6 @@ export const FIELD_ERRORS: Record<string, Wording> = {
   private_address: ['不能是内网或本机地址，除非设置了 WEBHOOK_ALLOW_PRIVATE=true'],
 };
 
-/** In the reader's words. The service may gain codes, and those show its own message. */
-export function fieldErrorIn(language: 'en' | 'zh', { code = '', message, params = {} }: FieldError): string {
-  const wording = FIELD_ERRORS[code]?.[language === 'zh' ? 0 : 1];
-  return wording?.replace(/\{(\w+)\}/g, (blank, name: string) => String(params[name] ?? blank)) ?? message;
+export function fieldErrorIn(language: Language, { code = '', message, params }: FieldError): string {
+  return worded(language, FIELD_ERRORS[code], message, params);
 }

@@ -2,7 +2,7 @@ import { CHINESE } from './chinese.js';
 import { type FieldError, fieldErrorIn } from './field-errors.js';
 import { formatCount } from './format.js';
 import { preferences } from './preferences.js';
-import { reworded } from './service-messages.js';
+import { detailIn, type ProblemDetail } from './service-messages.js';
 
 /** An English text. One with no Chinese beside it does not compile. */
 export type Text = keyof typeof CHINESE;
@@ -21,9 +21,9 @@ export function nameOf(value: string, names: Record<string, Text>): string {
   return Object.hasOwn(names, value) ? t(names[value]!) : value;
 }
 
-/** A message that the service wrote, in the chosen language. */
-export function serviceText(message: string): string {
-  return reworded(message, preferences.language);
+/** Why the service refused, in the chosen language. */
+export function detailText(problem: ProblemDetail): string {
+  return detailIn(preferences.language, problem);
 }
 
 export function fieldErrorText(error: FieldError): string {

@@ -2,7 +2,7 @@ import { Button, Paper, Stack, Text, Title } from '@mantine/core';
 import { IconExternalLink, IconUsersGroup } from '@tabler/icons-react';
 import { useMutation } from '@tanstack/react-query';
 import { BusyButton } from '../shared/busy-button.js';
-import { serviceText, t } from '../shared/text.js';
+import { t } from '../shared/text.js';
 import { getToken, postToDemo } from './guest.js';
 
 export function CrowdCard({ saleId }: { saleId: string }) {
@@ -43,7 +43,7 @@ export function CrowdCard({ saleId }: { saleId: string }) {
         </BusyButton>
         {crowd.error && (
           <Text size="sm" role="alert">
-            {serviceText(crowd.error.message)}
+            {crowd.error.message}
           </Text>
         )}
       </Stack>

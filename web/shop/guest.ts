@@ -1,5 +1,7 @@
 import { BuyerClient } from '../../src/client/index.js';
 import { newKey } from '../../src/client/transport.js';
+import type { ProblemDetail } from '../shared/service-messages.js';
+import { detailText } from '../shared/text.js';
 
 // A shop would sign the token of its own customer. The demo has no accounts, so each browser becomes a guest.
 
@@ -32,6 +34,6 @@ export const shop = new BuyerClient({ baseUrl: '', token: getToken });
 export async function postToDemo<T>(path: string, headers: Record<string, string>): Promise<T> {
   const response = await fetch(`/v1/demo${path}`, { method: 'POST', headers });
   const body: unknown = await response.json();
-  if (!response.ok) throw new Error((body as { detail: string }).detail);
+  if (!response.ok) throw new Error(detailText(body as ProblemDetail));
   return body as T;
 }

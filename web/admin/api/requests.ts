@@ -1,20 +1,25 @@
 import { useQuery, type UseQueryResult } from '@tanstack/react-query';
 import type { FieldError } from '../../shared/field-errors.js';
+import type { ProblemDetail } from '../../shared/service-messages.js';
 import { setToken, storedToken } from './session.js';
 import type { Page } from './types.js';
 
 // A reading that hangs must show as failed, not as a sale that stands still.
 const POLL_TIMEOUT_MS = 10_000;
 
+type Problem = ProblemDetail & { errors?: FieldError[] };
+
 /** The service's refusal, or `unreachable` when no answer of the service's came. */
 export class Refusal extends Error {
+  readonly errors: FieldError[];
+
   constructor(
     readonly code: string,
-    detail = '',
-    readonly errors: FieldError[] = [],
+    readonly problem: Partial<Problem> = {},
     readonly requestId: string | null = null,
   ) {
-    super(detail);
+    super(problem.detail);
+    this.errors = problem.errors ?? [];
   }
 }
 
@@ -59,17 +64,8 @@ async function respond(method: string, url: string, { body, retryKey, token, sig
   });
   if (response.ok) return response;
   if (response.status === 401 && sentToken === storedToken()) setToken(null);
-  const problem = (await response.json().catch(() => ({}))) as {
-    code?: string;
-    detail?: string;
-    errors?: FieldError[];
-  };
-  throw new Refusal(
-    problem.code ?? 'unreachable',
-    problem.detail,
-    problem.errors,
-    response.headers.get('x-request-id'),
-  );
+  const problem = (await response.json().catch(() => ({}))) as Partial<Problem>;
+  throw new Refusal(problem.code ?? 'unreachable', problem, response.headers.get('x-request-id'));
 }
 
 const replays = new WeakSet<object>();

@@ -3,7 +3,7 @@ import { type Icon, IconAlertTriangle, IconZoomQuestion } from '@tabler/icons-re
 import type { UseQueryResult } from '@tanstack/react-query';
 import type { ComponentProps, ReactNode } from 'react';
 import { formatTime } from '../../shared/format.js';
-import { fieldErrorText, nameOf, serviceText, t, type Text as Phrase } from '../../shared/text.js';
+import { detailText, fieldErrorText, nameOf, t, type Text as Phrase } from '../../shared/text.js';
 import { placeName } from '../api/names.js';
 import { isNotFound, path, Refusal, useRead } from '../api/requests.js';
 
@@ -27,11 +27,11 @@ function refusalOf(error: Error): Refusal {
 }
 
 export function Failure({ error, children }: { error: Error; children?: ReactNode }) {
-  const { code, message, errors, requestId } = refusalOf(error);
+  const { code, problem, errors, requestId } = refusalOf(error);
   return (
     <Alert color="red" icon={<IconAlertTriangle />} title={nameOf(code, FAILURES)}>
       <Stack gap={4} align="start" mah={240} style={{ overflowY: 'auto' }}>
-        {errors.length === 0 && serviceText(message)}
+        {errors.length === 0 && detailText({ ...problem, code })}
         {errors.map((fault, index) => (
           <span key={index}>
             <b>{placeName(fault.field)}</b>: {fieldErrorText(fault)}

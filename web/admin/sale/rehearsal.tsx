@@ -5,7 +5,7 @@ import { useState } from 'react';
 import { useLocation } from 'wouter';
 import { type Count, numberOf } from '../../shared/count.js';
 import { randomId } from '../../shared/random-id.js';
-import { serviceText, t } from '../../shared/text.js';
+import { t } from '../../shared/text.js';
 import { path, Refusal, request, useRead } from '../api/requests.js';
 import type { Sale, SaleDeletion } from '../api/types.js';
 import { ActionForm, RoleButton } from '../parts/actions.js';
@@ -121,7 +121,7 @@ export function TestDeletionForm({ saleId, onDone }: { saleId: string; onDone: (
               <List.Item>{t('Payments: {count}', { count: payments })}</List.Item>
               <List.Item>{t('Entries in the line: {count}', { count: entries })}</List.Item>
             </List>
-            {refusal && <Alert color="yellow">{serviceText(refusal)}</Alert>}
+            {refusal && <Alert color="yellow">{t('The sale holds real money. Refund those payments first.')}</Alert>}
           </>
         )}
       </Loaded>

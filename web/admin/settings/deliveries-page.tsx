@@ -1,6 +1,6 @@
 import { IconWebhook } from '@tabler/icons-react';
 import { Status, type Statuses, statusOptions } from '../../shared/statuses.js';
-import { nameOf, serviceText, t } from '../../shared/text.js';
+import { nameOf, t } from '../../shared/text.js';
 import { EVENTS } from '../api/names.js';
 import { path, request, useRead, withQuery } from '../api/requests.js';
 import type { Delivery, Page as List, Webhook } from '../api/types.js';
@@ -10,6 +10,7 @@ import { FilterBar, useFilters } from '../parts/filters.js';
 import { Page, Panel, TwoLines } from '../parts/layout.js';
 import { Empty } from '../parts/states.js';
 import { PagedTable, timeColumn } from '../parts/tables.js';
+import { errorText } from './delivery-error.js';
 
 const DELIVERY_STATUSES: Statuses = {
   pending: ['On its way', 'blue'],
@@ -75,9 +76,9 @@ export function DeliveriesPage({ webhookId }: { webhookId: string }) {
             {
               title: t('Status'),
               wraps: true,
-              cell: ({ status, error }) => (
-                <TwoLines below={error && serviceText(error)}>
-                  <Status of={error ? AFTER_A_FAILURE : DELIVERY_STATUSES} value={status} />
+              cell: (delivery) => (
+                <TwoLines below={errorText(delivery)}>
+                  <Status of={delivery.error ? AFTER_A_FAILURE : DELIVERY_STATUSES} value={delivery.status} />
                 </TwoLines>
               ),
             },

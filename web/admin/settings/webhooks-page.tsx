@@ -5,7 +5,7 @@ import { useState } from 'react';
 import { countOrNull } from '../../shared/count.js';
 import { randomId } from '../../shared/random-id.js';
 import { Status, type Statuses } from '../../shared/statuses.js';
-import { nameOf, serviceText, t } from '../../shared/text.js';
+import { nameOf, t } from '../../shared/text.js';
 import { EVENTS } from '../api/names.js';
 import { path, request } from '../api/requests.js';
 import type { ListedWebhook, Webhook } from '../api/types.js';
@@ -17,6 +17,7 @@ import { Empty } from '../parts/states.js';
 import { PagedTable, timeColumn } from '../parts/tables.js';
 import { TestMark } from '../parts/test-mark.js';
 import { SendAllButton } from './deliveries-page.js';
+import { errorText } from './delivery-error.js';
 import { showSecret } from './secret.js';
 
 const CONCURRENCY = { usual: 32, max: 256 };
@@ -30,7 +31,7 @@ const HEALTH: Statuses = {
 function Health({ webhook }: { webhook: ListedWebhook }) {
   const { active, error, undelivered } = webhook;
   const notes = [
-    active ? error && serviceText(error) : t('It answered 410. Sending again turns it on.'),
+    active ? errorText(webhook) : t('It answered 410. Sending again turns it on.'),
     undelivered > 0 && t('Not delivered yet: {count}', { count: undelivered }),
   ];
   return (

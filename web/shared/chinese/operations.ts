@@ -125,4 +125,9 @@ export const OPERATIONS = {
   'Requests at once': '并发请求数',
   'Lower it if your server cannot take that many.': '如果商城服务器承受不了，请调低。',
   'Up to {count} requests at once': '最多 {count} 个并发请求',
+  'The sale holds real money. Refund those payments first.': '此活动收到过真实付款，请先退还。',
+  'The server answered {status}': '对方返回 {status}',
+  'No answer came in time': '对方未及时响应',
+  'The server hung up with no answer': '对方未响应就断开了连接',
+  'The address is private, and WEBHOOK_ALLOW_PRIVATE is not set': '这是内网地址，且未设置 WEBHOOK_ALLOW_PRIVATE',
 };
