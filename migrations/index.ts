@@ -20,6 +20,7 @@ import { OneFormat1798600000000 } from './1798600000000-one-format.js';
 import { DrawSalts1798621100000 } from './1798621100000-draw-salts.js';
 import { SaleClocks1798622100000 } from './1798622100000-sale-clocks.js';
 import { PaymentGrace1798622200000 } from './1798622200000-payment-grace.js';
+import { RefundReports1798672900000 } from './1798672900000-refund-reports.js';
 
 export const migrations = [
   Ledger1798156800000,
@@ -44,4 +45,5 @@ export const migrations = [
   DrawSalts1798621100000,
   SaleClocks1798622100000,
   PaymentGrace1798622200000,
+  RefundReports1798672900000,
 ];

@@ -7,7 +7,7 @@ import { Follow } from './inbox/follow.entity.js';
 import { BuyerMessage, SaleMessage } from './inbox/message.entity.js';
 import { ProviderPayment } from './payments/providers/provider-payment.entity.js';
 import { ProviderRefund } from './payments/refunds/provider-refund.entity.js';
-import { StripeReport } from './payments/refunds/stripe-report.entity.js';
+import { RefundReport } from './payments/refunds/refund-report.entity.js';
 import { Region } from './regions/region.entity.js';
 import { Joins, StoredFront } from './room/front/front.entity.js';
 import { Secret } from './room/secret.entity.js';
@@ -24,7 +24,7 @@ export const ENTITIES = [
   SaleMessage,
   ProviderPayment,
   ProviderRefund,
-  StripeReport,
+  RefundReport,
   Region,
   StoredFront,
   Joins,

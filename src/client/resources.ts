@@ -253,7 +253,8 @@ export interface Payment extends Required<NewPayment> {
   orderId: string;
   saleId: string | null;
   status: 'applied' | 'refund_due' | 'refunded';
-  reason: 'amount_mismatch' | 'late' | 'cancelled' | 'duplicate' | 'unknown_order' | 'refund_failed' | null;
+  reason:
+    'amount_mismatch' | 'late' | 'cancelled' | 'duplicate' | 'unknown_order' | 'test_sale' | 'refund_failed' | null;
   /** The total refunded so far. */
   refundedAmount: number;
   createdAt: string;

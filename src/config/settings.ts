@@ -62,6 +62,8 @@ export class Settings {
   readonly trustProxy: string[];
   readonly corsOrigins: string[];
   readonly webhookAllowPrivate: boolean;
+  /** Whether a provider's test money pays for orders of real sales. */
+  readonly acceptsTestPayments: boolean;
   readonly logLevel: string;
 
   constructor(
@@ -122,6 +124,7 @@ export class Settings {
     this.trustProxy = read('TRUST_PROXY', parse.listOf(parse.addressOrRange)) ?? [];
     this.corsOrigins = read('CORS_ORIGINS', parse.listOf(parse.origin)) ?? [];
     this.webhookAllowPrivate = read('WEBHOOK_ALLOW_PRIVATE', parse.flag) ?? false;
+    this.acceptsTestPayments = (read('ACCEPT_TEST_PAYMENTS', parse.flag) ?? false) || mode.demo;
     this.logLevel =
       read('LOG_LEVEL', parse.oneOf('trace', 'debug', 'info', 'warn', 'error', 'fatal', 'silent')) ?? 'info';
 

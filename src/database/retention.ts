@@ -26,7 +26,10 @@ const RETENTION: [table: string, rule: Rule][] = [
   ['sale_messages', afterSale(KEEP_INBOX_DAYS * DAY_MS)],
   ['follows', afterSale(KEEP_INBOX_DAYS * DAY_MS)],
   ['sale_refusals', after('second', KEEP_REFUSALS_SECONDS * 1000, 1000)],
-  ['payment_remnants', after('created_at', 400 * DAY_MS)],
+  // WeChat Pay takes refunds for a year, and reports each part on its own.
+  ['provider_refunds', after('created_at', 400 * DAY_MS)],
+  ['refund_reports', after('created_at', 400 * DAY_MS)],
+  ['payment_tombstones', after('created_at', 400 * DAY_MS)],
   ['payment_holds', after('held_until', 0)],
   ['mirrors', () => ['seen_at < NOW(3) - INTERVAL 1 HOUR']],
 ];

@@ -2,7 +2,7 @@ import type { Database } from '../database/database.js';
 import type { Sql } from '../database/session.js';
 import { lockLedger } from '../ledger/ledger-rows.js';
 import { SALE_TABLES, type SaleTable } from '../ledger/sale-tables.js';
-import { leaveRemnants } from '../payments/remnants.js';
+import { leaveTombstones } from '../payments/tombstones.js';
 import { inPages, inSteps, ROWS_PER_STEP } from './steps.js';
 import { deleteEvents } from './stored-events.js';
 
@@ -23,7 +23,7 @@ interface PaymentRow {
   id: string;
   provider: string;
   reference: string;
-  isOwed: unknown;
+  isKept: unknown;
 }
 
 /** Deletes all rows of a sale but its ledger's. Safe to stop at any point. */
@@ -84,23 +84,23 @@ async function deleteMessages(sql: Sql, saleId: string, buyerIds: string[]): Pro
   ]);
 }
 
-/** Money that has become due for a refund since the deletion began is kept, as money of no sale. */
+/** Kept as money of no sale: real money that a test sale took, and what has become due for a refund since the deletion began. */
 function deletePayments(database: Database, saleId: string): Promise<void> {
   const idsOf = (payments: PaymentRow[]): bigint[] => payments.map(({ id }) => BigInt(id));
   return inPages<PaymentRow>(ROWS_PER_STEP, (last) =>
     database.transaction(async (sql) => {
       await lockLedger(sql, saleId);
       const payments = await sql.query<PaymentRow>(
-        `SELECT id, provider, reference, status = 'refund_due' AND test IS NOT TRUE AS isOwed
+        `SELECT id, provider, reference, (status = 'refund_due' OR reason <=> 'test_sale') AND test IS NOT TRUE AS isKept
          FROM payments FORCE INDEX (by_sale) WHERE sale_id = ? AND id > ? ORDER BY id LIMIT ${ROWS_PER_STEP}`,
         [saleId, BigInt(last?.id ?? 0)],
       );
-      const owed = payments.filter(({ isOwed }) => Number(isOwed) === 1);
-      const settled = payments.filter(({ isOwed }) => Number(isOwed) === 0);
-      if (owed.length > 0) await sql.execute('UPDATE payments SET sale_id = NULL WHERE id IN (?)', [idsOf(owed)]);
+      const kept = payments.filter(({ isKept }) => Number(isKept) === 1);
+      const settled = payments.filter(({ isKept }) => Number(isKept) === 0);
+      if (kept.length > 0) await sql.execute('UPDATE payments SET sale_id = NULL WHERE id IN (?)', [idsOf(kept)]);
       if (settled.length > 0) {
         await sql.execute('DELETE FROM payments WHERE id IN (?)', [idsOf(settled)]);
-        await leaveRemnants(sql, settled, Date.now());
+        await leaveTombstones(sql, settled, Date.now());
       }
       return payments;
     }),

@@ -123,6 +123,12 @@ export class OrderFinder {
     return (await this.search(others, orderId)) ?? this.inMysql(orderId, purpose);
   }
 
+  /** For a batch of payments. An order that MySQL does not have yet is left out, and needs `locateWithMysql`. */
+  async storedPlaces(orderIds: string[]): Promise<Map<string, OrderPlace | undefined>> {
+    const places = orderIds.length === 0 ? [] : await this.placesInMysql(this.database.reserved, orderIds);
+    return new Map(orderIds.map((orderId, at) => [orderId, places[at]]));
+  }
+
   private remembered(orderId: string): OrderPlace | undefined {
     const saleId = this.saleIds.get(orderId);
     return saleId !== undefined && this.openSales.has(saleId) ? { saleId, isOpen: true } : undefined;

@@ -2,6 +2,7 @@ import { Controller, Get, Post, Res } from '@nestjs/common';
 import { ApiTags } from '@nestjs/swagger';
 import type { FastifyReply } from 'fastify';
 import { AdminRoutes, NeedsRole } from '../auth/admin.guard.js';
+import { Database } from '../database/database.js';
 import { markReplayed } from '../http/server/json-reply.js';
 import { Operation } from '../http/operation.js';
 import type { Page } from '../http/paging.js';
@@ -9,8 +10,8 @@ import { Problem } from '../http/problems/problem.js';
 import { IdParam, JsonBody, QueryOf } from '../http/request.js';
 import { pageSchema } from '../http/schemas.js';
 import { PAYMENT_SCHEMA, type PaymentView } from '../ledger/payment-view.js';
+import { listPayments } from './payment-filters.js';
 import { PaymentsQuery, Refund } from './payment.dto.js';
-import { Payments } from './payments.js';
 import { Refunds } from './refunds/refunds.js';
 import { SETTLEMENT_SCHEMA, type SettlementView, settlementView } from './settlement.js';
 
@@ -19,7 +20,7 @@ import { SETTLEMENT_SCHEMA, type SettlementView, settlementView } from './settle
 @Controller('v1/admin')
 export class AdminPaymentsController {
   constructor(
-    private readonly payments: Payments,
+    private readonly database: Database,
     private readonly refunds: Refunds,
   ) {}
 
@@ -46,6 +47,6 @@ export class AdminPaymentsController {
   @Get('payments')
   @Operation({ id: 'listPayments', summary: 'Payments, newest first', reply: pageSchema(PAYMENT_SCHEMA) })
   list(@QueryOf(PaymentsQuery) query: PaymentsQuery): Promise<Page<PaymentView>> {
-    return this.payments.list(query);
+    return listPayments(this.database, query);
   }
 }

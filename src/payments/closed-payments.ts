@@ -20,7 +20,7 @@ export class ClosedPayments {
   /** Such money can buy nothing any more, so it is always a refund due. */
   record(saleId: string | null, id: string, reported: Money): Promise<PaymentOutcome> {
     return this.ledger.changeClosed<PaymentOutcome>(saleId, async (sql) => {
-      const cart = await cartOf(sql, saleId, reported.orderId);
+      const [cart = []] = await cartsOf(sql, saleId, [reported.orderId]);
       const order = cart[0] ?? null;
       const money = { ...reported, orderId: order?.id ?? reported.orderId };
       if (order && money.isOneTotal) money.adjustment = order.checkoutAdjustment;
@@ -31,7 +31,7 @@ export class ClosedPayments {
       ]);
       if (known)
         return { result: { kind: repeatKind(known.record, money), saleId, payment: known.record, order }, changes: [] };
-      const test = order?.test === true && !money.isLive;
+      const test = order?.test === true && money.notifiedAs !== 'live';
       const payment = { ...newPayment(id, money, this.clock.nowMs()), reason: reasonFor(money, cart), test };
       return {
         result: { kind: 'recorded', saleId, payment, order },
@@ -41,17 +41,22 @@ export class ClosedPayments {
   }
 }
 
-/** The orders of this one's cart, in the request's order. Outside a cart that is the order alone, and without a sale none. */
-export async function cartOf(sql: Sql, saleId: string | null, orderId: string): Promise<OrderRecord[]> {
-  const [stored] = saleId === null ? [] : await selectRecords(sql, ORDER, 'id = ?', [BigInt(orderId)]);
-  if (!stored) return [];
-  return stored.record.cartId === null ? [stored.record] : storedCart(sql, stored.record.cartId);
+/** For each order, those of its cart in the request's order. Outside a cart that is the order alone, and without a sale none. */
+export async function cartsOf(sql: Sql, saleId: string | null, orderIds: string[]): Promise<OrderRecord[][]> {
+  const rows = saleId === null ? [] : await selectRecords(sql, ORDER, 'id IN (?)', [orderIds.map(BigInt)]);
+  const carts: OrderRecord[][] = [];
+  for (const orderId of orderIds) {
+    const order = rows.find(({ record }) => record.id === orderId)?.record;
+    carts.push(!order ? [] : order.cartId === null ? [order] : await storedCart(sql, order.cartId));
+  }
+  return carts;
 }
 
 function reasonFor(money: Money, cart: OrderRecord[]): PaymentRecord['reason'] {
   // A free order of a paid cart may have been cancelled alone, so one with a price speaks for the cart.
   const order = cart.find(({ unitPrice }) => unitPrice > 0) ?? cart[0];
   if (!order) return 'unknown_order';
+  if (order.test && money.notifiedAs === 'live') return 'test_sale';
   if (money.currency !== order.currency || money.amount - money.adjustment !== amountDue(order))
     return 'amount_mismatch';
   // A sale closes only once it has no unpaid order.

@@ -1,6 +1,11 @@
 import { Conditions } from '../database/conditions.js';
+import type { Sql } from '../database/session.js';
+import { idCursorOf, limitOf, type Page, pageOf } from '../http/paging.js';
 import { timeMs } from '../http/validation/formats.js';
-import type { PaymentFilters } from './payment.dto.js';
+import { type PaymentView, paymentView } from '../ledger/payment-view.js';
+import { PAYMENT } from '../ledger/records/payment-record.js';
+import { selectRecords } from '../ledger/records/stored-records.js';
+import type { PaymentFilters, PaymentsQuery } from './payment.dto.js';
 
 const SHOWN_REASON = "IF(refund_failed, 'refund_failed', reason)";
 const LAST_REFUND = 'IFNULL(refunded_at, refund_changed_at)';
@@ -19,4 +24,15 @@ export function paymentsMatching(filters: PaymentFilters): Conditions {
   const period = [timeMs(filters.from) ?? 0, timeMs(filters.to) ?? Number.MAX_SAFE_INTEGER];
   const times = withRefunds === 'true' ? ['created_at', LAST_REFUND] : ['created_at'];
   return where.and(times.map((time) => `${time} >= ? AND ${time} < ?`).join(' OR '), ...times.flatMap(() => period));
+}
+
+export async function listPayments(sql: Sql, query: PaymentsQuery): Promise<Page<PaymentView>> {
+  const where = paymentsMatching(query).and('id < ?', idCursorOf(query));
+  const clause = `${where.sql} ORDER BY id DESC LIMIT ${limitOf(query) + 1}`;
+  return pageOf(
+    await selectRecords(sql, PAYMENT, clause, where.values),
+    query,
+    ({ record }) => [record.id],
+    ({ saleId, record }) => paymentView(saleId, record),
+  );
 }

@@ -7,7 +7,7 @@ import { LedgerModule } from '../ledger/ledger.module.js';
 import { OrdersModule } from '../orders/orders.module.js';
 import { AdminPaymentsController } from './admin-payments.controller.js';
 import { ClosedPayments } from './closed-payments.js';
-import { OpenPayments } from './open-payments.js';
+import { Commits } from './commits.js';
 import { Payments } from './payments.js';
 import { NotificationResults } from './providers/notification-results.js';
 import { RefundReports } from './refunds/refund-reports.js';
@@ -19,7 +19,7 @@ import { ShopPaymentController } from './shop-payment.controller.js';
 @Module({
   imports: [KeysModule, BansModule, LedgerModule, IdsModule, OrdersModule, ExpiryModule],
   controllers: [ShopPaymentController, AdminPaymentsController, SandboxController],
-  providers: [Payments, OpenPayments, ClosedPayments, Refunds, RefundStore, RefundReports, NotificationResults],
-  exports: [Payments, RefundReports, Refunds, NotificationResults],
+  providers: [Payments, Commits, ClosedPayments, Refunds, RefundStore, RefundReports, NotificationResults],
+  exports: [Payments, Refunds, NotificationResults],
 })
 export class PaymentsModule {}

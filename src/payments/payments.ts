@@ -1,74 +1,190 @@
 import { Injectable } from '@nestjs/common';
+import { Bans } from '../bans/bans.js';
+import { Settings } from '../config/settings.js';
+import { DatabaseMonitor } from '../database/database-monitor.js';
 import { Database } from '../database/database.js';
 import { PaymentHolds } from '../expiry/payment-holds.js';
 import { isSnowflake } from '../http/validation/formats.js';
-import { idCursorOf, limitOf, type Page, pageOf } from '../http/paging.js';
 import { Ids } from '../ids/ids.js';
-import { PAYMENT, type PaymentRecord } from '../ledger/records/payment-record.js';
-import { selectRecords } from '../ledger/records/stored-records.js';
-import { type PaymentView, paymentView } from '../ledger/payment-view.js';
-import { OrderFinder } from '../orders/order-finder.js';
+import { Ledger } from '../ledger/ledger.js';
+import { PAYMENT } from '../ledger/records/payment-record.js';
+import { ORDER } from '../ledger/records/records.js';
+import { saleScript } from '../ledger/sale-script.js';
+import { OrderFinder, type OrderPlace } from '../orders/order-finder.js';
+import { Batcher } from '../runtime/batcher.js';
+import { inGroups } from '../runtime/in-groups.js';
+import { Unavailable } from '../runtime/unavailable.js';
 import { within } from '../runtime/within.js';
 import { ClosedPayments } from './closed-payments.js';
-import { OpenPayments } from './open-payments.js';
-import { paymentsMatching } from './payment-filters.js';
-import type { PaymentsQuery } from './payment.dto.js';
-import type { Money, PaymentOutcome } from './settlement.js';
+import { Commits, REJECTED } from './commits.js';
+import { firstReportsOf } from './providers/first-reports.js';
+import type { Notice } from './providers/provider.js';
+import { RefundReports } from './refunds/refund-reports.js';
+import { Refunds } from './refunds/refunds.js';
+import {
+  isNotified,
+  type Money,
+  newPayment,
+  PAYMENTS_PER_BATCH,
+  type PaymentOutcome,
+  repeatKind,
+} from './settlement.js';
 
 // WeChat Pay waits five seconds for an answer. Holding the order takes some of them, and so does the network.
-export const ANSWER_WITHIN_MS = 3500;
+const ANSWER_WITHIN_MS = 3500;
 
-/** The one path that money takes. Whatever it returns, MySQL has committed. */
+const PAY = saleScript(import.meta.url, 'pay');
+
+/** Money on its way through a batch. If something must be found out first, it joins a later batch with the answer. */
+interface Arrival {
+  money: Money;
+  /** A provider has told of it before, so there is nothing to record. */
+  isKnown?: boolean;
+  /** Of its order. Null if a search has found none. */
+  place?: OrderPlace | null;
+  /** Matters only to a payment that would revive its order. */
+  isBuyerBanned?: boolean;
+}
+
+/** Undefined if nothing was recorded: the shop named no order of ours, or a provider told of money that is known. */
+type Outcome = PaymentOutcome | undefined;
+
+/**
+ * The way of all money. A provider's route comes in at `takeNotice`, the shop's at `receive` and `record`, and
+ * `recordBatch` takes it from there to MySQL. Whatever is answered, MySQL has committed.
+ */
 @Injectable()
 export class Payments {
+  private readonly batcher = new Batcher<Arrival, Outcome>(PAYMENTS_PER_BATCH, (batch) => this.recordBatch(batch));
+
   constructor(
-    private readonly finder: OrderFinder,
-    private readonly open: OpenPayments,
-    private readonly closed: ClosedPayments,
+    private readonly ledger: Ledger,
     private readonly database: Database,
-    private readonly ids: Ids,
+    private readonly monitor: DatabaseMonitor,
+    private readonly finder: OrderFinder,
+    private readonly commits: Commits,
+    private readonly closed: ClosedPayments,
+    private readonly refunds: Refunds,
+    private readonly reports: RefundReports,
     private readonly holds: PaymentHolds,
+    private readonly bans: Bans,
+    private readonly ids: Ids,
+    private readonly settings: Settings,
   ) {}
+
+  /** Acts on a genuine notification, or fails before the provider stops waiting. */
+  async takeNotice(provider: string, notice: Notice): Promise<'accepted' | 'test_money'> {
+    const { paid, refund, failure, isTest = false } = notice;
+    // Before the hold, so that test money keeps no real order from expiring.
+    if (isTest && !(await within(ANSWER_WITHIN_MS, 'a look-up', this.takesTestMoney(provider, notice)))) {
+      return 'test_money';
+    }
+    const act = async (): Promise<void> => {
+      if (paid) await this.record({ ...paid, provider, notifiedAs: isTest ? 'test' : 'live' });
+      const reference = (refund ?? failure)?.reference;
+      if (reference !== undefined) await this.refunds.takeNotice({ provider, reference, refund, failure });
+    };
+    await (paid ? this.receive(paid.orderId, act) : within(ANSWER_WITHIN_MS, 'a refund', act()));
+    return 'accepted';
+  }
 
   /** Goes round all handling of an authenticated payment. It ends in time, and if it fails the order waits for the repeat. */
   receive<T>(orderId: string, work: () => Promise<T>): Promise<T> {
     return this.holds.whilePaying(orderId, () => within(ANSWER_WITHIN_MS, 'a payment', work()));
   }
 
-  /** Undefined if there is no such order, and then nothing is recorded. */
-  async record(money: Money): Promise<PaymentOutcome | undefined> {
-    const place = isSnowflake(money.orderId) ? await this.finder.locateWithMysql(money.orderId, 'payment') : undefined;
-    if (!place) return undefined;
-    const id = this.ids.next();
-    const outcome = place.isOpen ? await this.open.record(place.saleId, id, money) : undefined;
-    return outcome ?? this.closed.record(place.saleId, id, money);
+  record(money: Money): Promise<Outcome> {
+    return this.batcher.add({ money });
   }
 
-  /** For a provider's notification: money that names no known order is kept too, as a refund due. */
-  async recordEvenIfUnknown(money: Money): Promise<PaymentOutcome> {
-    return (await this.record(money)) ?? this.closed.record(null, this.ids.next(), money);
-  }
+  private async recordBatch(batch: Arrival[]): Promise<Promise<Outcome>[]> {
+    if (!this.monitor.isUp) throw new Unavailable('MySQL is down');
 
-  /** A provider's refund names only its own reference. Oldest first. */
-  async withReference(provider: string, reference: string): Promise<PaymentRecord[]> {
-    const rows = await selectRecords(
+    // 1. One reference of a provider is one payment, and its first notification says for which order.
+    const firsts = await firstReportsOf(
       this.database.reserved,
-      PAYMENT,
-      'reference = ? AND provider = ? ORDER BY id LIMIT 100',
-      [reference, provider],
+      batch.map(({ money }) => money),
     );
-    return rows.map(({ record }) => record);
+
+    // 2. MySQL knows the sale of all but the newest orders.
+    const places = await this.finder.storedPlaces(firsts.flatMap((money) => money?.orderId ?? []).filter(isSnowflake));
+    const arrivals = batch.map((arrival, at): Arrival => {
+      const money = firsts[at] ?? arrival.money;
+      return { ...arrival, money, place: places.get(money.orderId) ?? arrival.place, isKnown: !firsts[at] };
+    });
+
+    const openSaleOf = ({ place, isKnown }: Arrival): string | undefined =>
+      !isKnown && place?.isOpen ? place.saleId : undefined;
+
+    return inGroups(arrivals, openSaleOf, async (group, saleId): Promise<Promise<Outcome>[]> => {
+      // 3. One script decides all payments of an open sale: each buys its order, or is a refund due.
+      const lines = saleId && group.map((arrival) => lineOf(this.ids.next(), arrival)).join('\n');
+      const answer = lines && (await this.ledger.run(saleId, PAY, [lines], 'caller'));
+      if (!answer) return this.recordWithoutScript(group);
+      const [results, changes] = answer.values;
+      const decisions = results!.split('\n').map((result) => result.split('\r'));
+      const payments = decisions.map(([, payment, order]) => (order ? PAYMENT.decode(payment!) : undefined));
+
+      // 4. One commit stores them. Repeats wait too, since one that only Redis knows can still be lost.
+      const decided = payments.filter((payment) => payment !== undefined);
+      const rejected = await this.commits.waitFor(answer, decided, changes);
+
+      // 5. A refund may have overtaken its payment. Each is stored before the other is looked for, so one finds both.
+      const refunded = await this.reports.refundedAmong(group.map(({ money }) => money).filter(isNotified));
+
+      return group.map(async (arrival, at): Promise<Outcome> => {
+        const { money } = arrival;
+        const [verdict, buyerId, order] = decisions[at] ?? [];
+        const payment = payments[at];
+        // The script stops when its answer is full.
+        if (verdict === undefined) return this.batcher.add(arrival);
+        if (verdict === 'ask_ban') return this.batcher.add({ ...arrival, isBuyerBanned: this.bans.has(buyerId!) });
+        if (!payment) throw new Unavailable('the order was found, and then was gone from Redis');
+        if (rejected.includes(payment)) throw REJECTED;
+        if (refunded.includes(money)) await this.refunds.applyReports([money]);
+        const kind = verdict === 'recorded' ? verdict : repeatKind(payment, money);
+        return { kind, saleId, payment, order: ORDER.decode(order!) };
+      });
+    });
   }
 
-  async list(query: PaymentsQuery): Promise<Page<PaymentView>> {
-    const where = paymentsMatching(query).and('id < ?', idCursorOf(query));
-    const clause = `${where.sql} ORDER BY id DESC LIMIT ${limitOf(query) + 1}`;
-    const rows = await selectRecords(this.database, PAYMENT, clause, where.values);
-    return pageOf(
-      rows,
-      query,
-      ({ record }) => [record.id],
-      ({ saleId, record }) => paymentView(saleId, record),
-    );
+  private async recordWithoutScript(group: Arrival[]): Promise<Promise<Outcome>[]> {
+    // The first notification of known money may have been cut short before its last step.
+    const refunded = await this.reports.refundedAmong(group.flatMap(({ isKnown, money }) => (isKnown ? money : [])));
+    return group.map(async (arrival) => {
+      if (!arrival.isKnown) return this.recordOutsideRedis(arrival);
+      if (refunded.includes(arrival.money)) await this.refunds.applyReports([arrival.money]);
+      return undefined;
+    });
   }
+
+  /** The order is too new for MySQL to know, or its sale has closed, or there is no such order. */
+  private async recordOutsideRedis(arrival: Arrival): Promise<Outcome> {
+    const { money, place } = arrival;
+    if (place === undefined && isSnowflake(money.orderId)) {
+      return this.batcher.add({
+        ...arrival,
+        place: (await this.finder.locateWithMysql(money.orderId, 'payment')) ?? null,
+      });
+    }
+    // A provider has the buyer's money whichever order it names, so that is kept as a refund due.
+    if (!place && !isNotified(money)) return undefined;
+    const outcome = await this.closed.record(place?.saleId ?? null, this.ids.next(), money);
+    await this.refunds.applyReports(await this.reports.refundedAmong([money].filter(isNotified)));
+    return outcome;
+  }
+
+  private async takesTestMoney(provider: string, { paid, refund, failure }: Notice): Promise<boolean> {
+    if (this.settings.acceptsTestPayments) return true;
+    if (paid) return isSnowflake(paid.orderId) && (await this.finder.read(paid.orderId))?.order.test === true;
+    const payments = await this.refunds.paymentsWith([{ provider, reference: (refund ?? failure)!.reference }]);
+    return payments.length > 0 && payments.every(({ record }) => record.test);
+  }
+}
+
+/** As pay.lua reads it. */
+function lineOf(id: string, { money, isBuyerBanned }: Arrival): string {
+  const ban = isBuyerBanned === undefined ? '' : isBuyerBanned ? 'b' : 'n';
+  const flags = (money.isOneTotal ? 't' : '') + (money.notifiedAs === 'live' ? 'l' : '') + ban;
+  return `${flags}\t${PAYMENT.encode(newPayment(id, money, 0))}`;
 }

@@ -8,8 +8,6 @@ export const PAYMENTS_PER_BATCH = 128;
 export const MAX_AMOUNT = 9e15;
 export const MAX_PROVIDER_LENGTH = 64;
 export const MAX_REFERENCE_LENGTH = 200;
-/** Of an id that a provider's notification names, and that need not be an order's. */
-export const MAX_NAMED_ORDER_ID_LENGTH = 500;
 
 /** Money that has arrived. Its texts hold no control characters, and keep the bounds above. */
 export interface Money extends Pick<
@@ -18,14 +16,26 @@ export interface Money extends Pick<
 > {
   /** The provider does not say what the checkout added, so the order's `checkoutAdjustment` is the adjustment. */
   isOneTotal?: boolean;
-  /** From a provider's live mode, and so real also in a test sale. */
-  isLive?: boolean;
+  /** The mode of the provider that reported it. Money on the shop's word has none, and is as real as its sale. */
+  notifiedAs?: 'live' | 'test';
+}
+
+export function isNotified({ notifiedAs }: Money): boolean {
+  return notifiedAs !== undefined;
 }
 
 export type Reference = Pick<PaymentRecord, 'provider' | 'reference'>;
 
 export function keyOfReference({ provider, reference }: Reference): string {
   return `${provider}\t${reference}`;
+}
+
+/** Rows to insert, sorted by the first columns, which are their key, so that two writers do not deadlock. */
+export function inKeyOrder(rows: unknown[][], keyColumns: number): unknown[][] {
+  return rows
+    .map((row) => ({ row, key: row.slice(0, keyColumns).join('\t') }))
+    .sort((a, b) => Number(a.key > b.key) - Number(a.key < b.key))
+    .map(({ row }) => row);
 }
 
 /** A payment with its order, or its cart's first, as it is now. Both `saleId` and `order` are null if the order is unknown. */

@@ -48,7 +48,7 @@ it('leaves no row of a deleted rehearsal in any table', async () => {
   await bodyOf(shop.admin.delete(`/v1/admin/sales/${sale.id}`));
 
   expect(await tracesOfSale(shop, ...marks)).toEqual([]);
-  expect(await tracesOfSale(shop, trade.reference)).toEqual(['payment_remnants']);
+  expect(await tracesOfSale(shop, trade.reference)).toEqual(['payment_tombstones']);
 });
 
 it('says what it will prune, leaves no row of it after a crash and a repeat, and keeps all else', async () => {
@@ -80,7 +80,7 @@ it('says what it will prune, leaves no row of it after a crash and a repeat, and
 
   await deliverTo(shop, [stripe.paid(trade)]);
   expect(await tracesOfSale(shop, ...marks)).toEqual([]);
-  expect(await tracesOfSale(shop, trade.reference)).toEqual(['payment_remnants']);
+  expect(await tracesOfSale(shop, trade.reference)).toEqual(['payment_tombstones']);
   expect(await feed()).toEqual(events.filter((event) => !isPruned(event)));
   const cursorAt = events.findIndex(isPruned);
   expect(await feed(events[cursorAt].id)).toEqual(events.slice(cursorAt).filter((event) => !isPruned(event)));

@@ -138,6 +138,88 @@ describe('a refund that fails at Stripe', () => {
   });
 });
 
+describe('a charge of 4000, of which 1000 was captured', () => {
+  it.concurrent.each([
+    ['2024-06-20', 3000, 0],
+    [undefined, 3000, 0],
+    ['2025-02-24.acacia', 3400, 400],
+    ['2024-06-20', 4000, 1000],
+    ['2025-03-31.basil', 400, 400],
+    ['2025-03-31.basil', 1000, 1000],
+  ])('under API version %s, with an amount_refunded of %d, has %d refunded', async (api_version, reported, total) => {
+    const { order, trade } = await paidThroughStripe();
+    const twist = { event: { api_version }, fields: { amount_captured: 1000 } };
+
+    await deliver(stripe.refunded({ ...trade, amount: 4000 }, reported, twist));
+
+    expect(await shop.readOrder(order)).toMatchObject({
+      status: total === 1000 ? 'refunded' : 'paid',
+      payments: [{ refundedAmount: total }],
+    });
+  });
+});
+
+describe('a refund that fails at WeChat Pay', () => {
+  const ending = (trade: Trade, amount: number, refund_status: string, refund_id = '501') =>
+    wechat.refunded(trade, amount, { fields: { refund_status, refund_id } });
+
+  async function paidThroughWechat() {
+    const sale = await shop.openSale({ price: 1000 });
+    const trade = tradeFor(await shop.buy(sale));
+    await deliver(wechat.paid(trade));
+    return { sale, trade, payment: await paymentOf(trade) };
+  }
+
+  it.concurrent.each(['ABNORMAL', 'CLOSED'])('is due again after %s, until the shop refunds anew', async (status) => {
+    const { sale, trade, payment } = await paidThroughWechat();
+    await bodyOf(shop.refund(payment));
+
+    await deliver(ending(trade, 1000, status));
+    expect(await paymentOf(trade)).toMatchObject({ ...DUE, refundedAmount: 0 });
+    expect((await eventsAfterPaid(sale)).slice(2)).toMatchObject([
+      { type: 'payment.refund_failed' },
+      { type: 'payment.refund_due' },
+    ]);
+
+    await bodyOf(shop.refund(payment));
+    await deliver(ending(trade, 1000, status));
+    expect(await paymentOf(trade)).toMatchObject({ status: 'refunded' });
+
+    await deliver(ending(trade, 1000, status, '502'));
+    expect(await paymentOf(trade)).toMatchObject(DUE);
+    await shop.expectBalanced(sale);
+  });
+
+  it.concurrent('takes off only its own part, and counts again once it is put right', async () => {
+    const { trade, payment } = await paidThroughWechat();
+    await deliver(ending(trade, 300, 'SUCCESS', '500'));
+    await bodyOf(shop.refund(payment, { refundedAmount: 700 }));
+
+    await deliver(ending(trade, 400, 'ABNORMAL'), ending(trade, 200, 'CLOSED', '502'));
+    expect(await paymentOf(trade)).toMatchObject({ status: 'applied', refundedAmount: 300 });
+
+    await deliver(ending(trade, 400, 'SUCCESS'), ending(trade, 400, 'ABNORMAL'));
+    expect(await paymentOf(trade)).toMatchObject({ refundedAmount: 700 });
+  });
+});
+
+it.each(['open', 'closed'])('takes many refunds at once, each twice, while the sale is %s', async (state) => {
+  const sale = await shop.openSale({ stock: 20, price: 1000, latePaymentSeconds: 0 });
+  const trades = await times(20, async () => tradeFor(await shop.buy(sale)));
+  await Promise.all(trades.map((trade) => deliver(stripe.paid(trade))));
+  if (state === 'closed') {
+    await bodyOf(shop.control(sale, 'end'));
+    await shop.untilSaleIs(sale, 'closed');
+  }
+
+  await times(40, (n) => deliver(stripe.refunded(trades[n >> 1]!, n < 20 ? 1000 : 400)));
+
+  expect(await shop.admin.list(`/v1/admin/events?saleId=${sale.id}&type=payment.refunded`)).toHaveLength(10);
+  expect(await shop.admin.list(`/v1/admin/events?saleId=${sale.id}&type=payment.partially_refunded`)).toHaveLength(10);
+  expect(await shop.stock(sale)).toMatchObject({ total: 10, sold: 10 });
+  await shop.expectBalanced(sale);
+});
+
 describe("Stripe's events", () => {
   it.each<[string, (trade: Trade) => Message[], object]>([
     [

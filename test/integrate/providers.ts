@@ -30,6 +30,8 @@ export interface Twist {
   created?: number;
   /** Of Stripe's test mode. */
   testMode?: boolean;
+  /** More of a Stripe event's own fields. */
+  event?: Record<string, unknown>;
 }
 
 export interface Provider {
@@ -93,6 +95,7 @@ export const stripe = {
       livemode: !twist.testMode,
       account: twist.otherMerchant ? 'acct_other' : undefined,
       data: { object: { description: AWKWARD_TEXT, ...object, ...twist.fields } },
+      ...twist.event,
     });
     const time = timestampOf(twist);
     const v1 = (secret: string) => `v1=${createHmac('sha256', secret).update(`${time}.${body}`).digest('hex')}`;

@@ -1,6 +1,6 @@
 import ExcelJS from 'exceljs';
 import { Database } from '../../src/database/database.js';
-import { leaveRemnants } from '../../src/payments/remnants.js';
+import { leaveTombstones } from '../../src/payments/tombstones.js';
 import { bodyOf, eventually, outcomeOf, type Resource, times, unique, useShop } from '../support/index.js';
 import { deliverTo, notify, PROVIDER_SETTINGS, PROVIDERS, stripe, tradeFor, wechat } from './providers.js';
 
@@ -143,19 +143,19 @@ describe('a test sale', () => {
   });
 });
 
-describe('the remnant of a deleted payment', () => {
-  async function deleteWithRemnant(provider: string, reference: string, nowMs: number): Promise<void> {
+describe('the tombstone of a deleted payment', () => {
+  async function deleteWithTombstone(provider: string, reference: string, nowMs: number): Promise<void> {
     const database = await Database.open(shop.env.DATABASE_URL!, 5000);
     await database
       .transaction(async (sql) => {
         await sql.execute('DELETE FROM payments WHERE reference = ?', [reference]);
-        await leaveRemnants(sql, [{ provider, reference }], nowMs);
+        await leaveTombstones(sql, [{ provider, reference }], nowMs);
       })
       .finally(() => database.close());
   }
 
   async function tablesWith(reference: string): Promise<string[]> {
-    const tables = ['payments', 'provider_payments', 'provider_refunds', 'stripe_reports', 'payment_remnants'];
+    const tables = ['payments', 'provider_payments', 'provider_refunds', 'refund_reports', 'payment_tombstones'];
     const rows = await Promise.all(
       tables.map((table) => shop.sql(`SELECT 1 FROM ${table} WHERE reference = ?`, [reference])),
     );
@@ -166,19 +166,19 @@ describe('the remnant of a deleted payment', () => {
     const trade = tradeFor({ id: '12345', amount: 700, currency: 'CNY' });
     const messages = [provider.paid(trade), provider.refunded(trade, 100)];
     await deliverTo(shop, messages);
-    await deleteWithRemnant(provider.name, trade.reference, Date.now());
+    await deleteWithTombstone(provider.name, trade.reference, Date.now());
 
     await deliverTo(shop, messages);
 
-    expect(await tablesWith(trade.reference)).toEqual(['payment_remnants']);
+    expect(await tablesWith(trade.reference)).toEqual(['payment_tombstones']);
   });
 
   it('goes after 400 days', async () => {
-    for (const days of [399, 401]) await deleteWithRemnant('stripe', `pi_${days}`, Date.now() - days * 86_400_000);
+    for (const days of [399, 401]) await deleteWithTombstone('stripe', `pi_${days}`, Date.now() - days * 86_400_000);
 
     await shop.addInstance({ role: 'worker' });
 
     await eventually(async () => expect(await tablesWith('pi_401')).toEqual([]));
-    expect(await tablesWith('pi_399')).toEqual(['payment_remnants']);
+    expect(await tablesWith('pi_399')).toEqual(['payment_tombstones']);
   });
 });

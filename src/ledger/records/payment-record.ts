@@ -1,7 +1,14 @@
 import { added, flag, integer, integerOrZero, orNull, RecordKind, type RecordOf, text, word } from './record-kind.js';
 
 export const PAYMENT_STATUSES = ['applied', 'refund_due', 'refunded'] as const;
-export const PAYMENT_REASONS = ['amount_mismatch', 'late', 'cancelled', 'duplicate', 'unknown_order'] as const;
+export const PAYMENT_REASONS = [
+  'amount_mismatch',
+  'late',
+  'cancelled',
+  'duplicate',
+  'unknown_order',
+  'test_sale',
+] as const;
 
 export const PAYMENT = new RecordKind('payment', 'payments', 'id', {
   id: text,

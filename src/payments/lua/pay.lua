@@ -22,6 +22,7 @@ end
 
 -- Nil if the payment buys the cart. Only processes know the bans, so a revival may have to 'ask_ban'.
 local function reasonAgainst(payment, flags, cart)
+  if sale.test == '1' and string.find(flags, 'l') then return 'test_sale' end
   -- A free order of a paid cart may have been cancelled alone, so one with a price speaks for the cart.
   local cartStatus, amountDue = cart[1].status, 0
   for _, order in ipairs(cart) do

@@ -14,6 +14,7 @@ import {
   OTHER,
   readTogether,
   rsaPublicKeys,
+  unsupported,
 } from './provider.js';
 
 const MAX_FORM_BYTES = 64 * 1024;
@@ -26,6 +27,11 @@ const TRUSTED_FIELDS = [
   'trade_status',
   'trans_currency',
 ];
+
+const PAID = ['TRADE_SUCCESS', 'TRADE_FINISHED'];
+const NOT_PAID = ['WAIT_BUYER_PAY', 'TRADE_CLOSED'];
+// These carry their trades as JSON in one field.
+const NESTED_FORMS = { order_details: 'a merged payment', biz_content: 'a message of the message service' };
 
 /** Each character of a value is one byte, since the form is in whichever charset the shop's request named. */
 type Form = Record<string, string | undefined>;
@@ -88,7 +94,14 @@ function isAmbiguous(signedText: string, fields: Form): boolean {
 
 function noticeOf(form: Form): Notice {
   const orderId = orderIdIn(form.out_trade_no);
-  const isPaid = orderId !== undefined && ['TRADE_SUCCESS', 'TRADE_FINISHED'].includes(form.trade_status ?? '');
+  for (const [field, name] of Object.entries(NESTED_FORMS)) {
+    if (!orderId && /"fs_\d/.test(form[field] ?? '')) throw unsupported(`${name} (${field})`);
+  }
+  const { trade_status: status = '' } = form;
+  if (orderId && status && !PAID.includes(status) && !NOT_PAID.includes(status)) {
+    throw unsupported('a trade with an unknown trade_status');
+  }
+  const isPaid = orderId !== undefined && PAID.includes(status);
   if (!isPaid && !form.refund_fee) return OTHER;
   const reference = checkedId(form.trade_no, 'trade_no');
   const currency = checkedCurrency(form.trans_currency || 'CNY', 'trans_currency');
@@ -96,9 +109,7 @@ function noticeOf(form: Form): Notice {
   // `refund_fee` is the sum of all refunds so far. After a partial one the trade is still a paid one.
   const refunded = checkedAmount(minorUnits(form.refund_fee || '0', currency), 'refund_fee');
   return {
-    ...(isPaid && {
-      paid: { orderId, reference, amount: total, adjustment: 0, currency, isOneTotal: true, isLive: true },
-    }),
+    ...(isPaid && { paid: { orderId, reference, amount: total, adjustment: 0, currency, isOneTotal: true } }),
     ...(refunded > 0 && { refund: { reference, refundId: '', amount: refunded, total } }),
   };
 }

@@ -9,7 +9,7 @@ import { bytesOf } from '../../http/request.js';
 import * as schema from '../../http/schemas.js';
 import { Log } from '../../runtime/log.js';
 import { Unavailable } from '../../runtime/unavailable.js';
-import { Notices } from './notices.js';
+import { Payments } from '../payments.js';
 import { type NotificationResult, NotificationResults, type Provider } from './notification-results.js';
 import { type NoticeReader, OTHER, PROBE } from './provider.js';
 
@@ -17,6 +17,8 @@ export const READERS = Symbol('notice readers');
 
 /** Undefined for a provider that is not configured. */
 export type Readers = Record<Provider, NoticeReader | undefined>;
+
+const TEST_MONEY = 'test money was ignored, since it is for no test sale and ACCEPT_TEST_PAYMENTS is not set';
 
 const REFUSALS: ProblemCode[] = ['unauthorized', 'not_found'];
 
@@ -34,7 +36,7 @@ function SignedBody(mediaType: string, ...headers: string[]): MethodDecorator {
 export class NotificationsController {
   constructor(
     @Inject(READERS) private readonly readers: Readers,
-    private readonly notices: Notices,
+    private readonly payments: Payments,
     private readonly results: NotificationResults,
     private readonly log: Log,
   ) {}
@@ -90,18 +92,24 @@ export class NotificationsController {
     if (!read) throw Problem.notFound('route');
     try {
       const notice = read(bytesOf(request), request.headers);
-      await this.notices.take(provider, notice);
-      this.results.emit('notified', provider, notice === OTHER ? 'ignored' : 'accepted');
+      const result = notice === OTHER ? 'ignored' : await this.payments.takeNotice(provider, notice);
+      this.results.emit('notified', provider, result);
+      if (result === 'test_money') {
+        const { reference } = notice.paid ?? notice.refund ?? notice.failure!;
+        this.log.warn(TEST_MONEY, { provider, reference, orderId: notice.paid?.orderId, requestId: request.id });
+      }
     } catch (error) {
       const result = resultOf(error);
       this.results.emit('notified', provider, result);
-      // With a wrong key every payment is refused, and only the provider would know.
-      if (result === 'rejected') {
-        const cause = new Unavailable((error as Problem).detail);
-        this.log.fault(`a notification from ${provider}`, cause, { requestId: request.id });
-      }
+      if (result === 'rejected') this.warnOf(error as Problem, provider, request.id);
       throw error;
     }
+  }
+
+  /** Otherwise only the provider would know. Anyone can send a wrong signature, so those warnings are thinned out. */
+  private warnOf({ status, detail }: Problem, provider: Provider, requestId: string): void {
+    if (status === 401) this.log.fault(`a notification from ${provider}`, new Unavailable(detail), { requestId });
+    else this.log.warn(`a notification from ${provider} cannot be read`, { cause: detail, requestId });
   }
 }
 

@@ -14,6 +14,8 @@ export interface Notice {
   paid?: Omit<Money, 'provider'>;
   refund?: ReportedRefund;
   failure?: FailedRefund;
+  /** From the provider's test mode, where no money moves. */
+  isTest?: boolean;
 }
 
 /** Verifies a notification on its bytes, and reads it. Throws a `Problem` unless it is genuine and readable. */
@@ -23,6 +25,7 @@ export const OTHER: Notice = {};
 export const FORGED = new Problem('unauthorized', 'The signature is missing, wrong or stale.');
 export const PROBE = new Problem('unauthorized', 'The signature is that of a probe.');
 export const MAX_CLOCK_GAP_SECONDS = 300;
+const MAX_NAMED_ORDER_ID_LENGTH = 500;
 
 export function isFresh(timestampSeconds: unknown): boolean {
   return Math.abs(Date.now() / 1000 - Number(timestampSeconds)) <= MAX_CLOCK_GAP_SECONDS;
@@ -30,7 +33,19 @@ export function isFresh(timestampSeconds: unknown): boolean {
 
 /** The order that an `out_trade_no` marks as ours. A suffix lets a shop start a second payment for one order. */
 export function orderIdIn(outTradeNo: unknown): string | undefined {
-  return typeof outTradeNo === 'string' ? /^fs_(\d+)(?:_|$)/.exec(outTradeNo)?.[1] : undefined;
+  const orderId = typeof outTradeNo === 'string' ? /^fs_(\d+)(?:_|$)/.exec(outTradeNo)?.[1] : undefined;
+  return orderId && storable(orderId);
+}
+
+/** What a notification names need not be an order. The money is listed anyway, under as much of the name as can be stored. */
+export function storable(orderId: string): string {
+  const printable = orderId.replace(/[\p{Cc}\p{Cs}]/gu, '\uFFFD');
+  return Array.from(printable).slice(0, MAX_NAMED_ORDER_ID_LENGTH).join('');
+}
+
+/** Not acknowledged, so that the provider shows the failure too, and sends it again. */
+export function unsupported(form: string, remedy = 'report such money from your own server'): Problem {
+  return Problem.invalidField('body', `is ${form}, which is not supported: ${remedy}`);
 }
 
 export function parseJson<T>(bytes: Buffer): T {

@@ -2,8 +2,6 @@ import { Module } from '@nestjs/common';
 import { Settings } from '../../config/settings.js';
 import { PaymentsModule } from '../payments.module.js';
 import { alipayReader } from './alipay.js';
-import { FirstReports } from './first-reports.js';
-import { Notices } from './notices.js';
 import { NotificationsController, READERS, type Readers } from './notifications.controller.js';
 import { stripeReader } from './stripe.js';
 import { wechatReader } from './wechat.js';
@@ -20,6 +18,6 @@ async function readersFor(settings: Settings): Promise<Readers> {
 @Module({
   imports: [PaymentsModule],
   controllers: [NotificationsController],
-  providers: [Notices, FirstReports, { provide: READERS, useFactory: readersFor, inject: [Settings] }],
+  providers: [{ provide: READERS, useFactory: readersFor, inject: [Settings] }],
 })
 export class ProvidersModule {}

@@ -12,6 +12,8 @@ import {
   type NoticeReader,
   OTHER,
   parseJson,
+  storable,
+  unsupported,
   withSecondary,
 } from './provider.js';
 
@@ -23,6 +25,10 @@ const TO_MINOR_UNITS: Record<string, (amount: number) => number> = {
   UGX: (amount) => amount / 100,
   MGA: (amount) => amount * 100,
 };
+
+const TYPE_ABOUT_MONEY = /^(v\d+\.)?(checkout\.session|payment_intent|charge|refund)\./;
+// Before this API version, the part of an authorisation that was not captured counts as refunded.
+const CAPTURE_WITHOUT_REFUND_SINCE = '2025-03-31';
 
 export async function stripeReader(environment: Environment): Promise<NoticeReader | undefined> {
   const secrets = withSecondary(environment, 'STRIPE_WEBHOOK_SECRET', SIGNING_SECRET);
@@ -43,14 +49,17 @@ export async function stripeReader(environment: Environment): Promise<NoticeRead
     if (!isFresh(/(?:^|,)t=(\d+)/.exec(header)?.[1])) throw FORGED;
     const event = parseJson<Stripe.Event>(body);
     const notice = noticeOf(event);
-    if (notice.paid) notice.paid.isLive = event.livemode ?? true;
-    return notice;
+    return notice === OTHER || (event.livemode ?? true) ? notice : { ...notice, isTest: true };
   };
 }
 
 function noticeOf(event: Stripe.Event): Notice {
   // A connected account is another merchant, who can put any metadata on a payment to itself.
-  if (event.account || !event.data?.object) return OTHER;
+  if (event.account) return OTHER;
+  if (!event.data?.object) {
+    if (!TYPE_ABOUT_MONEY.test(event.type)) return OTHER;
+    throw unsupported('a thin event', 'give the endpoint the payload style Snapshot');
+  }
   switch (event.type) {
     case 'checkout.session.completed':
     case 'checkout.session.async_payment_succeeded':
@@ -60,7 +69,7 @@ function noticeOf(event: Stripe.Event): Notice {
       return paid(metadata, id, currency, received ?? amount);
     }
     case 'charge.refunded':
-      return chargeNotice(event.data.object, madeAtOf(event));
+      return chargeNotice(event.data.object, event);
     case 'refund.failed':
     case 'refund.updated':
     case 'charge.refund.updated':
@@ -89,8 +98,9 @@ function paid(
   total: unknown,
   subtotal?: unknown,
 ): Notice {
-  const orderId = metadata?.flashsale_order_id;
-  if (!orderId || typeof orderId !== 'string') return OTHER;
+  const named = metadata?.flashsale_order_id;
+  if (!named || typeof named !== 'string') return OTHER;
+  const orderId = storable(named);
   const currency = checkedCurrency(code, 'currency');
   const amount = inMinorUnits(total, currency);
   const isOneTotal = subtotal === undefined;
@@ -99,13 +109,18 @@ function paid(
 }
 
 /** A charge does not carry its session's metadata, so only its PaymentIntent can tell whether it is ours. */
-function chargeNotice(charge: Stripe.Charge, madeAt: number): Notice {
+function chargeNotice(charge: Stripe.Charge, event: Stripe.Event): Notice {
   const { payment_intent: intent, refunded, amount_refunded: returned, currency } = charge;
   if (!intent) return OTHER;
   // Of a charge that was captured in part, only that part was paid.
   const total = inMinorUnits(charge.amount_captured || (charge.amount ?? returned), currency);
-  const amount = refunded ? total : inMinorUnits(returned, currency);
-  return { refund: { reference: checkedId(intent, 'payment_intent'), refundId: '', amount, total, madeAt } };
+  const uncaptured = inMinorUnits(charge.amount ?? returned, currency) - total;
+  const reported = inMinorUnits(refunded ? 0 : returned, currency);
+  const countsUncaptured = (event.api_version ?? '') < CAPTURE_WITHOUT_REFUND_SINCE && reported >= uncaptured;
+  const amount = refunded ? total : reported - (countsUncaptured ? uncaptured : 0);
+  if (amount === 0 && !refunded) return OTHER;
+  const reference = checkedId(intent, 'payment_intent');
+  return { refund: { reference, refundId: '', amount, total, madeAt: madeAtOf(event) } };
 }
 
 /** A refund that was cancelled has not reached the buyer either. */

@@ -1,14 +1,15 @@
 import { Injectable } from '@nestjs/common';
-import type { Repository } from 'typeorm';
+import { In } from 'typeorm';
 import { Database } from '../../database/database.js';
-import { type PaymentRecord, refundedAmountOf } from '../../ledger/records/payment-record.js';
-import { Batcher } from '../../runtime/batcher.js';
-import { keyOfReference, PAYMENTS_PER_BATCH, type Reference } from '../settlement.js';
+import type { PaymentRecord } from '../../ledger/records/payment-record.js';
+import { inKeyOrder, keyOfReference, type Reference } from '../settlement.js';
+import { deletedAmong } from '../tombstones.js';
 import { ProviderRefund } from './provider-refund.entity.js';
-import { REPORT_KINDS, StripeReport } from './stripe-report.entity.js';
+import { RefundReport } from './refund-report.entity.js';
+import { type Reports, shopReportId } from './reported-total.js';
 
-// WeChat Pay takes refunds for a year, and reports each part on its own.
-const KEEP_MS = 400 * 86_400_000;
+// Alipay reports no refund that fails, so there the shop's total can only rise, and needs no time.
+const PROVIDERS_WITH_FAILURES = new Set(['stripe', 'wechat']);
 
 /** `amount` of a payment's `total` has gone back. Refunds with different ids add up, and one id counts its highest amount. */
 export interface ReportedRefund {
@@ -20,130 +21,116 @@ export interface ReportedRefund {
   madeAt?: number;
 }
 
-export type FailedRefund = Required<Omit<ReportedRefund, 'total'>>;
+/** Without `madeAt`, it counts from its arrival. */
+export type FailedRefund = Omit<ReportedRefund, 'total'>;
 
-type Report = Omit<StripeReport, 'createdAt'>;
+export interface RefundNotice extends Reference {
+  refund?: ReportedRefund;
+  failure?: FailedRefund;
+}
 
-/** Keeps what is said about refunds, in whatever order it comes, and works out how much of a payment has gone back. */
+type ReportsOf = (reference: Reference) => Reports;
+
+/** Keeps what providers and the shop say about refunds, in whatever order it comes. */
 @Injectable()
 export class RefundReports {
   private readonly database: Database;
-  private readonly refunds: Repository<ProviderRefund>;
-  private readonly stripeReports: Repository<StripeReport>;
-  private readonly looks = new Batcher(PAYMENTS_PER_BATCH, (references: Reference[]) => this.haveRefunds(references));
 
   constructor({ reserved }: Database) {
     this.database = reserved;
-    this.refunds = reserved.manager.getRepository(ProviderRefund);
-    this.stripeReports = reserved.manager.getRepository(StripeReport);
   }
 
-  async keepRefund(provider: string, { reference, refundId, amount, total, madeAt }: ReportedRefund): Promise<void> {
-    if (madeAt !== undefined) await this.keep({ reference, kind: 'total', id: String(amount), amount, madeAt });
-    await this.database.execute(
-      `INSERT INTO provider_refunds (provider, reference, refund_id, amount, total, created_at) VALUES (?)
-       ON DUPLICATE KEY UPDATE amount = GREATEST(amount, VALUES(amount))`,
-      [[provider, reference, refundId, amount, total, Date.now()]],
-    );
-    await this.dropOld('provider_refunds');
-  }
-
-  keepFailure({ reference, refundId, amount, madeAt }: FailedRefund): Promise<void> {
-    return this.keep({ reference, kind: 'failure', id: refundId, amount, madeAt });
-  }
-
-  /** It comes after all that is known, even if Stripe's clock is ahead. */
-  async keepShopTotal(payment: PaymentRecord, amount: number): Promise<void> {
-    if (payment.provider !== 'stripe') return;
-    const latest = await this.stripeReports.maximum('madeAt', { reference: payment.reference });
-    await this.keep({ ...shopKeyOf(payment, amount), amount, madeAt: Math.max(secondOf(Date.now()), latest ?? 0) });
-  }
-
-  hasRefund(reference: Reference): Promise<boolean> {
-    return this.looks.add(reference);
-  }
-
-  /** The total that the payment should have next. Undefined if the reports say nothing new. */
-  async nextTotalOf(payment: PaymentRecord): Promise<number | undefined> {
-    const refunds = await this.refunds.findBy({ provider: payment.provider, reference: payment.reference });
-    const charged = refunds[0]?.total ?? payment.amount;
-    const most = refunds.reduce((sum, { amount }) => sum + amount, 0);
-    // Also if it has failed since, so that the outcome is the same whichever notification came first.
-    if (refunds.length > 0 && most >= charged && payment.status !== 'refunded' && !payment.refundFailed) {
-      return payment.amount;
+  /** What is said of a payment that has been deleted is dropped. */
+  async keepNotices(notices: RefundNotice[]): Promise<void> {
+    const telling = notices.filter(({ refund, failure }) => refund ?? failure);
+    const deleted = await deletedAmong(this.database, telling);
+    const kept = telling.filter((notice) => !deleted.has(keyOfReference(notice)));
+    const reportsOf = await this.read(kept.filter(({ failure }) => failure && failure.madeAt === undefined));
+    const reports: Omit<RefundReport, 'createdAt'>[] = [];
+    const refunds: unknown[][] = [];
+    for (const { provider, reference, refund, failure } of kept) {
+      if (failure) {
+        const madeAt = failure.madeAt ?? latestSecond(reportsOf({ provider, reference })) + 1;
+        reports.push({ provider, reference, kind: 'failure', id: failure.refundId, amount: failure.amount, madeAt });
+      }
+      if (!refund) continue;
+      const { refundId, amount, total, madeAt } = refund;
+      if (madeAt !== undefined) reports.push({ provider, reference, kind: 'total', id: `${amount}`, amount, madeAt });
+      refunds.push([provider, reference, refundId, amount, total, Date.now()]);
     }
-    const present = refundedAmountOf(payment);
-    const total =
-      payment.provider === 'stripe'
-        ? await this.stripeTotalOf(payment, charged)
-        : Math.max(present, shareOf(payment, most, charged) ?? 0);
-    return total === present ? undefined : total;
+    await this.keep(reports);
+    if (refunds.length === 0) return;
+    await this.database.execute(
+      `INSERT INTO provider_refunds (provider, reference, refund_id, amount, total, created_at) VALUES ?
+       ON DUPLICATE KEY UPDATE amount = GREATEST(amount, VALUES(amount))`,
+      [inKeyOrder(refunds, 3)],
+    );
   }
 
-  private async haveRefunds(references: Reference[]): Promise<boolean[]> {
+  keepShopTotals(totals: { payment: PaymentRecord; total: number }[], reportsOf: ReportsOf): Promise<void> {
+    return this.keep(
+      totals
+        .filter(({ payment }) => PROVIDERS_WITH_FAILURES.has(payment.provider))
+        .map(({ payment, total }) => ({
+          provider: payment.provider,
+          reference: payment.reference,
+          kind: 'shop',
+          id: shopReportId(payment, total),
+          amount: total,
+          madeAt: latestSecond(reportsOf(payment)),
+        })),
+    );
+  }
+
+  /** Those of which a provider has reported a refund. */
+  async refundedAmong<T extends Reference>(references: T[]): Promise<T[]> {
+    if (references.length === 0) return [];
     const rows = await this.database.query<Reference>(
       'SELECT provider, reference FROM provider_refunds WHERE (provider, reference) IN (?)',
       [references.map(({ provider, reference }) => [provider, reference])],
     );
     const refunded = new Set(rows.map(keyOfReference));
-    return references.map((reference) => refunded.has(keyOfReference(reference)));
+    return references.filter((reference) => refunded.has(keyOfReference(reference)));
   }
 
-  private async stripeTotalOf(payment: PaymentRecord, charged: number): Promise<number | undefined> {
-    const reports = (await this.stripeReports.findBy({ reference: payment.reference })).flatMap((report): Report[] => {
-      if (report.kind === 'shop') return report.id === shopKeyOf(payment, report.amount).id ? [report] : [];
-      const amount =
-        shareOf(payment, report.amount, charged) ?? (report.kind === 'failure' ? report.amount : undefined);
-      return amount === undefined ? [] : [{ ...report, amount }];
-    });
-    const totals = reports.filter(({ kind }) => kind !== 'failure');
-    if (payment.refundedAt !== null && !totals.some(({ amount }) => amount === payment.amount)) {
-      // An older release has recorded this refund, and kept no report of it.
-      const { amount } = payment;
-      const report = { ...shopKeyOf(payment, amount), amount, madeAt: secondOf(payment.refundedAt) };
-      await this.keep(report);
-      return totalAfter([...reports, report]);
+  async read(references: Reference[]): Promise<ReportsOf> {
+    const all = new Map(
+      references.map((one): [string, Reports] => [keyOfReference(one), { refunds: [], history: [] }]),
+    );
+    if (references.length > 0) {
+      const { manager } = this.database;
+      const where = {
+        provider: In([...new Set(references.map(({ provider }) => provider))]),
+        reference: In(references.map(({ reference }) => reference)),
+      };
+      for (const row of await manager.findBy(ProviderRefund, where)) all.get(keyOfReference(row))?.refunds.push(row);
+      for (const row of await manager.findBy(RefundReport, where)) all.get(keyOfReference(row))?.history.push(row);
     }
-    return totals.length > 0 ? totalAfter(reports) : undefined;
+    return (reference) => all.get(keyOfReference(reference))!;
   }
 
   /** A refund fails once, however often that is said. A total counts from the last time that it was said. */
-  private async keep({ reference, kind, id, amount, madeAt }: Report): Promise<void> {
+  private async keep(reports: Omit<RefundReport, 'createdAt'>[]): Promise<void> {
+    if (reports.length === 0) return;
+    const rows = reports.map((one) => [
+      one.provider,
+      one.reference,
+      one.kind,
+      one.id,
+      one.amount,
+      one.madeAt,
+      Date.now(),
+    ]);
     await this.database.execute(
-      `INSERT INTO stripe_reports (reference, kind, id, amount, made_at, created_at) VALUES (?)
-       ON DUPLICATE KEY UPDATE made_at = ${kind === 'failure' ? 'LEAST' : 'GREATEST'}(made_at, VALUES(made_at))`,
-      [[reference, kind, id, amount, madeAt, Date.now()]],
-    );
-    await this.dropOld('stripe_reports');
-  }
-
-  private async dropOld(table: string): Promise<void> {
-    await this.database.transaction((sql) =>
-      sql.execute(`DELETE FROM ${table} WHERE created_at < ? LIMIT 100`, [Date.now() - KEEP_MS]),
+      `INSERT INTO refund_reports (provider, reference, kind, id, amount, made_at, created_at) VALUES ?
+       ON DUPLICATE KEY UPDATE
+         made_at = IF(kind = 'failure', LEAST(made_at, VALUES(made_at)), GREATEST(made_at, VALUES(made_at)))`,
+      [inKeyOrder(rows, 4)],
     );
   }
 }
 
-function secondOf(timeMs: number): number {
-  return Math.floor(timeMs / 1000);
-}
-
-function shopKeyOf({ id, reference }: PaymentRecord, amount: number): Pick<Report, 'reference' | 'kind' | 'id'> {
-  return { reference, kind: 'shop', id: `${id} ${amount}` };
-}
-
-/** A charge of another size than the payment covers other things too, or is in another currency. Then a part says nothing. */
-function shareOf(payment: PaymentRecord, amount: number, charged: number): number | undefined {
-  return amount >= charged ? payment.amount : charged === payment.amount ? amount : undefined;
-}
-
-/** Stripe's total replaces what was before, the shop's only raises it, and a failure lowers it. */
-function totalAfter(reports: Report[]): number {
-  const rank = ({ kind }: Report): number => REPORT_KINDS.indexOf(kind);
-  return reports
-    .toSorted((a, b) => a.madeAt - b.madeAt || rank(a) - rank(b) || a.amount - b.amount)
-    .reduce((total, { kind, amount }) => {
-      if (kind === 'total') return amount;
-      return kind === 'shop' ? Math.max(total, amount) : Math.max(0, total - amount);
-    }, 0);
+/** Now, or later if the provider's clock is ahead. */
+function latestSecond({ history }: Reports): number {
+  return Math.max(Math.floor(Date.now() / 1000), ...history.map(({ madeAt }) => madeAt));
 }

@@ -1,6 +1,8 @@
+import { Problem } from '../../http/problems/problem.js';
 import type { EventType } from '../../ledger/records/changes.js';
 import { type PaymentRecord, refundedAmountOf } from '../../ledger/records/payment-record.js';
 import type { OrderRecord } from '../../ledger/records/records.js';
+import type { Refund } from '../payment.dto.js';
 
 /** A payment with its order, or with all orders of its cart. It has none if the order is unknown. */
 export interface Refundable {
@@ -33,8 +35,21 @@ export interface RefundPlan {
   steps: OrderStep[];
 }
 
-export function boughtOrders({ payment, orders }: Refundable): OrderRecord[] {
+function boughtOrders({ payment, orders }: Refundable): OrderRecord[] {
   return payment.reason === null ? orders : [];
+}
+
+/** What is wrong with the shop's record of a refund, if anything. */
+export function faultOf(refundable: Refundable, { refundedAmount = 0, orderIds = [] }: Refund): Problem | undefined {
+  const max = refundable.payment.amount;
+  if (refundedAmount > max) {
+    const message = `must be at most the payment's amount, ${max}`;
+    return Problem.invalidField('refundedAmount', message, 'above_payment', { max });
+  }
+  const orderId = orderIds.find((named) => !boughtOrders(refundable).some(({ id }) => id === named));
+  if (orderId === undefined) return undefined;
+  const message = `names ${orderId}, which this payment did not buy`;
+  return Problem.invalidField('orderIds', message, 'not_bought', { orderId });
 }
 
 /** The rules of a refund, for open and closed sales alike. Undefined if the request changes nothing. */

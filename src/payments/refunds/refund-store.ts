@@ -5,104 +5,158 @@ import type { Sql } from '../../database/session.js';
 import { readLedger } from '../../ledger/ledger-rows.js';
 import { Ledger } from '../../ledger/ledger.js';
 import { type Change, splitRecords } from '../../ledger/records/changes.js';
-import { PAYMENT } from '../../ledger/records/payment-record.js';
+import { PAYMENT, type PaymentRecord } from '../../ledger/records/payment-record.js';
 import { ORDER, STOCK, type StockRecord } from '../../ledger/records/records.js';
 import { selectRecords } from '../../ledger/records/stored-records.js';
 import { saleScript } from '../../ledger/sale-script.js';
 import type { Answer } from '../../ledger/sale-store.js';
 import { RedisClock } from '../../redis/redis-clock.js';
 import { Unavailable } from '../../runtime/unavailable.js';
-import { cartOf } from '../closed-payments.js';
-import { OpenPayments } from '../open-payments.js';
+import { cartsOf } from '../closed-payments.js';
+import { Commits, REJECTED } from '../commits.js';
 import type { Settlement } from '../settlement.js';
 import type { Refundable, RefundPlan } from './refund-rules.js';
 
 const READ = saleScript(import.meta.url, 'read-refundable');
 const REFUND = saleScript(import.meta.url, 'refund');
 
-export interface Reading extends Refundable {
+interface Reading {
   saleId: string | null;
+  /** In the order asked for, and perhaps only the first few. Undefined for a payment that has been deleted. */
+  refundables: (Refundable | undefined)[];
   /** Present if the sale is open. */
   answer?: Answer;
 }
 
-/** Reads a payment and carries out a plan for it: in Redis while its sale is open, and otherwise in MySQL. */
+/** One for each refundable of a reading. Undefined leaves it as it is. */
+type Plans = (RefundPlan | undefined)[];
+
+/** As MySQL has it now. Undefined if the plan was out of date and nothing was done, and an error if the row was rejected. */
+type Result = Settlement | Error | undefined;
+
+/** Reads payments of one sale and carries out plans for them: in Redis while the sale is open, and otherwise in MySQL. */
 @Injectable()
 export class RefundStore {
   constructor(
     private readonly ledger: Ledger,
-    private readonly payments: OpenPayments,
+    private readonly commits: Commits,
     private readonly database: Database,
     private readonly clock: RedisClock,
   ) {}
 
-  async read(paymentId: string): Promise<Reading | undefined> {
-    const [stored] = await selectRecords(this.database.reserved, PAYMENT, 'id = ?', [BigInt(paymentId)]);
-    if (!stored) return undefined;
-    const saleId = stored.saleId as string | null;
+  async read(saleId: string | null, payments: PaymentRecord[]): Promise<Reading> {
     const isOpen = saleId !== null && (await readLedger(this.database.reserved, saleId))?.state === 'open';
-    const answer = isOpen && (await this.ledger.run(saleId, READ, [stored.record.orderId, paymentId]));
-    if (!answer) return readClosed(this.database.reserved, paymentId);
-    const [payment, ...orders] = splitRecords(answer.values[0]);
-    if (!payment) throw new Unavailable('the payment is in MySQL, but not in Redis');
-    return { saleId, answer, payment: PAYMENT.decode(payment), orders: orders.map((order) => ORDER.decode(order)) };
+    const lines = payments.map(({ id, orderId }) => `${orderId} ${id}`).join('\n');
+    const answer = isOpen && (await this.ledger.run(saleId, READ, [lines]));
+    if (!answer) return { saleId, refundables: await readClosed(this.database.reserved, saleId, payments) };
+    const refundables = answer.values.map((records) => {
+      const [payment, ...orders] = splitRecords(records);
+      if (!payment) throw new Unavailable('the payment is in MySQL, but not in Redis');
+      return { payment: PAYMENT.decode(payment), orders: orders.map((order) => ORDER.decode(order)) };
+    });
+    return { saleId, refundables, answer };
   }
 
-  /** What was read, once MySQL has it. */
-  async unchanged({ saleId, payment, orders, answer }: Reading): Promise<Settlement> {
-    if (answer) await this.payments.untilCommitted(answer, payment);
-    return { saleId, payment, order: orders[0] ?? null };
+  carryOut(reading: Reading, plans: Plans): Promise<Result[]> {
+    const unchanged = reading.refundables.map((one, at) =>
+      one && !plans[at] ? settlementOf(reading, one) : undefined,
+    );
+    return reading.answer ? this.inRedis(reading.answer, plans, unchanged) : this.inMysql(reading, plans, unchanged);
   }
 
-  /** Undefined, and nothing is done, if the payment or one of its orders has changed since the reading. */
-  carryOut(reading: Reading, plan: RefundPlan): Promise<Settlement | undefined> {
-    return reading.answer ? this.inRedis(reading.answer, plan) : this.inMysql(reading, plan);
+  private async inRedis(read: Answer, plans: Plans, unchanged: (Settlement | undefined)[]): Promise<Result[]> {
+    const { saleId } = read;
+    const args = plans.flatMap((plan, at) => {
+      if (!plan) return ['', '', ''];
+      const { payment, ...rest } = plan;
+      return [read.values[at]!, PAYMENT.encode(payment), JSON.stringify(rest)];
+    });
+    const answer = plans.some(Boolean) ? await this.ledger.run(saleId, REFUND, args, 'caller') : undefined;
+    const [changes, ...results] = answer?.values ?? [];
+    const changed = results.map((result): Settlement | undefined => {
+      const [payment, order] = splitRecords(result);
+      return payment ? { saleId, payment: PAYMENT.decode(payment), order: ORDER.decode(order!) } : undefined;
+    });
+    // What was only read must be in MySQL too, since a change that only Redis knows can still be lost.
+    const rejected = await Promise.all([
+      answer && this.commits.waitFor(answer, paymentsIn(changed), changes),
+      unchanged.some(Boolean) && this.commits.waitFor(read, paymentsIn(unchanged)),
+    ]);
+    return plans.map((_, at) => {
+      const settlement = changed[at] ?? unchanged[at];
+      return settlement && rejected.flat().includes(settlement.payment) ? REJECTED : settlement;
+    });
   }
 
-  private async inRedis({ saleId, values }: Answer, { payment, ...rest }: RefundPlan): Promise<Settlement | undefined> {
-    const answer = await this.ledger.run(saleId, REFUND, [values[0]!, PAYMENT.encode(payment), JSON.stringify(rest)]);
-    if (!answer?.values.length) return undefined;
-    const changed = PAYMENT.decode(answer.values[0]!);
-    await this.payments.untilCommitted(answer, changed);
-    return { saleId, payment: changed, order: ORDER.decode(answer.values[1]!) };
-  }
-
-  private inMysql(reading: Reading, plan: RefundPlan): Promise<Settlement | undefined> {
-    const { saleId } = reading;
-    return this.ledger.changeClosed<Settlement | undefined>(saleId, async (sql) => {
-      const locked = await readClosed(sql, plan.payment.id);
-      if (!locked || !isDeepStrictEqual(locked, reading)) return { result: undefined, changes: [] };
+  private async inMysql(reading: Reading, plans: Plans, unchanged: Result[]): Promise<Result[]> {
+    if (!plans.some(Boolean)) return unchanged;
+    const { saleId, refundables } = reading;
+    return this.ledger.changeClosed<Result[]>(saleId, async (sql) => {
+      const planned = plans.flatMap((plan, at) => (plan ? { plan, at } : []));
+      const locked = await readClosed(sql, saleId, paymentsIn(plans));
       const nowMs = this.clock.nowMs();
+      const result = [...unchanged];
       const changes: Change[] = [];
       const pools = new Map<string, StockRecord>();
+      const changedCarts = new Set<string>();
 
-      for (const { orderId, takesBack, marksBackOnSale, totalChange } of plan.steps) {
-        const order = locked.orders.find(({ id }) => id === orderId)!;
-        const stored = await poolOf(sql, saleId!, order.sku);
-        const pool = pools.get(stored.sku) ?? { ...stored, version: stored.version + 1 };
-        pools.set(pool.sku, pool);
-        pool.total += totalChange;
-        order.backOnSale ||= marksBackOnSale;
-        if (takesBack) {
-          Object.assign(order, { status: 'refunded', version: order.version + 1, updatedAt: nowMs, refundedAt: nowMs });
-          pool.sold -= order.quantity;
+      for (const [n, { plan, at }] of planned.entries()) {
+        const refundable = locked[n];
+        if (!refundable || changedCarts.has(plan.payment.orderId)) continue;
+        if (!isDeepStrictEqual(refundable, refundables[at])) continue;
+        changedCarts.add(plan.payment.orderId);
+        for (const { orderId, takesBack, marksBackOnSale, totalChange } of plan.steps) {
+          const order = refundable.orders.find(({ id }) => id === orderId)!;
+          const stored = await poolOf(sql, saleId!, order.sku);
+          const pool = pools.get(stored.sku) ?? { ...stored, version: stored.version + 1 };
+          pools.set(pool.sku, pool);
+          pool.total += totalChange;
+          order.backOnSale ||= marksBackOnSale;
+          if (takesBack) {
+            Object.assign(order, {
+              status: 'refunded',
+              version: order.version + 1,
+              updatedAt: nowMs,
+              refundedAt: nowMs,
+            });
+            pool.sold -= order.quantity;
+          }
+          changes.push({ tag: takesBack ? 'order.refunded' : ORDER.name, record: ORDER.encode(order) });
         }
-        changes.push({ tag: takesBack ? 'order.refunded' : ORDER.name, record: ORDER.encode(order) });
+        const payment = { ...plan.payment, ...(plan.stamps && { [plan.stamps]: nowMs }) };
+        for (const tag of plan.tags) changes.push({ tag, record: PAYMENT.encode(payment) });
+        result[at] = settlementOf(reading, { ...refundable, payment });
       }
 
-      const payment = { ...plan.payment, ...(plan.stamps && { [plan.stamps]: nowMs }) };
-      for (const tag of plan.tags) changes.push({ tag, record: PAYMENT.encode(payment) });
       for (const pool of pools.values()) changes.push({ tag: STOCK.name, record: STOCK.encode(pool) });
-      return { result: { saleId, payment, order: locked.orders[0] ?? null }, changes };
+      return { result, changes };
     });
   }
 }
 
-async function readClosed(sql: Sql, paymentId: string): Promise<Reading | undefined> {
-  const [stored] = await selectRecords(sql, PAYMENT, 'id = ?', [BigInt(paymentId)]);
-  if (!stored) return undefined;
-  const { saleId, record: payment } = stored;
-  return { saleId, payment, orders: await cartOf(sql, saleId, payment.orderId) };
+function settlementOf({ saleId }: Reading, { payment, orders }: Refundable): Settlement {
+  return { saleId, payment, order: orders[0] ?? null };
+}
+
+function paymentsIn(holders: ({ payment: PaymentRecord } | undefined)[]): PaymentRecord[] {
+  return holders.flatMap((holder) => holder?.payment ?? []);
+}
+
+async function readClosed(
+  sql: Sql,
+  saleId: string | null,
+  payments: PaymentRecord[],
+): Promise<(Refundable | undefined)[]> {
+  const rows = await selectRecords(sql, PAYMENT, 'id IN (?)', [payments.map(({ id }) => BigInt(id))]);
+  const carts = await cartsOf(
+    sql,
+    saleId,
+    payments.map(({ orderId }) => orderId),
+  );
+  return payments.map(({ id }, at) => {
+    const payment = rows.find(({ record }) => record.id === id)?.record;
+    return payment && { payment, orders: carts[at]! };
+  });
 }
 
 /** The item that holds this one's counters. */

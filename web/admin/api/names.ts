@@ -95,6 +95,7 @@ export const REASONS: Record<string, Text> = {
   cancelled: 'The order was cancelled',
   duplicate: 'Paid twice',
   unknown_order: 'No such order',
+  test_sale: 'Real money for a test sale',
   refund_failed: 'The refund failed at the provider',
 };
 

@@ -110,6 +110,7 @@ export const BACK_OFFICE = {
   'A buyer ID or a SKU must match exactly, in capitals and spaces too.':
     '买家 ID 和商品编码必须完全一致，包括大小写和空格。',
   'Wrong amount or currency': '金额或币种不符',
+  'Real money for a test sale': '测试活动收到了真实付款',
   'Paid too late': '付款太晚',
   'The order was cancelled': '订单已取消',
   'Paid twice': '重复付款',

@@ -24,9 +24,9 @@ end
 
 -- All that a refund depends on: the payment's record, then those of its orders. Nothing if there is no such payment.
 local function refundableOf(orderId, paymentId)
-  for _, record in ipairs(split(redis.call('HGET', KEY.payments, orderId) or '', '\n')) do
-    if firstField(record) == paymentId then
-      local records = { record }
+  for _, payment in ipairs(paymentsOf(orderId)) do
+    if payment.id == paymentId then
+      local records = { encode(FIELDS.payment, payment) }
       for at, order in ipairs(cartOf(orderOf(orderId))) do records[at + 1] = orderRecordOf(order.id) end
       return table.concat(records, '\n')
     end

@@ -4,10 +4,13 @@ import { exactText, WHOLE_NUMBER } from '../../database/columns.js';
 /** In the order in which they count within one second. */
 export const REPORT_KINDS = ['failure', 'total', 'shop'] as const;
 
-/** A word on the refunds of a Stripe payment. Those can fail, so each word needs its time. */
-@Entity('stripe_reports')
+/** A word on the refunds of a payment. At Stripe and WeChat Pay those can fail, so each word needs its time. */
+@Entity('refund_reports')
 @Index('oldest', ['createdAt'])
-export class StripeReport {
+export class RefundReport {
+  @PrimaryColumn(exactText(16))
+  provider!: string;
+
   @PrimaryColumn(exactText(800))
   reference!: string;
 

@@ -1,0 +1,50 @@
+import { type PaymentRecord, refundedAmountOf } from '../../ledger/records/payment-record.js';
+import type { ProviderRefund } from './provider-refund.entity.js';
+import { REPORT_KINDS, type RefundReport } from './refund-report.entity.js';
+
+/** All that is stored about the refunds of one reference. */
+export interface Reports {
+  refunds: ProviderRefund[];
+  history: RefundReport[];
+}
+
+export function shopReportId({ id }: PaymentRecord, total: number): string {
+  return `${id} ${total}`;
+}
+
+/** How much of a payment has gone back, by its reports. Undefined if they say nothing new. */
+export function reportedTotalOf(payment: PaymentRecord, { refunds, history }: Reports): number | undefined {
+  const charged = refunds[0]?.total ?? payment.amount;
+  const most = refunds.reduce((sum, { amount }) => sum + amount, 0);
+  // Also if it has failed since, so that the outcome is the same whichever notification came first.
+  if (refunds.length > 0 && most >= charged && payment.status !== 'refunded' && !payment.refundFailed) {
+    return payment.amount;
+  }
+  // A charge of another size than the payment covers other things too, or is in another currency. Then a part says nothing.
+  const shareOf = (amount: number): number | undefined =>
+    amount >= charged ? payment.amount : charged === payment.amount ? amount : undefined;
+
+  const own = history.flatMap((report): RefundReport[] => {
+    if (report.kind === 'shop') return report.id === shopReportId(payment, report.amount) ? [report] : [];
+    // At WeChat Pay a refund that has failed can be put right, and its success is final.
+    if (report.kind === 'failure' && refunds.some(({ refundId }) => refundId === report.id)) return [];
+    const amount = shareOf(report.amount) ?? (report.kind === 'failure' ? report.amount : undefined);
+    return amount === undefined ? [] : [{ ...report, amount }];
+  });
+  const present = refundedAmountOf(payment);
+  const byHistory = own.some(({ kind }) => kind !== 'failure') ? totalAfter(own) : present;
+  // Stripe reports totals, which are in the history. The others report refunds that have reached the buyer for good.
+  const total = payment.provider === 'stripe' ? byHistory : Math.max(byHistory, shareOf(most) ?? 0);
+  return total === present ? undefined : total;
+}
+
+/** Stripe's total replaces what was before, the shop's only raises it, and a failure lowers it. */
+function totalAfter(reports: RefundReport[]): number {
+  const rank = ({ kind }: RefundReport): number => REPORT_KINDS.indexOf(kind);
+  return reports
+    .toSorted((a, b) => a.madeAt - b.madeAt || rank(a) - rank(b) || a.amount - b.amount)
+    .reduce((total, { kind, amount }) => {
+      if (kind === 'total') return amount;
+      return kind === 'shop' ? Math.max(total, amount) : Math.max(0, total - amount);
+    }, 0);
+}
