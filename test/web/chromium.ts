@@ -43,29 +43,76 @@ export interface Tab {
   faults: string[];
 }
 
-/** One browser for a `describe` block. Gives a function that opens an address in a fresh profile. */
-export function useChromium(): (url: string, options?: BrowserContextOptions) => Promise<Tab> {
+// With no graphics card, each of their frames is drawn by a core that the service needs.
+const STOP_SPINNERS = `{
+  const sheet = new CSSStyleSheet();
+  sheet.replaceSync('*, ::before, ::after { animation: none !important }');
+  document.adoptedStyleSheets.push(sheet);
+}`;
+const BLANK_PATH = '/healthz';
+const VIEWPORT = { width: 1280, height: 720 };
+const PROFILE = { viewport: VIEWPORT, locale: 'en-GB', timezoneId: 'Asia/Shanghai', reducedMotion: 'reduce' } as const;
+
+/** One browser for a `describe` block. */
+export function useChromium() {
   let browser: Browser;
+  let kept: Page | undefined;
+  let isKeptInUse = false;
+
   beforeAll(async () => {
-    browser = await chromium.launch({ executablePath });
+    browser = await chromium.launch({ executablePath, args: ['--disable-gpu'] });
   });
-  afterEach(() => Promise.all(browser.contexts().map((context) => context.close())));
+  afterEach(async () => {
+    const others = browser.contexts().filter((context) => context !== kept?.context());
+    await Promise.all(others.map((context) => context.close()));
+    if (!isKeptInUse) return;
+    isKeptInUse = false;
+    await leave(kept!);
+  });
   afterAll(() => browser?.close());
 
-  return async (url, options) => {
-    const page = await browser.newPage({
-      locale: 'en-GB',
-      timezoneId: 'Asia/Shanghai',
-      reducedMotion: 'reduce',
-      ...options,
-    });
-    page.setDefaultTimeout(PATIENCE_MS);
-    const faults: string[] = [];
-    page.on('console', (message) => {
-      if (message.type() === 'error') faults.push(`${message.text()} (${message.location().url})`);
-    });
-    page.on('pageerror', (error) => faults.push(error.message));
-    await page.goto(url);
-    return { page, faults };
-  };
+  /** Opens an address in a fresh profile. */
+  async function open(url: string, options?: BrowserContextOptions): Promise<Tab> {
+    const tab = watch(await browser.newPage({ ...PROFILE, ...options }));
+    await tab.page.goto(url);
+    return tab;
+  }
+
+  /**
+   * The tab of the test before, on a blank page of this service and with empty storage. It has the scripts compiled
+   * already, which is most of what a short test costs. A second call in one test gives a fresh profile.
+   */
+  async function reuseTab(serviceUrl: string): Promise<Tab> {
+    const blank = serviceUrl + BLANK_PATH;
+    if (isKeptInUse) return open(blank);
+    isKeptInUse = true;
+    if (!kept) {
+      kept = await browser.newPage(PROFILE);
+      await kept.addInitScript(STOP_SPINNERS);
+    }
+    if (kept.url() !== blank) await kept.goto(blank);
+    await kept.evaluate('localStorage.clear(), sessionStorage.clear()');
+    return watch(kept);
+  }
+
+  return { open, reuseTab };
+}
+
+function watch(page: Page): Tab {
+  page.setDefaultTimeout(PATIENCE_MS);
+  const faults: string[] = [];
+  page.on('console', (message) => {
+    if (message.type() === 'error') faults.push(`${message.text()} (${message.location().url})`);
+  });
+  page.on('pageerror', (error) => faults.push(error.message));
+  return { page, faults };
+}
+
+/** Staying on the same origin keeps the process that has the compiled scripts. */
+async function leave(page: Page): Promise<void> {
+  for (const event of ['console', 'pageerror', 'request', 'response', 'dialog']) page.removeAllListeners(event);
+  await page.unrouteAll({ behavior: 'ignoreErrors' });
+  await page.goto(new URL(BLANK_PATH, page.url()).href);
+  await page.setViewportSize(VIEWPORT);
+  await page.mouse.move(0, 0);
 }

@@ -70,13 +70,21 @@ export async function loseReply(page: Page, pattern: string): Promise<void> {
 /** A service under `--demo` and a browser, for a `describe` block. */
 export function useDashboard(deployment?: DeploymentOptions) {
   const shop = useShop({ instances: [{ args: ['--demo'] }], ...deployment });
-  const open = useChromium();
+  const { open, reuseTab } = useChromium();
 
+  /** With `options`, even empty ones, it takes a fresh profile and goes through the form. */
   async function signIn(path: string, token = ADMIN_TOKEN, options?: BrowserContextOptions) {
-    const opened = await open(`${shop.url}/admin${path}`, options);
-    await opened.page.locator('input[type=password]').fill(token);
-    await opened.page.keyboard.press('Enter');
-    await opened.page.getByRole('banner').waitFor();
+    const url = `${shop.url}/admin${path}`;
+    const opened = await (options ? open(url, options) : reuseTab(shop.url));
+    const { page } = opened;
+    if (options) {
+      await page.locator('input[type=password]').fill(token);
+      await page.keyboard.press('Enter');
+    } else {
+      await page.evaluate(`sessionStorage.setItem('flashsale.adminToken', ${JSON.stringify(token)})`);
+      await page.goto(url);
+    }
+    await page.getByRole('banner').waitFor();
     return opened;
   }
 

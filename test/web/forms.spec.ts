@@ -271,7 +271,7 @@ describeInChromium('the forms, in Chromium', () => {
   // Last, since the servers stay down.
   it('says what it means when MySQL and Redis are down', async () => {
     await Promise.all([shop.mysqlServer.kill(), shop.redisServer.kill()]);
-    const { page, faults } = await signIn('/sales');
+    const { page, faults } = await signIn('/sales', ADMIN_TOKEN, {});
 
     await shows(page, 'MySQL is down. Payments and lists must wait');
     await shows(page, 'Redis is down, so nobody can buy');

@@ -42,7 +42,7 @@ interface Visitor extends BrowserContextOptions {
 /** A service under `--demo`, a shop's page with the widget on another origin, and a browser, for a `describe` block. */
 export function useStorefront(deployment?: DeploymentOptions) {
   const shop = useShop({ instances: [{ args: ['--demo'], env: { CORS_ORIGINS: '*' } }], ...deployment });
-  const open = useChromium();
+  const { open } = useChromium();
   const logins = new Map<string, () => string>();
   let site: LocalServer;
 
