@@ -40,8 +40,9 @@ export default {
     },
   ],
   reporters: ['default', './test/support/reporter.js'],
-  // End-to-end tests mostly wait, so there are more workers than cores.
-  maxWorkers: Math.min(availableParallelism() + 1, 4),
+  testSequencer: './test/support/sequencer.js',
+  // End-to-end tests often wait, so there are more workers than cores.
+  maxWorkers: Math.min(availableParallelism() * 2, 4),
   maxConcurrency: 16,
   testTimeout: 120_000,
 };
