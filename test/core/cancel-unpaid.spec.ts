@@ -8,10 +8,10 @@ import {
   type Resource,
   times,
   unique,
-  useShop,
+  useSharedShop,
 } from '../support/index.js';
 
-const shop = useShop();
+const shop = useSharedShop();
 const { enter, inboxOf, untilEntryIs, untilInboxHas } = actionsOf(shop);
 
 const reason = '价格错了: "¥9.99"\t\\ was\n¥999';

@@ -8,11 +8,11 @@ import {
   times,
   until,
   untilTime,
-  useShop,
+  useSharedShop,
 } from '../support/index.js';
 import { idsOf, REPLAYED } from './matchers.js';
 
-const shop = useShop({ instances: 2 });
+const shop = useSharedShop();
 
 /** A sale that has left Redis, with an order in each state that outlasts a sale. */
 async function closedSale() {

@@ -1,7 +1,7 @@
-import { bodyOf, eventually, invalidFields, type Resource, times, until, useShop } from '../support/index.js';
+import { bodyOf, eventually, invalidFields, type Resource, times, until, useSharedShop } from '../support/index.js';
 import { UNKNOWN_ID } from './matchers.js';
 
-const shop = useShop({ instances: 2 });
+const shop = useSharedShop();
 
 const STOCK = 10;
 const SHIPPING = 80;

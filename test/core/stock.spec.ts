@@ -1,7 +1,7 @@
-import { bodyOf, invalidFields, outcomeOf, type Resource, SKU, tally, times, useShop } from '../support/index.js';
+import { bodyOf, invalidFields, outcomeOf, type Resource, SKU, tally, times, useSharedShop } from '../support/index.js';
 import { A_TIME, items, REPLAYED } from './matchers.js';
 
-const shop = useShop({ instances: 2 });
+const shop = useSharedShop();
 
 describe('a stock adjustment', () => {
   it.concurrent('adds 50 once when it is sent again with its key, on any instance', async () => {

@@ -1,7 +1,17 @@
-import { bodyOf, inSeconds, invalidFields, outcomeOf, SKU, tally, times, unique, useShop } from '../support/index.js';
+import {
+  bodyOf,
+  inSeconds,
+  invalidFields,
+  outcomeOf,
+  SKU,
+  tally,
+  times,
+  unique,
+  useSharedShop,
+} from '../support/index.js';
 import { actionsOf, names } from './actions.js';
 
-const shop = useShop({ instances: 2 });
+const shop = useSharedShop();
 const { edit, enter, enterInTurn, entryOf, served, standings, tryEnter, untilEntryIs, withdraw } = actionsOf(shop);
 
 const item = (sku: string, stock: number, fields = {}) => ({ sku, price: 100, stock, ...fields });

@@ -11,10 +11,10 @@ import {
   signToken,
   tally,
   times,
-  useShop,
+  useSharedShop,
 } from '../support/index.js';
 
-const shop = useShop({ instances: 2 });
+const shop = useSharedShop();
 
 const ITEMS = [
   { sku: 'PHONE', price: 99900, stock: 5 },

@@ -1,6 +1,6 @@
-import { bodyOf, inSeconds, invalidFields, saleBody, useShop } from '../support/index.js';
+import { bodyOf, inSeconds, invalidFields, saleBody, useSharedShop } from '../support/index.js';
 
-const shop = useShop();
+const shop = useSharedShop();
 
 describe("a sale's room", () => {
   it.concurrent('gets its defaults, is merged by an edit, and can be removed', async () => {

@@ -31,7 +31,7 @@ export interface DeploymentOptions {
 const LOG_LINES_SHOWN = 15;
 
 /** Set by environment.js, which shows the logs of these when a test fails and closes those left open. */
-const openDeployments = (globalThis as { openDeployments?: Set<Deployment> }).openDeployments;
+export const openDeployments = (globalThis as { openDeployments?: Set<Deployment> }).openDeployments;
 
 /** Real processes of the built service over a fresh database and a fresh Redis prefix. */
 export class Deployment {
@@ -62,16 +62,14 @@ export class Deployment {
       this.mysqlServer = await new OwnServer(startLightMysql, join(this.dir, 'mysql'), argsOf(ownMysql)).start();
 
     const redisUrl = env?.REDIS_URL ?? this.redisServer?.url ?? process.env.TEST_REDIS_URL!;
-    this.redis = createRedis(parseRedisUrl(redisUrl));
-    // Tests kill servers on purpose, and a command that fails still throws.
-    this.redis.on('error', () => {});
-    await this.redis.connect();
+    const databaseUrl = await this.createDatabase(mysqlUrl ?? this.mysqlServer?.url ?? process.env.TEST_DATABASE_URL!);
+    await this.connect(redisUrl, databaseUrl);
 
     this.env = {
       PORT: '0',
       REDIS_URL: redisUrl,
       REDIS_PREFIX: this.prefix,
-      DATABASE_URL: await this.createDatabase(mysqlUrl ?? this.mysqlServer?.url ?? process.env.TEST_DATABASE_URL!),
+      DATABASE_URL: databaseUrl,
       ADMIN_TOKEN,
       JWT_SECRET,
       RATE_LIMIT_BUYER: '0',
@@ -92,9 +90,8 @@ export class Deployment {
       if (this.pool && !ownMysql && !mysqlUrl) await this.sql(`DROP DATABASE ${this.database}`);
       if (this.redis && !ownRedis && !env?.REDIS_URL) await this.deleteKeys(await this.keys());
     } finally {
-      this.redis?.disconnect();
       await Promise.all([this.redisServer?.kill(), this.mysqlServer?.kill()]);
-      await this.pool?.end().catch(() => {});
+      await this.disconnect();
       rmSync(this.dir, { recursive: true, force: true });
     }
     const [failure] = this.commands.flatMap(({ stderr }) => /.*"msg":"a script failed".*/.exec(stderr) ?? []);
@@ -147,12 +144,35 @@ export class Deployment {
     await Promise.all([...groups.values()].map((group) => this.redis.unlink(group)));
   }
 
-  recentLogs(): string {
+  recentLogs(): string | Promise<string> {
     const tails = this.commands.map(({ child, stderr }) => {
       const lines = stderr.trimEnd().split('\n').slice(-LOG_LINES_SHOWN);
       return [`--- flashsale ${child.spawnargs.slice(2).join(' ')} (pid ${child.pid})`, ...lines].join('\n');
     });
     return tails.slice(-4).join('\n');
+  }
+
+  protected async connect(redisUrl: string, databaseUrl: string): Promise<void> {
+    this.pool = mysql.createPool({
+      uri: databaseUrl,
+      connectionLimit: 4,
+      timezone: 'Z',
+      supportBigNumbers: true,
+      typeCast: (field, next) => {
+        if (field.type === 'LONGLONG' && field.name.endsWith('id')) return field.string();
+        const value = next();
+        return Buffer.isBuffer(value) ? value.toString() : value;
+      },
+    });
+    this.redis = createRedis(parseRedisUrl(redisUrl));
+    // Tests kill servers on purpose, and a command that fails still throws.
+    this.redis.on('error', () => {});
+    await this.redis.connect();
+  }
+
+  protected async disconnect(): Promise<void> {
+    this.redis?.disconnect();
+    await this.pool?.end().catch(() => {});
   }
 
   private spawn(args: string[], env?: Env, build?: BuildChoice): Command {
@@ -171,17 +191,6 @@ export class Deployment {
     await connection.query(`CREATE DATABASE ${this.database}`).finally(() => connection.end());
     const url = new URL(serverUrl);
     url.pathname = this.database;
-    this.pool = mysql.createPool({
-      uri: url.href,
-      connectionLimit: 4,
-      timezone: 'Z',
-      supportBigNumbers: true,
-      typeCast: (field, next) => {
-        if (field.type === 'LONGLONG' && field.name.endsWith('id')) return field.string();
-        const value = next();
-        return Buffer.isBuffer(value) ? value.toString() : value;
-      },
-    });
     return url.href;
   }
 }

@@ -9,9 +9,11 @@ export default class ShopEnvironment extends TestEnvironment {
     this.global.openDeployments = this.deployments;
   }
 
-  handleTestEvent({ name, test }) {
+  async handleTestEvent({ name, test }) {
     if (name !== 'test_fn_failure' || this.deployments.size === 0) return;
-    const logs = [...this.deployments].map((deployment) => deployment.recentLogs()).join('\n');
+    const logs = (await Promise.all([...this.deployments].map(async (deployment) => deployment.recentLogs()))).join(
+      '\n',
+    );
     // A file's tests share their shop, so one copy of the same lines is enough.
     if (logs !== this.logsShown) test.errors.push([{ message: '', stack: `Logs of the service:\n${logs}` }]);
     this.logsShown = logs;

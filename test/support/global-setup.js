@@ -3,6 +3,7 @@ import { once } from 'node:events';
 import { join } from 'node:path';
 import { bundleService } from './bundle.js';
 import { dumpSchema } from './schema.js';
+import { offerSharedShop } from './shared-shop-server.js';
 
 /** Builds the service if needed, and fills in whichever of TEST_REDIS_URL and TEST_DATABASE_URL is not set. */
 export default async function prepareRun({ rootDir }) {
@@ -12,6 +13,8 @@ export default async function prepareRun({ rootDir }) {
   const bundle = await bundleService(process.env.TEST_SCHEMA);
   process.env.TEST_SERVICE_BUNDLE = join(bundle, 'main.cjs');
   process.env.TEST_OPENAPI = join(bundle, 'openapi.json');
+  globalThis.sharedShop = await offerSharedShop();
+  process.env.TEST_SHARED_SHOP = globalThis.sharedShop.url;
 }
 
 async function startSharedServers(rootDir) {

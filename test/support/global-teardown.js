@@ -1,3 +1,7 @@
-export default function stopSharedServers() {
-  return globalThis.stopSharedServers?.();
+export default async function endRun() {
+  try {
+    await globalThis.sharedShop.close();
+  } finally {
+    await globalThis.stopSharedServers?.();
+  }
 }

@@ -1,0 +1,20 @@
+/** Runs the shop that test files share, and describes it on each message. It closes when its parent disconnects. */
+import { once } from 'node:events';
+import { Deployment } from './deployment.js';
+
+const runEnded = Promise.race(['disconnect', 'SIGINT', 'SIGTERM', 'SIGHUP'].map((event) => once(process, event)));
+const shop = new Deployment({ instances: 2 });
+const opening = shop.open();
+
+process.on('message', () => {
+  void opening.then(({ prefix, dir, env, instances }) =>
+    process.send!({ prefix, dir, env, urls: instances.map(({ url }) => url), logs: shop.recentLogs() }),
+  );
+});
+try {
+  await opening;
+  await runEnded;
+} finally {
+  await shop.close();
+}
+process.exit();
