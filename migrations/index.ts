@@ -17,6 +17,7 @@ import { WebhookOptions1798157300000 } from './1798157300000-webhook-options.js'
 import { Erasures1798157400000 } from './1798157400000-erasures.js';
 import { OrderSpareBytes1798157500000 } from './1798157500000-order-spare-bytes.js';
 import { OneFormat1798600000000 } from './1798600000000-one-format.js';
+import { DeploymentId1798601000000 } from './1798601000000-deployment-id.js';
 import { DrawSalts1798621100000 } from './1798621100000-draw-salts.js';
 import { SaleClocks1798622100000 } from './1798622100000-sale-clocks.js';
 import { PaymentGrace1798622200000 } from './1798622200000-payment-grace.js';
@@ -42,6 +43,7 @@ export const migrations = [
   Erasures1798157400000,
   OrderSpareBytes1798157500000,
   OneFormat1798600000000,
+  DeploymentId1798601000000,
   DrawSalts1798621100000,
   SaleClocks1798622100000,
   PaymentGrace1798622200000,

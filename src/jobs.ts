@@ -18,7 +18,9 @@ import { SaleMessages } from './inbox/sale-messages.js';
 import { Streams } from './inbox/streams.js';
 import { Outages } from './ledger/outages.js';
 import { Sweep } from './ledger/sweep.js';
+import { claimRedisPrefix } from './prefix-owner.js';
 import { RedisClock } from './redis/redis-clock.js';
+import { RedisConnection } from './redis/redis-connection.js';
 import { Regions } from './regions/regions.js';
 import { type Job, repeat } from './runtime/job.js';
 import { Log } from './runtime/log.js';
@@ -66,6 +68,12 @@ function jobsOfWorkers(get: Get): Job[] {
       async run(stopping) {
         while (!stopping.aborted && (await get(BuyerErasure).finishOne()));
       },
+    },
+    // Redis may have been emptied since the boot.
+    {
+      name: 'claiming the Redis prefix',
+      everyMs: 30_000,
+      run: () => claimRedisPrefix({ redis: get(RedisConnection), database: get(Database) }, get(Settings)),
     },
     {
       name: 'deleting old rows',

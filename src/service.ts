@@ -8,6 +8,7 @@ import { Readiness } from './health/readiness.js';
 import { closeIdle, drain } from './http/server/drain.js';
 import { createServer } from './http/server/server.js';
 import { ApiDocument } from './openapi/api-document.js';
+import { claimRedisPrefix } from './prefix-owner.js';
 import type { Log } from './runtime/log.js';
 import { applyPostponedRefunds, migrateOpenSales } from './upgrade.js';
 
@@ -28,6 +29,7 @@ export interface Service {
 export async function startService(settings: Settings, log: Log): Promise<Service> {
   const connections = await connect(settings, log, BOOT_PATIENCE_MS);
   const hasNewFormat = await connections.database.migrate();
+  await claimRedisPrefix(connections, settings);
   const app = await createServer(appModule(settings, log, connections), settings, log);
   app.get(ApiDocument).describe(app);
   await app.init();

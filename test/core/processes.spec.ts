@@ -1,4 +1,4 @@
-import { bodyOf, outcomeOf, type Resource, times, until, useShop } from '../support/index.js';
+import { bodyOf, outcomeOf, type Resource, Shop, times, until, useShop } from '../support/index.js';
 
 const shop = useShop({
   instances: [{ role: 'api' }, { role: 'api' }, { role: 'worker' }],
@@ -9,6 +9,16 @@ const nodeOf = ({ id }: Resource) => Number((BigInt(id) >> 12n) & 1023n);
 const timeOf = ({ id }: Resource) => Number(BigInt(id) >> 22n) + Date.parse('2025-01-01T00:00:00Z');
 
 describe('several processes', () => {
+  it('keep their Redis prefix from a deployment with another database', async () => {
+    const staging = await new Shop({ instances: 0 }).open();
+    const DATABASE_URL = staging.env.DATABASE_URL;
+
+    const { code, stderr } = await shop.cli(['serve'], { DATABASE_URL }).finally(() => staging.close());
+
+    expect(code).toBe(1);
+    expect(stderr).toContain('REDIS_PREFIX is in use by a deployment with another MySQL database');
+  });
+
   it('start together on an empty database, and make ids under node numbers of their own', async () => {
     const sale = await shop.openSale({ stock: 400 });
 
