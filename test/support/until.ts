@@ -1,6 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 
-const POLL_MS = 25;
+// Quick at first, and slower in a long wait, where the questions would take the CPU from the work that is waited for.
+const FIRST_POLL_MS = 20;
+const SLOWEST_POLL_MS = 100;
 
 /**
  * Polls until `condition` neither throws nor returns false, null or undefined, and gives what it returned.
@@ -10,6 +12,7 @@ export async function until<T>(condition: () => T | Promise<T>, timeoutMs = 20_0
   const timeout = new Error(`Still not so after ${timeoutMs} ms`);
   const deadlineMs = performance.now() + timeoutMs;
   let lastFailure: string;
+  let pollMs = FIRST_POLL_MS;
   do {
     try {
       const result = await condition();
@@ -18,7 +21,8 @@ export async function until<T>(condition: () => T | Promise<T>, timeoutMs = 20_0
     } catch (error) {
       lastFailure = (error as Error).message;
     }
-    await sleep(POLL_MS);
+    await sleep(pollMs);
+    pollMs = Math.min(pollMs * 1.25, SLOWEST_POLL_MS);
   } while (performance.now() < deadlineMs);
   timeout.stack = timeout.stack?.replace(timeout.message, () => `${timeout.message}: ${lastFailure}`);
   timeout.message += `: ${lastFailure}`;
