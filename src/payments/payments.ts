@@ -11,8 +11,7 @@ import { PAYMENT } from '../ledger/records/payment-record.js';
 import { ORDER } from '../ledger/records/records.js';
 import { saleScript } from '../ledger/sale-script.js';
 import { OrderFinder, type OrderPlace } from '../orders/order-finder.js';
-import { Batcher } from '../runtime/batcher.js';
-import { inGroups } from '../runtime/in-groups.js';
+import { Batcher, inGroups } from '../runtime/batcher.js';
 import { Unavailable } from '../runtime/unavailable.js';
 import { within } from '../runtime/within.js';
 import { ClosedPayments } from './closed-payments.js';
@@ -162,10 +161,8 @@ export class Payments {
   private async recordOutsideRedis(arrival: Arrival): Promise<Outcome> {
     const { money, place } = arrival;
     if (place === undefined && isSnowflake(money.orderId)) {
-      return this.batcher.add({
-        ...arrival,
-        place: (await this.finder.locateWithMysql(money.orderId, 'payment')) ?? null,
-      });
+      const found = await this.finder.locateWithMysql(money.orderId, 'payment');
+      return this.batcher.add({ ...arrival, place: found ?? null });
     }
     // A provider has the buyer's money whichever order it names, so that is kept as a refund due.
     if (!place && !isNotified(money)) return undefined;

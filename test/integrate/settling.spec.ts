@@ -1,4 +1,5 @@
 import ExcelJS from 'exceljs';
+import { RefundReports1798672900000 } from '../../migrations/1798672900000-refund-reports.js';
 import { Database } from '../../src/database/database.js';
 import { leaveTombstones } from '../../src/payments/tombstones.js';
 import { bodyOf, eventually, outcomeOf, type Resource, times, unique, useShop } from '../support/index.js';
@@ -181,4 +182,22 @@ describe('the tombstone of a deleted payment', () => {
     await eventually(async () => expect(await tablesWith('pi_401')).toEqual([]));
     expect(await tablesWith('pi_399')).toEqual(['payment_tombstones']);
   });
+});
+
+it.each([stripe, wechat])('lets a refund at $name fail of which an older release kept no report', async (provider) => {
+  const trade = tradeFor(await shop.buy(await shop.openSale()));
+  await deliverTo(shop, [provider.paid(trade)]);
+  await bodyOf(shop.refund((await listed({ reference: trade.reference }))[0]!));
+  await shop.sql('DELETE FROM refund_reports WHERE reference = ?', [trade.reference]);
+  await shop.sql('CREATE TABLE stripe_reports LIKE refund_reports');
+  const database = await Database.open(shop.env.DATABASE_URL!, 5000);
+
+  await new RefundReports1798672900000().up(database.dataSource.createQueryRunner()).finally(() => database.close());
+
+  await deliverTo(shop, [
+    provider === stripe
+      ? stripe.refundFailed(trade, trade.amount, { created: Math.floor(Date.now() / 1000) + 60 })
+      : wechat.refunded(trade, trade.amount, { fields: { refund_status: 'ABNORMAL' } }),
+  ]);
+  expect(await listed({ reference: trade.reference })).toMatchObject([{ reason: 'refund_failed', refundedAmount: 0 }]);
 });
