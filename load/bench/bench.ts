@@ -112,11 +112,11 @@ export class Bench {
     return this.settingsByDatabase.get(database) ?? {};
   }
 
-  /** The last release, on its defaults. */
-  async startRelease(): Promise<Contender> {
+  /** The last release. */
+  async startRelease(settings: Variables = {}): Promise<Contender> {
     const releaseDir = execFileSync(process.execPath, [join(PROJECT_DIR, 'scripts/release.js')], { encoding: 'utf8' });
     const { database, env } = await this.newDatabase();
-    this.settingsByDatabase.set(database, { ...env, REDIS_PREFIX: database });
+    this.settingsByDatabase.set(database, { ...env, REDIS_PREFIX: database, ...settings });
     return this.startInstance(database, [], releaseDir.trim());
   }
 

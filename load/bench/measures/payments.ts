@@ -36,16 +36,8 @@ export default {
     };
     const medians = await bench.interleave({
       purchases: bench.selling(product),
-      'Stripe notifications': paying(bench, product, (winners) => ({
-        requests: winners.map(stripeNotification),
-        status: 200,
-        text: '"received":true',
-      })),
-      'admin route': paying(bench, product, (winners) => ({
-        requests: winners.map((winner) => adminPayment(product, winner)),
-        status: 201,
-        text: PAID,
-      })),
+      'Stripe notifications': payingAtStripe(bench, product),
+      'admin route': payingAsShop(bench, product),
       'GET /v1/orders/{id}': (seconds) => bench.drive(product, { ...polls, seconds }),
     });
     const overPurchases = (name: keyof typeof medians): number => medians[name].perSecond / medians.purchases.perSecond;
@@ -74,6 +66,22 @@ export default {
     report.figure('5,000 pollers: the slowest payment', crowded.paymentMs, 'ms');
   },
 } satisfies Measure;
+
+export function payingAtStripe(bench: Bench, product: Contender): Trial {
+  return paying(bench, product, (winners) => ({
+    requests: winners.map(stripeNotification),
+    status: 200,
+    text: '"received":true',
+  }));
+}
+
+export function payingAsShop(bench: Bench, product: Contender): Trial {
+  return paying(bench, product, (winners) => ({
+    requests: winners.map((winner) => adminPayment(product, winner)),
+    status: 201,
+    text: PAID,
+  }));
+}
 
 /** A trial that pays for new orders. A payment counts only if MySQL has it by its reply, and its order as paid. */
 function paying(bench: Bench, product: Contender, paymentsOf: Payments): Trial {
