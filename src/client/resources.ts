@@ -338,6 +338,8 @@ export interface ListedWebhook extends Webhook {
   undelivered: number;
   /** Why one of those failed. */
   error: string | null;
+  errorCode: Delivery['errorCode'];
+  responseStatus: number | null;
 }
 
 export interface Delivery {
@@ -349,6 +351,8 @@ export interface Delivery {
   attempts: number;
   responseStatus: number | null;
   error: string | null;
+  /** Stable, unlike `error`. */
+  errorCode: 'status' | 'timeout' | 'closed' | 'private_address' | 'network' | null;
   createdAt: string;
   lastAttemptAt: string | null;
   nextAttemptAt: string | null;

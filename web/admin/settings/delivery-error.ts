@@ -1,12 +1,7 @@
 import { t, type Text as Phrase } from '../../shared/text.js';
+import type { Delivery } from '../api/types.js';
 
-interface Attempt {
-  error: string | null;
-  errorCode?: string | null;
-  responseStatus?: number | null;
-}
-
-const ERRORS: Record<string, Phrase> = {
+const ERRORS: Partial<Record<NonNullable<Delivery['errorCode']>, Phrase>> = {
   status: 'The server answered {status}',
   timeout: 'No answer came in time',
   closed: 'The server hung up with no answer',
@@ -14,7 +9,11 @@ const ERRORS: Record<string, Phrase> = {
 };
 
 /** A fault of the network or of TLS shows in the system's own words. */
-export function errorText({ error, errorCode, responseStatus }: Attempt): string | null {
+export function errorText({
+  error,
+  errorCode,
+  responseStatus,
+}: Pick<Delivery, 'error' | 'errorCode' | 'responseStatus'>): string | null {
   const phrase = errorCode && ERRORS[errorCode];
   return phrase ? t(phrase, { status: String(responseStatus) }) : error;
 }
