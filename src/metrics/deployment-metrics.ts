@@ -4,7 +4,7 @@ import { Database } from '../database/database.js';
 import { Readiness } from '../health/readiness.js';
 import { Log } from '../runtime/log.js';
 import { Vitals } from './vitals.js';
-import type { MetricData } from './purchase-counts.js';
+import type { MetricData } from './metric-data.js';
 
 const MAX_COUNTED_REFUNDS = 10_000;
 const COUNT_TIMEOUT_MS = 1000;

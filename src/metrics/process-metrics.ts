@@ -6,8 +6,9 @@ import { EVENT_TYPES } from '../ledger/records/changes.js';
 import { Flusher } from '../ledger/flush/flusher.js';
 import { PurchaseReplies } from '../orders/purchase/purchase-replies.js';
 import { NOTIFICATION_RESULTS, NotificationResults, PROVIDERS } from '../payments/providers/notification-results.js';
+import type { MetricData } from './metric-data.js';
 import { shareMetrics } from './process-relay.js';
-import { type MetricData, PurchaseCounts } from './purchase-counts.js';
+import { countPurchases } from './purchase-counts.js';
 
 // How often the event loop is sampled. Its measured delay is never below this.
 const LOOP_SAMPLE_MS = 20;
@@ -18,7 +19,6 @@ const HANDLE_METRICS = /^nodejs_active_/;
 @Injectable()
 export class ProcessMetrics {
   private readonly registry = new Registry();
-  private readonly purchases = new PurchaseCounts();
   private readonly gather = shareMetrics(() => this.own());
 
   constructor(
@@ -28,7 +28,7 @@ export class ProcessMetrics {
     notifications: NotificationResults,
     webhooks: WebhookJobs,
   ) {
-    replies.on('answered', (_saleId, result, elapsedMs) => this.purchases.add(result, elapsedMs));
+    countPurchases(replies, this.registry);
     this.countEvents(flusher);
     this.countNotifications(notifications);
     this.countWebhooks(webhooks);
@@ -57,7 +57,7 @@ export class ProcessMetrics {
   }
 
   private async own(): Promise<MetricData[]> {
-    return [...this.purchases.metrics(), ...((await this.registry.getMetricsAsJSON()) as unknown as MetricData[])];
+    return (await this.registry.getMetricsAsJSON()) as unknown as MetricData[];
   }
 
   private countEvents(flusher: Flusher): void {

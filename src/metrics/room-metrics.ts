@@ -5,7 +5,7 @@ import { type RoomFigures, roomFigures } from '../room/room-view.js';
 import { Rooms } from '../room/rooms.js';
 import { Log } from '../runtime/log.js';
 import { within } from '../runtime/within.js';
-import type { MetricData } from './purchase-counts.js';
+import type { MetricData } from './metric-data.js';
 
 const PATIENCE_MS = 1000;
 

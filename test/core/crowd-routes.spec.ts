@@ -50,7 +50,7 @@ describe('a purchase', () => {
       expect.stringMatching(/^date: .* gmt$/),
       ...(connection === 'close' ? [] : ['keep-alive: timeout=65']),
       `location: /v1/orders/${orderIn(wire).id}`,
-      expect.stringMatching(/^x-request-id: \w{20}$/),
+      expect.stringMatching(/^x-request-id: [\da-f-]{36}$/),
     ]);
     if (connection === 'close') await until(() => wire.socket.destroyed);
   });

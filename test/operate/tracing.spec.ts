@@ -4,7 +4,7 @@ import { text } from 'node:stream/consumers';
 import { eventually, signToken, SKU, times, unique, until, useShop } from '../support/index.js';
 
 const ORIGIN = 'https://shop.example';
-const NEW_ID = /^[\da-f]{20}$/;
+const NEW_ID = /^[\da-f-]{36}$/;
 
 const shop = useShop({ env: { LOG_LEVEL: 'debug', CORS_ORIGINS: ORIGIN } });
 

@@ -51,7 +51,7 @@ function buildWithoutIds(dir: string): string {
   for (const name of ['dist', 'package.json']) cpSync(join(PROJECT_DIR, name), join(dir, name), { recursive: true });
   symlinkSync(join(PROJECT_DIR, 'node_modules'), join(dir, 'node_modules'));
   for (const [file, code] of CUTS) {
-    const path = join(dir, 'dist/src/http', file);
+    const path = join(dir, 'dist/src/http/server', file);
     const text = readFileSync(path, 'utf8');
     if (!text.includes(code)) throw new Error(`${file} no longer holds ${code}`);
     writeFileSync(path, text.replace(code, ''));

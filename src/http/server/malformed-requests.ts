@@ -1,8 +1,9 @@
+import { randomUUID } from 'node:crypto';
 import type { ServerResponse } from 'node:http';
 import type { Socket } from 'node:net';
 import { Problem } from '../problems/problem.js';
 import type { RefusalLog } from '../problems/refusal-log.js';
-import { newRequestId, REQUEST_ID, requestIdOf } from './request-id.js';
+import { REQUEST_ID, requestIdOf } from './request-id.js';
 
 // Closing while the client still sends would reset the connection, and the reply could be lost with it.
 const LINGER_MS = 2000;
@@ -27,7 +28,7 @@ function refuseInTurn(socket: Socket, problem: Problem, log: RefusalLog): void {
   if (running?.req.complete) return void running.once('close', () => setImmediate(refuseInTurn, socket, problem, log));
   if (!socket.writable || running?.headersSent) return void socket.destroy();
 
-  const id = running ? requestIdOf(running.req) : newRequestId();
+  const id = running ? requestIdOf(running.req) : randomUUID();
   log.noteMalformed(problem, id);
   const { status, headers, body } = problem;
   const head = Object.entries({ ...headers, [REQUEST_ID]: id, 'content-length': body.length, connection: 'close' })
