@@ -1,6 +1,8 @@
+import { close } from '../erase/search.js';
+import { actionsOf } from '../fair/actions.js';
 import { deliverTo, stripe, tradeFor } from '../integrate/providers.js';
 import { roomOf } from '../room/visitors.js';
-import { bodyOf, outcomeOf, SKU } from '../support/index.js';
+import { bodyOf, eventually, inSeconds, outcomeOf, SKU } from '../support/index.js';
 import type { Legacies } from './legacies.js';
 
 /** What format 1 could not store. */
@@ -66,8 +68,27 @@ export const FORMAT_2_LEGACIES: Legacies = {
       sales: [sale],
       async carryOn() {
         expect(outcomeOf(await shop.tryBuy(sale))).toBe('not_eligible');
-        await shop.buy(sale, undefined, { accessCode: 'FanClub27' });
+        await shop.buy(sale, undefined, { code: 'FANCLUB２７' });
       },
+    };
+  },
+
+  async 'an erased buyer, whose cancel reason was left'(shop) {
+    const { edit, enter, untilEntryIs } = actionsOf(shop);
+    const sale = await shop.openSale({ stock: 1, line: 'draw', startsAt: inSeconds(1800), latePaymentSeconds: 0 });
+    await enter(sale, 'forgotten');
+    await edit(sale, { startsAt: inSeconds(0) });
+    const { orderId } = await untilEntryIs(sale, 'forgotten', 'ordered');
+    const reason = 'Li Lei rang from 555-0142';
+    await bodyOf(shop.admin.post(`/v1/admin/orders/${orderId}/cancel`, { reason }));
+    await close(shop, sale);
+    await bodyOf(shop.admin.delete('/v1/admin/buyers/forgotten'));
+    const eventsOf = () => shop.admin.list(`/v1/admin/events?saleId=${sale.id}`);
+    const stored = async () => JSON.stringify([await shop.readOrder({ id: orderId }), await eventsOf()]);
+    expect(await stored()).toContain(reason);
+    return {
+      reads: [['anyone', `/v1/sales/${sale.id}/draw`]],
+      carryOn: () => eventually(async () => expect(await stored()).not.toContain(reason)),
     };
   },
 };
