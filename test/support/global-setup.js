@@ -7,7 +7,9 @@ import { offerSharedShop } from './shared-shop-server.js';
 
 /** Builds the service if needed, and fills in whichever of TEST_REDIS_URL and TEST_DATABASE_URL is not set. */
 export default async function prepareRun({ rootDir }) {
-  execFileSync(process.execPath, [join(rootDir, 'scripts/ready.js')], { stdio: 'inherit' });
+  // Under jest's NODE_ENV, the pages would be built with React's slow development code, and stay so in `dist`.
+  const env = { ...process.env, NODE_ENV: undefined };
+  execFileSync(process.execPath, [join(rootDir, 'scripts/ready.js')], { stdio: 'inherit', env });
   if (!process.env.TEST_REDIS_URL || !process.env.TEST_DATABASE_URL) await startSharedServers(rootDir);
   process.env.TEST_SCHEMA = await dumpSchema();
   const bundle = await bundleService(process.env.TEST_SCHEMA);
