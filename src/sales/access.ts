@@ -23,12 +23,13 @@ export function accessFromMs(sale: Rules, shown: Credentials, wrongCodes: WrongC
 }
 
 function rulesOfCode({ access, visibility }: Rules, shown: Credentials, wrongCodes: WrongCodes): AccessRule[] {
+  if (!shown.code || access.every(({ code }) => code === undefined)) return [];
   // A hidden sale is a 404 whatever the code, and a 429 would show that it exists.
-  if (!shown.code || visibility === 'hidden' || access.every(({ code }) => code === undefined)) return [];
-  wrongCodes.refuseIfTooMany(shown);
+  const guard = visibility === 'hidden' ? undefined : wrongCodes;
+  guard?.refuseIfTooMany(shown);
   const folded = comparable(shown.code);
   const rules = access.filter(({ code }) => code !== undefined && comparable(code) === folded);
-  if (rules.length === 0) wrongCodes.count(shown, folded);
+  if (rules.length === 0) guard?.count(shown, folded);
   return rules;
 }
 
