@@ -76,12 +76,7 @@ export class Regions implements OnModuleInit, OnApplicationShutdown {
 
   /** A corner, which counts as inside. */
   async pointIn(id: string): Promise<Location> {
-    const region = await this.regions.findOne({
-      select: { id: true, polygons: true },
-      where: { id, size: MoreThan(0) },
-    });
-    if (!region) throw NO_REGION;
-    const [lng, lat] = (JSON.parse(region.polygons!) as Polygon[])[0]![0]![0]!;
+    const [lng, lat] = (JSON.parse(await this.stored(id, 'polygons')) as Polygon[])[0]![0]![0]!;
     return { lat, lng };
   }
 
@@ -111,13 +106,8 @@ export class Regions implements OnModuleInit, OnApplicationShutdown {
   }
 
   /** The GeoJSON that was sent, with the region's `id`. */
-  async geojsonOf(id: string): Promise<string> {
-    const region = await this.regions.findOne({
-      select: { id: true, geojson: true },
-      where: { id, size: MoreThan(0) },
-    });
-    if (!region) throw NO_REGION;
-    return region.geojson!;
+  geojsonOf(id: string): Promise<string> {
+    return this.stored(id, 'geojson');
   }
 
   async remove(id: string): Promise<void> {
@@ -147,6 +137,15 @@ export class Regions implements OnModuleInit, OnApplicationShutdown {
         updatedAt: isoTime(updatedAt!),
       }),
     );
+  }
+
+  private async stored(id: string, column: 'polygons' | 'geojson'): Promise<string> {
+    const region = await this.regions.findOne({
+      select: { id: true, [column]: true },
+      where: { id, size: MoreThan(0) },
+    });
+    if (!region) throw NO_REGION;
+    return region[column]!;
   }
 }
 

@@ -1,24 +1,19 @@
 import { Injectable } from '@nestjs/common';
-import { Problem } from '../../http/problems/problem.js';
 import { SaleEditor } from '../sale-editor.js';
 import type { FieldName } from '../sale-rules.js';
 import { Sales } from '../sales.js';
 import { Slots } from '../../runtime/slots.js';
-import { COLUMN_OF, fieldAt, type ImportedSale } from './fields.js';
+import { COLUMN_OF, fieldAt } from './fields.js';
 import { type ImportResult, importResult } from './import-result.js';
 import type { FileOptions } from './item-file.js';
-import type { FileItems } from './item-rows.js';
 
 const READ_AT_ONCE = 2;
 const MAX_WAITING = 30;
 
-const BUSY = Problem.unavailable('Too many files are waiting to be read.');
-
 /** Each row of a file acts as its item's PUT: all of them, or none. */
 @Injectable()
 export class ItemImport {
-  private readonly slots = new Slots(READ_AT_ONCE);
-  private waiting = 0;
+  private readonly slots = new Slots(READ_AT_ONCE, MAX_WAITING);
 
   constructor(
     private readonly sales: Sales,
@@ -29,7 +24,10 @@ export class ItemImport {
     const { sale, items } = await this.sales.get(saleId);
     const { currency, startsAt, endsAt, groups } = sale;
     const [groupIds, skus] = [groups.map(({ id }) => id), new Set(items.map(({ sku }) => sku))];
-    const file = await this.read(bytes, { currency, startsAt, endsAt, groupIds, skus }, options);
+    const { readItemFile } = await import('./item-file.js');
+    const file = await this.slots.run(() =>
+      readItemFile(bytes, { currency, startsAt, endsAt, groupIds, skus }, options),
+    );
     const fieldName: FieldName = (index, field) => fieldAt(file.rowNumbers[index]!, COLUMN_OF[field]);
     // The file may have waited for its turn, so the sale is read again.
     const [present, changed] = await Promise.all([
@@ -38,12 +36,5 @@ export class ItemImport {
     ]);
     if (!isDryRun) await this.editor.putItems(saleId, file.changes, fieldName);
     return importResult(file, present.items, changed);
-  }
-
-  private async read(bytes: Buffer, sale: ImportedSale, options: FileOptions): Promise<FileItems> {
-    const { readItemFile } = await import('./item-file.js');
-    if (this.waiting >= MAX_WAITING) throw BUSY;
-    this.waiting++;
-    return this.slots.run(() => readItemFile(bytes, sale, options)).finally(() => this.waiting--);
   }
 }
