@@ -41,6 +41,8 @@ let furtherChecks: Promise<ReplyCheck[]> | undefined;
 
 /** Every reply that a test receives passes through here, so each test also checks the API as a whole. */
 export async function checkConformance(reply: Reply): Promise<void> {
+  // That is how an older release fails once an upgrade has shut it out.
+  if (reply.status === 500 && releaseUrls.has(reply.baseUrl)) return;
   checkConventions(reply);
   for (const check of await (furtherChecks ??= loadChecks())) await check(reply);
 }
@@ -56,8 +58,6 @@ function checkConventions(reply: Reply): void {
   };
   const { method, path, status, headers, body } = reply;
 
-  // That is how an older release fails once an upgrade has shut it out.
-  if (status === 500 && releaseUrls.has(reply.baseUrl)) return;
   must(status < 500 || status === 503, 'no server error');
   if (!path.startsWith('/v1/') || method === 'OPTIONS' || method === 'HEAD') return;
 
