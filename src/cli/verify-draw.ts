@@ -1,5 +1,5 @@
+import type { Draw } from '../client/resources.js';
 import { rankOf, seedHashOf } from '../line/draw-rank.js';
-import type { DrawView, Rank } from '../line/draws.js';
 import { print } from './output.js';
 
 const REQUEST_TIMEOUT_MS = 30_000;
@@ -45,7 +45,7 @@ export async function verifyDraw(
   return 0;
 }
 
-async function* ranksOf(url: URL, first: DrawView): AsyncGenerator<Rank> {
+async function* ranksOf(url: URL, first: Draw): AsyncGenerator<{ sku: string; rank: string }> {
   for (let page = first; ; page = await fetchPage(url, page.nextCursor)) {
     if (page.seed !== first.seed || page.seedHash !== first.seedHash) throw new Error('the seed changed between pages');
     yield* page.data ?? [];
@@ -53,7 +53,7 @@ async function* ranksOf(url: URL, first: DrawView): AsyncGenerator<Rank> {
   }
 }
 
-async function fetchPage(drawUrl: URL, cursor?: string): Promise<DrawView> {
+async function fetchPage(drawUrl: URL, cursor?: string): Promise<Draw> {
   const url = new URL(drawUrl);
   url.search = new URLSearchParams({ limit: '1000', ...(cursor && { cursor }) }).toString();
   const response = await fetch(url, { signal: AbortSignal.timeout(REQUEST_TIMEOUT_MS) }).catch((error: Error) => {
@@ -63,5 +63,5 @@ async function fetchPage(drawUrl: URL, cursor?: string): Promise<DrawView> {
     throw new Error(
       `${url.pathname} answered ${response.status}; give the URL of a sale with a draw, such as ${url.origin}/v1/sales/double-11`,
     );
-  return (await response.json()) as DrawView;
+  return (await response.json()) as Draw;
 }

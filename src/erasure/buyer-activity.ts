@@ -26,8 +26,7 @@ export async function eraseFromActivity(database: Database, buyerId: string, nam
   }
   for (const action of orders.length > 0 ? ['updateOrder', 'cancelAnyOrder'] : []) {
     await eachEntry(database, action, async ({ id, path }) => {
-      if (!orderIds.has(subjectOf(path))) return;
-      await removeFreeText(database, id);
+      if (orderIds.has(subjectOf(path))) await removeFreeText(database, id);
     });
   }
   const saleIds = new Set(orders.filter(({ status }) => status === 'cancelled').map(({ sale_id }) => sale_id));

@@ -1,6 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import { Injectable } from '@nestjs/common';
 import pLimit from 'p-limit';
+import type { Buyer } from '../client/resources.js';
 import { Database } from '../database/database.js';
 import type { Sql } from '../database/session.js';
 import { Problem } from '../http/problems/problem.js';
@@ -24,16 +25,6 @@ const CREATED_BIT = 1 << EVENT_TYPES.indexOf('order.created');
 // Entries have no index by buyer, so each sale is asked.
 const ENTRIES = 'ledgers STRAIGHT_JOIN line_entries e ON e.sale_id = ledgers.sale_id';
 
-export interface BuyerView {
-  buyerId: string;
-  orders: number;
-  entries: number;
-  messages: number;
-  follows: number;
-  banned: boolean;
-  openSaleIds: string[];
-}
-
 /** Gives a buyer's records a random name, and deletes what is of use to nobody else. */
 @Injectable()
 export class BuyerErasure {
@@ -44,7 +35,7 @@ export class BuyerErasure {
     private readonly flusher: Flusher,
   ) {}
 
-  async preview(buyerId: string): Promise<BuyerView> {
+  async preview(buyerId: string): Promise<Buyer> {
     const count = async (rows: string): Promise<number> =>
       Number(
         (await this.database.query<{ count: string }>(`SELECT COUNT(*) AS count FROM ${rows}`, [buyerId]))[0]?.count,

@@ -3,11 +3,12 @@ import { ApiTags } from '@nestjs/swagger';
 import type { FastifyRequest } from 'fastify';
 import { noteNameless } from '../auth/admin-keys/activity-details.js';
 import { AdminRoutes, NeedsRole } from '../auth/admin.guard.js';
+import type { Buyer } from '../client/resources.js';
 import { MAX_BUYER_ID_LENGTH } from '../http/validation/formats.js';
 import { Operation } from '../http/operation.js';
 import { NameParam } from '../http/request.js';
 import * as schema from '../http/schemas.js';
-import { BuyerErasure, type BuyerView } from './buyer-erasure.js';
+import { BuyerErasure } from './buyer-erasure.js';
 
 const BUYER_SCHEMA = schema.named(
   'Buyer',
@@ -32,7 +33,7 @@ export class BuyersController {
 
   @Get()
   @Operation({ id: 'getBuyer', summary: 'What is stored of a buyer, and so would be erased', reply: BUYER_SCHEMA })
-  preview(@BuyerId() buyerId: string): Promise<BuyerView> {
+  preview(@BuyerId() buyerId: string): Promise<Buyer> {
     return this.erasure.preview(buyerId);
   }
 

@@ -3,10 +3,11 @@ import { ApiTags } from '@nestjs/swagger';
 import type { FastifyRequest } from 'fastify';
 import { noteActivity, noteNameless } from '../auth/admin-keys/activity-details.js';
 import { AdminRoutes } from '../auth/admin.guard.js';
+import type { SaleDeletion as SaleDeletionView } from '../client/resources.js';
 import { Operation } from '../http/operation.js';
 import { SaleId } from '../http/request.js';
 import * as schema from '../http/schemas.js';
-import { SaleDeletion, type SaleDeletionView } from './sale-deletion.js';
+import { SaleDeletion } from './sale-deletion.js';
 
 const DELETION_SCHEMA = schema.named(
   'SaleDeletion',

@@ -1,14 +1,13 @@
 import { Injectable } from '@nestjs/common';
+import type { SaleDeletion as SaleDeletionView } from '../client/resources.js';
 import { Flusher } from '../ledger/flush/flusher.js';
 import { Ledger } from '../ledger/ledger.js';
 import { saleScript } from '../ledger/sale-script.js';
 import { HAS_ORDERS, SaleEditor } from '../sales/sale-editor.js';
 import { NO_SALE, Sales } from '../sales/sales.js';
-import { type SaleContents, SaleRemoval } from './sale-removal.js';
+import { SaleRemoval } from './sale-removal.js';
 
 const CLOSE_TEST = saleScript(import.meta.url, 'close-test');
-
-export type SaleDeletionView = SaleContents & { refusal: string | null };
 
 /** An operator's delete: of a test sale with all that it made, or of any sale that never had an order. */
 @Injectable()

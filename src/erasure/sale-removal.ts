@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Injectable } from '@nestjs/common';
+import type { SaleDeletion } from '../client/resources.js';
 import { Database } from '../database/database.js';
 import type { Sql } from '../database/session.js';
 import { Problem } from '../http/problems/problem.js';
@@ -13,12 +14,6 @@ import { SCAN_TIMEOUT_MS } from './steps.js';
 // Processes write their counts of refusals and of the shop's purchases once a second.
 const LAST_WRITES_MS = 1500;
 const CLOSED_BIT = 1 << EVENT_TYPES.indexOf('sale.closed');
-
-export interface SaleContents {
-  orders: number;
-  payments: number;
-  entries: number;
-}
 
 /**
  * Removes a closed sale with all that it made. Its row in `sales` goes first, which hides it, and its ledger's goes
@@ -50,7 +45,7 @@ export class SaleRemoval {
     return rows.map(({ sale_id }) => sale_id);
   }
 
-  async contentsOf(saleId: string): Promise<SaleContents> {
+  async contentsOf(saleId: string): Promise<Omit<SaleDeletion, 'refusal'>> {
     const count = (table: string): Promise<number> => countRows(this.database, table, saleId);
     return { orders: await count('orders'), payments: await count('payments'), entries: await count('line_entries') };
   }

@@ -1,8 +1,9 @@
 import { Injectable } from '@nestjs/common';
+import type { Draw } from '../client/resources.js';
 import { Conditions } from '../database/conditions.js';
 import { Database } from '../database/database.js';
 import { isName, MAX_SKU_LENGTH } from '../http/validation/formats.js';
-import { cursorOf, limitOf, type Page, pageOf, type PageQuery } from '../http/paging.js';
+import { cursorOf, limitOf, pageOf, type PageQuery } from '../http/paging.js';
 import { Problem } from '../http/problems/problem.js';
 import * as schema from '../http/schemas.js';
 import { Ledger } from '../ledger/ledger.js';
@@ -12,15 +13,6 @@ import { FreshCache } from '../runtime/fresh-cache.js';
 import { hasStarted } from '../sales/sale-status.js';
 import { NO_SALE, Sales } from '../sales/sales.js';
 import { seedHashOf } from './draw-rank.js';
-
-export interface Rank {
-  sku: string;
-  rank: string;
-}
-
-export type DrawView = { saleId: string; seedHash: string; seed?: string; nextCursor: string | null } & Partial<
-  Page<Rank>
->;
 
 export const DRAW_SCHEMA = schema.named(
   'Draw',
@@ -44,7 +36,7 @@ const isRank = (part: unknown): boolean => typeof part === 'string' && /^[0-9a-f
 @Injectable()
 export class Draws {
   /** Every entrant looks at the start, and needs no token for it. */
-  private readonly pages = new FreshCache<{ startsAt: number; view: DrawView }>(LEASE_MS, CACHED_PAGES);
+  private readonly pages = new FreshCache<{ startsAt: number; view: Draw }>(LEASE_MS, CACHED_PAGES);
 
   constructor(
     private readonly sales: Sales,
@@ -54,14 +46,14 @@ export class Draws {
   ) {}
 
   /** The ranks come by SKU, and the lowest first. */
-  async of(saleId: string, query: PageQuery): Promise<DrawView> {
+  async of(saleId: string, query: PageQuery): Promise<Draw> {
     const key = `${saleId} ${limitOf(query)} ${query.cursor ?? ''}`;
     const { startsAt, view } = await this.pages.get(key, () => this.read(saleId, query));
     if (view.seed !== undefined || this.clock.of(saleId).nowMs() < startsAt) return view;
     return (await this.pages.get(`started: ${key}`, () => this.read(saleId, query))).view;
   }
 
-  private async read(saleId: string, query: PageQuery): Promise<{ startsAt: number; view: DrawView }> {
+  private async read(saleId: string, query: PageQuery): Promise<{ startsAt: number; view: Draw }> {
     const [sku, rank] = cursorOf(query, (part) => isName(part, MAX_SKU_LENGTH), isRank);
     const { sale, reading, nowMs } = await this.sales.get(saleId);
     if (sale.visibility === 'hidden') throw NO_SALE;
@@ -80,7 +72,7 @@ export class Draws {
     const firstRanks = `ORDER BY sku, \`rank\` LIMIT ${limitOf(query) + 1}`;
     const ranksIn = (table: string): string =>
       `(SELECT draw_sku AS sku, draw_rank AS \`rank\` FROM ${table} WHERE ${where.sql} ${firstRanks})`;
-    const ranks = await this.database.query<Rank>(
+    const ranks = await this.database.query<{ sku: string; rank: string }>(
       `${ranksIn('line_entries FORCE INDEX (draw)')} UNION ALL ${ranksIn('erased_ranks')} ${firstRanks}`,
       [...where.values, ...where.values],
     );

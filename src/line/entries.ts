@@ -1,4 +1,5 @@
 import { Injectable } from '@nestjs/common';
+import type { Entry } from '../client/resources.js';
 import { Settings } from '../config/settings.js';
 import { Conditions } from '../database/conditions.js';
 import { Database } from '../database/database.js';
@@ -21,7 +22,7 @@ import { Challenges } from '../room/challenges/challenges.js';
 import { CHALLENGE_FAILED } from '../room/room-problems.js';
 import { NO_SALE, Sales } from '../sales/sales.js';
 import { newSalt, rankOf } from './draw-rank.js';
-import { type EntryView, entryView } from './entry-view.js';
+import { entryView } from './entry-view.js';
 import type { EntriesQuery, NewEntry } from './entry.dto.js';
 
 const MAX_WAITING = 2_000_000;
@@ -30,7 +31,7 @@ const ENTER = saleScript(import.meta.url, 'enter');
 const WITHDRAW = saleScript(import.meta.url, 'withdraw');
 const READ = saleScript(import.meta.url, 'read-entries');
 
-const NO_ENTRY = Problem.notFound('entry');
+export const NO_ENTRY = Problem.notFound('entry');
 const REFUSALS: Record<string, Problem | undefined> = {
   no_line: new Problem('invalid_state', 'This sale keeps no line.'),
   other_entry: new Problem('invalid_state', 'The buyer has another entry in this sale.'),
@@ -60,7 +61,7 @@ export class Entries {
     { buyerId, claims }: Pick<BuyerCaller, 'buyerId' | 'claims'>,
     { sku, quantity = 1, location, code, pass, solution, salt = newSalt() }: NewEntry,
     { isSimulated = false } = {},
-  ): Promise<{ entry: EntryView; isReplay: boolean }> {
+  ): Promise<{ entry: Entry; isReplay: boolean }> {
     const { definition, status } = this.gate.current(saleId) ?? (await this.gate.renew(saleId));
     if (!definition) throw NO_SALE;
     const { sale, items } = definition;
@@ -86,14 +87,13 @@ export class Entries {
     return { entry: entryView(saleId, detail, position), isReplay: outcome === 'replayed' };
   }
 
-  async of(saleId: string, buyerId: string): Promise<EntryView> {
+  async find(saleId: string, buyerId: string): Promise<Entry | undefined> {
     const answer = await this.ledger.run(saleId, READ, [buyerId]);
     const [record, position] = answer?.values ?? (await this.stored(saleId, buyerId));
-    if (!record) throw NO_ENTRY;
-    return entryView(saleId, record, position);
+    return record ? entryView(saleId, record, position) : undefined;
   }
 
-  async withdraw(saleId: string, buyerId: string): Promise<EntryView> {
+  async withdraw(saleId: string, buyerId: string): Promise<Entry> {
     const answer = await this.ledger.run(saleId, WITHDRAW, [buyerId]);
     const [record] = answer?.values ?? (await this.stored(saleId, buyerId));
     if (!record) throw NO_ENTRY;
@@ -105,7 +105,7 @@ export class Entries {
   }
 
   /** Newest first. MySQL picks the page, and Redis says how each entry stands now. */
-  async list(saleId: string, query: EntriesQuery): Promise<Page<EntryView>> {
+  async list(saleId: string, query: EntriesQuery): Promise<Page<Entry>> {
     const [createdAt, buyerId] = cursorOf(query, Number.isSafeInteger, (part) => isName(part, MAX_BUYER_ID_LENGTH));
     const { reading } = await this.sales.get(saleId);
     // The newest entries should show, but behind a long backlog an older list is better than none.

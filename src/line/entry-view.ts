@@ -1,13 +1,7 @@
+import type { Entry } from '../client/resources.js';
 import * as schema from '../http/schemas.js';
-import { ENTRY, ENTRY_STATES, type EntryRecord } from '../ledger/records/records.js';
+import { ENTRY, ENTRY_STATES } from '../ledger/records/records.js';
 import { isoTime } from '../runtime/iso-time.js';
-
-export interface EntryView extends Pick<EntryRecord, 'buyerId' | 'sku' | 'quantity' | 'state' | 'orderId' | 'salt'> {
-  saleId: string;
-  position: number | null;
-  createdAt: string;
-  updatedAt: string;
-}
 
 export const ENTRY_SCHEMA = schema.named(
   'Entry',
@@ -29,7 +23,7 @@ export const ENTRY_SCHEMA = schema.named(
 );
 
 /** The entry's place stays out: before a draw it would give away the rank. */
-export function entryView(saleId: string, record: string, position = ''): EntryView {
+export function entryView(saleId: string, record: string, position = ''): Entry {
   const { buyerId, sku, quantity, state, orderId, salt, createdAt, updatedAt } = ENTRY.decode(record);
   return {
     saleId,

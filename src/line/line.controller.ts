@@ -3,24 +3,25 @@ import { ApiTags } from '@nestjs/swagger';
 import type { FastifyReply } from 'fastify';
 import { AdminRoutes } from '../auth/admin.guard.js';
 import { Buyer, BuyerId, BuyerRoutes } from '../auth/buyer.guard.js';
+import type { Draw, Entry } from '../client/resources.js';
 import type { BuyerCaller } from '../http/caller.js';
 import { markReplayed } from '../http/server/json-reply.js';
 import { Operation } from '../http/operation.js';
 import { type Page, PageQuery } from '../http/paging.js';
 import { JsonBody, QueryOf, SaleId } from '../http/request.js';
 import { pageSchema } from '../http/schemas.js';
-import { DRAW_SCHEMA, Draws, type DrawView } from './draws.js';
-import { Entries } from './entries.js';
-import { ENTRY_SCHEMA, type EntryView } from './entry-view.js';
+import { DRAW_SCHEMA, Draws } from './draws.js';
+import { Entries, NO_ENTRY } from './entries.js';
+import { ENTRY_SCHEMA } from './entry-view.js';
 import { EntriesQuery, NewEntry } from './entry.dto.js';
 
 @ApiTags('Line')
 @BuyerRoutes()
-@Controller('v1/sales/:saleId/entry')
+@Controller('v1/sales/:saleId')
 export class EntryController {
   constructor(private readonly entries: Entries) {}
 
-  @Post()
+  @Post('entry')
   @Operation({
     id: 'enterLine',
     summary: 'Joins the waitlist or the draw. The same again is a replay',
@@ -44,26 +45,40 @@ export class EntryController {
     @SaleId() saleId: string,
     @JsonBody(NewEntry) body: NewEntry,
     @Res({ passthrough: true }) reply: FastifyReply,
-  ): Promise<EntryView> {
+  ): Promise<Entry> {
     const { entry, isReplay } = await this.entries.enter(saleId, buyer, body);
     markReplayed(reply, isReplay);
     return entry;
   }
 
-  @Get()
+  @Get('entry')
   @Operation({ id: 'getEntry', summary: "The buyer's entry, and its place in the line", reply: ENTRY_SCHEMA })
-  one(@BuyerId() buyerId: string, @SaleId() saleId: string): Promise<EntryView> {
-    return this.entries.of(saleId, buyerId);
+  async one(@BuyerId() buyerId: string, @SaleId() saleId: string): Promise<Entry> {
+    const entry = await this.entries.find(saleId, buyerId);
+    if (!entry) throw NO_ENTRY;
+    return entry;
   }
 
-  @Delete()
+  /** For pages, which ask on each load: a browser logs every 404 as an error. */
+  @Get('entries')
+  @Operation({
+    id: 'listOwnEntries',
+    summary: "The buyer's entry as a list, which is empty if they have none",
+    reply: pageSchema(ENTRY_SCHEMA),
+  })
+  async list(@BuyerId() buyerId: string, @SaleId() saleId: string): Promise<Page<Entry>> {
+    const entry = await this.entries.find(saleId, buyerId);
+    return { data: entry ? [entry] : [], nextCursor: null };
+  }
+
+  @Delete('entry')
   @Operation({
     id: 'withdrawEntry',
     summary: 'Leaves the line. Safe to repeat',
     reply: ENTRY_SCHEMA,
     refusals: ['invalid_state'],
   })
-  withdraw(@BuyerId() buyerId: string, @SaleId() saleId: string): Promise<EntryView> {
+  withdraw(@BuyerId() buyerId: string, @SaleId() saleId: string): Promise<Entry> {
     return this.entries.withdraw(saleId, buyerId);
   }
 }
@@ -79,10 +94,7 @@ export class DrawController {
     summary: "A draw's seed hash, and from the start on its seed and its ranks",
     reply: DRAW_SCHEMA,
   })
-  one(
-    @SaleId() saleId: string,
-    @QueryOf(PageQuery, { only: ['limit', 'cursor'] }) query: PageQuery,
-  ): Promise<DrawView> {
+  one(@SaleId() saleId: string, @QueryOf(PageQuery, { only: ['limit', 'cursor'] }) query: PageQuery): Promise<Draw> {
     return this.draws.of(saleId, query);
   }
 }
@@ -95,7 +107,7 @@ export class AdminEntriesController {
 
   @Get()
   @Operation({ id: 'listEntries', summary: "A sale's entries, newest first", reply: pageSchema(ENTRY_SCHEMA) })
-  list(@SaleId() saleId: string, @QueryOf(EntriesQuery) query: EntriesQuery): Promise<Page<EntryView>> {
+  list(@SaleId() saleId: string, @QueryOf(EntriesQuery) query: EntriesQuery): Promise<Page<Entry>> {
     return this.entries.list(saleId, query);
   }
 }

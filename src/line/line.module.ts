@@ -9,11 +9,10 @@ import { Draws } from './draws.js';
 import { Entries } from './entries.js';
 import { LineServer } from './line-server.js';
 import { AdminEntriesController, DrawController, EntryController } from './line.controller.js';
-import { OwnEntriesController } from './own-entries.controller.js';
 
 @Module({
   imports: [LedgerModule, IdsModule, BansModule, SalesModule, RoomModule, OrdersModule],
-  controllers: [EntryController, OwnEntriesController, DrawController, AdminEntriesController],
+  controllers: [EntryController, DrawController, AdminEntriesController],
   providers: [Entries, Draws, LineServer],
   exports: [Entries],
 })

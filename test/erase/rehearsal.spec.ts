@@ -84,7 +84,7 @@ describe('a test sale', () => {
   });
 
   it.concurrent('takes a crowd through its room and into its line while it is hidden from buyers', async () => {
-    const hidden = { test: true, visibility: 'hidden' };
+    const hidden = { test: true, visibility: 'hidden', access: [{ code: 'FANCLUB27' }] };
     const room = await shop.openSale({ ...hidden, stock: 100, room: { admitPerSecond: 100 } });
     const draw = await shop.openSale({ ...hidden, line: 'draw', startsAt: inSeconds(600) });
 

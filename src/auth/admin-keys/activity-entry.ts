@@ -1,21 +1,9 @@
-import { ADMIN_ROLES, type AdminRole } from '../../http/caller.js';
+import { ADMIN_ROLES } from '../../http/caller.js';
 import * as schema from '../../http/schemas.js';
-import type { Details } from './activity-details.js';
+import type { Activity } from './activity.entity.js';
 
 /** What a caller did, before the log has numbered it. */
-export interface Action {
-  keyId: string | null;
-  name: string;
-  role: AdminRole;
-  action: string;
-  method: string;
-  path: string;
-  status: number;
-  saleId: string | null;
-  resourceId: string | null;
-  details: Details;
-  requestId: string | null;
-}
+export type Action = Omit<Activity, 'id' | 'createdAt' | 'count'>;
 
 export interface ActivityEntry extends Action {
   id: string;

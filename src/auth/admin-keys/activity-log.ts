@@ -13,7 +13,6 @@ import { Log } from '../../runtime/log.js';
 import { SingleFlight } from '../../runtime/single-flight.js';
 import { Unavailable } from '../../runtime/unavailable.js';
 import { within } from '../../runtime/within.js';
-import type { Details } from './activity-details.js';
 import type { Action, ActivityEntry } from './activity-entry.js';
 import { Activity } from './activity.entity.js';
 import type { ActivityQuery } from './key.dto.js';
@@ -77,12 +76,7 @@ export class ActivityLog implements OnApplicationShutdown {
       rows,
       query,
       ({ id }) => [id],
-      ({ id, createdAt, details, ...entry }) => ({
-        id,
-        createdAt: isoTime(createdAt),
-        ...entry,
-        details: details as Details,
-      }),
+      ({ id, createdAt, ...entry }) => ({ id, createdAt: isoTime(createdAt), ...entry }),
     );
   }
 
