@@ -6,7 +6,7 @@ import { fileURLToPath } from 'node:url';
 
 // Each part has a script `build:<part>`, which runs when one of these inputs, or the lockfile, has changed.
 const PARTS = {
-  service: ['src', 'migrations', '.swcrc', 'scripts/build-service.js'],
+  service: ['src', 'migrations', '.swcrc', 'nest-cli.json'],
   types: ['src/client', 'tsconfig.json', 'tsconfig.client.json'],
   dashboard: ['web', 'src/client'],
 };
