@@ -75,7 +75,7 @@ export class Sweep extends EventEmitter<SweepEvents> implements OnApplicationShu
     for (const ledger of ledgers) {
       const { saleId } = ledger;
       if (ledger.state === 'open') this.tend(saleId, ledger);
-      else this.chore('evicting a sale', saleId, () => this.flusher.evict(ledger));
+      else this.chore('evicting a sale', saleId, () => this.flusher.evictSoon(ledger));
       if (retriesParked && ledger.parked > 0)
         this.chore('retrying parked changes', saleId, () => this.flusher.retryParked(saleId));
     }

@@ -170,6 +170,20 @@ describe('closing a sale', () => {
     expect(idsOf(await shop.admin.list(`/v1/admin/payments?saleId=${sale.id}`)).sort()).toEqual(acknowledged.sort());
   });
 
+  it.concurrent('leaves its last marks in Redis for callers who still wait for their flush', async () => {
+    const sale = await shop.openSale({ latePaymentSeconds: 0 });
+    const meta = `${shop.prefix}:{${sale.id}}:meta`;
+    await bodyOf(shop.control(sale, 'end'));
+
+    const fenced = await until(async () => {
+      const fields = await shop.redis.hgetall(meta);
+      return !fields.verifiedOn && fields;
+    });
+
+    expect(fenced).toMatchObject({ state: 'closed', 'mark:1': expect.any(String) });
+    await eventually(async () => expect(await shop.keys(sale)).toEqual([]));
+  });
+
   it.concurrent("is audited from MySQL's own rows afterwards", async () => {
     const { sale, paid } = await closedSale();
 

@@ -1,4 +1,5 @@
 import { EventEmitter } from 'node:events';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { Injectable } from '@nestjs/common';
 import { LRUCache } from 'lru-cache';
 import { Database } from '../../database/database.js';
@@ -111,6 +112,13 @@ export class Flusher extends EventEmitter<{
     );
   }
 
+  /** The same, once no caller can still be waiting: one whose entry another process flushed must find its mark in Redis. */
+  async evictSoon(ledger: LedgerRow): Promise<void> {
+    await this.fenceOff(ledger.saleId, ledger.epoch);
+    await sleep(STORE_TIMEOUT_MS, undefined, { ref: false });
+    await this.evict(ledger);
+  }
+
   /** With no epoch, whichever Redis has. */
   async fenceOff(saleId: string, epoch?: number): Promise<void> {
     await this.store.call(saleId, FENCE_OFF, [epoch ?? '']);
@@ -167,6 +175,9 @@ export class Flusher extends EventEmitter<{
       this.store
         .ask(saleId, TRIM, [epoch, ledger.seq, ledger.mark])
         .catch((error: unknown) => this.log.fault('a trim', error));
+    } else if (ledger.state === 'closed') {
+      // The sweep evicts it.
+      await this.fenceOff(saleId, epoch);
     } else {
       await this.evict(ledger);
     }
