@@ -1,5 +1,6 @@
 --- @include carts
 -- The payments of an order, or of a cart under its id, are the records of one hash field.
+-- Defines paymentsOf(), savePayment(), refundableOf().
 
 local savedPayments = {}
 
