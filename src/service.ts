@@ -28,12 +28,12 @@ export interface Service {
 /** One process of the service: it migrates, and then listens. */
 export async function startService(settings: Settings, log: Log): Promise<Service> {
   const connections = await connect(settings, log, BOOT_PATIENCE_MS);
-  const hasNewFormat = await connections.database.migrate();
+  const hasMigrated = await connections.database.migrate();
   await claimRedisPrefix(connections, settings);
   const app = await createServer(appModule(settings, log, connections), settings, log);
   app.get(ApiDocument).describe(app);
   await app.init();
-  if (hasNewFormat) await migrateOpenSales(app);
+  if (hasMigrated) await migrateOpenSales(app);
   await applyPostponedRefunds(app);
   const fastify = app.getHttpAdapter().getInstance();
   await fastify.listen({ host: settings.host, port: settings.port, backlog: LISTEN_BACKLOG });

@@ -28,12 +28,12 @@ export class GuardedDataSource extends DataSource {
     return Object.assign(runner, { manager: this.createEntityManager(runner) });
   }
 
-  /** On a plain runner, since altering a large table may take any time. */
-  async migrate(): Promise<void> {
+  /** On a plain runner, since altering a large table may take any time. False if none was pending. */
+  async migrate(): Promise<boolean> {
     const runner = super.createQueryRunner();
     const executor = new MigrationExecutor(this, runner);
     executor.transaction = 'none';
-    await executor.executePendingMigrations().finally(() => runner.release());
+    return (await executor.executePendingMigrations().finally(() => runner.release())).length > 0;
   }
 }
 

@@ -59,14 +59,13 @@ export class Database implements Sql {
     }
   }
 
-  /** Instances that start together take turns, so each migration runs once. True if this one changed the format. */
+  /** Instances that start together take turns, so each migration runs once. True if this one ran any. */
   migrate(): Promise<boolean> {
     // They run on other connections, so the one that holds the lock is silent meanwhile.
     return this.withPatientSession((session) =>
       this.underLock(session, 'migrations', MIGRATION_LOCK_SECONDS, async () => {
-        const changesFormat = await checkBeforeMigrating(session);
-        await this.dataSource.migrate();
-        return changesFormat;
+        await checkBeforeMigrating(session);
+        return this.dataSource.migrate();
       }),
     );
   }

@@ -10,10 +10,10 @@ export const FORMAT = 3;
 const SILENT_SECONDS = 3;
 const LOOK_EVERY_MS = 200;
 
-/** Throws unless this release may migrate the database. True if that changes its format. */
-export async function checkBeforeMigrating(sql: Sql): Promise<boolean> {
+/** Throws unless this release may migrate the database. */
+export async function checkBeforeMigrating(sql: Sql): Promise<void> {
   await refuseNewerDatabase(sql);
-  if ((await storedFormat(sql)) === FORMAT) return false;
+  if ((await storedFormat(sql)) === FORMAT) return;
   // One that was killed a moment ago still looks alive.
   const giveUpMs = performance.now() + (SILENT_SECONDS + 0.5) * 1000;
   while (await isAnyProcessAlive(sql)) {
@@ -25,7 +25,6 @@ export async function checkBeforeMigrating(sql: Sql): Promise<boolean> {
     }
     await sleep(LOOK_EVERY_MS);
   }
-  return true;
 }
 
 export async function refuseNewerDatabase(sql: Sql): Promise<void> {

@@ -18,7 +18,7 @@ import { type Takeover, takeOver } from './takeover.js';
 
 /** An older release takes seconds to boot, so all of these look at one upgrade. */
 export function testUpgradeFrom(release: ReleasedFormat): void {
-  const shop = useShop({ instances: 0, env: LEGACY_SETTINGS });
+  const shop = useShop({ instances: 0, env: { ...LEGACY_SETTINGS, EXPIRY_GRACE_SECONDS: '300' } });
   const history = new History(shop, release);
   let seen: Takeover;
 
@@ -61,7 +61,7 @@ export function testUpgradeFrom(release: ReleasedFormat): void {
 
   it('expires no order for the time without a service', async () => {
     const { dueMeanwhile } = seen;
-    const madeSince = await shop.buy(await shop.readSale({ id: dueMeanwhile.saleId }));
+    const madeSince = await shop.buy(await shop.openSale({ paymentWindowSeconds: 1 }));
 
     await shop.untilOrderIs(madeSince, 'expired');
 
