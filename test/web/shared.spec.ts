@@ -49,7 +49,7 @@ it("has Chinese for each of the service's detail codes, and no wording that the 
     .join('');
   const paramsByCode = new Map<string, string>();
   for (const [, call] of source.matchAll(/\.coded\(([^)]*)/g)) {
-    for (const [, code] of call!.matchAll(/(?<!== )'(\w+)'/g)) paramsByCode.set(code!, call!.split('{')[1] ?? '');
+    for (const [, code] of call!.matchAll(/(?<!== )'([a-z]\w+)'/g)) paramsByCode.set(code!, call!.split('{')[1] ?? '');
   }
   const isSent = (code: string) =>
     paramsByCode.has(code) || code in PROBLEMS || source.includes(`notFound('${code.replace(/^no_/, '')}')`);
