@@ -8,7 +8,7 @@ import { Sweep } from '../ledger/sweep.js';
 import { Log } from '../runtime/log.js';
 import { SingleFlight } from '../runtime/single-flight.js';
 import { HoldStore } from './hold-store.js';
-import { type Timer, TimingWheel } from './timing-wheel.js';
+import { TimingWheel } from './timing-wheel.js';
 
 const TICK_MS = 50;
 
@@ -26,7 +26,6 @@ interface ExpiryEvents {
 @Injectable()
 export class Expiry extends EventEmitter<ExpiryEvents> implements OnApplicationShutdown {
   private readonly wheel = new TimingWheel<string>({ clock: () => performance.now(), tickMs: TICK_MS });
-  private readonly timers = new Map<string, Timer<string>>();
   private readonly runs = new SingleFlight<void>();
   private readonly ticker = setInterval(() => this.tick(), TICK_MS);
   private isStopped = false;
@@ -48,15 +47,12 @@ export class Expiry extends EventEmitter<ExpiryEvents> implements OnApplicationS
   }
 
   private wakeAt(saleId: string, deadlineMs: number | undefined, redisNowMs: number): void {
-    const earlier = this.timers.get(saleId);
-    if (earlier) this.wheel.cancel(earlier);
-    if (deadlineMs === undefined) this.timers.delete(saleId);
-    else this.timers.set(saleId, this.wheel.add(performance.now() + deadlineMs - redisNowMs, saleId));
+    if (deadlineMs === undefined) this.wheel.delete(saleId);
+    else this.wheel.set(saleId, performance.now() + deadlineMs - redisNowMs);
   }
 
   private tick(): void {
     for (const saleId of this.wheel.advance()) {
-      this.timers.delete(saleId);
       this.runs
         .run(saleId, () => this.expireDue(saleId))
         .catch((error: unknown) => this.log.fault('expiry', error, { saleId }));

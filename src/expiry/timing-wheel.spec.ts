@@ -1,5 +1,5 @@
 import fc from 'fast-check';
-import { type Timer, TimingWheel, type TimingWheelOptions } from './timing-wheel.js';
+import { TimingWheel, type TimingWheelOptions } from './timing-wheel.js';
 
 const START_MS = Date.UTC(2027, 10, 11);
 
@@ -16,7 +16,7 @@ function wheelAt(startMs: number, options: Omit<TimingWheelOptions, 'clock'>) {
 describe('TimingWheel', () => {
   it('fires a mid-tick deadline at its millisecond, and once', () => {
     const { wheel, advanceTo } = wheelAt(START_MS, { tickMs: 100 });
-    wheel.add(START_MS + 250, 1);
+    wheel.set(1, START_MS + 250);
 
     expect(advanceTo(START_MS + 249)).toEqual([]);
     expect(advanceTo(START_MS + 250)).toEqual([1]);
@@ -25,7 +25,7 @@ describe('TimingWheel', () => {
 
   it('keeps a deadline beyond its span through many turns', () => {
     const { wheel, advanceTo } = wheelAt(START_MS, { tickMs: 10, slotsPerLevel: 4, levels: 2 });
-    wheel.add(START_MS + 5000, 1);
+    wheel.set(1, START_MS + 5000);
 
     for (let ms = 0; ms < 5000; ms += 7) expect(advanceTo(START_MS + ms)).toEqual([]);
     expect(advanceTo(START_MS + 5000)).toEqual([1]);
@@ -33,7 +33,7 @@ describe('TimingWheel', () => {
 
   it('catches up after a stall of more ticks than could ever be walked', () => {
     const { wheel, advanceTo } = wheelAt(START_MS, { tickMs: 1 });
-    [5, 5e3, 5e6, 5e12, 5e14].forEach((ms, value) => wheel.add(START_MS + ms, value));
+    [5, 5e3, 5e6, 5e12, 5e14].forEach((ms, value) => wheel.set(value, START_MS + ms));
 
     expect(advanceTo(START_MS + 1e14)).toEqual([0, 1, 2, 3]);
     expect(wheel.size).toBe(1);
@@ -41,7 +41,7 @@ describe('TimingWheel', () => {
 
   it('fires a past deadline at the next advance', () => {
     const { wheel, advanceTo } = wheelAt(START_MS, { tickMs: 100 });
-    wheel.add(0, 1);
+    wheel.set(1, 0);
 
     expect(advanceTo(START_MS)).toEqual([1]);
   });
@@ -51,10 +51,10 @@ describe('TimingWheel', () => {
   });
 
   it('refuses a deadline that is not a number', () => {
-    expect(() => wheelAt(0, { tickMs: 10 }).wheel.add(NaN, 1)).toThrow('dueMs');
+    expect(() => wheelAt(0, { tickMs: 10 }).wheel.set(1, NaN)).toThrow('dueMs');
   });
 
-  it('agrees with a sorted list under any adds, cancels, stalls and clock steps', () => {
+  it('agrees with a sorted list under any sets, deletes, stalls and clock steps', () => {
     const shape = fc.record({
       tickMs: fc.integer({ min: 1, max: 20 }),
       slotsPerLevel: fc.integer({ min: 2, max: 8 }),
@@ -62,7 +62,7 @@ describe('TimingWheel', () => {
     });
     const offsetMs = fc.oneof(...[10, 100, 1000, 100_000].map((max) => fc.integer({ min: -max / 5, max })));
     const step = fc.record({
-      kind: fc.constantFrom('add', 'add', 'cancel', 'drift', 'advance', 'advance to next deadline'),
+      kind: fc.constantFrom('set', 'set', 'delete', 'drift', 'advance', 'advance to next deadline'),
       offsetMs,
       pick: fc.nat(),
     });
@@ -70,7 +70,6 @@ describe('TimingWheel', () => {
 
     const agrees = fc.property(shape, fc.constantFrom(0, START_MS + 3), steps, (options, startMs, script) => {
       const { wheel, time, advanceTo } = wheelAt(startMs, options);
-      const everAdded: Timer<number>[] = [];
       let sorted: { dueMs: number; value: number }[] = [];
       const compareAt = (nowMs: number) => {
         const due = sorted.splice(0, sorted.findLastIndex((timer) => timer.dueMs <= nowMs) + 1);
@@ -79,13 +78,14 @@ describe('TimingWheel', () => {
 
       for (const { kind, offsetMs, pick } of script) {
         const atMs = time.nowMs + offsetMs;
-        if (kind === 'add') {
-          sorted = [...sorted, { dueMs: atMs, value: everAdded.length }].sort((a, b) => a.dueMs - b.dueMs);
-          everAdded.push(wheel.add(atMs, everAdded.length));
-        } else if (kind === 'cancel' && everAdded.length > 0) {
-          const value = pick % everAdded.length;
-          wheel.cancel(everAdded[value]!);
-          sorted = sorted.filter((timer) => timer.value !== value);
+        const value = pick % 30;
+        const others = sorted.filter((timer) => timer.value !== value);
+        if (kind === 'set') {
+          sorted = [...others, { dueMs: atMs, value }].sort((a, b) => a.dueMs - b.dueMs);
+          wheel.set(value, atMs);
+        } else if (kind === 'delete') {
+          wheel.delete(value);
+          sorted = others;
         } else if (kind === 'drift') {
           time.nowMs = atMs;
         } else if (kind === 'advance to next deadline' && sorted[0]) {

@@ -6,16 +6,8 @@ export interface TimingWheelOptions {
   levels?: number;
 }
 
-export interface Timer<T> {
-  readonly dueMs: number;
-  readonly value: T;
-}
-
-interface Entry<T> extends Timer<T> {
-  slot?: Slot<T>;
-}
-
-type Slot<T> = Set<Entry<T>>;
+/** Deadlines by key. */
+type Slot<T> = Map<T, number>;
 
 interface Level<T> {
   slotMs: number;
@@ -23,8 +15,9 @@ interface Level<T> {
 }
 
 /**
- * A hierarchical timing wheel. A slot of the first level is one tick wide, and a slot of each further level is as wide
- * as the whole level below. A timer moves down when time reaches its slot. The wheel runs no timer of its own.
+ * A hierarchical timing wheel with one deadline for each key. A slot of the first level is one tick wide, and a slot of
+ * each further level is as wide as the whole level below. A deadline moves down when time reaches its slot.
+ * The wheel runs no timer of its own.
  */
 export class TimingWheel<T> {
   private readonly clock: () => number;
@@ -32,7 +25,7 @@ export class TimingWheel<T> {
   private readonly levels: Level<T>[];
   /** The latest time that the wheel has turned to. */
   private handMs: number;
-  private count = 0;
+  private readonly slotsByKey = new Map<T, Slot<T>>();
 
   constructor({ clock, tickMs, slotsPerLevel = 64, levels = 4 }: TimingWheelOptions) {
     requireAtLeast('tickMs', tickMs, 1);
@@ -42,71 +35,58 @@ export class TimingWheel<T> {
     this.slotsPerLevel = slotsPerLevel;
     this.levels = Array.from({ length: levels }, (_, depth) => ({
       slotMs: tickMs * slotsPerLevel ** depth,
-      slots: Array.from({ length: slotsPerLevel }, () => new Set()),
+      slots: Array.from({ length: slotsPerLevel }, () => new Map()),
     }));
     this.handMs = clock();
   }
 
   get size(): number {
-    return this.count;
+    return this.slotsByKey.size;
   }
 
-  add(dueMs: number, value: T): Timer<T> {
+  /** An overdue deadline waits under the hand, and one beyond the span in the farthest slot, to be set again from there. */
+  set(key: T, dueMs: number): void {
     if (Number.isNaN(dueMs)) throw new RangeError('dueMs must be a number');
-    const entry: Entry<T> = { dueMs, value, slot: undefined };
-    this.place(entry);
-    this.count++;
-    return entry;
+    this.delete(key);
+    for (const level of this.levels) {
+      const position = Math.floor(Math.max(dueMs, this.handMs) / level.slotMs);
+      const farthest = Math.floor(this.handMs / level.slotMs) + this.slotsPerLevel - 1;
+      if (position <= farthest || level === this.levels.at(-1)) {
+        this.slotsByKey.set(key, this.slotAt(level, Math.min(position, farthest)).set(key, dueMs));
+        return;
+      }
+    }
   }
 
-  /** Does nothing to a timer that has fired or was cancelled. */
-  cancel(timer: Timer<T>): void {
-    if ((timer as Entry<T>).slot?.delete(timer)) this.count--;
+  delete(key: T): void {
+    this.slotsByKey.get(key)?.delete(key);
+    this.slotsByKey.delete(key);
   }
 
-  /** Removes and returns everything that is due by now, in no set order. */
+  /** Removes and returns the keys that are due by now, in no set order. */
   advance(): T[] {
     const nowMs = this.clock();
     const fromMs = this.handMs;
     this.handMs = Math.max(fromMs, nowMs);
-    if (this.count === 0) return [];
 
     const due: T[] = [];
-    for (const entry of this.takeSlotsReachedSince(fromMs)) {
-      if (entry.dueMs <= nowMs) due.push(entry.value);
-      else this.place(entry);
+    for (const [key, dueMs] of this.reachedSince(fromMs)) {
+      if (dueMs <= nowMs) due.push(key);
+      else this.set(key, dueMs);
     }
-    this.count -= due.length;
+    for (const key of due) this.delete(key);
     return due;
   }
 
   /** Visits each slot at most once, so a long stall costs no more than one turn of every level. */
-  private takeSlotsReachedSince(fromMs: number): Entry<T>[] {
-    const taken: Entry<T>[] = [];
+  private reachedSince(fromMs: number): [key: T, dueMs: number][] {
+    const slots: Slot<T>[] = [];
     for (const level of this.levels) {
       const last = Math.floor(this.handMs / level.slotMs);
       const first = Math.max(Math.floor(fromMs / level.slotMs), last - this.slotsPerLevel + 1);
-      for (let position = first; position <= last; position++) {
-        const slot = this.slotAt(level, position);
-        if (slot.size === 0) continue;
-        for (const entry of slot) taken.push(entry);
-        slot.clear();
-      }
+      for (let position = first; position <= last; position++) slots.push(this.slotAt(level, position));
     }
-    return taken;
-  }
-
-  /** An overdue timer waits under the hand, and one beyond the span in the farthest slot, to be placed again from there. */
-  private place(entry: Entry<T>): void {
-    const dueMs = Math.max(entry.dueMs, this.handMs);
-    for (const level of this.levels) {
-      const position = Math.floor(dueMs / level.slotMs);
-      const farthest = Math.floor(this.handMs / level.slotMs) + this.slotsPerLevel - 1;
-      if (position <= farthest || level === this.levels.at(-1)) {
-        entry.slot = this.slotAt(level, Math.min(position, farthest)).add(entry);
-        return;
-      }
-    }
+    return slots.flatMap((slot) => [...slot]);
   }
 
   private slotAt(level: Level<T>, position: number): Slot<T> {
