@@ -6,6 +6,7 @@ import type { FastifyReply } from 'fastify';
 import { Database } from '../database/database.js';
 import { Problem } from '../http/problems/problem.js';
 import { Log } from '../runtime/log.js';
+import { SingleFlight } from '../runtime/single-flight.js';
 import { Slots } from '../runtime/slots.js';
 import { Follows } from './follows.js';
 import { CATCH_UP_MESSAGES, type Frame, frameOf, MessageStream } from './message-stream.js';
@@ -32,8 +33,7 @@ export class Streams implements BeforeApplicationShutdown {
   /** Every message up to this one has been offered. Undefined while there are no streams. */
   private offeredId?: number;
   private isStopping = false;
-  private runningRead: Promise<unknown> = Promise.resolve();
-  private nextRead?: Promise<number>;
+  private readonly reads = new SingleFlight<number>();
   private readonly catchUps = new Slots(CATCH_UP_CONNECTIONS);
 
   constructor(
@@ -98,14 +98,8 @@ export class Streams implements BeforeApplicationShutdown {
     for (const stream of this.all()) stream.tick(nowMs);
   }
 
-  /** A read that starts after this call. One runs at a time, and those who ask meanwhile share the next. */
   private readNewestId(): Promise<number> {
-    return (this.nextRead ??= this.runningRead.then(() => {
-      this.nextRead = undefined;
-      const read = lastMessageId(this.database);
-      this.runningRead = read.catch(() => undefined);
-      return read;
-    }));
+    return this.reads.runNext('', () => lastMessageId(this.database));
   }
 
   async poll(): Promise<void> {

@@ -1,3 +1,4 @@
+import type { Soon } from './soon.js';
 import { Unavailable } from './unavailable.js';
 
 // While one batch is worked on, the next is on its way. More would only make them smaller.
@@ -10,7 +11,7 @@ const TOO_MANY = new Unavailable('too many requests are waiting');
  * Gives an output for each input, in order. If it stops short, after one at least, the rest come again.
  * An output may be a promise, such as one that waits for MySQL. The next batch does not wait for it.
  */
-type Work<Input, Output> = (inputs: Input[], key: string) => Promise<(Output | Promise<Output>)[]>;
+type Work<Input, Output> = (inputs: Input[], key: string) => Promise<Soon<Output>[]>;
 
 interface Options<Input> {
   /** How much of `maxSize` an input takes. Default 1. */
@@ -21,7 +22,7 @@ interface Options<Input> {
 
 interface Call<Input, Output> {
   input: Input;
-  resolve: (output: Output | Promise<Output>) => void;
+  resolve: (output: Soon<Output>) => void;
   reject: (error: unknown) => void;
 }
 
@@ -57,12 +58,12 @@ export class Batcher<Input, Output> {
     const { schedule = setImmediate } = this.options;
     schedule(() => {
       queue.isScheduled = false;
-      while (queue.waiting.length > 0 && queue.running < BATCHES_AT_ONCE) void this.runNext(key, queue);
+      while (queue.waiting.length > 0 && queue.running < BATCHES_AT_ONCE) void this.runBatch(key, queue);
       if (queue.running === 0) this.queues.delete(key);
     });
   }
 
-  private async runNext(key: string, queue: Queue<Input, Output>): Promise<void> {
+  private async runBatch(key: string, queue: Queue<Input, Output>): Promise<void> {
     const batch = this.takeBatch(queue);
     const inputs = batch.map(({ input }) => input);
     queue.running++;
@@ -97,7 +98,7 @@ export class Batcher<Input, Output> {
 export function inGroups<Item, Key, Output>(
   items: Item[],
   keyOf: (item: Item) => Key,
-  work: (group: Item[], key: Key) => Promise<(Output | Promise<Output>)[]>,
+  work: (group: Item[], key: Key) => Promise<Soon<Output>[]>,
 ): Promise<Output>[] {
   const groups = new Map<Key, Item[]>();
   const places = items.map((item) => {

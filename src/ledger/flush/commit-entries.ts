@@ -1,6 +1,6 @@
 import type { Database } from '../../database/database.js';
 import { isRejectedData } from '../../database/mysql-errors.js';
-import { executeAll, type Sql } from '../../database/session.js';
+import { executeAll } from '../../database/session.js';
 import { type Change, isKnown, parseChanges } from '../records/changes.js';
 import { advanceLedgerSql, type LedgerRow, lockLedger, readLedger } from '../ledger-rows.js';
 import type { OutboxEntry } from './outbox.js';
@@ -27,68 +27,53 @@ export async function commitEntries(
   epoch: number,
   entries: OutboxEntry[],
 ): Promise<Committed | undefined> {
-  const committed = await commitAtOnce(database, saleId, epoch, entries);
-  if (committed) return committed;
+  const changes = changesOf(entries);
+  const from = { saleId, epoch, seq: entries[0]!.afterSeq, mark: entries[0]!.afterMark, parked: 0 };
+  const to = { saleId, epoch, seq: entries.at(-1)!.lastSeq, mark: entries.at(-1)!.mark, state: stateAfter(changes) };
+  if (to.state === 'open' && (await commitAtOnce(database, advanceLedgerSql(from, to), saleId, changes))) {
+    return { ledger: to, entries, changes, newlyParked: 0, isWhole: true };
+  }
+
   const stored = await readLedger(database.reserved, saleId);
   if (stored?.epoch !== epoch) return undefined;
-  const fresh = entriesAfter(stored, entries);
+  const fresh = entries.filter(({ lastSeq }) => lastSeq > stored.seq);
   if (fresh.length === 0) return { ledger: stored, entries: [], changes: [], newlyParked: 0 };
   // Another process has flushed the first of them.
   if (fresh.length < entries.length) return commitEntries(database, saleId, epoch, fresh);
+  if (stored.state !== 'open' || stored.seq !== from.seq || stored.mark !== from.mark) return undefined;
+
   // The end of a sale can take long, and no payment waits for it.
-  const staysOpen = stateAfter(changesOf(entries)) === 'open';
-  return (staysOpen ? database.reserved : database).transaction((sql) => writeStepByStep(sql, saleId, epoch, entries));
+  const committed = await (to.state === 'open' ? database.reserved : database).transaction(async (sql) => {
+    const locked = await lockLedger(sql, saleId);
+    if (locked?.epoch !== epoch || locked.seq !== from.seq || locked.mark !== from.mark) return undefined;
+    const parking = new Parking(sql, locked);
+    await executeAll(sql, advanceLedgerSql(locked, to));
+    await writeChanges(sql, saleId, changes, parking);
+    return { ledger: to, entries, changes, newlyParked: parking.newlyParked };
+  });
+  // If the row moved before it was locked, it is looked at anew.
+  return committed ?? commitEntries(database, saleId, epoch, entries);
 }
 
 /**
- * The usual case: the sale stays open, with nothing parked and no other flush in between. Otherwise it changes nothing.
+ * The usual case: nothing is parked or rejected, and no other flush came in between. Otherwise it changes nothing.
  * Under load each round trip waits for a whole turn of the event loop, so this takes one and holds no lock over any.
  */
 async function commitAtOnce(
   database: Database,
+  advance: string[],
   saleId: string,
-  epoch: number,
-  entries: OutboxEntry[],
-): Promise<Committed | undefined> {
-  const changes = changesOf(entries);
-  if (stateAfter(changes) !== 'open') return undefined;
-  const writes = statementsOf(saleId, changes).map(({ text }) => text);
-  if (writes.reduce((sum, { length }) => sum + length, 0) > MAX_LENGTH_AT_ONCE) return undefined;
-  const from = { saleId, epoch, seq: entries[0]!.afterSeq, mark: entries[0]!.afterMark, parked: 0 };
-  const { lastSeq: seq, mark } = entries.at(-1)!;
+  changes: Change[],
+): Promise<boolean> {
+  const statements = [...advance, ...statementsOf(saleId, changes).map(({ text }) => text)];
+  if (statements.reduce((sum, { length }) => sum + length, 0) > MAX_LENGTH_AT_ONCE) return false;
   try {
-    await database.commitAtOnce([...advanceLedgerSql(from, { seq, mark }), ...writes]);
+    await database.commitAtOnce(statements);
+    return true;
   } catch (error) {
-    if (isRejectedData(error)) return undefined;
+    if (isRejectedData(error)) return false;
     throw error;
   }
-  return { ledger: { saleId, epoch, seq, mark, state: 'open' }, entries, changes, newlyParked: 0, isWhole: true };
-}
-
-async function writeStepByStep(
-  sql: Sql,
-  saleId: string,
-  epoch: number,
-  entries: OutboxEntry[],
-): Promise<Committed | undefined> {
-  const stored = await lockLedger(sql, saleId);
-  if (stored?.epoch !== epoch) return undefined;
-  const fresh = entriesAfter(stored, entries);
-  if (fresh.length === 0) return { ledger: stored, entries: [], changes: [], newlyParked: 0 };
-  const { afterSeq, afterMark } = fresh[0]!;
-  if (stored.state !== 'open' || stored.seq !== afterSeq || stored.mark !== afterMark) return undefined;
-
-  const { lastSeq: seq, mark } = fresh.at(-1)!;
-  const changes = changesOf(fresh);
-  const parking = new Parking(sql, stored);
-  await executeAll(sql, advanceLedgerSql(stored, { seq, mark }));
-  await writeChanges(sql, saleId, changes, parking);
-  const state = stateAfter(changes);
-  return { ledger: { saleId, epoch, seq, mark, state }, entries: fresh, changes, newlyParked: parking.newlyParked };
-}
-
-function entriesAfter({ seq }: LedgerRow, entries: OutboxEntry[]): OutboxEntry[] {
-  return entries.filter(({ lastSeq }) => lastSeq > seq);
 }
 
 function changesOf(entries: OutboxEntry[]): Change[] {

@@ -39,19 +39,12 @@ export class Parking {
       await this.upsert(kind, records.slice(0, records.length >> 1));
       return this.upsert(kind, records.slice(records.length >> 1));
     }
-    if (this.ledger.parked > 0)
-      await this.forget(
-        kind,
-        records.map((record) => kind.keyOf(record)),
-      );
-  }
-
-  /** A later change to a row makes its parked one obsolete. */
-  private async forget(kind: RecordKind, keys: string[]): Promise<void> {
+    if (this.ledger.parked === 0) return;
+    // A later change to a row makes its parked one obsolete.
     await this.sql.execute('DELETE FROM parked_changes WHERE sale_id = ? AND kind = ? AND row_key IN (?)', [
       this.ledger.saleId,
       kind.name,
-      keys,
+      records.map((record) => kind.keyOf(record)),
     ]);
   }
 

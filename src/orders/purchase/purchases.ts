@@ -6,6 +6,7 @@ import { Ids } from '../../ids/ids.js';
 import { Ledger } from '../../ledger/ledger.js';
 import { saleScript } from '../../ledger/sale-script.js';
 import { Batcher } from '../../runtime/batcher.js';
+import type { Soon } from '../../runtime/soon.js';
 import { Unavailable } from '../../runtime/unavailable.js';
 import { Gate } from './gate.js';
 import type { Lease } from './lease.js';
@@ -26,9 +27,6 @@ const RESERVE = saleScript(import.meta.url, 'reserve');
 const TOO_MANY = new Unavailable('too many purchases are waiting');
 const HUNG_UP = Problem.unavailable('The caller hung up before its turn.');
 const MYSQL_DOWN = new Unavailable('MySQL is down, and ORDER_ACK needs it');
-
-/** An outcome that is a promise waits for MySQL. */
-type Decided = PurchaseOutcome | Promise<PurchaseOutcome>;
 
 /** The way of a purchase: the gate may refuse it, Redis decides it in a batch, and `ORDER_ACK` says when it is answered. */
 @Injectable()
@@ -51,7 +49,7 @@ export class Purchases {
   ) {}
 
   /** A refusal that the gate can give comes at once, without a promise. */
-  buy(purchase: Purchase): PurchaseOutcome | Promise<PurchaseOutcome> {
+  buy(purchase: Purchase): Soon<PurchaseOutcome> {
     const lease = this.gate.current(purchase.saleId);
     if (lease) return this.buyUnder(lease, purchase, 'running');
     return this.gate
@@ -60,11 +58,7 @@ export class Purchases {
   }
 
   /** A `newer` lease is running, and was asked for after the request came. */
-  private buyUnder(
-    lease: Lease,
-    purchase: Purchase,
-    age: 'over' | 'running' | 'newer',
-  ): PurchaseOutcome | Promise<PurchaseOutcome> {
+  private buyUnder(lease: Lease, purchase: Purchase, age: 'over' | 'running' | 'newer'): Soon<PurchaseOutcome> {
     const { definition } = lease;
     // The sale may have been created since, and its rules are not known.
     if (!definition) return age === 'over' ? this.buyUnderNewerLease(purchase) : { kind: 'no_sale' };
@@ -104,7 +98,7 @@ export class Purchases {
   }
 
   /** The order of one who has hung up would hold its stock until it expired, and nobody would know of it. */
-  private async decideUnlessHungUp(saleId: string, batch: Reservation[]): Promise<Decided[]> {
+  private async decideUnlessHungUp(saleId: string, batch: Reservation[]): Promise<Soon<PurchaseOutcome>[]> {
     const isWanted = batch.map(({ purchase }) => purchase.connection?.writable !== false);
     const wanted = batch.filter((_, at) => isWanted[at]);
     const outcomes = (wanted.length > 0 ? await this.decide(saleId, wanted) : []).values();
@@ -112,7 +106,7 @@ export class Purchases {
   }
 
   /** Returns once Redis has decided, so that the next batch goes there while MySQL commits this one. */
-  private async decide(saleId: string, batch: Reservation[]): Promise<Decided[]> {
+  private async decide(saleId: string, batch: Reservation[]): Promise<Soon<PurchaseOutcome>[]> {
     const needsMysql = this.settings.orderAck === 'mysql';
     const args = [this.settings.maxBacklog, batch.map(({ text }) => text).join('\n'), Number(needsMysql)];
     const answer = await this.ledger.run(saleId, RESERVE, args, needsMysql ? 'caller' : 'job');
