@@ -1,4 +1,3 @@
-import { setMaxListeners } from 'node:events';
 import { type Abstract, Injectable, type OnApplicationBootstrap, type OnApplicationShutdown } from '@nestjs/common';
 import { ModuleRef } from '@nestjs/core';
 import { ActivityLog } from './auth/admin-keys/activity-log.js';
@@ -36,8 +35,8 @@ function jobsOfEveryProcess(get: Get): Job[] {
     { name: 'the pulse', everyMs: 400, run: () => get(Outages).pulse() },
     // Half the shortest payment window, so that every deadline is seen before it comes.
     { name: 'the sweep', everyMs: 500, run: () => get(Sweep).sweep() },
-    { name: 'reading the bans', everyMs: 100, run: () => get(Bans).mirror.poll() },
-    { name: 'reading the regions', everyMs: 100, run: () => get(Regions).mirror.poll() },
+    { name: 'reading the bans', everyMs: 500, run: () => get(Bans).mirror.poll() },
+    { name: 'reading the regions', everyMs: 500, run: () => get(Regions).mirror.poll() },
     // Keeps a copy at hand for an outage, also in a process that nobody has asked lately.
     { name: 'reading the admin keys', everyMs: 5000, run: () => get(KeyRing).read() },
     { name: 'writing the activity log', everyMs: 1000, run: () => get(ActivityLog).write() },
@@ -54,10 +53,10 @@ function jobsOfWorkers(get: Get): Job[] {
   return [
     { name: 'collecting holds', everyMs: 1000, run: () => get(DatabaseMonitor).isUp && get(HoldStore).collect() },
     { name: 'looking for webhooks to send', everyMs: 200, run: () => get(WebhookJobs).addJobs() },
-    { name: 'announcing starts', everyMs: 250, run: () => get(SaleMessages).announceStarts() },
+    { name: 'announcing starts', everyMs: 500, run: () => get(SaleMessages).announceStarts() },
     {
       name: 'filling inboxes',
-      everyMs: 100,
+      everyMs: 250,
       async run(stopping) {
         while (!stopping.aborted && (await get(OrderMessages).feed()));
       },
@@ -86,8 +85,7 @@ function jobsOfWorkers(get: Get): Job[] {
 /** As part of the root module, it starts the jobs when all else is ready, and stops them before anything else stops. */
 @Injectable()
 export class Jobs implements OnApplicationBootstrap, OnApplicationShutdown {
-  private readonly stopping = new AbortController();
-  private running: Promise<void>[] = [];
+  private stops: (() => Promise<void>)[] = [];
 
   constructor(
     private readonly modules: ModuleRef,
@@ -98,12 +96,10 @@ export class Jobs implements OnApplicationBootstrap, OnApplicationShutdown {
   onApplicationBootstrap(): void {
     const get: Get = (type) => this.modules.get(type, { strict: false });
     const jobs = [...jobsOfEveryProcess(get), ...(this.settings.runsJobs ? jobsOfWorkers(get) : [])];
-    setMaxListeners(jobs.length, this.stopping.signal);
-    this.running = jobs.map((job) => repeat(job, this.stopping.signal, this.log));
+    this.stops = jobs.map((job) => repeat(job, this.log));
   }
 
   async onApplicationShutdown(): Promise<void> {
-    this.stopping.abort();
-    await Promise.all(this.running);
+    await Promise.all(this.stops.map((stop) => stop()));
   }
 }

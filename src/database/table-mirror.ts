@@ -10,7 +10,7 @@ import { Unavailable } from '../runtime/unavailable.js';
 const REPORT_EVERY_MS = 1000;
 // A process that has not reported for this long counts as gone, and no change waits for it.
 const GONE_AFTER_SECONDS = 3;
-const CHECK_REPORTS_EVERY_MS = 20;
+const CHECK_REPORTS_EVERY_MS = 50;
 const IN_FORCE_TIMEOUT_MS = 10_000;
 const PAGE_ROWS = 1000;
 const PAGE_SIZE = 20_000;
@@ -41,6 +41,7 @@ export class TableMirror<Value> {
   private version = 0;
   private reported = { version: -1, atMs: 0 };
   private readonly id = randomUUID();
+  private readonly polls = new SingleFlight<void>();
   private readonly slowest = new SingleFlight<number>();
 
   constructor(
@@ -90,7 +91,12 @@ export class TableMirror<Value> {
     return version !== undefined;
   }
 
+  poll(): Promise<void> {
+    return this.polls.runNext('', () => this.catchUp());
+  }
+
   private async untilEverywhere(version: number): Promise<void> {
+    await this.poll();
     const giveUpMs = performance.now() + IN_FORCE_TIMEOUT_MS;
     while (this.version < version || (await this.slowest.run('', () => this.slowestVersion())) < version) {
       if (performance.now() > giveUpMs) throw new Unavailable(`not every process has the new ${this.table.name} yet`);
@@ -106,7 +112,7 @@ export class TableMirror<Value> {
     return Number(row?.version);
   }
 
-  async poll(): Promise<void> {
+  private async catchUp(): Promise<void> {
     const [row] = await this.database.query<{ version: string }>('SELECT version FROM mirrored_tables WHERE name = ?', [
       this.table.name,
     ]);

@@ -1,4 +1,3 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import type { Log } from './log.js';
 
 /** Background work that is done again and again. */
@@ -11,14 +10,24 @@ export interface Job {
   run(stopping: AbortSignal): unknown;
 }
 
-/** Runs the job now and after each pause, until `stopping` is aborted. A failed run is logged, and the next one follows. */
-export async function repeat(job: Job, stopping: AbortSignal, log: Log): Promise<void> {
-  while (!stopping.aborted) {
+/** Runs the job now and after each pause. A failed run is logged, and the next one follows. Gives the way to stop it. */
+export function repeat(job: Job, log: Log): () => Promise<void> {
+  const stopping = new AbortController();
+  let timer: NodeJS.Timeout | undefined;
+  let running = runOnce();
+
+  async function runOnce(): Promise<void> {
     try {
-      await job.run(stopping);
+      await job.run(stopping.signal);
     } catch (error) {
       log.fault(job.name, error);
     }
-    await sleep(job.everyMs, undefined, { signal: stopping }).catch(() => undefined);
+    if (!stopping.signal.aborted) timer = setTimeout(() => (running = runOnce()), job.everyMs);
   }
+
+  return () => {
+    stopping.abort();
+    clearTimeout(timer);
+    return running;
+  };
 }
