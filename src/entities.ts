@@ -5,7 +5,6 @@ import { Delivery } from './events/delivery.entity.js';
 import { Webhook } from './events/webhook.entity.js';
 import { Follow } from './inbox/follow.entity.js';
 import { BuyerMessage, SaleMessage } from './inbox/message.entity.js';
-import { ProviderPayment } from './payments/providers/provider-payment.entity.js';
 import { ProviderRefund } from './payments/refunds/provider-refund.entity.js';
 import { RefundReport } from './payments/refunds/refund-report.entity.js';
 import { Region } from './regions/region.entity.js';
@@ -22,7 +21,6 @@ export const ENTITIES = [
   Follow,
   BuyerMessage,
   SaleMessage,
-  ProviderPayment,
   ProviderRefund,
   RefundReport,
   Region,

@@ -123,12 +123,6 @@ export class OrderFinder {
     return (await this.search(others, orderId)) ?? this.inMysql(orderId, purpose);
   }
 
-  /** For a batch of payments. An order that MySQL does not have yet is left out, and needs `locateWithMysql`. */
-  async storedPlaces(orderIds: string[]): Promise<Map<string, OrderPlace | undefined>> {
-    const places = orderIds.length === 0 ? [] : await this.placesInMysql(this.database.reserved, orderIds);
-    return new Map(orderIds.map((orderId, at) => [orderId, places[at]]));
-  }
-
   private remembered(orderId: string): OrderPlace | undefined {
     const saleId = this.saleIds.get(orderId);
     return saleId !== undefined && this.openSales.has(saleId) ? { saleId, isOpen: true } : undefined;
@@ -138,7 +132,8 @@ export class OrderFinder {
     return this.monitor.isUp ? this.places.add(orderId, purpose) : Promise.reject(new MysqlAway('MySQL is down'));
   }
 
-  private async placesInMysql(sql: Sql, orderIds: string[]): Promise<(OrderPlace | undefined)[]> {
+  /** Undefined also for an order that MySQL does not have yet, which `locateWithMysql` finds. */
+  async placesInMysql(sql: Sql, orderIds: string[]): Promise<(OrderPlace | undefined)[]> {
     const rows = await sql
       .query<{ id: string; sale_id: string; state: string }>(
         'SELECT id, orders.sale_id, state FROM orders STRAIGHT_JOIN ledgers ON ledgers.sale_id = orders.sale_id WHERE id IN (?)',

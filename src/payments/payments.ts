@@ -49,7 +49,7 @@ interface Arrival {
 type Outcome = PaymentOutcome | undefined;
 
 /**
- * The way of all money. A provider's route comes in at `takeNotice`, the shop's at `receive` and `record`, and
+ * The way of all money. A provider's route comes in at `takeNotice`, the shop's at `record`, and
  * `recordBatch` takes it from there to MySQL. Whatever is answered, MySQL has committed.
  */
 @Injectable()
@@ -79,21 +79,22 @@ export class Payments {
       return 'test_money';
     }
     const act = async (): Promise<void> => {
-      if (paid) await this.record({ ...paid, provider, notifiedAs: isTest ? 'test' : 'live' });
+      if (paid) await this.batcher.add({ money: { ...paid, provider, notifiedAs: isTest ? 'test' : 'live' } });
       const reference = (refund ?? failure)?.reference;
-      if (reference !== undefined) await this.refunds.takeNotice({ provider, reference, refund, failure });
+      if (reference !== undefined) await this.refunds.applyReports([{ provider, reference, refund, failure }]);
     };
-    await (paid ? this.receive(paid.orderId, act) : within(ANSWER_WITHIN_MS, 'a refund', act()));
+    await (paid ? this.holdingOrder(paid.orderId, act) : within(ANSWER_WITHIN_MS, 'a refund', act()));
     return 'accepted';
   }
 
-  /** Goes round all handling of an authenticated payment. It ends in time, and if it fails the order waits for the repeat. */
-  receive<T>(orderId: string, work: () => Promise<T>): Promise<T> {
-    return this.holds.whilePaying(orderId, () => within(ANSWER_WITHIN_MS, 'a payment', work()));
+  /** Money on the shop's word. */
+  record(money: Money): Promise<Outcome> {
+    return this.holdingOrder(money.orderId, () => this.batcher.add({ money }));
   }
 
-  record(money: Money): Promise<Outcome> {
-    return this.batcher.add({ money });
+  /** It ends in time, and if it fails the order waits for the repeat. */
+  private holdingOrder<T>(orderId: string, work: () => Promise<T>): Promise<T> {
+    return this.holds.whilePaying(orderId, () => within(ANSWER_WITHIN_MS, 'a payment', work()));
   }
 
   private async recordBatch(batch: Arrival[]): Promise<Promise<Outcome>[]> {
@@ -106,10 +107,16 @@ export class Payments {
     );
 
     // 2. MySQL knows the sale of all but the newest orders.
-    const places = await this.finder.storedPlaces(firsts.flatMap((money) => money?.orderId ?? []).filter(isSnowflake));
+    const orderIds = firsts.flatMap((money) => money?.orderId ?? []).filter(isSnowflake);
+    const places = orderIds.length === 0 ? [] : await this.finder.placesInMysql(this.database.reserved, orderIds);
     const arrivals = batch.map((arrival, at): Arrival => {
       const money = firsts[at] ?? arrival.money;
-      return { ...arrival, money, place: places.get(money.orderId) ?? arrival.place, isKnown: !firsts[at] };
+      return {
+        ...arrival,
+        money,
+        place: places[orderIds.indexOf(money.orderId)] ?? arrival.place,
+        isKnown: !firsts[at],
+      };
     });
 
     const openSaleOf = ({ place, isKnown }: Arrival): string | undefined =>

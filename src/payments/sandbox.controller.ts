@@ -5,17 +5,10 @@ import { BuyerId, BuyerRoutes } from '../auth/buyer.guard.js';
 import { Settings } from '../config/settings.js';
 import { markReplayed } from '../http/server/json-reply.js';
 import { Operation } from '../http/operation.js';
-import type { OrderRecord } from '../ledger/records/records.js';
 import { NO_ORDER, OrderFinder } from '../orders/order-finder.js';
 import { OrderId } from '../orders/orders.controller.js';
 import { Payments } from './payments.js';
-import {
-  amountDue,
-  type PaymentOutcome,
-  SETTLEMENT_SCHEMA,
-  type SettlementView,
-  settlementView,
-} from './settlement.js';
+import { amountDue, SETTLEMENT_SCHEMA, type SettlementView, settlementView } from './settlement.js';
 
 /** Pays with no money. Outside `--demo`, only the orders of a test sale are there for it. */
 @ApiTags('Orders')
@@ -40,19 +33,12 @@ export class SandboxController {
     @OrderId() orderId: string,
     @Res({ passthrough: true }) reply: FastifyReply,
   ): Promise<SettlementView> {
-    // Before `receive`, or any buyer could have any order held.
+    // Before `record`, or any buyer could have any order held.
     const order = (await this.finder.read(orderId))?.order;
     if (order?.buyerId !== buyerId || !(order.test || this.settings.mode.demo)) throw NO_ORDER;
-    const outcome = await this.payments.receive(orderId, () => this.record(order));
-    if (!outcome) throw NO_ORDER;
-    markReplayed(reply, outcome.kind !== 'recorded');
-    return settlementView(outcome);
-  }
-
-  private record(order: OrderRecord): Promise<PaymentOutcome | undefined> {
     const due = amountDue(order);
     const amount = Math.max(0, due + order.checkoutAdjustment);
-    return this.payments.record({
+    const outcome = await this.payments.record({
       orderId: order.id,
       provider: 'sandbox',
       reference: order.cartId ?? order.id,
@@ -60,5 +46,8 @@ export class SandboxController {
       adjustment: amount - due,
       currency: order.currency,
     });
+    if (!outcome) throw NO_ORDER;
+    markReplayed(reply, outcome.kind !== 'recorded');
+    return settlementView(outcome);
   }
 }

@@ -8,7 +8,7 @@ import { Problem } from '../http/problems/problem.js';
 import { NO_ORDER } from '../orders/order-finder.js';
 import { NewPayment } from './payment.dto.js';
 import { Payments } from './payments.js';
-import { type PaymentOutcome, SETTLEMENT_SCHEMA, settlementView } from './settlement.js';
+import { SETTLEMENT_SCHEMA, settlementView } from './settlement.js';
 
 const OPERATION = 'recordPayment';
 
@@ -38,7 +38,8 @@ export class ShopPaymentController {
     refusals: ['idempotency_conflict'],
   })
   async record({ request, reply, body }: CrowdCall<{ orderId: string }, NewPayment>): Promise<void> {
-    const outcome = await this.pay(request.params.orderId, body).catch((error: unknown) => {
+    const money = { orderId: request.params.orderId, adjustment: 0, ...body };
+    const outcome = await this.payments.record(money).catch((error: unknown) => {
       this.activity.noteFailure(OPERATION, request, error);
       throw error;
     });
@@ -48,9 +49,5 @@ export class ShopPaymentController {
     if (outcome.kind === 'recorded') await this.activity.record(OPERATION, request, 201, view);
     markReplayed(reply, outcome.kind === 'replayed');
     sendJson(reply, 201, view);
-  }
-
-  private pay(orderId: string, body: NewPayment): Promise<PaymentOutcome | undefined> {
-    return this.payments.receive(orderId, () => this.payments.record({ orderId, adjustment: 0, ...body }));
   }
 }

@@ -66,7 +66,7 @@ describe('test money', () => {
     expect(await paymentsWith(trade)).toEqual([]);
   });
 
-  it('holds no real order when it cannot be answered', async () => {
+  it('holds no real order while its answer is slow', async () => {
     const { sale, order, trade } = await placeOrder();
     await shop.untilPersisted(sale);
 
@@ -74,7 +74,7 @@ describe('test money', () => {
     await locker.query('LOCK TABLES orders WRITE');
     const reply = await notify(shop, stripe.paid(trade, IN_TEST_MODE)).finally(() => locker.end());
 
-    expect(outcomeOf(reply)).toBe('unavailable');
+    expect(reply.status).toBe(200);
     expect(await shop.sql('SELECT 1 FROM payment_holds WHERE order_id = ?', [BigInt(order.id)])).toEqual([]);
   });
 

@@ -29,7 +29,7 @@ type Call = Task | RefundNotice;
 type Outcome = Settlement & { isReplay: boolean };
 
 /**
- * The way of all refunds. The shop's route comes in at `record`, a provider's at `takeNotice`, and `refundBatch` takes
+ * The way of all refunds. The shop's route comes in at `record`, a provider's at `applyReports`, and `refundBatch` takes
  * them from there to MySQL. Whatever is answered, MySQL has committed.
  */
 @Injectable()
@@ -49,13 +49,9 @@ export class Refunds {
     return this.batcher.add({ paymentId, refund, plansMade: 0 });
   }
 
-  async takeNotice(notice: RefundNotice): Promise<void> {
-    await this.batcher.add(notice);
-  }
-
-  /** Brings the payments with these references into line with their providers' stored reports. Safe to repeat. */
-  async applyReports(references: Reference[]): Promise<void> {
-    await Promise.all(references.map(({ provider, reference }) => this.batcher.add({ provider, reference })));
+  /** Stores what these say, if anything, and brings the payments with their references into line with all reports. Safe to repeat. */
+  async applyReports(notices: RefundNotice[]): Promise<void> {
+    await Promise.all(notices.map((notice) => this.batcher.add(notice)));
   }
 
   /** Oldest first. */
