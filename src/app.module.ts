@@ -15,7 +15,7 @@ import { ErasureModule } from './erasure/erasure.module.js';
 import { EventsModule } from './events/events.module.js';
 import { ExpiryModule } from './expiry/expiry.module.js';
 import { HealthModule } from './health/health.module.js';
-import { CallerCheck } from './http/caller-check.js';
+import { CallerCheck } from './http/caller.js';
 import { LoadShedder } from './http/crowd/load-shedder.js';
 import { ProblemFilter } from './http/problems/problem-filter.js';
 import { InboxModule } from './inbox/inbox.module.js';

@@ -7,8 +7,7 @@ import {
   UseGuards,
 } from '@nestjs/common';
 import { ApiBearerAuth } from '@nestjs/swagger';
-import type { BuyerCaller } from '../http/caller.js';
-import { CallerCheck } from '../http/caller-check.js';
+import { type BuyerCaller, CallerCheck } from '../http/caller.js';
 import { requestOf } from '../http/request.js';
 import { UNAUTHORIZED } from './token-faults.js';
 

@@ -1,3 +1,5 @@
+import type { FastifyRequest } from 'fastify';
+import type { Soon } from '../runtime/soon.js';
 import { Problem } from './problems/problem.js';
 
 export const UNKNOWN_ADMIN = new Problem('unauthorized', 'Send the admin token or an admin key as a bearer token.');
@@ -26,11 +28,20 @@ export interface BuyerCaller {
   claims: Record<string, unknown>;
 }
 
-export type Caller = AdminCaller | BuyerCaller;
+/** A buyer, or an admin of at least this role. */
+export type CallerKind = 'buyer' | AdminRole;
+
+/** Provided by `Callers` of src/auth, which this folder may not import. */
+export abstract class CallerCheck {
+  /** Sets `request.caller`, or fails with a 401, 403 or 429. */
+  abstract admit(request: FastifyRequest, kind: CallerKind): Soon<void>;
+}
+
+export const isRead = ({ method }: FastifyRequest): boolean => method === 'GET' || method === 'HEAD';
 
 declare module 'fastify' {
   interface FastifyRequest {
-    /** Set by the guard of a route that needs a token. */
-    caller?: Caller;
+    /** Set on a route that needs a token. */
+    caller?: AdminCaller | BuyerCaller;
   }
 }

@@ -1,9 +1,9 @@
 import { Controller, Delete, Get, Put, Req, Res } from '@nestjs/common';
 import { ApiHeader, ApiTags } from '@nestjs/swagger';
 import type { FastifyReply, FastifyRequest } from 'fastify';
-import { bearerTokenOf } from '../auth/bearer.js';
-import { BuyerId, BuyerRoutes } from '../auth/buyer.guard.js';
+import { Buyer, BuyerId, BuyerRoutes } from '../auth/buyer.guard.js';
 import { Database } from '../database/database.js';
+import type { BuyerCaller } from '../http/caller.js';
 import { Operation } from '../http/operation.js';
 import { idCursorOf, limitOf, type Page, pageOf, PageQuery } from '../http/paging.js';
 import { Problem } from '../http/problems/problem.js';
@@ -52,10 +52,10 @@ export class InboxController {
     reply: schema.text,
     refusals: ['invalid_request'],
   })
-  async stream(@BuyerId() buyerId: string, @Req() request: FastifyRequest, @Res() reply: FastifyReply): Promise<void> {
+  async stream(@Buyer() buyer: BuyerCaller, @Req() request: FastifyRequest, @Res() reply: FastifyReply): Promise<void> {
     const resumeId = resumeIdOf(request);
     if (request.method === 'HEAD') return void reply.type('text/event-stream').send();
-    await this.streams.open(buyerId, reply, resumeId, expiryMsOf(bearerTokenOf(request)!));
+    await this.streams.open(buyer.buyerId, reply, resumeId, Number(buyer.claims.exp) * 1000);
   }
 
   @Put('sales/:saleId/follow')
@@ -81,10 +81,4 @@ function resumeIdOf(request: FastifyRequest): number | undefined {
   if (!header) return undefined;
   if (/^\d{1,15}$/.test(header)) return Number(header);
   throw Problem.invalidField('Last-Event-ID', 'must be an id that this stream has sent');
-}
-
-/** For a token that the guard has verified, and so has an `exp`. */
-function expiryMsOf(token: string): number {
-  const { exp } = JSON.parse(Buffer.from(token.split('.')[1]!, 'base64url').toString()) as { exp: number };
-  return exp * 1000;
 }

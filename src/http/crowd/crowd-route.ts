@@ -2,8 +2,7 @@ import { applyDecorators, type Type } from '@nestjs/common';
 import { RouteConfig } from '@nestjs/platform-fastify';
 import { ApiBearerAuth, ApiBody, ApiExtension } from '@nestjs/swagger';
 import type { FastifyReply, FastifyRequest } from 'fastify';
-import type { BuyerCaller } from '../caller.js';
-import type { CallerKind } from '../caller-check.js';
+import type { BuyerCaller, CallerKind } from '../caller.js';
 import { compileValidator } from '../validation/compiled-validation.js';
 
 export interface CrowdRouteOptions {

@@ -1,7 +1,7 @@
 import type { INestApplicationContext } from '@nestjs/common';
 import type { FastifyReply, FastifyRequest, RouteOptions } from 'fastify';
 import { andThen, type Soon } from '../../runtime/soon.js';
-import { CallerCheck } from '../caller-check.js';
+import { CallerCheck } from '../caller.js';
 import { ProblemFilter } from '../problems/problem-filter.js';
 import { jsonOf } from '../request.js';
 import { MAX_FIELD_VALUES } from '../server/json-bounds.js';

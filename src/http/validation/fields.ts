@@ -72,33 +72,23 @@ export function IdField(options?: FieldOptions): PropertyDecorator {
   return Field('must be an id in decimal', isSnowflake, { type: 'string' }, { code: 'id', ...options });
 }
 
-export function IntegerField(minimum: number, maximum: number, options?: FieldOptions): PropertyDecorator {
-  return Field(
-    `must be an integer from ${minimum} to ${maximum}`,
-    (value) => Number.isInteger(value) && (value as number) >= minimum && (value as number) <= maximum,
-    { type: 'integer', minimum, maximum },
-    { code: 'integer_range', params: { min: minimum, max: maximum }, ...options },
-  );
+/** `numberOf` gives NaN for a value of the wrong kind. */
+function rangeField(type: 'integer' | 'number', numberOf: (value: unknown) => number) {
+  return (minimum: number, maximum: number, options?: FieldOptions): PropertyDecorator =>
+    Field(
+      `must be ${type === 'integer' ? 'an' : 'a'} ${type} from ${minimum} to ${maximum}`,
+      (value) => numberOf(value) >= minimum && numberOf(value) <= maximum,
+      { type, minimum, maximum },
+      { code: `${type}_range`, params: { min: minimum, max: maximum }, ...options },
+    );
 }
 
-export function NumberField(minimum: number, maximum: number, options?: FieldOptions): PropertyDecorator {
-  return Field(
-    `must be a number from ${minimum} to ${maximum}`,
-    (value) => typeof value === 'number' && value >= minimum && value <= maximum,
-    { type: 'number', minimum, maximum },
-    { code: 'number_range', params: { min: minimum, max: maximum }, ...options },
-  );
-}
-
+export const IntegerField = rangeField('integer', (value) => (Number.isInteger(value) ? (value as number) : NaN));
+export const NumberField = rangeField('number', (value) => (typeof value === 'number' ? value : NaN));
 /** An integer in a query, where it is text. */
-export function DigitsField(minimum: number, maximum: number, options?: FieldOptions): PropertyDecorator {
-  return Field(
-    `must be an integer from ${minimum} to ${maximum}`,
-    (value) => typeof value === 'string' && /^\d+$/.test(value) && Number(value) >= minimum && Number(value) <= maximum,
-    { type: 'integer', minimum, maximum },
-    { code: 'integer_range', params: { min: minimum, max: maximum }, ...options },
-  );
-}
+export const DigitsField = rangeField('integer', (value) =>
+  typeof value === 'string' && /^\d+$/.test(value) ? Number(value) : NaN,
+);
 
 export function BooleanField(options?: FieldOptions): PropertyDecorator {
   return Field(

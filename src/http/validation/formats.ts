@@ -1,4 +1,3 @@
-const LONE_SURROGATE = /\p{Cs}/u;
 const CONTROL_OR_LONE_SURROGATE = /[\p{Cc}\p{Cs}]/u;
 const RFC_3339 = /^(\d{4}-\d\d-\d\d)[Tt ](\d\d):(\d\d):(\d\d)(?:\.(\d+))?(?:[Zz]|([+-])(\d\d):(\d\d))$/;
 export const LAST_TIME_MS = Date.UTC(9999, 11, 31, 23, 59, 59, 999);
@@ -15,7 +14,7 @@ function hasLength(text: string, min: number, max: number): boolean {
 
 /** Whole Unicode text. Lengths count code points. */
 export function isText(value: unknown, min: number, max: number): value is string {
-  return typeof value === 'string' && hasLength(value, min, max) && !LONE_SURROGATE.test(value);
+  return typeof value === 'string' && hasLength(value, min, max) && value.isWellFormed();
 }
 
 /** Text that names something. It holds no control characters, so tabs and newlines can separate such names. */
