@@ -15,7 +15,7 @@ function placesOf(key: string, joinsAtMs: (n: number) => number): number[] {
   const places: number[] = [];
   let nowMs = 0;
   const door = { admit: (_room: Room, _buyerId: string, place: number) => new Promise(() => places.push(place)) };
-  const others = [{}, {}, { count: () => {} }, door, new Set(), { nowMs: () => nowMs }];
+  const others = [{}, {}, { count: () => {} }, door, new Set(), { of: () => ({ nowMs: () => nowMs }) }];
   const visits: Visits = Reflect.construct(Visits, [new Tickets(new RoomSecrets(['secret'])), ...others]);
   const sale = { startsAt: STARTS_AT, access: [], challenge: 'off' };
   const front = { ...newFront(0), curve: [[Infinity, 0]] };
