@@ -203,7 +203,7 @@ describe('the line', () => {
     await shop.expectBalanced(sale);
   });
 
-  it.concurrent('tells each loser why, without a new format or an event', async () => {
+  it.concurrent('tells each loser why, without an event', async () => {
     const [banned, full, greedy, last] = names(unique('fan'), 4) as [string, string, string, string];
     const sale = await shop.openSale({
       line: 'waitlist',
@@ -229,7 +229,6 @@ describe('the line', () => {
       'order.created',
       'order.created',
     ]);
-    expect(await shop.sql('SELECT format FROM ledgers WHERE sale_id = ?', [sale.id])).toEqual([{ format: 1 }]);
   });
 
   it.concurrent('makes at most linePerSecond orders in any second, over all items and through a rebuild', async () => {

@@ -27,9 +27,10 @@ export class History {
 
   /** Call it while only the release runs. */
   async make(): Promise<void> {
-    for (const [name, make] of Object.entries(LEGACIES_BY_FORMAT[this.format])) {
-      this.legacies.set(name, await make(this.shop));
-    }
+    const make = async (name: string) =>
+      this.legacies.set(name, await LEGACIES_BY_FORMAT[this.format][name]!(this.shop));
+    await Promise.all(this.names.slice(0, -1).map(make));
+    await make(this.names.at(-1)!);
     for (const sale of this.sales) await this.shop.untilPersisted(sale);
     this.asItWas = await this.read();
   }

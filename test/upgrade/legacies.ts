@@ -14,7 +14,7 @@ export interface Legacy {
   carryOn: () => Promise<void>;
 }
 
-/** Each is made in turn through the release's API, and must leave nothing that changes by itself. */
+/** All but the last are made at once, through the release's API. Each must leave nothing that changes by itself. */
 export type Legacies = Record<string, (shop: Shop) => Promise<Legacy>>;
 
 export const LEGACY_SETTINGS = { ...PROVIDER_SETTINGS, WEBHOOK_ALLOW_PRIVATE: 'true' };

@@ -35,8 +35,9 @@ export async function takeOver(shop: Shop, history: History, release: ReleasedFo
       shop.addInstance({ release, env: { ...env, DATABASE_URL: proxy.before(mysqlUrl) } }),
       shop.addInstance({ release, env, role: 'api' }),
     ]);
+    const postponeRefunds = release === 2 ? await payForRefunds(shop) : async () => [];
     const [beside] = await Promise.all([tryBesideOlder(shop), history.make()]);
-    const postponed = release === 2 ? await postponeRefunds(shop) : [];
+    const postponed = await postponeRefunds();
     const sales = await times(3, () => openBusySale(shop));
     const hurried = await shop.openSale({ paymentWindowSeconds: 1 });
 
@@ -91,19 +92,21 @@ async function openBusySale(shop: Shop): Promise<Resource> {
   return sale;
 }
 
-/** Format 2 postponed these while a process of format 1 held a lease on ids. Gives their orders. */
-async function postponeRefunds(shop: Shop): Promise<Resource[]> {
+/** Gives a function that has their refunds postponed, as while a process of format 1 held a lease on ids. */
+async function payForRefunds(shop: Shop): Promise<() => Promise<Resource[]>> {
   const sale = await shop.openSale({ price: 1000 });
   const orders = [await shop.buy(sale), await shop.buy(sale)];
   const [part, failing] = [tradeFor(orders[0]!), tradeFor(orders[1]!)];
   await deliverTo(shop, [wechat.paid(part), stripe.paid(failing), stripe.refunded(failing)]);
-  await shop.sql('UPDATE stored_format SET format = 1');
-  await shop.sql('UPDATE id_nodes SET leased_until = ? ORDER BY node DESC LIMIT 1', [Date.now() + 600_000]);
+  return async () => {
+    await shop.sql('UPDATE stored_format SET format = 1');
+    await shop.sql('UPDATE id_nodes SET leased_until = ? ORDER BY node DESC LIMIT 1', [Date.now() + 600_000]);
 
-  const later = { created: Math.floor(Date.now() / 1000) + 5 };
-  await deliverTo(shop, [wechat.refunded(part, 300), stripe.refundFailed(failing, 1000, later)]);
-  expect(await shop.sql('SELECT id FROM postponed_refunds')).toHaveLength(2);
-  return orders;
+    const later = { created: Math.floor(Date.now() / 1000) + 5 };
+    await deliverTo(shop, [wechat.refunded(part, 300), stripe.refundFailed(failing, 1000, later)]);
+    expect(await shop.sql('SELECT id FROM postponed_refunds')).toHaveLength(2);
+    return orders;
+  };
 }
 
 /** As where a process of format 1 had made the last commit, or the last trim. */
