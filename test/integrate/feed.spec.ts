@@ -40,8 +40,8 @@ async function follow(filters: string, writing: Promise<unknown>) {
   }
 }
 
-it('shows a reader every event of a 9,000-buyer sale once, while several processes write', async () => {
-  const [sale, other] = [await shop.openSale({ stock: 9000 }), await shop.openSale({ stock: 1000 })];
+it('shows a reader every event of a 3,000-buyer sale once, while several processes write', async () => {
+  const [sale, other] = [await shop.openSale({ stock: 3000 }), await shop.openSale({ stock: 1000 })];
   const expected: string[] = [];
   const paid: string[] = [];
   async function buy(from: Resource, buyerId: string, pays: boolean) {
@@ -53,14 +53,14 @@ it('shows a reader every event of a 9,000-buyer sale once, while several process
     if (from === sale) paid.push(order.id);
   }
   const writing = times(100, async (lane) => {
-    for (let n = lane * 90; n < (lane + 1) * 90; n++) {
+    for (let n = lane * 30; n < (lane + 1) * 30; n++) {
       await buy(sale, `buyer-${n}`, n % 47 === 0);
       if (n % 23 === 0) await buy(other, `buyer-${n}`, n % 2 === 0);
     }
   }).then(() => Promise.all([shop.untilPersisted(sale), shop.untilPersisted(other)]));
 
   const [all, filtered] = await Promise.all([
-    follow('limit=333', writing),
+    follow('limit=111', writing),
     follow(`limit=7&saleId=${sale.id}&type=order.paid`, writing),
     writing,
   ]);

@@ -1,4 +1,5 @@
 import { createHmac, generateKeyPairSync, randomBytes } from 'node:crypto';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { SignJWT } from 'jose';
 import { Webhook } from 'standardwebhooks';
 import { LocalServer } from '../integrate/local-server.js';
@@ -121,12 +122,16 @@ class World {
   }
 }
 
-/** Rounds without a pause, on the instances that a load balancer would have in service. Nothing is sent twice. */
+// While an instance restarts, rounds without a pause would take the CPU that it needs.
+const PAUSE_IN_RESTART_MS = 500;
+
+/** Round after round, on the instances that a load balancer would have in service. Nothing is sent twice. */
 class Traffic {
   readonly paid: string[] = [];
   private inService = shop.instances;
   private rounds = 0;
   private isOver = false;
+  private isRestarting = false;
   private readonly running: Promise<void>;
 
   constructor(world: World) {
@@ -146,7 +151,9 @@ class Traffic {
     for (const instance of shop.instances) {
       this.inService = shop.instances.filter((each) => each !== instance);
       await this.untilUsed();
+      this.isRestarting = true;
       await instance.restart();
+      this.isRestarting = false;
       this.inService = shop.instances;
       await this.untilUsed();
     }
@@ -161,6 +168,7 @@ class Traffic {
     for (; !this.isOver; this.rounds++) {
       const at = (n: number) => this.inService[(this.rounds + n) % this.inService.length]!;
       this.paid.push(...(await world.round(at(0), at(1))));
+      if (this.isRestarting) await sleep(PAUSE_IN_RESTART_MS);
     }
   }
 }

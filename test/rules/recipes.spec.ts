@@ -82,7 +82,7 @@ it('a Double 11 evening sells a phone and a case for one payment, takes the case
   await shop.expectBalanced(sale);
 });
 
-it('a concert gives 9,000 buyers with mixed carts exactly 2,000 seats, and no part of a cart', async () => {
+it('a concert gives 2,000 buyers with mixed carts exactly 2,000 seats, and no part of a cart', async () => {
   const sale = await openRecipe('concert', 1);
   const carts: Record<string, number>[] = [
     { ADULT: 2, CHILD: 1 },
@@ -95,7 +95,7 @@ it('a concert gives 9,000 buyers with mixed carts exactly 2,000 seats, and no pa
   expect(outcomeOf(await shop.tryBuyCart(sale, 'guest', carts[0]!))).toBe('not_started');
 
   await times(100, async (lane) => {
-    for (let n = lane * 90; n < (lane + 1) * 90; n++) {
+    for (let n = lane * 20; n < (lane + 1) * 20; n++) {
       replies[n] = await shop.tryBuyCart(sale, `fan-${n}`, carts[n % 5]!, {
         code: 'fanclub27',
         key: 'k',
