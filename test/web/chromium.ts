@@ -46,9 +46,11 @@ export interface Tab {
 // With no graphics card, each of their frames is drawn by a core that the service needs.
 const STOP_SPINNERS = `{
   const sheet = new CSSStyleSheet();
-  sheet.replaceSync('*, ::before, ::after { animation: none !important }');
+  sheet.replaceSync('*, ::before, ::after { animation: none !important; caret-color: transparent !important }');
   document.adoptedStyleSheets.push(sheet);
 }`;
+// A page lives for seconds, so optimizing its scripts costs more than it saves.
+const FLAGS = ['--disable-gpu', '--disable-smooth-scrolling', '--js-flags=--max-optimized-bytecode-size=0 --no-maglev'];
 const BLANK_PATH = '/healthz';
 const VIEWPORT = { width: 1280, height: 720 };
 const PROFILE = { viewport: VIEWPORT, locale: 'en-GB', timezoneId: 'Asia/Shanghai', reducedMotion: 'reduce' } as const;
@@ -60,7 +62,7 @@ export function useChromium() {
   let isKeptInUse = false;
 
   beforeAll(async () => {
-    browser = await chromium.launch({ executablePath, args: ['--disable-gpu'] });
+    browser = await chromium.launch({ executablePath, args: FLAGS });
   });
   afterEach(async () => {
     const others = browser.contexts().filter((context) => context !== kept?.context());
