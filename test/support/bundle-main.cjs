@@ -13,4 +13,6 @@ if (process.env.SAVE_CODE_CACHE) {
   v8.setFlagsFromString = () => {};
   process.on('exit', () => writeFileSync(cache, script.createCachedData()));
 }
+// A short-lived process on busy cores gains little from optimizing early, or from more threads. Later V8s lack the first flag.
+if (process.versions.node.startsWith('20.')) v8.setFlagsFromString('--interrupt-budget=2000000 --no-parallel-scavenge');
 script.runInThisContext()(require, __dirname, __filename);

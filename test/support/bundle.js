@@ -2,6 +2,7 @@
 // So most of them run `dist` joined into one file, and compiled beforehand.
 // test/embedded, the load scenarios and the chaos suite run `dist` itself.
 import { spawn } from 'node:child_process';
+import { generateKeyPairSync } from 'node:crypto';
 import { once } from 'node:events';
 import { copyFileSync, readFileSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
@@ -98,7 +99,7 @@ async function warmUp(dir, databaseUrl) {
     cwd: dir,
     stdio: ['ignore', 'ignore', 'pipe'],
     timeout: WARM_UP_TIMEOUT_MS,
-    env: { ...inheritedSettings(), SAVE_CODE_CACHE: '1', PORT: '0', DATABASE_URL: databaseUrl },
+    env: { ...inheritedSettings(), ...providerSettings(), SAVE_CODE_CACHE: '1', PORT: '0', DATABASE_URL: databaseUrl },
   });
   const closed = once(service, 'close');
   let log = '';
@@ -117,6 +118,16 @@ async function warmUp(dir, databaseUrl) {
     service.kill();
     await closed;
   }
+}
+
+/** The service loads a provider's SDK only when it has these. */
+function providerSettings() {
+  const { publicKey } = generateKeyPairSync('rsa', { modulusLength: 2048 });
+  return {
+    STRIPE_WEBHOOK_SECRET: 'whsec_c2VjcmV0IG9mIHRoZSB3YXJtLXVw',
+    ALIPAY_APP_ID: '1',
+    ALIPAY_PUBLIC_KEY: publicKey.export({ type: 'spki', format: 'der' }).toString('base64'),
+  };
 }
 
 function inheritedSettings() {

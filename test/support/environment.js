@@ -1,4 +1,8 @@
+import { setFlagsFromString } from 'node:v8';
 import { TestEnvironment } from 'jest-environment-node';
+
+// As in bundle-main.cjs: each test file loads its code anew, and runs it only briefly.
+if (process.versions.node.startsWith('20.')) setFlagsFromString('--interrupt-budget=2000000 --no-parallel-scavenge');
 
 /** Adds the service's logs to a failure, and lets no process outlive its test file. */
 export default class ShopEnvironment extends TestEnvironment {
