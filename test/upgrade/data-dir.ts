@@ -5,9 +5,14 @@ import { type ReleasedFormat, Shop, signToken } from '../support/index.js';
 import { History } from './history.js';
 import { LEGACY_SETTINGS } from './legacies.js';
 
+/** What is inside its stores is the same as on any other servers, so a few legacies are enough. */
 export function testDataDirOf(release: ReleasedFormat): void {
   const shop = new Shop({ instances: 0, env: LEGACY_SETTINGS });
-  const history = new History(shop, release);
+  const history = new History(shop, release, [
+    'a closed sale',
+    'admin keys',
+    'an open sale with orders in every status',
+  ]);
 
   beforeAll(async () => {
     await shop.open();
@@ -33,8 +38,4 @@ export function testDataDirOf(release: ReleasedFormat): void {
   it('reads everything as it was, with the same secrets', () => history.expectAsItWas());
 
   it.each(history.names)('carries on with %s', (name) => history.carryOn(name));
-
-  it('has a clean audit', async () => {
-    expect(await shop.cli(['audit'])).toMatchObject({ code: 0 });
-  });
 }

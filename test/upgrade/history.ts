@@ -15,11 +15,8 @@ export class History {
   constructor(
     private readonly shop: Shop,
     private readonly format: ReleasedFormat,
+    readonly names = Object.keys(LEGACIES_BY_FORMAT[format]),
   ) {}
-
-  get names(): string[] {
-    return Object.keys(LEGACIES_BY_FORMAT[this.format]);
-  }
 
   get sales(): Resource[] {
     return [...this.legacies.values()].flatMap(({ sales = [] }) => sales);

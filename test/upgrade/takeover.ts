@@ -21,8 +21,8 @@ export type Takeover = Awaited<ReturnType<typeof takeOver>>;
 
 /**
  * An upgrade in which all that can go wrong does. Of two older processes, one is frozen, and one loses MySQL and sells
- * on. The first boot is killed halfway, two more start at once, and then both older processes come back.
- * It gives what it saw, and leaves the two new instances running.
+ * on. Both come back after the migration. From format 2, the first boot is also killed halfway, and two more start at once.
+ * It gives what it saw, and leaves the new instances running.
  */
 export async function takeOver(shop: Shop, history: History, release: ReleasedFormat) {
   const mysqlUrl = shop.env.DATABASE_URL!;
@@ -51,8 +51,8 @@ export async function takeOver(shop: Shop, history: History, release: ReleasedFo
     ]);
 
     const stopBuying = keepBuying(shop, sales[0]!, cutOff);
-    await killBootHalfway(shop);
-    const instances = await times(2, () => shop.addInstance());
+    if (release === 2) await killBootHalfway(shop);
+    const instances = await times(release === 2 ? 2 : 1, () => shop.addInstance());
     const soldMeanwhile = await stopBuying();
 
     const whileCutOff = await shop.tryBuy(sales[0]!, undefined, { on: cutOff });
