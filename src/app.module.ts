@@ -26,7 +26,6 @@ import { MetricsModule } from './metrics/metrics.module.js';
 import { OpenApiModule } from './openapi/openapi.module.js';
 import { OrdersModule } from './orders/orders.module.js';
 import { PaymentsModule } from './payments/payments.module.js';
-import { ProvidersModule } from './payments/providers/providers.module.js';
 import { Queues } from './redis/queues.js';
 import { RedisClock } from './redis/redis-clock.js';
 import { RedisConnection } from './redis/redis-connection.js';
@@ -84,7 +83,6 @@ export function appModule(settings: Settings, log: Log, connections: Connections
       LineModule,
       ExpiryModule,
       PaymentsModule,
-      ProvidersModule,
       EventsModule,
       HealthModule,
       InboxModule,

@@ -6,10 +6,9 @@ import type { BuyerCaller } from '../http/caller.js';
 import { isName, MAX_BUYER_ID_LENGTH } from '../http/validation/formats.js';
 import { Log } from '../runtime/log.js';
 import { andThen, type Soon } from '../runtime/soon.js';
-import { faultIn } from './claim-rules.js';
 import { KeySet } from './key-set.js';
-import { UNAUTHORIZED } from './token-faults.js';
-import { algorithmOf, type TokenKey, tokenKey } from './token-keys.js';
+import { type TokenFault, UNAUTHORIZED } from './token-faults.js';
+import { algorithmOf, type Claims, type TokenKey, tokenKey } from './token-keys.js';
 import { headerOf, type Verdict, verifyWithAny } from './token-verifier.js';
 
 /** Reads the buyer from a token of the shop's. */
@@ -73,4 +72,23 @@ function publicKeysIn(text: string): TokenKey[] {
     // The rule below says more than OpenSSL's message does.
   }
   throw new Error('must be one or more PEM public keys: RSA of 2048 bits or more, a NIST curve, or Ed25519');
+}
+
+/**
+ * Runs on each use of a token, remembered or not. fast-jwt's own rules would add the leeway to `exp` too, know no
+ * audience but `aud`, and give one code for a wrong issuer and a wrong audience.
+ */
+export function faultIn(
+  claims: Claims,
+  { issuer, audience, audienceClaim, leewaySeconds }: LoginSettings,
+): TokenFault | undefined {
+  const { exp, nbf = 0, iss } = claims;
+  if (typeof exp !== 'number' || typeof nbf !== 'number') return 'malformed';
+  const nowSeconds = Date.now() / 1000;
+  if (nowSeconds > exp) return 'expired';
+  if (nowSeconds + leewaySeconds < nbf) return 'not_yet_valid';
+  if (issuer !== undefined && iss !== issuer) return 'issuer';
+  if (audience === undefined) return undefined;
+  const named = claims[audienceClaim];
+  return named === audience || (Array.isArray(named) && named.includes(audience)) ? undefined : 'audience';
 }

@@ -12,7 +12,6 @@ import {
 import { Problem } from '../http/problems/problem.js';
 import { andThen, type Soon } from '../runtime/soon.js';
 import { AdminTokens } from './admin-tokens.js';
-import { bearerTokenOf } from './bearer.js';
 import { BuyerTokens } from './buyer-tokens.js';
 
 /** Checks a request's token and, unless a buyer only reads, the rate limits. */
@@ -42,4 +41,10 @@ export class Callers implements CallerCheck {
       needed === 'owner' ? 'needs_admin_token' : 'needs_role',
     );
   }
+}
+
+export function bearerTokenOf(request: FastifyRequest): string | undefined {
+  const header = request.headers.authorization;
+  if (header === undefined) return undefined;
+  return header.startsWith('Bearer ') || /^bearer /i.test(header) ? header.slice(7).trimStart() : undefined;
 }

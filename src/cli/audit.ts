@@ -1,6 +1,6 @@
-import type { AuditReport } from '../ledger/audit/audit.js';
+import type { AuditReport } from '../client/resources.js';
 import { ledgersInRedis } from '../ledger/ledger-rows.js';
-import { withBooks } from './books.js';
+import { withLedger } from './with-ledger.js';
 import { print } from './output.js';
 
 export async function audit(saleId: string | undefined, { json }: { json: boolean }): Promise<number> {
@@ -19,7 +19,7 @@ export async function audit(saleId: string | undefined, { json }: { json: boolea
 }
 
 function auditSales(saleId?: string): Promise<AuditReport[]> {
-  return withBooks(async ({ database, auditor, missingSales }) => {
+  return withLedger(async ({ database, auditor, missingSales }) => {
     const ids = saleId
       ? [saleId]
       : [...(await ledgersInRedis(database)).map((ledger) => ledger.saleId), ...(await missingSales.ids())];

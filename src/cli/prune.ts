@@ -1,7 +1,7 @@
 import { SaleRemoval } from '../erasure/sale-removal.js';
 import { Problem } from '../http/problems/problem.js';
 import { isoTime } from '../runtime/iso-time.js';
-import { withBooks } from './books.js';
+import { withLedger } from './with-ledger.js';
 import { print } from './output.js';
 
 export interface PruneOptions {
@@ -10,7 +10,7 @@ export interface PruneOptions {
 }
 
 export function prune({ closedBefore, dryRun }: PruneOptions): Promise<number> {
-  return withBooks(async ({ database, flusher }) => {
+  return withLedger(async ({ database, flusher }) => {
     const removal = new SaleRemoval(database, flusher);
     const saleIds = await removal.closedBefore(closedBefore);
     let kept = 0;

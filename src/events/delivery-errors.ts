@@ -1,8 +1,8 @@
+import type { Delivery } from '../client/resources.js';
+
 export const TIMEOUT_MS = 10_000;
 
 export const ERROR_CODES = ['status', 'timeout', 'closed', 'private_address', 'network'] as const;
-
-type ErrorCode = (typeof ERROR_CODES)[number];
 
 /** A delivery stores only the text, by which its code is found again. So these are not to be reworded. */
 export const ERRORS = {
@@ -11,11 +11,7 @@ export const ERRORS = {
   private_address: 'the address is private, and WEBHOOK_ALLOW_PRIVATE is not set',
 };
 
-export interface AttemptView {
-  responseStatus: number | null;
-  error: string | null;
-  errorCode: ErrorCode | null;
-}
+export type AttemptView = Pick<Delivery, 'responseStatus' | 'error' | 'errorCode'>;
 
 export function attemptView({ responseStatus, error }: Omit<AttemptView, 'errorCode'>): AttemptView {
   const known = (Object.keys(ERRORS) as (keyof typeof ERRORS)[]).find((code) => ERRORS[code] === error);

@@ -1,15 +1,15 @@
 import { Injectable } from '@nestjs/common';
 import { InjectRepository } from '@nestjs/typeorm';
 import { type FindOptionsWhere, In, IsNull, LessThan, Not, Repository } from 'typeorm';
+import type { Delivery as ApiDelivery } from '../client/resources.js';
 import { Database } from '../database/database.js';
 import { below, whereGiven } from '../database/find-options.js';
 import { idCursorOf, limitOf, type Page, pageOf } from '../http/paging.js';
-import type { EventType } from '../ledger/records/changes.js';
 import { isoTime } from '../runtime/iso-time.js';
 import { type AttemptView, attemptView } from './delivery-errors.js';
 import { Delivery } from './delivery.entity.js';
 import { BEFORE_ALL_MS, dueNowSql } from './money-first.js';
-import type { DeliveriesQuery, DeliveryStatus } from './webhook.dto.js';
+import type { DeliveriesQuery } from './webhook.dto.js';
 
 const ROWS_PER_CHANGE = 2000;
 const UNDELIVERED = ['pending', 'failed'] as const;
@@ -20,17 +20,7 @@ export interface Backlog extends AttemptView {
   undelivered: number;
 }
 
-export interface DeliveryView extends AttemptView {
-  id: string;
-  eventId: string;
-  type: EventType;
-  orderId: string | null;
-  status: DeliveryStatus;
-  attempts: number;
-  createdAt: string;
-  lastAttemptAt: string | null;
-  nextAttemptAt: string | null;
-}
+export type DeliveryView = ApiDelivery;
 
 /** What became of each delivery. An endpoint has one for each event, so the two share an id. */
 @Injectable()

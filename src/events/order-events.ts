@@ -1,3 +1,4 @@
+import type { FeedQuery } from '../client/resources.js';
 import type { Sql } from '../database/session.js';
 import { eventView, type StoredEvent } from '../ledger/flush/event-log.js';
 import { type EventType, parseChanges } from '../ledger/records/changes.js';
@@ -5,13 +6,6 @@ import { ORDER } from '../ledger/records/records.js';
 import { selectRecords } from '../ledger/records/stored-records.js';
 
 const ROWS_PER_READ = 16;
-
-interface OrderFilter {
-  orderId: string;
-  saleId?: string;
-  type?: EventType;
-  test?: boolean;
-}
 
 /**
  * As `readEvents`, for one order and its payments. MySQL searches the text of the sale's events, since an index of them
@@ -21,7 +15,7 @@ export async function readOrderEvents(
   sql: Sql,
   afterId: number,
   limit: number,
-  { orderId, saleId, type, test }: OrderFilter,
+  { orderId, saleId, type, test }: FeedQuery & { orderId: string },
 ): Promise<StoredEvent[]> {
   const [order] = await selectRecords(sql, ORDER, 'id = ?', [BigInt(orderId)]);
   if (!order || (saleId ?? order.saleId) !== order.saleId) return [];

@@ -1,19 +1,11 @@
 import * as schema from '../http/schemas.js';
+import type { Payment } from '../client/resources.js';
 import { isoTime } from '../runtime/iso-time.js';
 import { PAYMENT_REASONS, PAYMENT_STATUSES, type PaymentRecord, refundedAmountOf } from './records/payment-record.js';
 
 export const SHOWN_REASONS = [...PAYMENT_REASONS, 'refund_failed'] as const;
 
-type ShownAsStored = 'id' | 'orderId' | 'provider' | 'reference' | 'amount' | 'adjustment' | 'currency' | 'status';
-
-export interface PaymentView extends Pick<PaymentRecord, ShownAsStored> {
-  saleId: string | null;
-  reason: (typeof SHOWN_REASONS)[number] | null;
-  createdAt: string;
-  refundedAt: string | null;
-  refundedAmount: number;
-  test: boolean;
-}
+export type PaymentView = Payment;
 
 export const PAYMENT_FIELDS = {
   id: schema.text,

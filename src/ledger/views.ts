@@ -1,31 +1,12 @@
 import * as schema from '../http/schemas.js';
+import type { Order, StockReading } from '../client/resources.js';
 import { isoTime } from '../runtime/iso-time.js';
-import { ORDER_STATUS_NAMES, type OrderStatus } from './records/order-status.js';
+import { ORDER_STATUS_NAMES } from './records/order-status.js';
 import type { OrderRecord, StockRecord } from './records/records.js';
 
 // The records as the API and the events show them.
 
-export interface OrderView {
-  id: string;
-  saleId: string;
-  buyerId: string;
-  sku: string;
-  quantity: number;
-  unitPrice: number;
-  amount: number;
-  currency: string;
-  status: OrderStatus;
-  version: number;
-  metadata: Record<string, string>;
-  createdAt: string;
-  expiresAt: string;
-  updatedAt: string;
-  cancelReason: string | null;
-  cartId: string | null;
-  cartAmount: number | null;
-  checkoutAdjustment: number;
-  test: boolean;
-}
+export type OrderView = Order;
 
 export const ORDER_FIELDS = {
   id: schema.text,
@@ -73,12 +54,6 @@ export function orderView(saleId: string, order: OrderRecord): OrderView {
     checkoutAdjustment: order.checkoutAdjustment,
     test: order.test,
   };
-}
-
-export interface StockReading {
-  saleId: string;
-  items: { sku: string; total: number; available: number; reserved: number; sold: number; waiting: number }[];
-  unpersisted: number;
 }
 
 export const STOCK_READING_SCHEMA = schema.named(

@@ -15,7 +15,7 @@ import type { Answer } from '../ledger/sale-store.js';
 import { selectEncoded } from '../ledger/records/stored-records.js';
 import { Gate } from '../orders/purchase/gate.js';
 import { refusalOf } from '../orders/purchase/purchase.js';
-import { problemOf } from '../orders/purchase/refusals.js';
+import { problemOf } from '../orders/purchase/purchase-replies.js';
 import { Screening } from '../orders/purchase/screening.js';
 import { RedisClock } from '../redis/redis-clock.js';
 import { Challenges } from '../room/challenges/challenges.js';

@@ -1,7 +1,8 @@
 import { Injectable } from '@nestjs/common';
+import type { RoomFigures } from '../client/room-resources.js';
 import { DatabaseMonitor } from '../database/database-monitor.js';
 import { Database } from '../database/database.js';
-import { type RoomFigures, roomFigures } from '../room/room-view.js';
+import { roomFigures } from '../room/room-view.js';
 import { Rooms } from '../room/rooms.js';
 import { Log } from '../runtime/log.js';
 import { within } from '../runtime/within.js';

@@ -1,12 +1,15 @@
-import { Controller, Get, Patch, Post, Res } from '@nestjs/common';
+import { Controller, Get, Patch, Post, Req, Res } from '@nestjs/common';
 import { ApiTags } from '@nestjs/swagger';
-import type { FastifyReply } from 'fastify';
+import type { FastifyReply, FastifyRequest } from 'fastify';
+import { noteActivity } from '../auth/admin-keys/activity-details.js';
 import { AdminRoutes, NeedsRole } from '../auth/admin.guard.js';
-import { markReplayed } from '../http/server/json-reply.js';
 import { Operation } from '../http/operation.js';
+import { JsonBody, QueryOf, SaleId } from '../http/request.js';
+import { integer, listOf, named, object, pageSchema } from '../http/schemas.js';
+import { markReplayed } from '../http/server/json-reply.js';
 import type { Page } from '../http/paging.js';
-import { JsonBody, QueryOf } from '../http/request.js';
-import { listOf, named, object, pageSchema } from '../http/schemas.js';
+import { NameField, TextField } from '../http/validation/fields.js';
+import { MAX_SKU_LENGTH } from '../http/validation/formats.js';
 import { PAYMENT_SCHEMA, type PaymentView, paymentView } from '../ledger/payment-view.js';
 import { ORDER_FIELDS, ORDER_SCHEMA, type OrderView, orderView } from '../ledger/views.js';
 import { isoTime } from '../runtime/iso-time.js';
@@ -28,6 +31,14 @@ const ORDER_DETAILS_SCHEMA = named(
     payments: listOf(PAYMENT_SCHEMA),
   }),
 );
+
+class UnpaidCancellation {
+  @TextField(500, { description: 'Each buyer sees it, as `cancelReason`.', example: 'The price was wrong.' })
+  reason!: string;
+
+  @NameField(MAX_SKU_LENGTH, { optional: true, description: 'Only the orders of this item, with their whole carts.' })
+  sku?: string;
+}
 
 @ApiTags('Admin: orders')
 @AdminRoutes()
@@ -100,5 +111,25 @@ export class AdminOrdersController {
     const { order, isUnchanged } = await this.changes.cancel(orderId, { reason });
     markReplayed(reply, isUnchanged);
     return order;
+  }
+
+  @Post('sales/:saleId/cancel-unpaid')
+  @Operation({
+    id: 'cancelUnpaid',
+    summary: 'Cancels every order that waits for its payment now',
+    description: 'Orders made meanwhile are left. After a 503 some may be cancelled: send it again for the rest.',
+    reply: object({ cancelled: { ...integer, description: 'How many orders this request cancelled.' } }),
+    refusals: ['invalid_state'],
+  })
+  async cancelUnpaid(
+    @SaleId() saleId: string,
+    @JsonBody(UnpaidCancellation) body: UnpaidCancellation,
+    @Req() request: FastifyRequest,
+    @Res({ passthrough: true }) reply: FastifyReply,
+  ): Promise<{ cancelled: number }> {
+    const cancelled = await this.changes.cancelUnpaid(saleId, body);
+    markReplayed(reply, cancelled === 0);
+    noteActivity(request, { reason: body.reason, sku: body.sku, cancelled });
+    return { cancelled };
   }
 }

@@ -1,10 +1,9 @@
 import * as schema from '../http/schemas.js';
+import type { Cart } from '../client/resources.js';
 import type { OrderRecord } from '../ledger/records/records.js';
-import { ORDER_SCHEMA, type OrderView, orderView } from '../ledger/views.js';
+import { ORDER_SCHEMA, orderView } from '../ledger/views.js';
 
-export interface CartView extends Pick<OrderView, 'id' | 'saleId' | 'buyerId' | 'amount' | 'currency' | 'expiresAt'> {
-  orders: OrderView[];
-}
+export type CartView = Cart;
 
 export const CART_SCHEMA = schema.named(
   'Cart',

@@ -6,7 +6,6 @@ import { RegionsModule } from '../regions/regions.module.js';
 import { RoomModule } from '../room/room.module.js';
 import { SalesModule } from '../sales/sales.module.js';
 import { AdminOrdersController } from './admin-orders.controller.js';
-import { CancelUnpaidController } from './cancel-unpaid.controller.js';
 import { Gate } from './purchase/gate.js';
 import { OrderChanges } from './order-changes.js';
 import { OrderFinder } from './order-finder.js';
@@ -27,7 +26,6 @@ import { UnflushedSales } from './unflushed-sales.js';
     ShopPurchaseController,
     OrdersController,
     AdminOrdersController,
-    CancelUnpaidController,
     CartsController,
     AdminCartsController,
   ],

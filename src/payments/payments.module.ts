@@ -1,6 +1,7 @@
 import { Module } from '@nestjs/common';
 import { KeysModule } from '../auth/admin-keys/keys.module.js';
 import { BansModule } from '../bans/bans.module.js';
+import { Settings } from '../config/settings.js';
 import { ExpiryModule } from '../expiry/expiry.module.js';
 import { IdsModule } from '../ids/ids.module.js';
 import { LedgerModule } from '../ledger/ledger.module.js';
@@ -9,17 +10,32 @@ import { AdminPaymentsController } from './admin-payments.controller.js';
 import { ClosedPayments } from './closed-payments.js';
 import { Commits } from './commits.js';
 import { Payments } from './payments.js';
+import { alipayReader } from './providers/alipay.js';
 import { NotificationResults } from './providers/notification-results.js';
+import { NotificationsController, READERS, type Readers } from './providers/notifications.controller.js';
+import { stripeReader } from './providers/stripe.js';
+import { wechatReader } from './providers/wechat.js';
 import { RefundReports } from './refunds/refund-reports.js';
 import { RefundStore } from './refunds/refund-store.js';
 import { Refunds } from './refunds/refunds.js';
 import { SandboxController } from './sandbox.controller.js';
 import { ShopPaymentController } from './shop-payment.controller.js';
 
+async function readersFor(settings: Settings): Promise<Readers> {
+  const environment = settings.servesApi ? settings.environment : {};
+  return {
+    stripe: await stripeReader(environment),
+    wechat: wechatReader(environment),
+    alipay: await alipayReader(environment),
+  };
+}
+
+const readers = { provide: READERS, useFactory: readersFor, inject: [Settings] };
+
 @Module({
   imports: [KeysModule, BansModule, LedgerModule, IdsModule, OrdersModule, ExpiryModule],
-  controllers: [ShopPaymentController, AdminPaymentsController, SandboxController],
-  providers: [Payments, Commits, ClosedPayments, Refunds, RefundStore, RefundReports, NotificationResults],
+  controllers: [ShopPaymentController, AdminPaymentsController, SandboxController, NotificationsController],
+  providers: [Payments, Commits, ClosedPayments, Refunds, RefundStore, RefundReports, NotificationResults, readers],
   exports: [Payments, Refunds, NotificationResults],
 })
 export class PaymentsModule {}

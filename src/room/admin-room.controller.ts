@@ -1,10 +1,11 @@
 import { Controller, Get } from '@nestjs/common';
 import { ApiTags } from '@nestjs/swagger';
 import { AdminRoutes } from '../auth/admin.guard.js';
+import type { RoomFigures } from '../client/room-resources.js';
 import { Operation } from '../http/operation.js';
 import { SaleId } from '../http/request.js';
 import { roomIn } from './room-problems.js';
-import { ROOM_FIGURES_SCHEMA, type RoomFigures, roomFigures } from './room-view.js';
+import { ROOM_FIGURES_SCHEMA, roomFigures } from './room-view.js';
 import { Rooms } from './rooms.js';
 
 @ApiTags('Admin: sales')

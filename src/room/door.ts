@@ -8,15 +8,15 @@ import type { Room } from './rooms.js';
 const BATCH_TICKETS = 2000;
 const BATCH_GAP_MS = 10;
 const QUEUE_GAP_MS = 100;
-const MAX_STAND_MS = 2000;
-const MAX_STANDING = 10_000;
+const MAX_WAIT_MS = 2000;
+const MAX_QUEUED = 10_000;
 
 const ADMIT = saleScript(import.meta.url, 'admit');
 
 /** The end of the pass, or why there is none. */
 export type Admission = number | 'waiting' | 'lapsed' | 'sold_out' | 'ended' | 'no_room';
 
-interface Standing {
+interface QueuedTicket {
   place: number;
   text: string;
   untilMs: number;
@@ -25,28 +25,28 @@ interface Standing {
 }
 
 /**
- * Takes tickets whose turn has come to Redis, in batches. Those beyond the rate stand here for a moment, lowest place
+ * Takes tickets whose turn has come to Redis, in batches. Those beyond the rate wait here for a moment, lowest place
  * first, so that passes go out evenly and asking often gains nothing.
  */
 @Injectable()
 export class Door {
-  private readonly queues = new Map<string, Standing[]>();
+  private readonly queues = new Map<string, QueuedTicket[]>();
 
   constructor(private readonly ledger: Ledger) {}
 
   admit({ saleId, sale, front }: Room, buyerId: string, place: number, issuedAtMs: number): Promise<Admission> {
     const queue = this.queues.get(saleId) ?? [];
-    if (queue.length >= MAX_STANDING) return Promise.resolve('waiting');
+    if (queue.length >= MAX_QUEUED) return Promise.resolve('waiting');
     // Redis need not know who was let in, and so has no name to erase.
     const holder = hash('sha256', sale.seed + buyerId, 'base64url').slice(0, 22);
     const text = `${holder}\t${issuedAtMs}\t${place < front.lapsed ? 1 : 0}`;
     return new Promise((resolve, reject) => {
-      queue.push({ place, text, untilMs: performance.now() + MAX_STAND_MS, resolve, reject });
+      queue.push({ place, text, untilMs: performance.now() + MAX_WAIT_MS, resolve, reject });
       if (!this.queues.has(saleId)) void this.serve(saleId, queue);
     });
   }
 
-  private async serve(saleId: string, queue: Standing[]): Promise<void> {
+  private async serve(saleId: string, queue: QueuedTicket[]): Promise<void> {
     this.queues.set(saleId, queue);
     while (queue.length > 0) {
       const batch = queue.sort((left, right) => left.place - right.place).splice(0, BATCH_TICKETS);
@@ -55,9 +55,9 @@ export class Door {
         return [];
       });
       const nowMs = performance.now();
-      for (const standing of [...left, ...queue.splice(0)]) {
-        if (nowMs < standing.untilMs) queue.push(standing);
-        else standing.resolve('waiting');
+      for (const ticket of [...left, ...queue.splice(0)]) {
+        if (nowMs < ticket.untilMs) queue.push(ticket);
+        else ticket.resolve('waiting');
       }
       await sleep(left.length > 0 ? QUEUE_GAP_MS : BATCH_GAP_MS);
     }
@@ -65,7 +65,7 @@ export class Door {
   }
 
   /** Gives back those that only the rate holds up. */
-  private async send(saleId: string, batch: Standing[], behind: number): Promise<Standing[]> {
+  private async send(saleId: string, batch: QueuedTicket[], behind: number): Promise<QueuedTicket[]> {
     // A buyer who asks many times at once counts once in the queue's length.
     const texts = [...new Set(batch.map(({ text }) => text))];
     const answer = await this.ledger.run(saleId, ADMIT, [texts.join('\n'), behind, QUEUE_GAP_MS]);

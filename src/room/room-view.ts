@@ -1,31 +1,15 @@
-import { type Curve, waitSecondsOf } from '../client/places.js';
+import { waitSecondsOf } from '../client/places.js';
 import * as schema from '../http/schemas.js';
+import type { Room as ApiRoom, RoomFigures } from '../client/room-resources.js';
 import { isoTime } from '../runtime/iso-time.js';
 import { thinned } from './front/curve.js';
 import { placeOf } from './front/front.js';
-import { type Room, ROOM_STATES, type RoomState } from './rooms.js';
+import { type Room, ROOM_STATES } from './rooms.js';
 
 // A million buyers fetch it again and again.
 const SHOWN_POINTS = 12;
 
-export interface RoomView {
-  state: RoomState;
-  waiting: number;
-  admitPerSecond: number;
-  passSeconds: number;
-  opensAt: string;
-  startsAt: string;
-  key: string | null;
-  front: number;
-  curve: Curve;
-  turnout: number;
-}
-
-export interface RoomFigures extends Pick<RoomView, 'state' | 'waiting' | 'admitPerSecond'> {
-  letIn: number;
-  came: number;
-  waitSeconds: number | null;
-}
+export type RoomView = ApiRoom;
 
 const described = (base: schema.Schema, description: string): schema.Schema => ({ ...base, description });
 

@@ -1,3 +1,4 @@
+import type { Pass, Ticket } from '../client/room-resources.js';
 import { Field } from '../http/validation/fields.js';
 import { isText } from '../http/validation/formats.js';
 import * as schema from '../http/schemas.js';
@@ -38,16 +39,9 @@ export class NewPass {
   ticket!: string;
 }
 
-export interface TicketView {
-  ticket: string;
-  buyerId: string;
-  place: number | null;
-}
+export type TicketView = Ticket;
 
-export interface PassView {
-  pass: string;
-  expiresAt: string;
-}
+export type PassView = Pass;
 
 export const TICKET_SCHEMA = schema.named(
   'Ticket',

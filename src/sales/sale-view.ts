@@ -1,17 +1,11 @@
 import { defaultPaymentGraceSeconds } from '../client/payment-grace.js';
 import * as schema from '../http/schemas.js';
-import {
-  type AccessRule,
-  CHALLENGES,
-  LINE_MODES,
-  type RoomRules,
-  type SaleRecord,
-  VISIBILITIES,
-} from '../ledger/records/records.js';
+import type { AccessRule as AccessRuleView, Item as ItemView, Sale } from '../client/resources.js';
+import { type AccessRule, CHALLENGES, LINE_MODES, type SaleRecord, VISIBILITIES } from '../ledger/records/records.js';
 import { freeUnits } from '../ledger/views.js';
 import { isoTime } from '../runtime/iso-time.js';
 import { type Item, itemsBySku, poolOf, type SaleState } from './sale-state.js';
-import { SALE_STATUSES, type SaleStatus } from './sale-status.js';
+import { SALE_STATUSES } from './sale-status.js';
 import { ITEM_STATUSES, type ItemStatus, itemStatusOf } from './slots.js';
 
 const AVAILABILITIES = ['available', 'reserved', 'sold_out'] as const;
@@ -20,38 +14,7 @@ const RULE_KINDS = ['claim', 'code', 'everyone'] as const;
 /** A viewer sees all that an operator does, but for access codes. */
 export type Reader = 'buyer' | 'viewer' | 'operator';
 
-export interface ItemView extends Pick<
-  Item,
-  'sku' | 'title' | 'price' | 'limitPerBuyer' | 'active' | 'metadata' | 'group' | 'stockOf'
-> {
-  stock: number | null;
-  available: number | null;
-  availability: (typeof AVAILABILITIES)[number];
-  startsAt: string | null;
-  endsAt: string | null;
-  status: ItemStatus;
-}
-
-interface AccessRuleView extends Omit<AccessRule, 'startsAt' | 'code'> {
-  code?: string | null;
-  kind: (typeof RULE_KINDS)[number];
-  startsAt: string | null;
-}
-
-export interface SaleView extends Omit<
-  SaleRecord,
-  'version' | 'startsAt' | 'endsAt' | 'endedAt' | 'paused' | 'seed' | 'createdAt' | 'access' | 'room'
-> {
-  id: string;
-  startsAt: string;
-  endsAt: string;
-  endedAt: string | null;
-  paymentGraceSeconds: number;
-  access: AccessRuleView[];
-  room: (Omit<RoomRules, 'opensAt'> & { opensAt: string }) | null;
-  items: ItemView[];
-  status: SaleStatus;
-}
+export type SaleView = Sale;
 
 const ACCESS_RULE_SCHEMA = schema.named('AccessRule', {
   ...schema.object(

@@ -5,11 +5,7 @@ import type { Activity } from './activity.entity.js';
 /** What a caller did, before the log has numbered it. */
 export type Action = Omit<Activity, 'id' | 'createdAt' | 'count'>;
 
-export interface ActivityEntry extends Action {
-  id: string;
-  createdAt: string;
-  count: number;
-}
+export type ActivityEntry = Omit<Activity, 'createdAt'> & { createdAt: string };
 
 export const ACTIVITY_ENTRY_SCHEMA = schema.named(
   'ActivityEntry',

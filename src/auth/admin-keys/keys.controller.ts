@@ -2,7 +2,7 @@ import { Controller, Delete, Get, Post, Req, Res } from '@nestjs/common';
 import { ApiTags } from '@nestjs/swagger';
 import type { FastifyReply, FastifyRequest } from 'fastify';
 import { AdminRoutes, NeedsRole } from '../admin.guard.js';
-import { bearerTokenOf } from '../bearer.js';
+import { bearerTokenOf } from '../callers.js';
 import { ADMIN_ROLES, type AdminCaller } from '../../http/caller.js';
 import { markReplayed } from '../../http/server/json-reply.js';
 import { Operation } from '../../http/operation.js';

@@ -19,7 +19,7 @@ const TURNS_PER_RELEASE = 16;
 // So many purchases wait for the stores only when those have fallen behind. To read more would just fill memory.
 const JAM = 2048;
 
-export interface Visitor {
+export interface QueuedRequest {
   /** Handles the request, once its turn has come. */
   serve(): void;
   /** Answers with what `serve` threw, or with the 503 of an overload. */
@@ -30,7 +30,7 @@ export interface Visitor {
 /** The queue of the routes that take the crowd. All other routes go past it. */
 @Injectable()
 export class LoadShedder {
-  private waiting: Visitor[] = [];
+  private waiting: QueuedRequest[] = [];
   private head = 0;
   /** How to release each, oldest first. */
   private readonly held = new Map<Socket, () => void>();
@@ -50,14 +50,14 @@ export class LoadShedder {
   }
 
   /** Even the first waits for the end of the turn: the same step for many requests in a row is far cheaper. */
-  enter(visitor: Visitor): void {
+  enter(request: QueuedRequest): void {
     this.scheduleTurn();
-    const isOverloaded = visitor.arrivedMs - this.longSinceMs > OVERLOAD_AFTER_MS;
+    const isOverloaded = request.arrivedMs - this.longSinceMs > OVERLOAD_AFTER_MS;
     if (this.length >= MAX_WAITING || (isOverloaded && this.ordersSinceShed >= ORDERS_PER_SHED)) {
       this.ordersSinceShed = Math.max(0, this.ordersSinceShed - ORDERS_PER_SHED);
-      return visitor.fail(OVERLOADED);
+      return request.fail(OVERLOADED);
     }
-    this.waiting.push(visitor);
+    this.waiting.push(request);
   }
 
   /** Stops reading a connection until the queue is short. What it sends meanwhile waits in the kernel, at no cost. */
@@ -74,7 +74,7 @@ export class LoadShedder {
     socket.on('resume', pause).pause();
   }
 
-  /** Runs before the next visitors are served. By then, every connection of those served so far has been read again. */
+  /** Runs before the next requests are served. By then, every connection of those served so far has been read again. */
   atNextTurn(task: () => void): void {
     this.tasks.push(task);
     this.scheduleTurn();
@@ -91,11 +91,11 @@ export class LoadShedder {
     this.isJammed = count >= JAM;
   }
 
-  private serve(visitor: Visitor): void {
+  private serve(request: QueuedRequest): void {
     try {
-      visitor.serve();
+      request.serve();
     } catch (error) {
-      visitor.fail(error);
+      request.fail(error);
     }
   }
 
@@ -109,12 +109,12 @@ export class LoadShedder {
     for (const task of this.tasks.splice(0)) task();
     const nowMs = performance.now();
     for (let served = 0; served < REQUESTS_PER_TURN && this.length > 0;) {
-      const visitor = this.waiting[this.head++]!;
-      if (nowMs - visitor.arrivedMs > MAX_WAIT_MS) {
-        visitor.fail(OVERLOADED);
+      const request = this.waiting[this.head++]!;
+      if (nowMs - request.arrivedMs > MAX_WAIT_MS) {
+        request.fail(OVERLOADED);
       } else {
         served++;
-        this.serve(visitor);
+        this.serve(request);
       }
     }
     if (this.head * 2 >= this.waiting.length) {

@@ -1,8 +1,9 @@
 import { Injectable } from '@nestjs/common';
+import type { AuditReport } from '../../client/resources.js';
 import { Database } from '../../database/database.js';
 import { RedisConnection } from '../../redis/redis-connection.js';
 import { Unavailable } from '../../runtime/unavailable.js';
-import { checkBooks } from './books.js';
+import { checkMysqlConsistency } from './mysql-consistency.js';
 import type { Finding } from './finding.js';
 import { type Comparison, comparisons } from './comparisons.js';
 import { Flusher } from '../flush/flusher.js';
@@ -18,13 +19,7 @@ const FLUSH_TIMEOUT_MS = 60_000;
 
 const READ_FIELDS = saleScript(import.meta.url, 'read-fields');
 
-export interface AuditReport {
-  saleId: string;
-  ok: boolean;
-  findings: Finding[];
-}
-
-/** Checks that MySQL's books add up, and that Redis holds the same. The sale goes on meanwhile. */
+/** Checks that MySQL's rows add up, and that Redis holds the same. The sale goes on meanwhile. */
 @Injectable()
 export class Audit {
   constructor(
@@ -50,7 +45,7 @@ export class Audit {
     }
     const ledger = await readLedger(this.database, saleId);
     if (!ledger || ledger.state === 'deleted') return this.ofMissing(saleId);
-    findings.unshift(...(await this.database.snapshot((sql) => checkBooks(sql, saleId))));
+    findings.unshift(...(await this.database.snapshot((sql) => checkMysqlConsistency(sql, saleId))));
     return { saleId, ok: findings.length === 0, findings: findings.slice(0, MAX_FINDINGS) };
   }
 

@@ -1,3 +1,4 @@
+import type { StockReading } from '../../client/resources.js';
 import { Conditions } from '../../database/conditions.js';
 import { quoted } from '../../database/escape.js';
 import type { Sql } from '../../database/session.js';
@@ -6,7 +7,7 @@ import { type Change, ENTRY_LOST, EVENT_TYPES, type EventType, parseChanges } fr
 import { PAYMENT } from '../records/payment-record.js';
 import { ORDER } from '../records/records.js';
 import { type PaymentView, paymentView } from '../payment-view.js';
-import { type OrderView, orderView, type StockReading } from '../views.js';
+import { type OrderView, orderView } from '../views.js';
 
 // One row holds many events, since a row for each would double the work of a flush.
 const EVENTS_PER_ROW = 250;

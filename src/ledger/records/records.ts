@@ -1,3 +1,4 @@
+import type { Group } from '../../client/resources.js';
 import type { OrderStatus } from './order-status.js';
 import { PAYMENT } from './payment-record.js';
 import {
@@ -32,11 +33,6 @@ export interface AccessRule {
   code?: string;
   /** Default: the sale's. */
   startsAt?: number;
-}
-
-export interface Group {
-  id: string;
-  limitPerBuyer: number | null;
 }
 
 export interface RoomRules {

@@ -1,14 +1,10 @@
+import type { Location } from '../../client/resources.js';
 import type { Metadata } from '../../http/validation/fields.js';
 import { Problem } from '../../http/problems/problem.js';
 import type { OrderRecord } from '../../ledger/records/records.js';
 import type { Credentials } from '../../sales/access.js';
 import { TWICE } from '../../sales/sale-rules.js';
 import type { NewCart, NewOrder } from '../order.dto.js';
-
-export interface Location {
-  lat: number;
-  lng: number;
-}
 
 export interface Wanted {
   sku: string;

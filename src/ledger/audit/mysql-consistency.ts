@@ -4,7 +4,7 @@ import { type Finding, SCAN_TIMEOUT_MS } from './finding.js';
 import { checkMoney } from './money.js';
 
 /** Whether MySQL's own rows add up. `sql` must see one instant. */
-export async function checkBooks(sql: Sql, saleId: string): Promise<Finding[]> {
+export async function checkMysqlConsistency(sql: Sql, saleId: string): Promise<Finding[]> {
   const parked = await parkedChanges(sql, saleId);
   const counters = await sql.query<Record<'sku' | 'total' | 'reserved' | 'sold' | 'unpaid' | 'paid', string>>(
     `SELECT sku, SUM(total) AS total, SUM(reserved) AS reserved, SUM(sold) AS sold, SUM(unpaid) AS unpaid, SUM(paid) AS paid
@@ -15,7 +15,7 @@ export async function checkBooks(sql: Sql, saleId: string): Promise<Finding[]> {
          SELECT sku, SUM(IF(status = 'pending_payment', quantity, 0)) AS unpaid, SUM(IF(status = 'paid', quantity, 0)) AS paid
          FROM orders WHERE sale_id = ? GROUP BY sku
        ) AS held LEFT JOIN stock ON stock.sale_id = ? AND stock.sku = held.sku
-     ) AS books
+     ) AS counts
      GROUP BY sku HAVING SUM(reserved) <> SUM(unpaid) OR SUM(sold) <> SUM(paid) OR SUM(unpaid) + SUM(paid) > SUM(total)`,
     [saleId, saleId, saleId],
     SCAN_TIMEOUT_MS,

@@ -11,7 +11,7 @@ import { withServers } from './attach.js';
 
 const PATIENCE_MS = 3000;
 
-interface Books {
+interface LedgerParts {
   database: Database;
   flusher: Flusher;
   auditor: Audit;
@@ -19,7 +19,7 @@ interface Books {
 }
 
 /** Runs `work` on what Redis and MySQL hold, without starting the service. */
-export function withBooks<T>(work: (books: Books) => Promise<T>): Promise<T> {
+export function withLedger<T>(work: (parts: LedgerParts) => Promise<T>): Promise<T> {
   return withServers(async (settings) => {
     const log = new Log(settings.logLevel);
     const connections = await connect(settings, undefined, PATIENCE_MS);
