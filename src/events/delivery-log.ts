@@ -4,7 +4,7 @@ import { type FindOptionsWhere, In, IsNull, LessThan, Not, Repository } from 'ty
 import type { Delivery as ApiDelivery } from '../client/resources.js';
 import { Database } from '../database/database.js';
 import { below, whereGiven } from '../database/find-options.js';
-import { idCursorOf, limitOf, type Page, pageOf } from '../http/paging.js';
+import { idCursorOf, limitOf, type Page, pageById } from '../http/paging.js';
 import { isoTime } from '../runtime/iso-time.js';
 import { type AttemptView, attemptView } from './delivery-errors.js';
 import { Delivery } from './delivery.entity.js';
@@ -32,13 +32,7 @@ export class DeliveryLog {
 
   async list(webhookId: string, query: DeliveriesQuery): Promise<Page<DeliveryView>> {
     const where = whereGiven({ webhookId, eventId: below(idCursorOf(query)), status: query.status });
-    const views = await readViews(this.deliveries, where, limitOf(query) + 1);
-    return pageOf(
-      views,
-      query,
-      ({ id }) => [id],
-      (view) => view,
-    );
+    return pageById(await readViews(this.deliveries, where, limitOf(query) + 1), query);
   }
 
   async backlogOf(webhookId: string): Promise<Backlog> {

@@ -3,6 +3,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { Injectable } from '@nestjs/common';
 import { InjectRepository } from '@nestjs/typeorm';
 import { Repository } from 'typeorm';
+import type { Webhook as ApiWebhook } from '../client/resources.js';
 import { Database } from '../database/database.js';
 import { below, whereGiven } from '../database/find-options.js';
 import { idCursorOf, limitOf, type Page, pageOf, type PageQuery } from '../http/paging.js';
@@ -17,11 +18,7 @@ const DELETE_TIMEOUT_MS = 120_000;
 
 type WebhookOptions = Pick<Webhook, 'url' | 'types' | 'concurrency' | 'test'>;
 
-export interface WebhookView extends WebhookOptions {
-  id: string;
-  active: boolean;
-  createdAt: string;
-}
+export type WebhookView = ApiWebhook;
 
 /** The shop's endpoints. */
 @Injectable()
@@ -93,14 +90,7 @@ function comparable({ url, types, concurrency, test }: WebhookOptions): unknown[
   return [url, types?.toSorted(), concurrency, test];
 }
 
-function viewOf({
-  id,
-  url,
-  types,
-  concurrency,
-  test,
-  active,
-  createdAt,
-}: Pick<Webhook, keyof WebhookView>): WebhookView {
+function viewOf(webhook: Pick<Webhook, keyof WebhookView>): WebhookView {
+  const { id, url, types, concurrency, test, active, createdAt } = webhook;
   return { id, url, types, concurrency, test, active, createdAt: isoTime(createdAt) };
 }

@@ -1,13 +1,11 @@
+import type { Page } from '../client/resources.js';
 import { DigitsField, TextField } from './validation/fields.js';
 import { isSnowflake } from './validation/formats.js';
 import { Problem } from './problems/problem.js';
 
 const DEFAULT_LIMIT = 100;
 
-export interface Page<T> {
-  data: T[];
-  nextCursor: string | null;
-}
+export type { Page };
 
 export class PageQuery {
   @DigitsField(1, 1000, { optional: true, default: DEFAULT_LIMIT })
@@ -57,4 +55,9 @@ export function pageOf<Row, T>(
   const shown = rows.slice(0, limitOf(query));
   const last = rows.length > shown.length ? shown.at(-1) : undefined;
   return { data: shown.map((row) => view(row)), nextCursor: last ? encodeCursor(...cursorParts(last)) : null };
+}
+
+export function pageById<T extends { id: string }>(views: T[], query: PageQuery): Page<T> {
+  const data = views.slice(0, limitOf(query));
+  return { data, nextCursor: views.length > data.length ? encodeCursor(data.at(-1)!.id) : null };
 }

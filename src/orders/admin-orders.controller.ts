@@ -4,7 +4,7 @@ import type { FastifyReply, FastifyRequest } from 'fastify';
 import { noteActivity } from '../auth/admin-keys/activity-details.js';
 import { AdminRoutes, NeedsRole } from '../auth/admin.guard.js';
 import { Operation } from '../http/operation.js';
-import { JsonBody, QueryOf, SaleId } from '../http/request.js';
+import { IdParam, JsonBody, QueryOf, SaleId } from '../http/request.js';
 import { integer, listOf, named, object, pageSchema } from '../http/schemas.js';
 import { markReplayed } from '../http/server/json-reply.js';
 import type { Page } from '../http/paging.js';
@@ -13,11 +13,12 @@ import { MAX_SKU_LENGTH } from '../http/validation/formats.js';
 import { PAYMENT_SCHEMA, type PaymentView, paymentView } from '../ledger/payment-view.js';
 import { ORDER_FIELDS, ORDER_SCHEMA, type OrderView, orderView } from '../ledger/views.js';
 import { isoTime } from '../runtime/iso-time.js';
+import { CART_SCHEMA, type CartView } from './cart-view.js';
 import { OrderChanges } from './order-changes.js';
 import { NO_ORDER, OrderFinder } from './order-finder.js';
 import { OrderLists } from './order-lists.js';
 import { Cancellation, OrderEdit, OrdersQuery } from './order.dto.js';
-import { OrderId } from './orders.controller.js';
+import { findCart, OrderId } from './orders.controller.js';
 
 const TIMES = ['paidAt', 'expiredAt', 'cancelledAt', 'refundedAt'] as const;
 
@@ -131,5 +132,11 @@ export class AdminOrdersController {
     markReplayed(reply, cancelled === 0);
     noteActivity(request, { reason: body.reason, sku: body.sku, cancelled });
     return { cancelled };
+  }
+
+  @Get('carts/:cartId')
+  @Operation({ id: 'getAnyCart', summary: 'A cart as it is now', reply: CART_SCHEMA })
+  cart(@IdParam('cartId', 'cart') cartId: string): Promise<CartView> {
+    return findCart(this.finder, cartId);
   }
 }

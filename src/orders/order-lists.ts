@@ -1,8 +1,8 @@
 import { Injectable } from '@nestjs/common';
 import { Conditions } from '../database/conditions.js';
 import { Database } from '../database/database.js';
+import { idCursorOf, limitOf, type Page, pageById } from '../http/paging.js';
 import { timeMs } from '../http/validation/formats.js';
-import { idCursorOf, limitOf, type Page, pageOf } from '../http/paging.js';
 import { idsCreatedBetween } from '../ledger/flush/id-skew.js';
 import { Ledger } from '../ledger/ledger.js';
 import { ORDER, type OrderRecord } from '../ledger/records/records.js';
@@ -46,12 +46,8 @@ export class OrderLists {
     if (query.test === 'false' || (query.test ?? query.saleId ?? cart) === undefined) where.and('test IS NOT TRUE');
     const clause = `${where.sql} ORDER BY id DESC LIMIT ${limitOf(query) + 1}`;
     const rows = await selectRecords(this.database, ORDER, clause, where.values, indexFor(query));
-    return pageOf(
-      rows,
-      query,
-      ({ record }) => [record.id],
-      ({ saleId, record }) => orderView(saleId, record),
-    );
+    const views = rows.map(({ saleId, record }) => orderView(saleId, record));
+    return pageById(views, query);
   }
 
   /** Within one open sale the list comes from Redis, so it holds an order from the moment of its 201. */
@@ -69,12 +65,8 @@ export class OrderLists {
       if (found.length < ORDERS_PER_CALL) break;
       beforeId = found.at(-1)!.id;
     }
-    return pageOf(
-      orders,
-      query,
-      ({ id }) => [id],
-      (order) => orderView(saleId, order),
-    );
+    const views = orders.map((order) => orderView(saleId, order));
+    return pageById(views, query);
   }
 
   private async testSaleIds(): Promise<string[]> {

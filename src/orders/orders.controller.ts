@@ -2,13 +2,15 @@ import { Controller, Get, Post } from '@nestjs/common';
 import { ApiTags } from '@nestjs/swagger';
 import { BuyerId, BuyerRoutes } from '../auth/buyer.guard.js';
 import { type BuyerCall, CrowdRoute } from '../http/crowd/crowd-route.js';
+import { Operation } from '../http/operation.js';
+import { Problem } from '../http/problems/problem.js';
+import { IdParam, QueryOf } from '../http/request.js';
 import { isSnowflake } from '../http/validation/formats.js';
 import { sendJson } from '../http/server/json-reply.js';
-import { Operation } from '../http/operation.js';
 import type { Page } from '../http/paging.js';
-import { IdParam, QueryOf } from '../http/request.js';
 import { pageSchema } from '../http/schemas.js';
 import { ORDER_SCHEMA, type OrderView, orderView } from '../ledger/views.js';
+import { CART_SCHEMA, type CartView, cartView } from './cart-view.js';
 import { OrderChanges } from './order-changes.js';
 import { NO_ORDER, OrderFinder } from './order-finder.js';
 import { OrderLists } from './order-lists.js';
@@ -16,8 +18,16 @@ import { BuyerOrdersQuery } from './order.dto.js';
 
 export const OrderId = (): ParameterDecorator => IdParam('orderId', 'order');
 
+const NO_CART = Problem.notFound('cart');
+
+export async function findCart(finder: OrderFinder, cartId: string): Promise<CartView> {
+  const found = await finder.find(cartId);
+  if (found?.order.cartId !== cartId) throw NO_CART;
+  return cartView(found.saleId, found.cart);
+}
+
 @ApiTags('Orders')
-@Controller('v1/orders')
+@Controller('v1')
 export class OrdersController {
   constructor(
     private readonly finder: OrderFinder,
@@ -25,7 +35,7 @@ export class OrdersController {
     private readonly changes: OrderChanges,
   ) {}
 
-  @Get()
+  @Get('orders')
   @BuyerRoutes()
   @Operation({
     id: 'listOrders',
@@ -38,7 +48,7 @@ export class OrdersController {
   }
 
   /** Winners poll it, so it waits its turn with the crowd, and payments go past. */
-  @Get(':orderId')
+  @Get('orders/:orderId')
   @CrowdRoute({ caller: 'buyer' })
   @Operation({ id: 'getOrder', summary: "One of the buyer's orders, as it is now", reply: ORDER_SCHEMA })
   async one({ request, reply }: BuyerCall<{ orderId: string }>): Promise<void> {
@@ -48,7 +58,7 @@ export class OrdersController {
     else NO_ORDER.send(reply);
   }
 
-  @Post(':orderId/cancel')
+  @Post('orders/:orderId/cancel')
   @BuyerRoutes()
   @Operation({
     id: 'cancelOrder',
@@ -58,5 +68,14 @@ export class OrdersController {
   })
   async cancel(@BuyerId() buyerId: string, @OrderId() orderId: string): Promise<OrderView> {
     return (await this.changes.cancel(orderId, { buyerId })).order;
+  }
+
+  @Get('carts/:cartId')
+  @BuyerRoutes()
+  @Operation({ id: 'getCart', summary: "One of the buyer's carts, as it is now", reply: CART_SCHEMA })
+  async cart(@BuyerId() buyerId: string, @IdParam('cartId', 'cart') cartId: string): Promise<CartView> {
+    const cart = await findCart(this.finder, cartId);
+    if (cart.buyerId !== buyerId) throw NO_CART;
+    return cart;
   }
 }

@@ -16,19 +16,11 @@ import { PurchaseController } from './purchase/purchase.controller.js';
 import { Purchases } from './purchase/purchases.js';
 import { Screening } from './purchase/screening.js';
 import { ShopPurchaseController } from './purchase/shop-purchase.controller.js';
-import { AdminCartsController, CartsController } from './carts.controller.js';
 import { UnflushedSales } from './unflushed-sales.js';
 
 @Module({
   imports: [LedgerModule, IdsModule, BansModule, RegionsModule, SalesModule, RoomModule],
-  controllers: [
-    PurchaseController,
-    ShopPurchaseController,
-    OrdersController,
-    AdminOrdersController,
-    CartsController,
-    AdminCartsController,
-  ],
+  controllers: [PurchaseController, ShopPurchaseController, OrdersController, AdminOrdersController],
   providers: [Gate, Screening, Purchases, PurchaseReplies, UnflushedSales, OrderFinder, OrderLists, OrderChanges],
   exports: [Gate, Screening, Purchases, PurchaseReplies, OrderFinder, OrderChanges],
 })

@@ -1,6 +1,6 @@
 import { Conditions } from '../database/conditions.js';
 import type { Sql } from '../database/session.js';
-import { idCursorOf, limitOf, type Page, pageOf } from '../http/paging.js';
+import { idCursorOf, limitOf, type Page, pageById } from '../http/paging.js';
 import { timeMs } from '../http/validation/formats.js';
 import { type PaymentView, paymentView } from '../ledger/payment-view.js';
 import { PAYMENT } from '../ledger/records/payment-record.js';
@@ -29,10 +29,7 @@ export function paymentsMatching(filters: PaymentFilters): Conditions {
 export async function listPayments(sql: Sql, query: PaymentsQuery): Promise<Page<PaymentView>> {
   const where = paymentsMatching(query).and('id < ?', idCursorOf(query));
   const clause = `${where.sql} ORDER BY id DESC LIMIT ${limitOf(query) + 1}`;
-  return pageOf(
-    await selectRecords(sql, PAYMENT, clause, where.values),
-    query,
-    ({ record }) => [record.id],
-    ({ saleId, record }) => paymentView(saleId, record),
-  );
+  const rows = await selectRecords(sql, PAYMENT, clause, where.values);
+  const views = rows.map(({ saleId, record }) => paymentView(saleId, record));
+  return pageById(views, query);
 }

@@ -1,5 +1,6 @@
 import { randomBytes, randomInt } from 'node:crypto';
 import { Injectable, type OnModuleDestroy } from '@nestjs/common';
+import type { Crowd as ApiCrowd } from '../client/resources.js';
 import { Problem } from '../http/problems/problem.js';
 import type { OrderRecord, SaleRecord } from '../ledger/records/records.js';
 import { Entries } from '../line/entries.js';
@@ -16,10 +17,7 @@ import { Sales } from '../sales/sales.js';
 import { RoomQueue } from './room-queue.js';
 import { Stay } from './stay.js';
 
-export interface CrowdSize {
-  buyers: number;
-  seconds: number;
-}
+export type CrowdSize = ApiCrowd;
 
 export const USUAL_CROWD: CrowdSize = { buyers: 1200, seconds: 25 };
 

@@ -6,17 +6,15 @@ import { OrdersModule } from '../orders/orders.module.js';
 import { SalesModule } from '../sales/sales.module.js';
 import { ExportsController } from './exports/exports.controller.js';
 import { Exports } from './exports/exports.js';
-import { LiveController } from './live/live.controller.js';
+import { ReportsController } from './reports.controller.js';
 import { RefusalCounts } from './live/refusal-counts.js';
 import { SaleActivity } from './live/sale-activity.js';
 import { SaleTotals } from './totals/sale-totals.js';
-import { TotalsController } from './totals/totals.controller.js';
-import { TrendsController } from './trends/trends.controller.js';
 import { Trends } from './trends/trends.js';
 
 @Module({
   imports: [LedgerModule, SalesModule, OrdersModule, MetricsModule, HealthModule],
-  controllers: [LiveController, TotalsController, TrendsController, ExportsController],
+  controllers: [ReportsController, ExportsController],
   providers: [RefusalCounts, SaleActivity, SaleTotals, Trends, Exports],
 })
 export class ReportsModule {}

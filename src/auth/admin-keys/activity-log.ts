@@ -5,7 +5,7 @@ import { DatabaseMonitor } from '../../database/database-monitor.js';
 import { Database } from '../../database/database.js';
 import { below, whereGiven } from '../../database/find-options.js';
 import { isRejectedData } from '../../database/mysql-errors.js';
-import { idCursorOf, limitOf, type Page, pageOf } from '../../http/paging.js';
+import { idCursorOf, limitOf, type Page, pageById } from '../../http/paging.js';
 import { Ids } from '../../ids/ids.js';
 import { RedisClock } from '../../redis/redis-clock.js';
 import { isoTime } from '../../runtime/iso-time.js';
@@ -72,12 +72,8 @@ export class ActivityLog implements OnApplicationShutdown {
       order: { id: 'DESC' },
       take: limitOf(query) + 1,
     });
-    return pageOf(
-      rows,
-      query,
-      ({ id }) => [id],
-      ({ id, createdAt, ...entry }) => ({ id, createdAt: isoTime(createdAt), ...entry }),
-    );
+    const entries = rows.map(({ id, createdAt, ...entry }) => ({ id, createdAt: isoTime(createdAt), ...entry }));
+    return pageById(entries, query);
   }
 
   private add(action: Action): Activity | undefined {

@@ -1,4 +1,5 @@
 import type { FastifyReply } from 'fastify';
+import type { FieldError as ShownError } from '../../client/results.js';
 import { ReplyHead } from '../server/whole-reply.js';
 
 declare module 'fastify' {
@@ -38,14 +39,8 @@ export const PROBLEMS = {
 
 export type ProblemCode = keyof typeof PROBLEMS;
 
-export interface FieldError {
-  field: string;
-  message: string;
-  /** Stable, unlike the message, so that a program can translate by it. Default `invalid`. */
-  code?: string;
-  /** The values that the message names. */
-  params?: Record<string, string | number>;
-}
+/** The default `code` is `invalid`. */
+export type FieldError = Omit<ShownError, 'code'> & { code?: string };
 
 const MAX_FIELD_ERRORS = 100;
 
