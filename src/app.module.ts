@@ -1,7 +1,9 @@
 import { type DynamicModule, Module } from '@nestjs/common';
 import { TypeOrmModule } from '@nestjs/typeorm';
 import { DataSource } from 'typeorm';
-import { AuthModule } from './auth/auth.module.js';
+import { WrongCodes } from './abuse/wrong-codes.js';
+import { AdminTokens } from './auth/admin-tokens.js';
+import { BuyerTokens } from './auth/buyer-tokens.js';
 import { Callers } from './auth/callers.js';
 import { BansModule } from './bans/bans.module.js';
 import { Settings } from './config/settings.js';
@@ -55,6 +57,9 @@ function sharedModule(settings: Settings, log: Log, { redis, database }: Connect
     DatabaseMonitor,
     ProblemFilter,
     LoadShedder,
+    AdminTokens,
+    BuyerTokens,
+    WrongCodes,
     { provide: CallerCheck, useClass: Callers },
   ];
   const repositories = TypeOrmModule.forFeature(ENTITIES);
@@ -73,7 +78,6 @@ export function appModule(settings: Settings, log: Log, connections: Connections
     providers: [Jobs],
     imports: [
       sharedModule(settings, log, connections),
-      AuthModule,
       KeysModule,
       BansModule,
       RegionsModule,

@@ -1,3 +1,5 @@
+import ipaddr from 'ipaddr.js';
+
 // Two generations of this many callers: about 20 MB at most with short ids.
 const GENERATION_SIZE = 100_000;
 const BURST_MS = 1000;
@@ -12,15 +14,12 @@ export class RateLimiter {
   private previous = new Map<string, number>();
   private rotateAtMs = 0;
 
-  constructor(
-    perSecond: number,
-    private readonly clock: () => number = () => performance.now(),
-  ) {
+  constructor(perSecond: number) {
     this.intervalMs = 1000 / perSecond;
   }
 
   allows(caller: string): boolean {
-    const nowMs = this.clock();
+    const nowMs = performance.now();
     if (nowMs >= this.rotateAtMs || this.current.size >= GENERATION_SIZE) {
       this.previous = this.current;
       this.current = new Map();
@@ -32,4 +31,13 @@ export class RateLimiter {
     this.current.set(caller, nowMs + owedMs + this.intervalMs);
     return true;
   }
+}
+
+/** One IPv6 subscriber holds a whole /64, so that counts as one address. Some proxies append the client's port. */
+export function networkOf(forwarded: string | undefined = ''): string {
+  if (!forwarded.includes(':')) return forwarded.slice(0, 64);
+  const address = forwarded.replace(/^\[(.*)\](?::\d+)?$/, '$1').replace(/^([\d.]+):\d+$/, '$1');
+  if (!ipaddr.isValid(address)) return address.slice(0, 64);
+  const parsed = ipaddr.process(address);
+  return parsed instanceof ipaddr.IPv6 ? parsed.parts.slice(0, 4).join(':') : parsed.toString();
 }

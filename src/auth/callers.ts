@@ -1,6 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import type { FastifyRequest } from 'fastify';
-import { RATE_LIMITED, RateLimits } from '../abuse/rate-limits.js';
+import { networkOf, RateLimiter } from '../abuse/rate-limiter.js';
+import { Settings } from '../config/settings.js';
 import {
   type AdminRole,
   type CallerCheck,
@@ -14,20 +15,30 @@ import { andThen, type Soon } from '../runtime/soon.js';
 import { AdminTokens } from './admin-tokens.js';
 import { BuyerTokens } from './buyer-tokens.js';
 
-/** Checks a request's token and, unless a buyer only reads, the rate limits. */
+const RATE_LIMITED = new Problem('rate_limited', 'Too many requests. Wait a second and try again.', {}, 1);
+
+/** Checks a request's token and, unless a buyer only reads, the rate limits, which are kept in this process's memory. */
 @Injectable()
 export class Callers implements CallerCheck {
+  private readonly byBuyer?: RateLimiter;
+  private readonly byAddress?: RateLimiter;
+
   constructor(
     private readonly admins: AdminTokens,
     private readonly buyers: BuyerTokens,
-    private readonly rateLimits: RateLimits,
-  ) {}
+    { rateLimitBuyer, rateLimitIp }: Settings,
+  ) {
+    if (rateLimitBuyer > 0) this.byBuyer = new RateLimiter(rateLimitBuyer);
+    if (rateLimitIp > 0) this.byAddress = new RateLimiter(rateLimitIp);
+  }
 
   admit(request: FastifyRequest, kind: CallerKind): Soon<void> {
     if (kind !== 'buyer') return this.admitAdmin(request, kind);
     return andThen(this.buyers.buyerOf(bearerTokenOf(request)), (buyer) => {
       request.caller = buyer;
-      if (!isRead(request) && !this.rateLimits.allows(request, buyer.buyerId)) throw RATE_LIMITED;
+      if (isRead(request)) return;
+      if (this.byBuyer && !this.byBuyer.allows(buyer.buyerId)) throw RATE_LIMITED;
+      if (this.byAddress && !this.byAddress.allows(networkOf(request.ip))) throw RATE_LIMITED;
     });
   }
 

@@ -2,9 +2,8 @@ import { Injectable, type OnApplicationShutdown, type OnModuleInit } from '@nest
 import { InjectRepository } from '@nestjs/typeorm';
 import { MoreThan, Repository } from 'typeorm';
 import { Database } from '../database/database.js';
-import { below, whereGiven } from '../database/find-options.js';
 import { TableMirror } from '../database/table-mirror.js';
-import { idCursorOf, limitOf, type Page, pageOf, type PageQuery } from '../http/paging.js';
+import { newestFirst, type Page, type PageQuery } from '../http/paging.js';
 import { Problem } from '../http/problems/problem.js';
 import { RedisClock } from '../redis/redis-clock.js';
 import { isoTime } from '../runtime/iso-time.js';
@@ -74,12 +73,7 @@ export class Bans implements OnModuleInit, OnApplicationShutdown {
   }
 
   async list(query: PageQuery): Promise<Page<BanView>> {
-    const rows = await this.bans.find({
-      where: whereGiven({ size: MoreThan(0), version: below(idCursorOf(query)) }),
-      order: { version: 'DESC' },
-      take: limitOf(query) + 1,
-    });
-    return pageOf(rows, query, ({ version }) => [version], banView);
+    return newestFirst(this.bans, 'version', query, banView, { size: MoreThan(0) });
   }
 }
 

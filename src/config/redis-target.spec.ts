@@ -1,25 +1,21 @@
 import { parseRedisUrl } from './redis-target.js';
 
+const at = (host: string, port: number) => ({ host, port });
+
 describe('parseRedisUrl', () => {
   it.each<[string, object]>([
-    ['redis://cache', { kind: 'single', node: { host: 'cache', port: 6379 }, db: 0, tls: false }],
-    ['redis://[::1]:7000/', { kind: 'single', node: { host: '::1', port: 7000 }, db: 0, tls: false }],
+    ['redis://cache', { kind: 'single', node: at('cache', 6379), db: 0, tls: false }],
+    ['redis://[::1]:7000/', { kind: 'single', node: at('::1', 7000), db: 0, tls: false }],
     [
       'rediss://shop:p%40ss@cache:6380/2',
-      { kind: 'single', node: { host: 'cache', port: 6380 }, db: 2, tls: true, username: 'shop', password: 'p@ss' },
+      { kind: 'single', node: at('cache', 6380), db: 2, tls: true, username: 'shop', password: 'p@ss' },
     ],
-    [
-      'redis://:a@b/c+d=@cache',
-      { kind: 'single', node: { host: 'cache', port: 6379 }, db: 0, tls: false, password: 'a@b/c+d=' },
-    ],
+    ['redis://:a@b/c+d=@cache', { kind: 'single', node: at('cache', 6379), db: 0, tls: false, password: 'a@b/c+d=' }],
     [
       'redis+sentinel://:data@a,b:26380/main/1?sentinelPassword=watch',
       {
         kind: 'sentinel',
-        sentinels: [
-          { host: 'a', port: 26379 },
-          { host: 'b', port: 26380 },
-        ],
+        sentinels: [at('a', 26379), at('b', 26380)],
         masterName: 'main',
         db: 1,
         tls: false,
@@ -31,10 +27,7 @@ describe('parseRedisUrl', () => {
       'redis+cluster://a:7000,b',
       {
         kind: 'cluster',
-        nodes: [
-          { host: 'a', port: 7000 },
-          { host: 'b', port: 6379 },
-        ],
+        nodes: [at('a', 7000), at('b', 6379)],
         tls: false,
       },
     ],

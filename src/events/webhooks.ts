@@ -5,8 +5,7 @@ import { InjectRepository } from '@nestjs/typeorm';
 import { Repository } from 'typeorm';
 import type { Webhook as ApiWebhook } from '../client/resources.js';
 import { Database } from '../database/database.js';
-import { below, whereGiven } from '../database/find-options.js';
-import { idCursorOf, limitOf, type Page, pageOf, type PageQuery } from '../http/paging.js';
+import { newestFirst, type Page, type PageQuery } from '../http/paging.js';
 import { Problem } from '../http/problems/problem.js';
 import { Ids } from '../ids/ids.js';
 import { lastEventId } from '../ledger/flush/event-log.js';
@@ -60,12 +59,7 @@ export class Webhooks {
   }
 
   async list(query: PageQuery): Promise<Page<WebhookView>> {
-    const rows = await this.webhooks.find({
-      where: whereGiven({ id: below(idCursorOf(query)) }),
-      order: { id: 'DESC' },
-      take: limitOf(query) + 1,
-    });
-    return pageOf(rows, query, ({ id }) => [id], viewOf);
+    return newestFirst(this.webhooks, 'id', query, viewOf);
   }
 
   find(id: string): Promise<Webhook | null> {

@@ -1,4 +1,6 @@
+import type { FindManyOptions, Repository } from 'typeorm';
 import type { Page } from '../client/resources.js';
+import { below, whereGiven } from '../database/find-options.js';
 import { DigitsField, TextField } from './validation/fields.js';
 import { isSnowflake } from './validation/formats.js';
 import { Problem } from './problems/problem.js';
@@ -60,4 +62,17 @@ export function pageOf<Row, T>(
 export function pageById<T extends { id: string }>(views: T[], query: PageQuery): Page<T> {
   const data = views.slice(0, limitOf(query));
   return { data, nextCursor: views.length > data.length ? encodeCursor(data.at(-1)!.id) : null };
+}
+
+/** A page of entities by a falling id or version. Filters that are undefined are left out. */
+export async function newestFirst<Key extends string, Row extends Record<Key, string>, T>(
+  repository: Repository<Row>,
+  key: Key,
+  query: PageQuery,
+  view: (row: Row) => T,
+  filters: object = {},
+): Promise<Page<T>> {
+  const where = whereGiven({ ...filters, [key]: below(idCursorOf(query)) });
+  const options = { where, order: { [key]: 'DESC' }, take: limitOf(query) + 1 } as FindManyOptions<Row>;
+  return pageOf(await repository.find(options), query, (row) => [row[key]], view);
 }

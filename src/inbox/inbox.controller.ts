@@ -1,18 +1,22 @@
-import { Controller, Delete, Get, Put, Req, Res } from '@nestjs/common';
+import { Controller, Delete, Get, Post, Put, Req, Res } from '@nestjs/common';
 import { ApiHeader, ApiTags } from '@nestjs/swagger';
 import type { FastifyReply, FastifyRequest } from 'fastify';
+import { AdminRoutes } from '../auth/admin.guard.js';
 import { Buyer, BuyerId, BuyerRoutes } from '../auth/buyer.guard.js';
 import { Database } from '../database/database.js';
 import type { BuyerCaller } from '../http/caller.js';
 import { Operation } from '../http/operation.js';
 import { idCursorOf, limitOf, type Page, pageOf, PageQuery } from '../http/paging.js';
 import { Problem } from '../http/problems/problem.js';
-import { QueryOf, SaleId } from '../http/request.js';
+import { JsonBody, QueryOf, retryKeyOf, SaleId } from '../http/request.js';
 import * as schema from '../http/schemas.js';
+import { markReplayed } from '../http/server/json-reply.js';
+import { TextField } from '../http/validation/fields.js';
 import { Follows } from './follows.js';
 import { HEARTBEAT_SECONDS } from './message-stream.js';
 import { MESSAGE_SCHEMA, type MessageView, messageView, readInbox } from './messages.js';
 import { KEEP_INBOX_DAYS } from '../database/retention.js';
+import { SaleMessages } from './sale-messages.js';
 import { Streams } from './streams.js';
 
 @ApiTags('Inbox')
@@ -73,6 +77,38 @@ export class InboxController {
   @Operation({ id: 'unfollowSale', summary: "Takes a sale's messages out of the inbox. Safe to repeat", status: 204 })
   unfollow(@BuyerId() buyerId: string, @SaleId() saleId: string): Promise<void> {
     return this.follows.remove(saleId, buyerId);
+  }
+}
+
+class NewAnnouncement {
+  @TextField(2000)
+  text!: string;
+}
+
+@ApiTags('Admin: sales')
+@AdminRoutes()
+@Controller('v1/admin/sales/:saleId/announcements')
+export class AdminAnnouncementsController {
+  constructor(private readonly messages: SaleMessages) {}
+
+  @Post()
+  @Operation({
+    id: 'announce',
+    summary: "Sends a text to a sale's followers",
+    status: 201,
+    reply: MESSAGE_SCHEMA,
+    refusals: ['idempotency_conflict'],
+    retryKey: 'optional',
+  })
+  async announce(
+    @SaleId() saleId: string,
+    @JsonBody(NewAnnouncement) { text }: NewAnnouncement,
+    @Req() request: FastifyRequest,
+    @Res({ passthrough: true }) reply: FastifyReply,
+  ): Promise<MessageView> {
+    const { message, isReplay } = await this.messages.announce(saleId, text, retryKeyOf(request));
+    markReplayed(reply, isReplay);
+    return message;
   }
 }
 

@@ -1,7 +1,6 @@
 import { Module } from '@nestjs/common';
-import { AdminAnnouncementsController } from './admin-announcements.controller.js';
+import { AdminAnnouncementsController, InboxController } from './inbox.controller.js';
 import { Follows } from './follows.js';
-import { InboxController } from './inbox.controller.js';
 import { OrderMessages } from './order-messages.js';
 import { SaleMessages } from './sale-messages.js';
 import { Streams } from './streams.js';

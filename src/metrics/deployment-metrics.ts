@@ -1,13 +1,28 @@
 import { Injectable } from '@nestjs/common';
+import type { RoomFigures } from '../client/room-resources.js';
 import { Settings } from '../config/settings.js';
+import { DatabaseMonitor } from '../database/database-monitor.js';
 import { Database } from '../database/database.js';
 import { Readiness } from '../health/readiness.js';
+import { roomFigures } from '../room/room-view.js';
+import { Rooms } from '../room/rooms.js';
 import { Log } from '../runtime/log.js';
-import { Vitals } from './vitals.js';
+import { within } from '../runtime/within.js';
 import type { MetricData } from './metric-data.js';
+import { Vitals } from './vitals.js';
 
 const MAX_COUNTED_REFUNDS = 10_000;
 const COUNT_TIMEOUT_MS = 1000;
+
+const ROOMS_PATIENCE_MS = 1000;
+
+const ROOM_GAUGES: [figure: Exclude<keyof RoomFigures, 'state'>, name: string, help: string][] = [
+  ['waiting', 'waiting', 'Tickets whose turn has not come.'],
+  ['letIn', 'let_in', 'Tickets whose turn has come.'],
+  ['came', 'came', 'Passes given.'],
+  ['waitSeconds', 'wait_seconds', 'The expected wait of one who joins now.'],
+  ['admitPerSecond', 'admit_per_second', 'The rate that is set.'],
+];
 
 /** Read from Redis and MySQL at each scrape, so any instance shows a backlog also when every worker is dead. */
 @Injectable()
@@ -17,6 +32,8 @@ export class DeploymentMetrics {
     private readonly readiness: Readiness,
     private readonly database: Database,
     private readonly settings: Settings,
+    private readonly monitor: DatabaseMonitor,
+    private readonly rooms: Rooms,
     private readonly log: Log,
   ) {}
 
@@ -38,6 +55,27 @@ export class DeploymentMetrics {
       gauge('expiry_overdue_seconds', 'How long the most overdue order has waited to expire.', signs.overdueMs / 1000),
       gauge('refunds_due', `Real payments that wait for a refund, counted up to ${MAX_COUNTED_REFUNDS}.`, refundsDue),
     ];
+  }
+
+  /** The figures of each open sale's waiting room. They are missing while Redis or MySQL is down. */
+  async readRooms(): Promise<MetricData[]> {
+    const rooms = await within(ROOMS_PATIENCE_MS, 'reading the rooms', this.roomsNow()).catch((error: unknown) => {
+      this.log.fault('reading the rooms', error);
+      return [];
+    });
+    return ROOM_GAUGES.map(([figure, name, help]) => ({
+      ...gauge(`room_${name}`, help, undefined),
+      values: rooms.flatMap(({ sale, [figure]: value }) => (value === null ? [] : [{ labels: { sale }, value }])),
+    }));
+  }
+
+  private async roomsNow(): Promise<(RoomFigures & { sale: string })[]> {
+    if (!this.monitor.isUp) return [];
+    const rows = await this.database.query<{ saleId: string }>(
+      "SELECT DISTINCT sale_id AS saleId FROM room_fronts JOIN ledgers USING (sale_id) WHERE state = 'open'",
+    );
+    const readings = await Promise.all(rows.map(({ saleId }) => this.rooms.read(saleId)));
+    return readings.flatMap((room) => (typeof room === 'string' ? [] : [{ sale: room.saleId, ...roomFigures(room) }]));
   }
 
   private async refundsDue(): Promise<number | undefined> {

@@ -7,7 +7,6 @@ import { Operation } from '../http/operation.js';
 import { text } from '../http/schemas.js';
 import { DeploymentMetrics } from './deployment-metrics.js';
 import { ProcessMetrics } from './process-metrics.js';
-import { RoomMetrics } from './room-metrics.js';
 
 @ApiTags('Admin: reports')
 @AdminRoutes()
@@ -15,7 +14,6 @@ import { RoomMetrics } from './room-metrics.js';
 export class MetricsController {
   constructor(
     private readonly deployment: DeploymentMetrics,
-    private readonly rooms: RoomMetrics,
     private readonly processes: ProcessMetrics,
   ) {}
 
@@ -25,7 +23,7 @@ export class MetricsController {
   async metrics(@Res({ passthrough: true }) reply: FastifyReply): Promise<string> {
     const [ofDeployment, ofRooms, ofProcesses] = await Promise.all([
       this.deployment.read(),
-      this.rooms.read(),
+      this.deployment.readRooms(),
       this.processes.ofAllProcesses(),
     ]);
     const registry = AggregatorRegistry.aggregate([ofDeployment, ofRooms, ...ofProcesses]);

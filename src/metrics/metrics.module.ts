@@ -9,13 +9,12 @@ import { RoomModule } from '../room/room.module.js';
 import { DeploymentMetrics } from './deployment-metrics.js';
 import { MetricsController } from './metrics.controller.js';
 import { ProcessMetrics } from './process-metrics.js';
-import { RoomMetrics } from './room-metrics.js';
 import { Vitals } from './vitals.js';
 
 @Module({
   imports: [LedgerModule, OrdersModule, ExpiryModule, EventsModule, PaymentsModule, RoomModule, HealthModule],
   controllers: [MetricsController],
-  providers: [Vitals, DeploymentMetrics, RoomMetrics, ProcessMetrics],
+  providers: [Vitals, DeploymentMetrics, ProcessMetrics],
   exports: [Vitals],
 })
 export class MetricsModule {}

@@ -60,13 +60,12 @@ export class ProcessMetrics {
     return (await this.registry.getMetricsAsJSON()) as unknown as MetricData[];
   }
 
+  private counter(name: string, help: string, ...labelNames: string[]): Counter {
+    return new Counter({ name: `flashsale_${name}`, help, labelNames, registers: [this.registry] });
+  }
+
   private countEvents(flusher: Flusher): void {
-    const events = new Counter({
-      name: 'flashsale_events_total',
-      help: 'Events of open sales that this process wrote to MySQL.',
-      labelNames: ['type'],
-      registers: [this.registry],
-    });
+    const events = this.counter('events_total', 'Events of open sales that this process wrote to MySQL.', 'type');
     for (const type of EVENT_TYPES) events.inc({ type }, 0);
     flusher.on('flushed', (_saleId, changes) => {
       const counts = new Map<string, number>();
@@ -76,23 +75,22 @@ export class ProcessMetrics {
   }
 
   private countNotifications(notifications: NotificationResults): void {
-    const counter = new Counter({
-      name: 'flashsale_payment_notifications_total',
-      help: 'Notifications from payment providers, by what became of them.',
-      labelNames: ['provider', 'result'],
-      registers: [this.registry],
-    });
+    const counter = this.counter(
+      'payment_notifications_total',
+      'Notifications from payment providers, by what became of them.',
+      'provider',
+      'result',
+    );
     for (const provider of PROVIDERS) for (const result of NOTIFICATION_RESULTS) counter.inc({ provider, result }, 0);
     notifications.on('notified', (provider, result) => counter.inc({ provider, result }));
   }
 
   private countWebhooks(webhooks: WebhookJobs): void {
-    const counter = new Counter({
-      name: 'flashsale_webhook_attempts_total',
-      help: 'Attempts to deliver a webhook: delivered or failed.',
-      labelNames: ['result'],
-      registers: [this.registry],
-    });
+    const counter = this.counter(
+      'webhook_attempts_total',
+      'Attempts to deliver a webhook: delivered or failed.',
+      'result',
+    );
     const count = (delivered: number, failed: number): void => {
       counter.inc({ result: 'delivered' }, delivered);
       counter.inc({ result: 'failed' }, failed);

@@ -12,10 +12,9 @@ import { OrderFinder } from './order-finder.js';
 import { OrderLists } from './order-lists.js';
 import { OrdersController } from './orders.controller.js';
 import { PurchaseReplies } from './purchase/purchase-replies.js';
-import { PurchaseController } from './purchase/purchase.controller.js';
+import { PurchaseController, ShopPurchaseController } from './purchase/purchase.controller.js';
 import { Purchases } from './purchase/purchases.js';
 import { Screening } from './purchase/screening.js';
-import { ShopPurchaseController } from './purchase/shop-purchase.controller.js';
 import { UnflushedSales } from './unflushed-sales.js';
 
 @Module({

@@ -1,6 +1,11 @@
 import { Injectable } from '@nestjs/common';
-import type { Clock } from '../runtime/clock.js';
 import { RedisConnection } from './redis-connection.js';
+
+/** Rules that depend on the time take one of these, or a time that was read from it. */
+export interface Clock {
+  /** Milliseconds since 1970. */
+  nowMs(): number;
+}
 
 /** Redis's time as this process knows it. Scripts decide by that clock, so countdowns and lists must follow it too. */
 @Injectable()

@@ -1,11 +1,7 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
+import type { Location } from '../client/resources.js';
 import Flatbush from 'flatbush';
 import pointInPolygon from 'point-in-polygon-hao';
-
-export interface Location {
-  lat: number;
-  lng: number;
-}
 
 /** Closed rings of `[longitude, latitude]`: the outline, and then its holes. */
 export type Polygon = [lng: number, lat: number][][];

@@ -1,17 +1,17 @@
 import { Injectable, type OnApplicationShutdown, type OnModuleInit } from '@nestjs/common';
 import { InjectRepository } from '@nestjs/typeorm';
 import { MoreThan, Repository } from 'typeorm';
+import type { Location } from '../client/resources.js';
 import { Database } from '../database/database.js';
-import { below, whereGiven } from '../database/find-options.js';
 import { TableMirror } from '../database/table-mirror.js';
-import { idCursorOf, limitOf, type Page, pageOf, type PageQuery } from '../http/paging.js';
+import { newestFirst, type Page, type PageQuery } from '../http/paging.js';
 import { Problem } from '../http/problems/problem.js';
 import { RedisClock } from '../redis/redis-clock.js';
 import { isoTime } from '../runtime/iso-time.js';
 import { Log } from '../runtime/log.js';
 import { Slots } from '../runtime/slots.js';
 import { shapeOf } from './geojson.js';
-import { boxed, type BoxedPolygon, type Location, type Polygon, RegionIndex } from './region-index.js';
+import { boxed, type BoxedPolygon, type Polygon, RegionIndex } from './region-index.js';
 import { RegionUse } from './region-use.js';
 import { Region } from './region.entity.js';
 
@@ -121,22 +121,7 @@ export class Regions implements OnModuleInit, OnApplicationShutdown {
   }
 
   async list(query: PageQuery): Promise<Page<RegionSummary>> {
-    const rows = await this.regions.find({
-      where: whereGiven({ size: MoreThan(0), version: below(idCursorOf(query)) }),
-      order: { version: 'DESC' },
-      take: limitOf(query) + 1,
-    });
-    return pageOf(
-      rows,
-      query,
-      ({ version }) => [version],
-      ({ id, size, polygonCount, updatedAt }) => ({
-        id,
-        polygons: polygonCount!,
-        positions: size,
-        updatedAt: isoTime(updatedAt!),
-      }),
-    );
+    return newestFirst(this.regions, 'version', query, summaryOf, { size: MoreThan(0) });
   }
 
   private async stored(id: string, column: 'polygons' | 'geojson'): Promise<string> {
@@ -154,4 +139,8 @@ function serialized(geojson: object): string {
   const text = JSON.stringify(geojson);
   if (Buffer.byteLength(text) > MAX_GEOJSON_BYTES) throw new Problem('too_large', 'A region may take 5 MiB.');
   return text;
+}
+
+function summaryOf({ id, size, polygonCount, updatedAt }: Region): RegionSummary {
+  return { id, polygons: polygonCount!, positions: size, updatedAt: isoTime(updatedAt!) };
 }

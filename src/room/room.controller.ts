@@ -1,12 +1,15 @@
 import { Controller, Get, Post } from '@nestjs/common';
 import { ApiTags } from '@nestjs/swagger';
+import { AdminRoutes } from '../auth/admin.guard.js';
+import type { RoomFigures } from '../client/room-resources.js';
 import { type BuyerCall, type CrowdCall, CrowdRoute } from '../http/crowd/crowd-route.js';
+import { Operation } from '../http/operation.js';
+import { SaleId } from '../http/request.js';
 import { isSlug } from '../http/validation/formats.js';
 import { CacheableReply, sendJson } from '../http/server/json-reply.js';
-import { Operation } from '../http/operation.js';
 import { andThen, type Soon } from '../runtime/soon.js';
 import { REFUSALS, roomIn } from './room-problems.js';
-import { ROOM_SCHEMA, roomView } from './room-view.js';
+import { ROOM_FIGURES_SCHEMA, ROOM_SCHEMA, roomFigures, roomView } from './room-view.js';
 import { NewPass, NewTicket, PASS_SCHEMA, TICKET_SCHEMA } from './room.dto.js';
 import { type Room, Rooms } from './rooms.js';
 import { Visits } from './visits.js';
@@ -65,5 +68,22 @@ export class RoomController {
   private roomOf({ saleId }: InSale): Soon<Room> {
     if (!isSlug(saleId)) throw REFUSALS.no_sale;
     return andThen(this.rooms.shown(saleId), roomIn);
+  }
+}
+
+@ApiTags('Admin: sales')
+@AdminRoutes()
+@Controller('v1/admin/sales/:saleId/room')
+export class AdminRoomController {
+  constructor(private readonly rooms: Rooms) {}
+
+  @Get()
+  @Operation({
+    id: 'getRoomFigures',
+    summary: 'How many wait in the room, have been let in, and have come',
+    reply: ROOM_FIGURES_SCHEMA,
+  })
+  async figures(@SaleId() saleId: string): Promise<RoomFigures> {
+    return roomFigures(roomIn(await this.rooms.read(saleId)));
   }
 }

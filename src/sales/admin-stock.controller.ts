@@ -2,7 +2,7 @@ import { Controller, Get, Post, Req, Res } from '@nestjs/common';
 import { ApiTags } from '@nestjs/swagger';
 import type { FastifyReply, FastifyRequest } from 'fastify';
 import { AdminRoutes } from '../auth/admin.guard.js';
-import type { AuditReport, StockReading } from '../client/resources.js';
+import type { AuditReport, StockAdjustment, StockReading } from '../client/resources.js';
 import { markReplayed } from '../http/server/json-reply.js';
 import { Operation } from '../http/operation.js';
 import { Problem } from '../http/problems/problem.js';
@@ -15,11 +15,6 @@ import { isoTime } from '../runtime/iso-time.js';
 import { NewStockAdjustment } from './sale.dto.js';
 import { NO_SALE, Sales } from './sales.js';
 import { StockAdjustments } from './stock-adjustments.js';
-
-interface AdjustmentView extends NewStockAdjustment {
-  id: string;
-  createdAt: string;
-}
 
 const ADJUSTMENT_SCHEMA = schema.named(
   'StockAdjustment',
@@ -73,7 +68,7 @@ export class AdminStockController {
     @JsonBody(NewStockAdjustment) body: NewStockAdjustment,
     @Req() request: FastifyRequest,
     @Res({ passthrough: true }) reply: FastifyReply,
-  ): Promise<AdjustmentView> {
+  ): Promise<StockAdjustment> {
     const retryKey = retryKeyOf(request);
     if (retryKey === undefined) throw Problem.invalidField('Idempotency-Key', 'is required', 'required');
     const { adjustment, isReplay } = await this.adjustments.apply(saleId, retryKey, body);

@@ -5,7 +5,6 @@ import { RegionsModule } from '../regions/regions.module.js';
 import { AdminSalesController } from './admin-sales.controller.js';
 import { AdminStockController } from './admin-stock.controller.js';
 import { ImportController } from './import/import.controller.js';
-import { ItemImport } from './import/item-import.js';
 import { PublicSalesController } from './public-sales.controller.js';
 import { SaleEditor } from './sale-editor.js';
 import { Sales } from './sales.js';
@@ -15,7 +14,7 @@ import { StoredSales } from './stored-sales.js';
 @Module({
   imports: [LedgerModule, IdsModule, RegionsModule],
   controllers: [PublicSalesController, AdminSalesController, AdminStockController, ImportController],
-  providers: [Sales, StoredSales, SaleEditor, StockAdjustments, ItemImport],
+  providers: [Sales, StoredSales, SaleEditor, StockAdjustments],
   exports: [Sales, StoredSales, SaleEditor],
 })
 export class SalesModule {}

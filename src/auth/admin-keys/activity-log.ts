@@ -3,9 +3,8 @@ import { InjectRepository } from '@nestjs/typeorm';
 import { Repository } from 'typeorm';
 import { DatabaseMonitor } from '../../database/database-monitor.js';
 import { Database } from '../../database/database.js';
-import { below, whereGiven } from '../../database/find-options.js';
 import { isRejectedData } from '../../database/mysql-errors.js';
-import { idCursorOf, limitOf, type Page, pageById } from '../../http/paging.js';
+import { newestFirst, type Page } from '../../http/paging.js';
 import { Ids } from '../../ids/ids.js';
 import { RedisClock } from '../../redis/redis-clock.js';
 import { isoTime } from '../../runtime/iso-time.js';
@@ -67,13 +66,12 @@ export class ActivityLog implements OnApplicationShutdown {
   async list(query: ActivityQuery): Promise<Page<ActivityEntry>> {
     await this.writeNow();
     const { saleId, keyId, action, resourceId, requestId } = query;
-    const rows = await this.stored.find({
-      where: whereGiven({ id: below(idCursorOf(query)), saleId, keyId, action, resourceId, requestId }),
-      order: { id: 'DESC' },
-      take: limitOf(query) + 1,
+    const view = ({ id, createdAt, ...rest }: Activity): ActivityEntry => ({
+      id,
+      createdAt: isoTime(createdAt),
+      ...rest,
     });
-    const entries = rows.map(({ id, createdAt, ...entry }) => ({ id, createdAt: isoTime(createdAt), ...entry }));
-    return pageById(entries, query);
+    return newestFirst(this.stored, 'id', query, view, { saleId, keyId, action, resourceId, requestId });
   }
 
   private add(action: Action): Activity | undefined {

@@ -2,8 +2,7 @@ import { Injectable } from '@nestjs/common';
 import { InjectRepository } from '@nestjs/typeorm';
 import { Repository } from 'typeorm';
 import { Database } from '../../database/database.js';
-import { below, whereGiven } from '../../database/find-options.js';
-import { idCursorOf, limitOf, type Page, pageOf, type PageQuery } from '../../http/paging.js';
+import { newestFirst, type Page, type PageQuery } from '../../http/paging.js';
 import { Problem } from '../../http/problems/problem.js';
 import { Ids } from '../../ids/ids.js';
 import { RedisClock } from '../../redis/redis-clock.js';
@@ -84,12 +83,7 @@ export class AdminKeys {
   }
 
   async list(query: PageQuery): Promise<Page<KeyView>> {
-    const keys = await this.keys.find({
-      where: whereGiven({ id: below(idCursorOf(query)) }),
-      order: { id: 'DESC' },
-      take: limitOf(query) + 1,
-    });
-    return pageOf(keys, query, ({ id }) => [id], viewOf);
+    return newestFirst(this.keys, 'id', query, viewOf);
   }
 
   /** Gives what the key was, or undefined if there is none. */

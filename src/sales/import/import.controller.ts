@@ -6,8 +6,16 @@ import { ChoiceField, NameField } from '../../http/validation/fields.js';
 import { Operation } from '../../http/operation.js';
 import { BodyBytes, QueryOf, SaleId } from '../../http/request.js';
 import { noteActivity } from '../../auth/admin-keys/activity-details.js';
-import { type ImportResult, RESULT_SCHEMA } from './import-result.js';
-import { ItemImport } from './item-import.js';
+import { Slots } from '../../runtime/slots.js';
+import { SaleEditor } from '../sale-editor.js';
+import type { FieldName } from '../sale-rules.js';
+import { Sales } from '../sales.js';
+import { COLUMN_OF, fieldAt } from './fields.js';
+import { type ImportResult, importResult, RESULT_SCHEMA } from './import-result.js';
+import type { FileOptions } from './item-file.js';
+
+const READ_AT_ONCE = 2;
+const MAX_WAITING = 30;
 
 class ImportQuery {
   @ChoiceField(['true', 'false'], { optional: true, description: 'If true, checks the file and changes nothing.' })
@@ -27,7 +35,12 @@ class ImportQuery {
 @AdminRoutes()
 @Controller('v1/admin/sales/:saleId')
 export class ImportController {
-  constructor(private readonly itemImport: ItemImport) {}
+  private readonly slots = new Slots(READ_AT_ONCE, MAX_WAITING);
+
+  constructor(
+    private readonly sales: Sales,
+    private readonly editor: SaleEditor,
+  ) {}
 
   @Post('items/import')
   @ApiConsumes('application/octet-stream')
@@ -48,9 +61,27 @@ export class ImportController {
   ): Promise<ImportResult> {
     const isDryRun = dryRun === 'true';
     noteActivity(request, isDryRun ? 'unchanged' : {});
-    const result = await this.itemImport.run(saleId, file, options, isDryRun);
+    const result = await this.apply(saleId, file, options, isDryRun);
     const items = [...new Set([...result.added, ...result.changes.map(({ sku }) => sku)])];
     if (!isDryRun) noteActivity(request, items.length > 0 ? { items } : 'unchanged');
     return result;
+  }
+
+  private async apply(saleId: string, bytes: Buffer, options: FileOptions, isDryRun: boolean): Promise<ImportResult> {
+    const { sale, items } = await this.sales.get(saleId);
+    const { currency, startsAt, endsAt, groups } = sale;
+    const [groupIds, skus] = [groups.map(({ id }) => id), new Set(items.map(({ sku }) => sku))];
+    const { readItemFile } = await import('./item-file.js');
+    const file = await this.slots.run(() =>
+      readItemFile(bytes, { currency, startsAt, endsAt, groupIds, skus }, options),
+    );
+    const fieldName: FieldName = (index, field) => fieldAt(file.rowNumbers[index]!, COLUMN_OF[field]);
+    // The file may have waited for its turn, so the sale is read again.
+    const [present, changed] = await Promise.all([
+      this.sales.get(saleId),
+      this.editor.previewItems(saleId, file.changes, fieldName),
+    ]);
+    if (!isDryRun) await this.editor.putItems(saleId, file.changes, fieldName);
+    return importResult(file, present.items, changed);
   }
 }

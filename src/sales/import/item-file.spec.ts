@@ -29,6 +29,8 @@ async function xlsx(rows: unknown[][], edit?: (sheet: ExcelJS.Worksheet) => void
   return Buffer.from(await workbook.xlsx.writeBuffer());
 }
 
+const oneItem = (headings: string[], row: unknown[], edit: Parameters<typeof xlsx>[1]) => xlsx([headings, row], edit);
+
 const SALE = {
   currency: 'CNY',
   startsAt: Date.parse('2027-10-30T00:00:00Z'),
@@ -278,13 +280,7 @@ describe('units', () => {
   });
 
   const formatted = (column: string, value: number, format: string) =>
-    xlsx(
-      [
-        ['sku', column],
-        ['A', value],
-      ],
-      (sheet) => (sheet.getCell('B2').numFmt = format),
-    );
+    oneItem(['sku', column], ['A', value], (sheet) => (sheet.getCell('B2').numFmt = format));
 
   it.each([
     ['price', '"$"#,##0.00', '"$"'],
@@ -383,11 +379,9 @@ describe('groups, shared stock and slots', () => {
 
   it("reads a time without a zone only in a zone that is named, a workbook's date too", async () => {
     const dated = (date1904: boolean) =>
-      xlsx(
-        [
-          ['sku', 'starts at'],
-          ['A', new Date('2027-11-11T20:00:00Z')],
-        ],
+      oneItem(
+        ['sku', 'starts at'],
+        ['A', new Date('2027-11-11T20:00:00Z')],
         ({ workbook }) => (workbook.properties.date1904 = date1904),
       );
     const texts = ['2027-11-11 20:00', '2027/11/11 20:00:00', '2027年11月11日 20：00'];
@@ -418,12 +412,8 @@ describe('a workbook', () => {
     [6901234567892, '0.00E+00', '6901234567892'],
     [6901234567892, '"EAN"General', 'EAN6901234567892'],
   ])('reads the SKU and title %s in the format %s as %s', async (value, format, shown) => {
-    const file = await xlsx(
-      [
-        ['sku', 'title'],
-        [value, value],
-      ],
-      (sheet) => sheet.getRow(2).eachCell((cell) => (cell.numFmt = format)),
+    const file = await oneItem(['sku', 'title'], [value, value], (sheet) =>
+      sheet.getRow(2).eachCell((cell) => (cell.numFmt = format)),
     );
     expect(await read(file)).toEqual([{ sku: shown, title: shown }]);
   });
