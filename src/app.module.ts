@@ -20,6 +20,7 @@ import { HealthModule } from './health/health.module.js';
 import { CallerCheck } from './http/caller.js';
 import { LoadShedder } from './http/crowd/load-shedder.js';
 import { ProblemFilter } from './http/problems/problem-filter.js';
+import { Ids } from './ids/ids.js';
 import { InboxModule } from './inbox/inbox.module.js';
 import { Jobs } from './jobs.js';
 import { LineModule } from './line/line.module.js';
@@ -53,6 +54,7 @@ function sharedModule(settings: Settings, log: Log, { redis, database }: Connect
     { provide: Database, useValue: database },
     { provide: DataSource, useValue: database.dataSource },
     RedisClock,
+    Ids,
     Queues,
     DatabaseMonitor,
     ProblemFilter,

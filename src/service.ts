@@ -7,7 +7,7 @@ import { connect } from './connections.js';
 import { Readiness } from './health/readiness.js';
 import { closeIdle, drain } from './http/server/drain.js';
 import { createServer } from './http/server/server.js';
-import { ApiDocument } from './openapi/api-document.js';
+import { OpenApiController } from './openapi/openapi.controller.js';
 import { claimRedisPrefix } from './prefix-owner.js';
 import type { Log } from './runtime/log.js';
 import { applyPostponedRefunds, migrateOpenSales } from './upgrade.js';
@@ -31,7 +31,7 @@ export async function startService(settings: Settings, log: Log): Promise<Servic
   const hasMigrated = await connections.database.migrate();
   await claimRedisPrefix(connections, settings);
   const app = await createServer(appModule(settings, log, connections), settings, log);
-  app.get(ApiDocument).describe(app);
+  app.get(OpenApiController).app = app;
   await app.init();
   if (hasMigrated) await migrateOpenSales(app);
   await applyPostponedRefunds(app);

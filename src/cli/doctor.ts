@@ -1,5 +1,5 @@
 import { type Role, Settings } from '../config/settings.js';
-import { checkAddress } from '../doctor/address-check.js';
+import { checkAddress } from '../doctor/machine-checks.js';
 import { about, type Check } from '../doctor/check.js';
 import { examine } from '../doctor/examine.js';
 import { badSetting, checkSettings } from '../doctor/settings-checks.js';

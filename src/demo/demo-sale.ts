@@ -3,13 +3,18 @@ import { Problem } from '../http/problems/problem.js';
 import { RedisClock } from '../redis/redis-clock.js';
 import { isoTime } from '../runtime/iso-time.js';
 import { SaleEditor } from '../sales/sale-editor.js';
-import type { NewSale } from '../sales/sale.dto.js';
+import type { NewItem, NewSale } from '../sales/sale.dto.js';
 import { StoredSales } from '../sales/stored-sales.js';
 import { picture } from './pictures.js';
 
 const DURATION_MS = 7 * 86_400_000;
 
 type Draft = Omit<NewSale, 'id'>;
+type Drawing = Parameters<typeof picture>[0];
+
+function item(sku: string, title: string, price: number, drawing: Drawing, listPrice?: string): NewItem {
+  return { sku, title, price, metadata: { image: picture(drawing), ...(listPrice && { listPrice }) } };
+}
 
 function plainSale(nowMs: number): Draft {
   return {
@@ -22,28 +27,9 @@ function plainSale(nowMs: number): Draft {
     line: 'waitlist',
     metadata: { demo: 'true' },
     items: [
-      {
-        sku: 'PHONE-1',
-        title: 'Phone · 手机',
-        price: 99_900,
-        stock: 1000,
-        metadata: { image: picture('phone'), listPrice: '299900' },
-      },
-      {
-        sku: 'EARBUDS-1',
-        title: 'Earbuds · 耳机',
-        price: 19_900,
-        stock: 3000,
-        metadata: { image: picture('earbuds'), listPrice: '49900' },
-      },
-      {
-        sku: 'WATCH-1',
-        title: 'Watch · 手表',
-        price: 49_900,
-        stock: 200,
-        limitPerBuyer: 1,
-        metadata: { image: picture('watch'), listPrice: '129900' },
-      },
+      { ...item('PHONE-1', 'Phone · 手机', 99_900, 'phone', '299900'), stock: 1000 },
+      { ...item('EARBUDS-1', 'Earbuds · 耳机', 19_900, 'earbuds', '49900'), stock: 3000 },
+      { ...item('WATCH-1', 'Watch · 手表', 49_900, 'watch', '129900'), stock: 200, limitPerBuyer: 1 },
     ],
   };
 }
@@ -66,20 +52,8 @@ function roomSale(nowMs: number): Draft {
     challenge: 'work',
     groups: [{ id: 'shirts', limitPerBuyer: 2 }],
     items: [
-      {
-        sku: 'ADULT',
-        title: 'Adult ticket · 成人票',
-        price: 38_000,
-        stock: 5000,
-        metadata: { image: picture('ticket') },
-      },
-      {
-        sku: 'CHILD',
-        title: 'Child ticket · 儿童票',
-        price: 19_000,
-        stockOf: 'ADULT',
-        metadata: { image: picture('ticket') },
-      },
+      { ...item('ADULT', 'Adult ticket · 成人票', 38_000, 'ticket'), stock: 5000 },
+      { ...item('CHILD', 'Child ticket · 儿童票', 19_000, 'ticket'), stockOf: 'ADULT' },
       ...['S', 'M', 'L'].map((size) => ({ ...shirt, sku: `SHIRT-${size}`, title: `Shirt · T恤 ${size}` })),
     ],
   };

@@ -4,12 +4,11 @@ import { SalesModule } from '../sales/sales.module.js';
 import { BuyerErasure } from './buyer-erasure.js';
 import { BuyersController } from './buyers.controller.js';
 import { SaleDeletionController } from './sale-deletion.controller.js';
-import { SaleDeletion } from './sale-deletion.js';
 import { SaleRemoval } from './sale-removal.js';
 
 @Module({
   imports: [LedgerModule, SalesModule],
   controllers: [SaleDeletionController, BuyersController],
-  providers: [SaleRemoval, SaleDeletion, BuyerErasure],
+  providers: [SaleRemoval, BuyerErasure],
 })
 export class ErasureModule {}

@@ -8,7 +8,7 @@ import { idCursorOf, limitOf, type Page, pageById } from '../http/paging.js';
 import { isoTime } from '../runtime/iso-time.js';
 import { type AttemptView, attemptView } from './delivery-errors.js';
 import { Delivery } from './delivery.entity.js';
-import { BEFORE_ALL_MS, dueNowSql } from './money-first.js';
+import { BEFORE_ALL_MS, dueNowSql } from './queue-events.js';
 import type { DeliveriesQuery } from './webhook.dto.js';
 
 const ROWS_PER_CHANGE = 2000;
@@ -16,9 +16,7 @@ const UNDELIVERED = ['pending', 'failed'] as const;
 
 export const MAX_COUNTED = 10_000;
 
-export interface Backlog extends AttemptView {
-  undelivered: number;
-}
+export type Backlog = AttemptView & { undelivered: number };
 
 export type DeliveryView = ApiDelivery;
 

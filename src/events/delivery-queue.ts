@@ -4,8 +4,7 @@ import { type FindOptionsSelect, In, LessThanOrEqual, Not, Repository } from 'ty
 import { Database } from '../database/database.js';
 import { lastEventId } from '../ledger/flush/event-log.js';
 import { Delivery } from './delivery.entity.js';
-import { MONEY_TYPES } from './money-first.js';
-import { queueEvents } from './queue-events.js';
+import { MONEY_TYPES, queueEvents } from './queue-events.js';
 import type { Attempt } from './webhook-sender.js';
 import type { Webhook } from './webhook.entity.js';
 

@@ -1,5 +1,4 @@
 import { Module } from '@nestjs/common';
-import { IdsModule } from '../ids/ids.module.js';
 import { DeliveryLog } from './delivery-log.js';
 import { DeliveryQueue } from './delivery-queue.js';
 import { FeedController } from './feed.controller.js';
@@ -9,7 +8,6 @@ import { WebhooksController } from './webhooks.controller.js';
 import { Webhooks } from './webhooks.js';
 
 @Module({
-  imports: [IdsModule],
   controllers: [FeedController, WebhooksController],
   providers: [Webhooks, DeliveryQueue, DeliveryLog, WebhookSender, WebhookJobs],
   exports: [WebhookJobs],

@@ -1,11 +1,22 @@
 import type { Sql } from '../database/session.js';
 import { eventView, lastEventId, readEvents, type StoredEvent } from '../ledger/flush/event-log.js';
 import { EVENT_TYPES, type EventType } from '../ledger/records/changes.js';
-import { BEFORE_ALL_MS, MONEY_TYPES } from './money-first.js';
 import { Webhook } from './webhook.entity.js';
 
 // So many events fit in MariaDB's default packet of 16 MiB, also with the largest metadata, escaped twice.
 const EVENTS_PER_INSERT = 100;
+
+export const MONEY_TYPES: EventType[] = EVENT_TYPES.filter(
+  (type) => type === 'order.paid' || type === 'order.refunded' || type.startsWith('payment.'),
+);
+
+/** Deliveries go by the time at which they fell due, so one about money is stored as due since this. */
+export const BEFORE_ALL_MS = 0;
+
+/** The SQL for a stored delivery's `next_attempt_at` if it is to be sent now. */
+export function dueNowSql(): string {
+  return `IF(type IN ('${MONEY_TYPES.join("', '")}'), ${BEFORE_ALL_MS}, ${Date.now()})`;
+}
 
 /**
  * Turns up to so many of an endpoint's next events into deliveries, in the caller's transaction. Its place in the feed

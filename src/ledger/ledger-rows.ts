@@ -1,6 +1,15 @@
 import { quoted } from '../database/escape.js';
 import { assertRowCountSql, type Sql } from '../database/session.js';
-import type { Position } from './history.js';
+
+/**
+ * A point in a sale's history. A Redis that has lost writes uses sequence numbers again, even within an epoch, so each
+ * entry of the outbox has a mark that no other history gives it. Before the first entry the mark is ''.
+ */
+export interface Position {
+  epoch: number;
+  seq: number;
+  mark: string;
+}
 
 /** MySQL's word on a sale: which epoch may flush, and how far the flushes have come. */
 export interface LedgerRow extends Position {
@@ -14,31 +23,20 @@ export interface LedgerRow extends Position {
   clockOffsetMs: number;
 }
 
-interface Columns {
-  sale_id: string;
-  state: LedgerRow['state'];
-  epoch: string;
-  last_flush_epoch: string;
-  seq: string;
-  mark: string;
-  parked: number;
-  clock_offset_ms: string;
-}
+type Bigints = 'epoch' | 'flushedEpoch' | 'seq' | 'clockOffsetMs';
+type Columns = Omit<LedgerRow, Bigints> & Record<Bigints, string>;
 
-const SELECT =
-  'SELECT sale_id, state, epoch, last_flush_epoch, seq, history_mark AS mark, parked, clock_offset_ms FROM ledgers';
+const SELECT = `SELECT sale_id AS saleId, state, epoch, last_flush_epoch AS flushedEpoch, seq, history_mark AS mark,
+  parked, clock_offset_ms AS clockOffsetMs FROM ledgers`;
 const READ_TIMEOUT_MS = 5000;
 
-function rowOf({ sale_id, state, epoch, last_flush_epoch, seq, mark, parked, clock_offset_ms }: Columns): LedgerRow {
+function rowOf({ epoch, flushedEpoch, seq, clockOffsetMs, ...row }: Columns): LedgerRow {
   return {
-    saleId: sale_id,
-    state,
+    ...row,
     epoch: Number(epoch),
-    flushedEpoch: Number(last_flush_epoch),
+    flushedEpoch: Number(flushedEpoch),
     seq: Number(seq),
-    mark,
-    parked,
-    clockOffsetMs: Number(clock_offset_ms),
+    clockOffsetMs: Number(clockOffsetMs),
   };
 }
 

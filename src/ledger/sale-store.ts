@@ -3,7 +3,7 @@ import { Settings } from '../config/settings.js';
 import { RedisConnection, type ScriptArgument } from '../redis/redis-connection.js';
 import type { Script } from '../redis/script.js';
 import { KEY_NAMES, type KeyName, saleKey } from './records/sale-keys.js';
-import type { Position } from './history.js';
+import type { Position } from './ledger-rows.js';
 
 /** What a script behind the fence answers. */
 export interface Answer extends Position {

@@ -8,7 +8,6 @@ import { isName, MAX_BUYER_ID_LENGTH } from '../http/validation/formats.js';
 import { cursorOf, limitOf, type Page, pageOf } from '../http/paging.js';
 import { Problem } from '../http/problems/problem.js';
 import { Ledger } from '../ledger/ledger.js';
-import type { RecordKind } from '../ledger/records/record-kind.js';
 import { ENTRY, type SaleRecord } from '../ledger/records/records.js';
 import { saleScript } from '../ledger/sale-script.js';
 import type { Answer } from '../ledger/sale-store.js';
@@ -116,7 +115,7 @@ export class Entries {
       .and('state = ?', query.state)
       .and('created_at <= ? AND (created_at < ? OR buyer_id < ?)', createdAt, createdAt, buyerId);
     const clause = `${where.sql} ORDER BY created_at DESC, buyer_id DESC LIMIT ${limitOf(query) + 1}`;
-    const rows = await selectEncoded(this.database, ENTRY as RecordKind, clause, where.values, 'FORCE INDEX (newest)');
+    const rows = await selectEncoded(this.database, ENTRY, clause, where.values, 'FORCE INDEX (newest)');
     const records = rows.map(({ record }) => record);
     const now =
       (await this.ledger.run(saleId, READ, [records.map((record) => ENTRY.keyOf(record)).join('\n')]))?.values ?? [];
@@ -135,10 +134,7 @@ export class Entries {
   }
 
   private async stored(saleId: string, buyerId: string): Promise<string[]> {
-    const rows = await selectEncoded(this.database, ENTRY as RecordKind, 'sale_id = ? AND buyer_id = ?', [
-      saleId,
-      buyerId,
-    ]);
+    const rows = await selectEncoded(this.database, ENTRY, 'sale_id = ? AND buyer_id = ?', [saleId, buyerId]);
     return rows.map(({ record }) => record);
   }
 }

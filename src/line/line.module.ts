@@ -1,6 +1,5 @@
 import { Module } from '@nestjs/common';
 import { BansModule } from '../bans/bans.module.js';
-import { IdsModule } from '../ids/ids.module.js';
 import { LedgerModule } from '../ledger/ledger.module.js';
 import { OrdersModule } from '../orders/orders.module.js';
 import { RoomModule } from '../room/room.module.js';
@@ -11,7 +10,7 @@ import { LineServer } from './line-server.js';
 import { AdminEntriesController, DrawController, EntryController } from './line.controller.js';
 
 @Module({
-  imports: [LedgerModule, IdsModule, BansModule, SalesModule, RoomModule, OrdersModule],
+  imports: [LedgerModule, BansModule, SalesModule, RoomModule, OrdersModule],
   controllers: [EntryController, DrawController, AdminEntriesController],
   providers: [Entries, Draws, LineServer],
   exports: [Entries],

@@ -1,5 +1,5 @@
 import { createRequire } from 'node:module';
-import { type INestApplication, Injectable } from '@nestjs/common';
+import type { INestApplication } from '@nestjs/common';
 import { DocumentBuilder, type OpenAPIObject, SwaggerModule } from '@nestjs/swagger';
 import { namedSchemas } from '../http/schemas.js';
 import { addExamples } from './examples.js';
@@ -21,23 +21,7 @@ const BUYER_TOKEN =
 const ADMIN_TOKEN =
   'The setting `ADMIN_TOKEN`, or a key from `POST /v1/admin/keys`. Without that setting, the demo prints a token as it starts.';
 
-/** The OpenAPI document, built from the routes' decorators when it is first asked for. */
-@Injectable()
-export class ApiDocument {
-  private app!: INestApplication;
-  private text?: string;
-
-  /** Nest cannot inject the application itself. */
-  describe(app: INestApplication): void {
-    this.app = app;
-  }
-
-  json(): string {
-    return (this.text ??= JSON.stringify(buildDocument(this.app)));
-  }
-}
-
-function buildDocument(app: INestApplication): OpenAPIObject {
+export function buildDocument(app: INestApplication): OpenAPIObject {
   const { version, license } = createRequire(import.meta.url)('flashsale/package.json') as Record<string, string>;
   const base = new DocumentBuilder()
     .setTitle('flashsale')

@@ -1,12 +1,12 @@
 import { readFile } from 'node:fs/promises';
 import { createRequire } from 'node:module';
-import { Controller, Get, Header, Param, Res } from '@nestjs/common';
+import { Controller, Get, Header, type INestApplication, Param, Res } from '@nestjs/common';
 import { ApiExcludeEndpoint, ApiTags } from '@nestjs/swagger';
 import type { FastifyReply } from 'fastify';
 import { JSON_TYPE } from '../http/server/json-reply.js';
 import { Operation } from '../http/operation.js';
 import { Problem } from '../http/problems/problem.js';
-import { ApiDocument } from './api-document.js';
+import { buildDocument } from './api-document.js';
 
 // People paste the admin token into this page, so it may load nothing from another host, and send nothing to one.
 const PAGE_POLICY =
@@ -41,15 +41,17 @@ const ASSET_TYPES = new Map([
 @ApiTags('Reference')
 @Controller()
 export class OpenApiController {
+  /** Set at the boot, since Nest cannot inject the application itself. */
+  app!: INestApplication;
+  /** Built from the routes' decorators when it is first asked for. */
+  private document?: string;
   private readonly assets = new Map<string, Buffer>([['start.js', Buffer.from(START)]]);
-
-  constructor(private readonly document: ApiDocument) {}
 
   @Get('openapi.json')
   @Header('content-type', JSON_TYPE)
   @Operation({ id: 'getOpenApi', summary: 'This document', reply: { type: 'object', additionalProperties: true } })
   json(): string {
-    return this.document.json();
+    return (this.document ??= JSON.stringify(buildDocument(this.app)));
   }
 
   @Get('docs')

@@ -1,6 +1,5 @@
 import { Module } from '@nestjs/common';
 import { BansModule } from '../bans/bans.module.js';
-import { IdsModule } from '../ids/ids.module.js';
 import { LedgerModule } from '../ledger/ledger.module.js';
 import { RegionsModule } from '../regions/regions.module.js';
 import { RoomModule } from '../room/room.module.js';
@@ -18,7 +17,7 @@ import { Screening } from './purchase/screening.js';
 import { UnflushedSales } from './unflushed-sales.js';
 
 @Module({
-  imports: [LedgerModule, IdsModule, BansModule, RegionsModule, SalesModule, RoomModule],
+  imports: [LedgerModule, BansModule, RegionsModule, SalesModule, RoomModule],
   controllers: [PurchaseController, ShopPurchaseController, OrdersController, AdminOrdersController],
   providers: [Gate, Screening, Purchases, PurchaseReplies, UnflushedSales, OrderFinder, OrderLists, OrderChanges],
   exports: [Gate, Screening, Purchases, PurchaseReplies, OrderFinder, OrderChanges],

@@ -1,4 +1,3 @@
-import { Injectable } from '@nestjs/common';
 import type { Sql } from '../database/session.js';
 import { Ledger } from '../ledger/ledger.js';
 import { REFUND_REASONS } from '../ledger/records/order-status.js';
@@ -9,36 +8,36 @@ import { storedCart } from '../orders/order-finder.js';
 import { RedisClock } from '../redis/redis-clock.js';
 import { amountDue, type Money, newPayment, type PaymentOutcome, repeatKind } from './settlement.js';
 
-/** Payments that Redis has no part in, because the sale has closed or the order is unknown. */
-@Injectable()
-export class ClosedPayments {
-  constructor(
-    private readonly ledger: Ledger,
-    private readonly clock: RedisClock,
-  ) {}
-
-  /** Such money can buy nothing any more, so it is always a refund due. */
-  record(saleId: string | null, id: string, reported: Money): Promise<PaymentOutcome> {
-    return this.ledger.changeClosed<PaymentOutcome>(saleId, async (sql) => {
-      const [cart = []] = await cartsOf(sql, saleId, [reported.orderId]);
-      const order = cart[0] ?? null;
-      const money = { ...reported, orderId: order?.id ?? reported.orderId };
-      if (order && money.isOneTotal) money.adjustment = order.checkoutAdjustment;
-      const [known] = await selectRecords(sql, PAYMENT, 'order_id = ? AND provider = ? AND reference = ?', [
-        money.orderId,
-        money.provider,
-        money.reference,
-      ]);
-      if (known)
-        return { result: { kind: repeatKind(known.record, money), saleId, payment: known.record, order }, changes: [] };
-      const test = order?.test === true && money.notifiedAs !== 'live';
-      const payment = { ...newPayment(id, money, this.clock.nowMs()), reason: reasonFor(money, cart), test };
-      return {
-        result: { kind: 'recorded', saleId, payment, order },
-        changes: [{ tag: 'payment.refund_due', record: PAYMENT.encode(payment) }],
-      };
-    });
-  }
+/**
+ * A payment that Redis has no part in, because the sale has closed or the order is unknown. Such money can buy nothing
+ * any more, so it is always a refund due.
+ */
+export function recordClosed(
+  ledger: Ledger,
+  clock: RedisClock,
+  saleId: string | null,
+  id: string,
+  reported: Money,
+): Promise<PaymentOutcome> {
+  return ledger.changeClosed<PaymentOutcome>(saleId, async (sql) => {
+    const [cart = []] = await cartsOf(sql, saleId, [reported.orderId]);
+    const order = cart[0] ?? null;
+    const money = { ...reported, orderId: order?.id ?? reported.orderId };
+    if (order && money.isOneTotal) money.adjustment = order.checkoutAdjustment;
+    const [known] = await selectRecords(sql, PAYMENT, 'order_id = ? AND provider = ? AND reference = ?', [
+      money.orderId,
+      money.provider,
+      money.reference,
+    ]);
+    if (known)
+      return { result: { kind: repeatKind(known.record, money), saleId, payment: known.record, order }, changes: [] };
+    const test = order?.test === true && money.notifiedAs !== 'live';
+    const payment = { ...newPayment(id, money, clock.nowMs()), reason: reasonFor(money, cart), test };
+    return {
+      result: { kind: 'recorded', saleId, payment, order },
+      changes: [{ tag: 'payment.refund_due', record: PAYMENT.encode(payment) }],
+    };
+  });
 }
 
 /** For each order, those of its cart in the request's order. Outside a cart that is the order alone, and without a sale none. */

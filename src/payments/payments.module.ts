@@ -3,11 +3,9 @@ import { KeysModule } from '../auth/admin-keys/keys.module.js';
 import { BansModule } from '../bans/bans.module.js';
 import { Settings } from '../config/settings.js';
 import { ExpiryModule } from '../expiry/expiry.module.js';
-import { IdsModule } from '../ids/ids.module.js';
 import { LedgerModule } from '../ledger/ledger.module.js';
 import { OrdersModule } from '../orders/orders.module.js';
 import { AdminPaymentsController } from './admin-payments.controller.js';
-import { ClosedPayments } from './closed-payments.js';
 import { Commits } from './commits.js';
 import { Payments } from './payments.js';
 import { alipayReader } from './providers/alipay.js';
@@ -33,9 +31,9 @@ async function readersFor(settings: Settings): Promise<Readers> {
 const readers = { provide: READERS, useFactory: readersFor, inject: [Settings] };
 
 @Module({
-  imports: [KeysModule, BansModule, LedgerModule, IdsModule, OrdersModule, ExpiryModule],
+  imports: [KeysModule, BansModule, LedgerModule, OrdersModule, ExpiryModule],
   controllers: [ShopPaymentController, AdminPaymentsController, SandboxController, NotificationsController],
-  providers: [Payments, Commits, ClosedPayments, Refunds, RefundStore, RefundReports, NotificationResults, readers],
+  providers: [Payments, Commits, Refunds, RefundStore, RefundReports, NotificationResults, readers],
   exports: [Payments, Refunds, NotificationResults],
 })
 export class PaymentsModule {}

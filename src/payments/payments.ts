@@ -11,10 +11,11 @@ import { PAYMENT } from '../ledger/records/payment-record.js';
 import { ORDER } from '../ledger/records/records.js';
 import { saleScript } from '../ledger/sale-script.js';
 import { OrderFinder, type OrderPlace } from '../orders/order-finder.js';
+import { RedisClock } from '../redis/redis-clock.js';
 import { Batcher, inGroups } from '../runtime/batcher.js';
 import { Unavailable } from '../runtime/unavailable.js';
 import { within } from '../runtime/within.js';
-import { ClosedPayments } from './closed-payments.js';
+import { recordClosed } from './closed-payments.js';
 import { Commits, REJECTED } from './commits.js';
 import { firstReportsOf } from './providers/first-reports.js';
 import type { Notice } from './providers/provider.js';
@@ -62,7 +63,7 @@ export class Payments {
     private readonly monitor: DatabaseMonitor,
     private readonly finder: OrderFinder,
     private readonly commits: Commits,
-    private readonly closed: ClosedPayments,
+    private readonly clock: RedisClock,
     private readonly refunds: Refunds,
     private readonly reports: RefundReports,
     private readonly holds: PaymentHolds,
@@ -173,7 +174,7 @@ export class Payments {
     }
     // A provider has the buyer's money whichever order it names, so that is kept as a refund due.
     if (!place && !isNotified(money)) return undefined;
-    const outcome = await this.closed.record(place?.saleId ?? null, this.ids.next(), money);
+    const outcome = await recordClosed(this.ledger, this.clock, place?.saleId ?? null, this.ids.next(), money);
     await this.refunds.applyReports(await this.reports.refundedAmong([money].filter(isNotified)));
     return outcome;
   }

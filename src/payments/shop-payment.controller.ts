@@ -1,6 +1,6 @@
 import { Controller, Post } from '@nestjs/common';
 import { ApiTags } from '@nestjs/swagger';
-import { RequestActivity } from '../auth/admin-keys/request-activity.js';
+import { ActivityLog } from '../auth/admin-keys/activity-log.js';
 import { type CrowdCall, CrowdRoute } from '../http/crowd/crowd-route.js';
 import { markReplayed, sendJson } from '../http/server/json-reply.js';
 import { Operation } from '../http/operation.js';
@@ -23,7 +23,7 @@ const CONFLICT = new Problem(
 export class ShopPaymentController {
   constructor(
     private readonly payments: Payments,
-    private readonly activity: RequestActivity,
+    private readonly activity: ActivityLog,
   ) {}
 
   @Post()

@@ -1,5 +1,4 @@
 import { Module } from '@nestjs/common';
-import { IdsModule } from '../ids/ids.module.js';
 import { LedgerModule } from '../ledger/ledger.module.js';
 import { RegionsModule } from '../regions/regions.module.js';
 import { AdminSalesController } from './admin-sales.controller.js';
@@ -12,7 +11,7 @@ import { StockAdjustments } from './stock-adjustments.js';
 import { StoredSales } from './stored-sales.js';
 
 @Module({
-  imports: [LedgerModule, IdsModule, RegionsModule],
+  imports: [LedgerModule, RegionsModule],
   controllers: [PublicSalesController, AdminSalesController, AdminStockController, ImportController],
   providers: [Sales, StoredSales, SaleEditor, StockAdjustments],
   exports: [Sales, StoredSales, SaleEditor],

@@ -1,10 +1,14 @@
 import { Injectable, type OnApplicationShutdown } from '@nestjs/common';
 import { InjectRepository } from '@nestjs/typeorm';
 import { Repository } from 'typeorm';
+import type { FastifyRequest } from 'fastify';
 import { DatabaseMonitor } from '../../database/database-monitor.js';
 import { Database } from '../../database/database.js';
 import { isRejectedData } from '../../database/mysql-errors.js';
+import type { AdminCaller } from '../../http/caller.js';
 import { newestFirst, type Page } from '../../http/paging.js';
+import { Problem } from '../../http/problems/problem.js';
+import { isPlainObject, isSlug } from '../../http/validation/formats.js';
 import { Ids } from '../../ids/ids.js';
 import { RedisClock } from '../../redis/redis-clock.js';
 import { isoTime } from '../../runtime/iso-time.js';
@@ -12,6 +16,7 @@ import { Log } from '../../runtime/log.js';
 import { SingleFlight } from '../../runtime/single-flight.js';
 import { Unavailable } from '../../runtime/unavailable.js';
 import { within } from '../../runtime/within.js';
+import { detailsOf, isNameless } from './activity-details.js';
 import type { Action, ActivityEntry } from './activity-entry.js';
 import { Activity } from './activity.entity.js';
 import type { ActivityQuery } from './key.dto.js';
@@ -21,6 +26,7 @@ const WRITE_PATIENCE_MS = 1000;
 const GATHER_MS = 1;
 const ROWS_PER_WRITE = 200;
 const MAX_UNWRITTEN = 10_000;
+const MAX_PATH_LENGTH = 2000;
 const TALLY_MS = 60_000;
 
 /** Who changed what. Entries wait in memory while MySQL is down, and never fail the change that they describe. */
@@ -44,13 +50,22 @@ export class ActivityLog implements OnApplicationShutdown {
   }
 
   /** Resolves once the entry is stored, or once MySQL has had its chance. Callers that wait together share a write. */
-  async record(action: Action): Promise<void> {
-    this.add(action);
+  async record(name: string, request: FastifyRequest, status: number, result?: unknown): Promise<void> {
+    const details = detailsOf(name, request, result);
+    if (details === 'unchanged') return;
+    this.add({ ...actionOf(name, request, status, result), details });
     await this.writeNow();
   }
 
+  /** After a 503 the change may have been made. */
+  noteFailure(action: string, request: FastifyRequest, error: unknown): void {
+    const isUnavailable = error instanceof Unavailable || (error instanceof Problem && error.status === 503);
+    if (isUnavailable) void this.record(action, request, 503);
+  }
+
   /** For what comes in crowds: counts in memory, into one entry a minute. */
-  tally(action: Action): void {
+  tally(name: string, request: FastifyRequest, status: number): void {
+    const action = actionOf(name, request, status);
     const key = `${action.keyId ?? action.name} ${action.path}`;
     const entry = this.tallies.get(key);
     if (entry && this.clock.nowMs() - entry.createdAt < TALLY_MS) {
@@ -119,4 +134,18 @@ export class ActivityLog implements OnApplicationShutdown {
       throw error;
     }
   }
+}
+
+/** `action` is the route's operation id. */
+function actionOf(action: string, request: FastifyRequest, status: number, result?: unknown): Action {
+  const { keyId, name, role } = request.caller as AdminCaller;
+  const { id: requestId, method, url, params } = request;
+  const common = { keyId, name, role, action, method, status, requestId, details: {} };
+  if (isNameless(request)) return { ...common, path: request.routeOptions.url!, saleId: null, resourceId: null };
+  const path = url.split('?', 1)[0]!.slice(0, MAX_PATH_LENGTH);
+  const fields = isPlainObject(result) ? result : {};
+  const resourceId = typeof fields.id === 'string' ? fields.id : null;
+  const named = (params as { saleId?: string }).saleId ?? (action === 'createSale' ? resourceId : fields.saleId);
+  const saleId = isSlug(named) ? named : null;
+  return { ...common, path, saleId, resourceId };
 }

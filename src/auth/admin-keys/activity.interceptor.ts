@@ -2,7 +2,7 @@ import { type CallHandler, type ExecutionContext, Injectable, type NestIntercept
 import type { FastifyReply } from 'fastify';
 import { catchError, mergeMap, type Observable, tap } from 'rxjs';
 import { requestOf } from '../../http/request.js';
-import { RequestActivity } from './request-activity.js';
+import { ActivityLog } from './activity-log.js';
 
 const OPERATION_METADATA = 'swagger/apiOperation';
 const PURCHASES = ['buyForBuyer', 'buyCartForBuyer'];
@@ -10,7 +10,7 @@ const PURCHASES = ['buyForBuyer', 'buyCartForBuyer'];
 /** Logs every admin request that changed something or may have, so that a new route cannot forget to. */
 @Injectable()
 export class ActivityInterceptor implements NestInterceptor {
-  constructor(private readonly activity: RequestActivity) {}
+  constructor(private readonly activity: ActivityLog) {}
 
   intercept(context: ExecutionContext, next: CallHandler): Observable<unknown> {
     const request = requestOf(context);

@@ -26,13 +26,13 @@ export interface Comparison {
 export function comparisons(sql: Sql, saleId: string): Comparison[] {
   return [
     definition(sql, saleId),
-    rows(sql, saleId, 'items', ITEM as RecordKind),
-    rows(sql, saleId, 'stock', STOCK as RecordKind),
+    rows(sql, saleId, 'items', ITEM),
+    rows(sql, saleId, 'stock', STOCK),
     orders(sql, saleId),
     tallies(sql, saleId),
     payments(sql, saleId),
-    rows(sql, saleId, 'adjustments', ADJUSTMENT as RecordKind),
-    rows(sql, saleId, 'entries', ENTRY as RecordKind),
+    rows(sql, saleId, 'adjustments', ADJUSTMENT),
+    rows(sql, saleId, 'entries', ENTRY),
   ];
 }
 
@@ -79,10 +79,10 @@ function rows(sql: Sql, saleId: string, key: KeyName, kind: RecordKind): Compari
 
 function definition(sql: Sql, saleId: string): Comparison {
   return {
-    ...rows(sql, saleId, 'meta', SALE as RecordKind),
+    ...rows(sql, saleId, 'meta', SALE),
     storedFields: () => [['definition']],
     async expected() {
-      const found = await selectEncoded(sql, SALE as RecordKind, 'sale_id = ?', [saleId]);
+      const found = await selectEncoded(sql, SALE, 'sale_id = ?', [saleId]);
       return new Map(found.map(({ record }) => ['definition', record]));
     },
   };
@@ -90,7 +90,7 @@ function definition(sql: Sql, saleId: string): Comparison {
 
 /** An unpaid order must also have its deadline, or it would never expire. A hold may have put that off. */
 function orders(sql: Sql, saleId: string): Comparison {
-  const plain = rows(sql, saleId, 'orders', ORDER as RecordKind);
+  const plain = rows(sql, saleId, 'orders', ORDER);
   const [statusAt, expiresAt] = [ORDER.fields.indexOf('status'), ORDER.fields.indexOf('expiresAt')];
   const withDeadline = (record: string): string => {
     const values = record.split('\t');
@@ -113,12 +113,9 @@ function payments(sql: Sql, saleId: string): Comparison {
   return {
     key: 'payments',
     code: 'payment_mismatch',
-    storedFields: () => fieldsOf(sql, PAYMENT as RecordKind, saleId, orderIdOf),
+    storedFields: () => fieldsOf(sql, PAYMENT, saleId, orderIdOf),
     async expected(orderIds) {
-      const found = await selectEncoded(sql, PAYMENT as RecordKind, 'order_id IN (?) AND sale_id = ?', [
-        orderIds,
-        saleId,
-      ]);
+      const found = await selectEncoded(sql, PAYMENT, 'order_id IN (?) AND sale_id = ?', [orderIds, saleId]);
       const joined = new Map<string, string>();
       for (const record of found.map(({ record }) => record).sort()) {
         const earlier = joined.get(orderIdOf(record));
@@ -158,8 +155,7 @@ function tallies(sql: Sql, saleId: string): Comparison {
   return {
     key: 'buyers',
     code: 'tally_mismatch',
-    storedFields: () =>
-      fieldsOf(sql, ORDER as RecordKind, saleId, (record) => record.split('\t', buyerAt + 1)[buyerAt]!),
+    storedFields: () => fieldsOf(sql, ORDER, saleId, (record) => record.split('\t', buyerAt + 1)[buyerAt]!),
     async expected(buyerIds) {
       const found = await sql.query<TallyRow>(
         `SELECT buyer_id, sku, status, SUM(quantity) AS units, COUNT(lapsed) AS lapsed, COUNT(*) AS orders

@@ -1,4 +1,4 @@
-import type { Position } from '../history.js';
+import type { Position } from '../ledger-rows.js';
 import type { Answer } from '../sale-store.js';
 
 export const BATCH_CHANGES = 1000;

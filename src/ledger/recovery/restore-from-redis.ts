@@ -48,7 +48,7 @@ export async function restoreFromRedis(
     client.hmget(store.key(saleId, 'meta'), 'definition', 'flushed', 'flushedMark'),
   );
   const unflushed = await changesInOutbox(redis, store.key(saleId, 'outbox'));
-  await parking.upsert(SALE as RecordKind, splitRecords(definition ?? ''));
+  await parking.upsert(SALE, splitRecords(definition ?? ''));
   for (const { table } of [ITEM, STOCK]) await sql.execute(`DELETE FROM ${table} WHERE sale_id = ?`, [saleId]);
   for (const [name, kind] of HASHES) {
     for await (const page of scanHash(redis, store.key(saleId, name))) {

@@ -1,6 +1,0 @@
-export const SCAN_TIMEOUT_MS = 120_000;
-
-export interface Finding {
-  code: string;
-  detail: string;
-}
