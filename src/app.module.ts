@@ -23,6 +23,7 @@ import { ProblemFilter } from './http/problems/problem-filter.js';
 import { Ids } from './ids/ids.js';
 import { InboxModule } from './inbox/inbox.module.js';
 import { Jobs } from './jobs.js';
+import { LedgerModule } from './ledger/ledger.module.js';
 import { LineModule } from './line/line.module.js';
 import { KeysModule } from './auth/admin-keys/keys.module.js';
 import { MetricsModule } from './metrics/metrics.module.js';
@@ -80,6 +81,7 @@ export function appModule(settings: Settings, log: Log, connections: Connections
     providers: [Jobs],
     imports: [
       sharedModule(settings, log, connections),
+      LedgerModule,
       KeysModule,
       BansModule,
       RegionsModule,

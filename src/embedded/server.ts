@@ -29,11 +29,7 @@ export interface Server {
   exited: Promise<string>;
 }
 
-export interface Address {
-  dir: string;
-  port: number;
-  password: string;
-}
+export type Address = Required<Omit<ServerOptions, 'args'>>;
 
 /** What differs between Redis and MySQL. */
 export interface ServerKind {

@@ -1,4 +1,4 @@
-import { Module } from '@nestjs/common';
+import { Global, Module } from '@nestjs/common';
 import { Audit } from './audit/audit.js';
 import { FlushJobs } from './flush/flush-jobs.js';
 import { Flusher } from './flush/flusher.js';
@@ -10,6 +10,7 @@ import { Sweep } from './sweep.js';
 import { MissingSales } from './recovery/missing-sales.js';
 import { Verifier } from './recovery/verifier.js';
 
+@Global()
 @Module({
   providers: [SaleStore, Flusher, FlushJobs, Verifier, MissingSales, OpenSales, Ledger, Outages, Sweep, Audit],
   exports: [Ledger, Flusher, OpenSales, Outages, Sweep, Audit, SaleStore],

@@ -1,6 +1,5 @@
 import { Module } from '@nestjs/common';
 import { BansModule } from '../bans/bans.module.js';
-import { LedgerModule } from '../ledger/ledger.module.js';
 import { OrdersModule } from '../orders/orders.module.js';
 import { RoomModule } from '../room/room.module.js';
 import { SalesModule } from '../sales/sales.module.js';
@@ -10,7 +9,7 @@ import { LineServer } from './line-server.js';
 import { AdminEntriesController, DrawController, EntryController } from './line.controller.js';
 
 @Module({
-  imports: [LedgerModule, BansModule, SalesModule, RoomModule, OrdersModule],
+  imports: [BansModule, SalesModule, RoomModule, OrdersModule],
   controllers: [EntryController, DrawController, AdminEntriesController],
   providers: [Entries, Draws, LineServer],
   exports: [Entries],

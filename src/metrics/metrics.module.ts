@@ -2,7 +2,6 @@ import { Module } from '@nestjs/common';
 import { EventsModule } from '../events/events.module.js';
 import { ExpiryModule } from '../expiry/expiry.module.js';
 import { HealthModule } from '../health/health.module.js';
-import { LedgerModule } from '../ledger/ledger.module.js';
 import { OrdersModule } from '../orders/orders.module.js';
 import { PaymentsModule } from '../payments/payments.module.js';
 import { RoomModule } from '../room/room.module.js';
@@ -12,7 +11,7 @@ import { ProcessMetrics } from './process-metrics.js';
 import { Vitals } from './vitals.js';
 
 @Module({
-  imports: [LedgerModule, OrdersModule, ExpiryModule, EventsModule, PaymentsModule, RoomModule, HealthModule],
+  imports: [OrdersModule, ExpiryModule, EventsModule, PaymentsModule, RoomModule, HealthModule],
   controllers: [MetricsController],
   providers: [Vitals, DeploymentMetrics, ProcessMetrics],
   exports: [Vitals],

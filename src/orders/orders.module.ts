@@ -1,6 +1,5 @@
 import { Module } from '@nestjs/common';
 import { BansModule } from '../bans/bans.module.js';
-import { LedgerModule } from '../ledger/ledger.module.js';
 import { RegionsModule } from '../regions/regions.module.js';
 import { RoomModule } from '../room/room.module.js';
 import { SalesModule } from '../sales/sales.module.js';
@@ -17,7 +16,7 @@ import { Screening } from './purchase/screening.js';
 import { UnflushedSales } from './unflushed-sales.js';
 
 @Module({
-  imports: [LedgerModule, BansModule, RegionsModule, SalesModule, RoomModule],
+  imports: [BansModule, RegionsModule, SalesModule, RoomModule],
   controllers: [PurchaseController, ShopPurchaseController, OrdersController, AdminOrdersController],
   providers: [Gate, Screening, Purchases, PurchaseReplies, UnflushedSales, OrderFinder, OrderLists, OrderChanges],
   exports: [Gate, Screening, Purchases, PurchaseReplies, OrderFinder, OrderChanges],

@@ -3,9 +3,8 @@ import { KeysModule } from '../auth/admin-keys/keys.module.js';
 import { BansModule } from '../bans/bans.module.js';
 import { Settings } from '../config/settings.js';
 import { ExpiryModule } from '../expiry/expiry.module.js';
-import { LedgerModule } from '../ledger/ledger.module.js';
 import { OrdersModule } from '../orders/orders.module.js';
-import { AdminPaymentsController } from './admin-payments.controller.js';
+import { AdminPaymentsController, SandboxController, ShopPaymentController } from './payments.controller.js';
 import { Commits } from './commits.js';
 import { Payments } from './payments.js';
 import { alipayReader } from './providers/alipay.js';
@@ -16,8 +15,6 @@ import { wechatReader } from './providers/wechat.js';
 import { RefundReports } from './refunds/refund-reports.js';
 import { RefundStore } from './refunds/refund-store.js';
 import { Refunds } from './refunds/refunds.js';
-import { SandboxController } from './sandbox.controller.js';
-import { ShopPaymentController } from './shop-payment.controller.js';
 
 async function readersFor(settings: Settings): Promise<Readers> {
   const environment = settings.servesApi ? settings.environment : {};
@@ -31,7 +28,7 @@ async function readersFor(settings: Settings): Promise<Readers> {
 const readers = { provide: READERS, useFactory: readersFor, inject: [Settings] };
 
 @Module({
-  imports: [KeysModule, BansModule, LedgerModule, OrdersModule, ExpiryModule],
+  imports: [KeysModule, BansModule, OrdersModule, ExpiryModule],
   controllers: [ShopPaymentController, AdminPaymentsController, SandboxController, NotificationsController],
   providers: [Payments, Commits, Refunds, RefundStore, RefundReports, NotificationResults, readers],
   exports: [Payments, Refunds, NotificationResults],

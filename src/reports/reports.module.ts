@@ -1,6 +1,5 @@
 import { Module } from '@nestjs/common';
 import { HealthModule } from '../health/health.module.js';
-import { LedgerModule } from '../ledger/ledger.module.js';
 import { MetricsModule } from '../metrics/metrics.module.js';
 import { OrdersModule } from '../orders/orders.module.js';
 import { SalesModule } from '../sales/sales.module.js';
@@ -13,7 +12,7 @@ import { SaleTotals } from './totals/sale-totals.js';
 import { Trends } from './trends/trends.js';
 
 @Module({
-  imports: [LedgerModule, SalesModule, OrdersModule, MetricsModule, HealthModule],
+  imports: [SalesModule, OrdersModule, MetricsModule, HealthModule],
   controllers: [ReportsController, ExportsController],
   providers: [RefusalCounts, SaleActivity, SaleTotals, Trends, Exports],
 })

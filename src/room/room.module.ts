@@ -1,6 +1,5 @@
 import { Module } from '@nestjs/common';
 import { BansModule } from '../bans/bans.module.js';
-import { LedgerModule } from '../ledger/ledger.module.js';
 import { SalesModule } from '../sales/sales.module.js';
 import { AdminRoomController, RoomController } from './room.controller.js';
 import { Captcha } from './challenges/captcha.js';
@@ -16,7 +15,7 @@ import { Tickets } from './tickets.js';
 import { Visits } from './visits.js';
 
 @Module({
-  imports: [LedgerModule, BansModule, SalesModule],
+  imports: [BansModule, SalesModule],
   controllers: [RoomController, ChallengeController, AdminRoomController],
   providers: [ROOM_SECRETS, Rooms, Visits, Tickets, Passes, Door, JoinCounts, FrontMover, Challenges, Captcha],
   exports: [Rooms, Visits, Passes, Challenges],

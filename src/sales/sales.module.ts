@@ -1,5 +1,4 @@
 import { Module } from '@nestjs/common';
-import { LedgerModule } from '../ledger/ledger.module.js';
 import { RegionsModule } from '../regions/regions.module.js';
 import { AdminSalesController } from './admin-sales.controller.js';
 import { AdminStockController } from './admin-stock.controller.js';
@@ -7,13 +6,12 @@ import { ImportController } from './import/import.controller.js';
 import { PublicSalesController } from './public-sales.controller.js';
 import { SaleEditor } from './sale-editor.js';
 import { Sales } from './sales.js';
-import { StockAdjustments } from './stock-adjustments.js';
 import { StoredSales } from './stored-sales.js';
 
 @Module({
-  imports: [LedgerModule, RegionsModule],
+  imports: [RegionsModule],
   controllers: [PublicSalesController, AdminSalesController, AdminStockController, ImportController],
-  providers: [Sales, StoredSales, SaleEditor, StockAdjustments],
+  providers: [Sales, StoredSales, SaleEditor],
   exports: [Sales, StoredSales, SaleEditor],
 })
 export class SalesModule {}

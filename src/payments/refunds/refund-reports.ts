@@ -4,8 +4,7 @@ import { Database } from '../../database/database.js';
 import type { PaymentRecord } from '../../ledger/records/payment-record.js';
 import { inKeyOrder, keyOfReference, type Reference } from '../settlement.js';
 import { deletedAmong } from '../tombstones.js';
-import { ProviderRefund } from './provider-refund.entity.js';
-import { RefundReport } from './refund-report.entity.js';
+import { ProviderRefund, RefundReport } from './refund-report.entity.js';
 import { type Reports, shopReportId } from './reported-total.js';
 
 // Alipay reports no refund that fails, so there the shop's total can only rise, and needs no time.

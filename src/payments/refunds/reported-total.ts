@@ -1,6 +1,5 @@
 import { type PaymentRecord, refundedAmountOf } from '../../ledger/records/payment-record.js';
-import type { ProviderRefund } from './provider-refund.entity.js';
-import { REPORT_KINDS, type RefundReport } from './refund-report.entity.js';
+import { type ProviderRefund, type RefundReport, REPORT_KINDS } from './refund-report.entity.js';
 
 /** All that is stored about the refunds of one reference. */
 export interface Reports {

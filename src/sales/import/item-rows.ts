@@ -43,6 +43,9 @@ export function itemsOf(sheet: Table, sale: ImportedSale, timeZone?: string): Fi
     units,
     prices.filter((cell) => cell !== undefined),
   );
+  const price = sound((cell) => numbers.price(cell));
+  const count = (minimum: number): Reader<number> => sound((cell) => numbers.count(cell, minimum));
+  const time = orNone((cell) => timeOf(cell, timeZone));
 
   const errors: FieldError[] = [];
   const notes = [...layout.notes];
@@ -64,24 +67,13 @@ export function itemsOf(sheet: Table, sale: ImportedSale, timeZone?: string): Fi
       return reading.value;
     };
     const isPartRow = isBlank(layout.cellAt(row, 'title')) || isBlank(prices[index]);
-    const time = orNone((cell) => timeOf(cell, timeZone));
+    const sku = sound((cell) => (isPartRow && TOTAL.test(cell.text) ? TOTALS : nameOf(cell)));
     return {
-      sku:
-        read(
-          'sku',
-          sound((cell) => (isPartRow && TOTAL.test(cell.text) ? TOTALS : nameOf(cell))),
-        ) ?? '',
+      sku: read('sku', sku) ?? '',
       title: read('title', sound(titleOf)),
-      price: read(
-        'price',
-        sound((cell) => numbers.price(cell)),
-        prices[index],
-      ),
-      stock: read(
-        'stock',
-        sound((cell) => numbers.count(cell, 0)),
-      ),
-      limitPerBuyer: read('limit', orNone(sound((cell) => numbers.count(cell, 1)))),
+      price: read('price', price, prices[index]),
+      stock: read('stock', count(0)),
+      limitPerBuyer: read('limit', orNone(count(1))),
       group: read('group', orNone(sound(nameOf))),
       stockOf: read('stock of', orNone(sound(nameOf))),
       startsAt: read('starts at', time),
