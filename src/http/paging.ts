@@ -48,11 +48,11 @@ export function idCursorOf(query: PageQuery): bigint | undefined {
 }
 
 /** `rows` were fetched with a limit one higher than the page's, which tells whether another page follows. */
-export function pageOf<Row, T>(
+export function pageOf<Row, T = Row>(
   rows: Row[],
   query: PageQuery,
   cursorParts: (row: Row) => CursorPart[],
-  view: (row: Row) => T,
+  view = (row: Row) => row as unknown as T,
 ): Page<T> {
   const shown = rows.slice(0, limitOf(query));
   const last = rows.length > shown.length ? shown.at(-1) : undefined;

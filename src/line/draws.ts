@@ -78,12 +78,7 @@ export class Draws {
     );
     // A draw that has been made stays public, even if the operator changes the sale's line afterwards.
     if (sale.line !== 'draw' && ranks.length === 0) throw NO_DRAW;
-    const page = pageOf(
-      ranks,
-      query,
-      (row) => [row.sku, row.rank],
-      (row) => row,
-    );
+    const page = pageOf(ranks, query, ({ sku, rank }) => [sku, rank]);
     return { startsAt, view: { ...commitment, seed: sale.seed, ...page } };
   }
 }

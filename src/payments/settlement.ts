@@ -1,4 +1,4 @@
-import type { PaymentRecord } from '../ledger/records/payment-record.js';
+import { NOT_REFUNDED, type PaymentRecord } from '../ledger/records/payment-record.js';
 import type { OrderRecord } from '../ledger/records/records.js';
 import { named, nullable, object } from '../http/schemas.js';
 import { PAYMENT_FIELDS, type PaymentView, paymentView } from '../ledger/payment-view.js';
@@ -68,11 +68,7 @@ export function newPayment(id: string, money: Money, nowMs: number): PaymentReco
     status: 'refund_due',
     reason: null,
     createdAt: nowMs,
-    refundedAt: null,
-    restocked: false,
-    refundedPart: 0,
-    refundChangedAt: null,
-    refundFailed: false,
+    ...NOT_REFUNDED,
     test: false,
   };
 }

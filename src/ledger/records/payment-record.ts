@@ -38,6 +38,14 @@ export const PAYMENT = new RecordKind('payment', 'payments', 'id', {
 
 export type PaymentRecord = RecordOf<typeof PAYMENT>;
 
+export const NOT_REFUNDED = {
+  refundedAt: null,
+  restocked: false,
+  refundedPart: 0,
+  refundChangedAt: null,
+  refundFailed: false,
+};
+
 export function refundedAmountOf({ status, amount, refundedPart }: PaymentRecord): number {
   return status === 'refunded' ? amount : refundedPart;
 }

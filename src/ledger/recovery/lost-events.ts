@@ -1,5 +1,5 @@
 import type { Change, EventType } from '../records/changes.js';
-import { PAYMENT, type PaymentRecord } from '../records/payment-record.js';
+import { NOT_REFUNDED, PAYMENT, type PaymentRecord } from '../records/payment-record.js';
 import { ORDER, type OrderRecord } from '../records/records.js';
 
 // Redis keeps only a row's latest state, so the way there is worked out from its times. Several edits become one event.
@@ -58,14 +58,5 @@ function asCreated(order: OrderRecord): OrderRecord {
 }
 
 function asRecorded(payment: PaymentRecord): PaymentRecord {
-  return {
-    ...payment,
-    version: 1,
-    status: payment.reason === null ? 'applied' : 'refund_due',
-    refundedAt: null,
-    restocked: false,
-    refundedPart: 0,
-    refundChangedAt: null,
-    refundFailed: false,
-  };
+  return { ...payment, version: 1, status: payment.reason === null ? 'applied' : 'refund_due', ...NOT_REFUNDED };
 }

@@ -1,7 +1,7 @@
 import { remark } from '../../files/faults.js';
 import { isBlank, type Row, saysNone } from '../../files/sheet.js';
 import type { FieldError } from '../../http/problems/problem.js';
-import { fieldAt } from './fields.js';
+import { fieldAt } from './columns.js';
 import type { Layout } from './layout.js';
 
 const NUMBER = /^\D{0,4}\d[\d.,' ]*\D{0,4}$/;

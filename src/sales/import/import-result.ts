@@ -2,7 +2,7 @@ import type { FieldError } from '../../http/problems/problem.js';
 import { choice, integer, listOf, money, named, nullable, object, text, time } from '../../http/schemas.js';
 import { isoTime } from '../../runtime/iso-time.js';
 import { type Item, itemsBySku, poolOf } from '../sale-state.js';
-import { FIELDS, type ImportField } from './fields.js';
+import { FIELDS, type ImportField } from './columns.js';
 import type { FileItems } from './item-rows.js';
 
 type Value = string | number | null;

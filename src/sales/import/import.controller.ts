@@ -10,7 +10,7 @@ import { Slots } from '../../runtime/slots.js';
 import { SaleEditor } from '../sale-editor.js';
 import type { FieldName } from '../sale-rules.js';
 import { Sales } from '../sales.js';
-import { COLUMN_OF, fieldAt } from './fields.js';
+import { COLUMN_OF, fieldAt } from './columns.js';
 import { type ImportResult, importResult, RESULT_SCHEMA } from './import-result.js';
 import type { FileOptions } from './item-file.js';
 

@@ -3,8 +3,7 @@ import { remark } from '../../files/faults.js';
 import type { TableKind } from '../../files/sheet.js';
 import { readTable } from '../../files/table.js';
 import { Problem } from '../../http/problems/problem.js';
-import { isHeadingRow } from './columns.js';
-import type { ImportedSale } from './fields.js';
+import { type ImportedSale, isHeadingRow } from './columns.js';
 import { type FileItems, itemsOf } from './item-rows.js';
 
 const ITEMS: TableKind = {

@@ -2,8 +2,17 @@ import { quoted, type Remark, remark } from '../../files/faults.js';
 import type { Cell, Row } from '../../files/sheet.js';
 import { type FieldError, Problem } from '../../http/problems/problem.js';
 import { MAX_TITLE_LENGTH } from '../sale.dto.js';
-import { type Column, COLUMNS, type Heading, headingOf, plainName } from './columns.js';
-import { COLUMN_OF, fieldAt, FIELDS, type ImportField } from './fields.js';
+import {
+  type Column,
+  COLUMN_OF,
+  COLUMNS,
+  fieldAt,
+  FIELDS,
+  type Heading,
+  headingOf,
+  type ImportField,
+  plainName,
+} from './columns.js';
 
 export interface Place extends Heading {
   at: number;

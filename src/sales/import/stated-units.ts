@@ -1,6 +1,6 @@
 import type { Row } from '../../files/sheet.js';
 import { Problem } from '../../http/problems/problem.js';
-import { fieldAt } from './fields.js';
+import { fieldAt } from './columns.js';
 import type { Layout, Place } from './layout.js';
 import type { Units } from './units.js';
 

@@ -1,7 +1,6 @@
 import { quoted, remark } from '../../files/faults.js';
 import { type Cell, isBlank, type Row, saysNone } from '../../files/sheet.js';
-import type { Column } from './columns.js';
-import type { ImportedSale } from './fields.js';
+import type { Column, ImportedSale } from './columns.js';
 import type { Layout } from './layout.js';
 import { shownText } from './texts.js';
 import { timeOf } from './times.js';
