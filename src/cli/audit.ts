@@ -1,7 +1,7 @@
 import type { AuditReport } from '../client/resources.js';
 import { ledgersInRedis } from '../ledger/ledger-rows.js';
-import { withLedger } from './with-ledger.js';
 import { print } from './output.js';
+import { withLedger } from './with-ledger.js';
 
 export async function audit(saleId: string | undefined, { json }: { json: boolean }): Promise<number> {
   const reports = await auditSales(saleId);
@@ -31,4 +31,11 @@ function auditSales(saleId?: string): Promise<AuditReport[]> {
     }
     return reports;
   });
+}
+
+export async function recover(saleId: string): Promise<number> {
+  const recovered = await withLedger(({ missingSales }) => missingSales.recover(saleId));
+  if (!recovered) throw new Error(`Redis has no sale ${saleId} that MySQL lacks`);
+  print(`${saleId}: written back to MySQL. Orders: ${recovered.orderCount}.`);
+  return 0;
 }

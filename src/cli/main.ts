@@ -83,7 +83,7 @@ program
   .command('recover')
   .description('write a sale that MySQL lacks, as after a restore, back from Redis')
   .argument('<sale-id>', 'the sale, as the audit names it', saleSlug)
-  .action(async (saleId: string) => finish(await (await import('./recover.js')).recover(saleId)));
+  .action(async (saleId: string) => finish(await (await import('./audit.js')).recover(saleId)));
 
 program
   .command('prune')

@@ -1,6 +1,6 @@
 import { waitSecondsOf } from '../client/places.js';
 import * as schema from '../http/schemas.js';
-import type { Room as ApiRoom, RoomFigures } from '../client/room-resources.js';
+import type { Room as RoomView, RoomFigures } from '../client/room-resources.js';
 import { isoTime } from '../runtime/iso-time.js';
 import { thinned } from './front/curve.js';
 import { placeOf } from './front/front.js';
@@ -8,8 +8,6 @@ import { type Room, ROOM_STATES } from './rooms.js';
 
 // A million buyers fetch it again and again.
 const SHOWN_POINTS = 12;
-
-export type RoomView = ApiRoom;
 
 const described = (base: schema.Schema, description: string): schema.Schema => ({ ...base, description });
 

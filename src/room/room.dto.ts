@@ -1,4 +1,3 @@
-import type { Pass, Ticket } from '../client/room-resources.js';
 import { Field } from '../http/validation/fields.js';
 import { isText } from '../http/validation/formats.js';
 import * as schema from '../http/schemas.js';
@@ -38,10 +37,6 @@ export class NewPass {
   @CredentialField(MAX_TOKEN_LENGTH, 'As it was issued.', false)
   ticket!: string;
 }
-
-export type TicketView = Ticket;
-
-export type PassView = Pass;
 
 export const TICKET_SCHEMA = schema.named(
   'Ticket',

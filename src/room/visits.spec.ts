@@ -1,8 +1,8 @@
 import { lotOf } from '../client/places.js';
+import type { Ticket } from '../client/room-resources.js';
 import type { BuyerCaller } from '../http/caller.js';
 import { newFront } from './front/front.js';
 import { RoomSecrets } from './room-secrets.js';
-import type { TicketView } from './room.dto.js';
 import type { Room } from './rooms.js';
 import { Tickets } from './tickets.js';
 import { Visits } from './visits.js';
@@ -22,7 +22,7 @@ function placesOf(key: string, joinsAtMs: (n: number) => number): number[] {
   const room = { saleId: 'sale', saleCreatedAt: 0, sale, rules: { opensAt: 0 }, key, nowMs, front } as unknown as Room;
   for (const [n, buyerId] of BUYERS.entries()) {
     nowMs = Math.floor(joinsAtMs(n));
-    const { ticket } = visits.join(room, { buyerId } as BuyerCaller, {}) as TicketView;
+    const { ticket } = visits.join(room, { buyerId } as BuyerCaller, {}) as Ticket;
     void visits.passFor(room, buyerId, ticket);
   }
   return places;

@@ -2,6 +2,7 @@ import { Injectable } from '@nestjs/common';
 import { WrongCodes } from '../abuse/wrong-codes.js';
 import { Bans } from '../bans/bans.js';
 import { lotOf } from '../client/places.js';
+import type { Pass, Ticket } from '../client/room-resources.js';
 import type { BuyerCaller } from '../http/caller.js';
 import { RedisClock } from '../redis/redis-clock.js';
 import { isoTime } from '../runtime/iso-time.js';
@@ -13,7 +14,7 @@ import { JoinCounts } from './front/join-counts.js';
 import type { Holder } from './holder.js';
 import { Passes } from './passes.js';
 import { CHALLENGE_FAILED, notOpen, REFUSALS, waiting } from './room-problems.js';
-import type { NewTicket, PassView, TicketView } from './room.dto.js';
+import type { NewTicket } from './room.dto.js';
 import type { Room } from './rooms.js';
 import { Tickets } from './tickets.js';
 
@@ -32,7 +33,7 @@ export class Visits {
   ) {}
 
   /** Only a challenge makes a promise. */
-  join(room: Room, { buyerId, claims }: BuyerCaller, { code, solution }: NewTicket): TicketView | Promise<TicketView> {
+  join(room: Room, { buyerId, claims }: BuyerCaller, { code, solution }: NewTicket): Ticket | Promise<Ticket> {
     const { sale, rules } = room;
     const nowMs = Math.max(room.nowMs, this.clock.of(room.saleId).nowMs());
     const fromMs = accessFromMs(sale, { buyerId, claims, code }, this.wrongCodes);
@@ -51,7 +52,7 @@ export class Visits {
   }
 
   /** Before its turn, a ticket is refused without a promise. */
-  passFor(room: Room, buyerId: string, text: string): Promise<PassView> {
+  passFor(room: Room, buyerId: string, text: string): Promise<Pass> {
     const holder = holderIn(room, buyerId);
     const ticket = this.tickets.read(text, holder);
     if (!ticket) throw REFUSALS.invalid_ticket;
@@ -66,7 +67,7 @@ export class Visits {
     });
   }
 
-  private issue(room: Room, holder: Holder): TicketView {
+  private issue(room: Room, holder: Holder): Ticket {
     const { buyerId } = holder;
     const { startsAt } = room.sale;
     // The reading's own time makes sure that a slow clock gives no early ticket once the key is out.

@@ -4,7 +4,7 @@ import type { FastifyReply, FastifyRequest } from 'fastify';
 import { AdminRoutes, NeedsRole } from '../../auth/admin.guard.js';
 import { type AnswersFailures, type BuyerCall, CrowdRoute } from '../../http/crowd/crowd-route.js';
 import { LoadShedder } from '../../http/crowd/load-shedder.js';
-import { Operation } from '../../http/operation.js';
+import { Operation, type OperationOptions } from '../../http/operation.js';
 import { JsonBody, retryKeyOf, SaleId } from '../../http/request.js';
 import { isSlug } from '../../http/validation/formats.js';
 import { ORDER_SCHEMA } from '../../ledger/views.js';
@@ -16,7 +16,7 @@ import { Purchases } from './purchases.js';
 
 type PurchaseCall = BuyerCall<{ saleId: string }, NewOrder | NewCart>;
 
-type Outline = Omit<Parameters<typeof Operation>[0], 'id' | 'summary'>;
+type Outline = Omit<OperationOptions, 'id' | 'summary'>;
 
 const OF_ORDER: Outline = { status: 201, reply: ORDER_SCHEMA, retryKey: 'optional', refusals: PURCHASE_REFUSALS };
 const OF_CART: Outline = { ...OF_ORDER, reply: CART_SCHEMA, refusals: [...PURCHASE_REFUSALS, 'invalid_state'] };
