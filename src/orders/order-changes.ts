@@ -51,20 +51,20 @@ export class OrderChanges {
     return { order: orderView(stored.saleId, stored.order), isUnchanged: true };
   }
 
-  /** Counts the orders that it cancelled. */
+  /** Counts the orders that it cancelled. Each step waits for MySQL, since a rebuild would undo one that only Redis has. */
   async cancelUnpaid(saleId: string, { reason, sku }: { reason: string; sku?: string }): Promise<number> {
     const { items, nowMs } = await this.sales.get(saleId);
     if (sku !== undefined && !items.some((item) => item.sku === sku)) throw Problem.notFound('item');
     let cancelled = 0;
     for (let cursor = '0', epoch = 0; cursor !== '';) {
       const args = [cursor, epoch, nowMs, sku ?? '', JSON.stringify(reason)];
-      const answer = await this.ledger.run(saleId, CANCEL_UNPAID, args, 'paced');
+      const answer = await this.ledger.run(saleId, CANCEL_UNPAID, args);
       // A sale closes only once it has no unpaid order.
       if (!answer) break;
       this.gate.noteChange(saleId);
+      await this.ledger.untilStored(answer);
       cancelled += answer.changeCount;
       [cursor, epoch] = [answer.values[0]!, answer.epoch];
-      if (cursor === '') await this.ledger.untilStored(answer);
     }
     return cancelled;
   }
