@@ -1,6 +1,6 @@
 import type { WrongCodes } from '../abuse/wrong-codes.js';
 import { timeMs } from '../http/validation/formats.js';
-import type { FieldError } from '../http/problems/problem.js';
+import { type FieldError, Problem } from '../http/problems/problem.js';
 import type { AccessRule, SaleRecord } from '../ledger/records/records.js';
 import { foldCode } from './access-codes.js';
 import type { NewAccessRule } from './sale-rules.dto.js';
@@ -40,14 +40,14 @@ function comparable(code: string): string {
 
 function matchesClaims({ claim, values = [], code }: AccessRule, { claims }: Credentials): boolean {
   if (claim === undefined) return code === undefined;
-  return [claims?.[claim]].flat().some((value) => isScalar(value) && values.includes(String(value)));
+  const scalars = [claims?.[claim]].flat().filter((value) => ['string', 'number', 'boolean'].includes(typeof value));
+  return scalars.some((value) => values.includes(String(value)));
 }
 
-function isScalar(value: unknown): value is string | number | boolean {
-  return typeof value === 'string' || typeof value === 'number' || typeof value === 'boolean';
-}
-
-export function accessRuleOf({ claim, values, code, startsAt }: NewAccessRule): AccessRule {
+export function accessRuleOf({ kind, claim, values, code, startsAt }: NewAccessRule, at: number): AccessRule {
+  if ((kind === 'claim' || kind === 'code') && (claim ?? code) === undefined) {
+    throw Problem.invalidField(`access[${at}].${kind}`, 'is required, or the rule would let everyone buy', 'required');
+  }
   return { claim, values: values?.map(String), code: code?.trim(), startsAt: timeMs(startsAt ?? undefined) };
 }
 

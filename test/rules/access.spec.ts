@@ -136,6 +136,8 @@ describe('access rules', () => {
     [{ code: ' short ' }, 'access[0].code'],
     [{ code: 'short\u200b' }, 'access[0].code'],
     [{ kind: 'code', code: null }, 'access[0].code'],
+    [{ kind: 'code' }, 'access[0].code'],
+    [{ kind: 'claim' }, 'access[0].claim'],
     [{ startsAt: '2020-01-01T00:00:00Z' }, 'access[0].startsAt'],
     [{ startsAt: '2090-01-01T00:00:00Z' }, 'access[0].startsAt'],
   ])('refuse %j, naming %s', async (rule, field) => {
