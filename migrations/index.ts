@@ -22,6 +22,7 @@ import { DrawSalts1798621100000 } from './1798621100000-draw-salts.js';
 import { SaleClocks1798622100000 } from './1798622100000-sale-clocks.js';
 import { PaymentGrace1798622200000 } from './1798622200000-payment-grace.js';
 import { RefundReports1798672900000 } from './1798672900000-refund-reports.js';
+import { CheckoutReference1798724200000 } from './1798724200000-checkout-reference.js';
 
 export const migrations = [
   Ledger1798156800000,
@@ -48,4 +49,5 @@ export const migrations = [
   SaleClocks1798622100000,
   PaymentGrace1798622200000,
   RefundReports1798672900000,
+  CheckoutReference1798724200000,
 ];

@@ -161,6 +161,11 @@ export class AdminClient {
     return this.transport.call('POST', path`/v1/admin/sales/${saleId}/cancel-unpaid`, call);
   }
 
+  /** Binds an order or its cart to one checkout of the store. Call it again just before you charge. */
+  startCheckout(orderId: string, body: api.NewCheckout, options?: CallOptions): Promise<Result<api.Checkout>> {
+    return this.transport.call('POST', path`/v1/admin/orders/${orderId}/checkout`, { ...options, body });
+  }
+
   /** A success may still be a refund due: look at its `status`. */
   recordPayment(orderId: string, body: api.NewPayment, options?: CallOptions): Promise<Result<api.PaymentWithOrder>> {
     return this.transport.call('POST', path`/v1/admin/orders/${orderId}/payments`, { ...options, body });

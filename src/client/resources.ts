@@ -229,6 +229,8 @@ export interface Order {
   /** The shipping or coupon that the checkout is about to add to the order or its cart. */
   checkoutAdjustment: number;
   test: boolean;
+  /** The store's cart or order that it is bound to. */
+  checkoutReference: string | null;
 }
 
 export interface OrderDetails extends Order {
@@ -237,6 +239,25 @@ export interface OrderDetails extends Order {
   cancelledAt: string | null;
   refundedAt: string | null;
   payments: Payment[];
+}
+
+export interface NewCheckout {
+  /** Who is signed in at the store. */
+  buyerId: string;
+  /** The store's own cart or order. */
+  reference: string;
+  /** The present reference, when the store has given that one up. */
+  replaces?: string;
+  /** How long the buyer has to pay from now. Default 120. */
+  holdSeconds?: number;
+  /** Must match the sale's. Default false. */
+  test?: boolean;
+}
+
+/** What to charge for an order or a cart. */
+export interface Checkout extends Omit<Cart, 'orders'> {
+  reference: string;
+  lines: { orderId: string; sku: string; title: string; quantity: number; unitPrice: number }[];
 }
 
 export interface NewPayment {

@@ -25,6 +25,7 @@ type ProblemFields =
   | { code: 'limit_reached'; limit: 'sale' | 'group' | 'item' | 'lapsed'; orderIds: string[] }
   | { code: 'waiting'; ahead: number | null; waitSeconds: number | null }
   | { code: 'price_changed'; amount: number }
+  | { code: 'in_checkout'; reference: string }
   | { code: 'sold_out'; mayReturn: boolean }
   | { code: 'insufficient_stock'; available: number | null }
   | {

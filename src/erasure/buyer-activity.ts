@@ -24,7 +24,7 @@ export async function eraseFromActivity(database: Database, buyerId: string, nam
       await database.execute("UPDATE admin_activity SET path = ?, details = '{}' WHERE id = ?", values);
     });
   }
-  for (const action of orders.length > 0 ? ['updateOrder', 'cancelAnyOrder'] : []) {
+  for (const action of orders.length > 0 ? ['updateOrder', 'cancelAnyOrder', 'startCheckout'] : []) {
     await eachEntry(database, action, async ({ id, path }) => {
       if (orderIds.has(subjectOf(path))) await removeFreeText(database, id);
     });
@@ -39,7 +39,8 @@ export async function eraseFromActivity(database: Database, buyerId: string, nam
 }
 
 async function removeFreeText(database: Database, id: string): Promise<void> {
-  const statement = "UPDATE admin_activity SET details = JSON_REMOVE(details, '$.metadata', '$.reason') WHERE id = ?";
+  const statement =
+    "UPDATE admin_activity SET details = JSON_REMOVE(details, '$.metadata', '$.reason', '$.reference', '$.replaces') WHERE id = ?";
   await database.execute(statement, [BigInt(id)]);
 }
 

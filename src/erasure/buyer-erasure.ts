@@ -161,7 +161,15 @@ async function eraseEntry(sql: Sql, saleId: string, buyerId: string, name: strin
 
 /** A shop may make its idempotency keys of the buyer's id. */
 function erasedOrder(order: OrderRecord, name: string): OrderRecord {
-  return { ...order, buyerId: name, metadata: {}, metadataDigest: null, retryKey: null, cancelReason: null };
+  return {
+    ...order,
+    buyerId: name,
+    metadata: {},
+    metadataDigest: null,
+    retryKey: null,
+    cancelReason: null,
+    checkoutReference: null,
+  };
 }
 
 function erasedEvent(event: Change, buyerId: string, name: string): string {

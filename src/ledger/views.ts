@@ -28,6 +28,7 @@ export const ORDER_FIELDS = {
   cartAmount: schema.nullable(schema.money),
   checkoutAdjustment: schema.money,
   test: schema.boolean,
+  checkoutReference: schema.nullable(schema.text),
 };
 
 export const ORDER_SCHEMA = schema.named('Order', schema.object(ORDER_FIELDS));
@@ -53,6 +54,7 @@ export function orderView(saleId: string, order: OrderRecord): OrderView {
     cartAmount: order.cartAmount,
     checkoutAdjustment: order.checkoutAdjustment,
     test: order.test,
+    checkoutReference: order.checkoutReference,
   };
 }
 

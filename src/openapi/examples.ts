@@ -74,6 +74,7 @@ const EXAMPLES: Record<string, Example> = {
   buyCart: { body: CART, after: ['updateSale'] },
   buyCartForBuyer: { body: { ...CART, buyerId: 'bob' }, after: ['updateSale'] },
   updateOrder: { body: { metadata: { shopOrder: '1001' } } },
+  startCheckout: { ids: { orderId: 'buyForBuyer' }, body: { buyerId: 'alice', reference: 'W-1042' } },
   cancelAnyOrder: { body: { reason: 'Asked for by phone' } },
   cancelUnpaid: { ...NEW_SALE, body: { reason: 'The price was wrong.' } },
   enterLine: { ...NEW_SALE, body: PURCHASE },

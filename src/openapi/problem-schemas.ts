@@ -76,6 +76,10 @@ const NOTES: Record<ProblemCode, ProblemNotes> = {
     fields: { available: { ...schema.nullable(schema.integer), description: 'Null if the sale hides its stock.' } },
   },
   invalid_state: { meaning: 'The present state does not allow this change.' },
+  in_checkout: {
+    meaning: 'The order is bound to another checkout of the store.',
+    fields: { reference: { ...schema.text, description: 'To give that one up, send it as `replaces`.' } },
+  },
   too_large: { meaning: 'The body is over 64 KiB on a buyer route, or 5 MiB on another.' },
   idempotency_conflict: { meaning: 'The key or reference was used with a different request.' },
   rate_limited: { meaning: 'Too many requests.' },

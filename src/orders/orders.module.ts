@@ -1,9 +1,12 @@
 import { Module } from '@nestjs/common';
+import { KeysModule } from '../auth/admin-keys/keys.module.js';
 import { BansModule } from '../bans/bans.module.js';
 import { RegionsModule } from '../regions/regions.module.js';
 import { RoomModule } from '../room/room.module.js';
 import { SalesModule } from '../sales/sales.module.js';
 import { AdminOrdersController } from './admin-orders.controller.js';
+import { CheckoutController } from './checkout/checkout.controller.js';
+import { Checkouts } from './checkout/checkouts.js';
 import { Gate } from './purchase/gate.js';
 import { OrderChanges } from './order-changes.js';
 import { OrderFinder } from './order-finder.js';
@@ -16,9 +19,25 @@ import { Screening } from './purchase/screening.js';
 import { UnflushedSales } from './unflushed-sales.js';
 
 @Module({
-  imports: [BansModule, RegionsModule, SalesModule, RoomModule],
-  controllers: [PurchaseController, ShopPurchaseController, OrdersController, AdminOrdersController],
-  providers: [Gate, Screening, Purchases, PurchaseReplies, UnflushedSales, OrderFinder, OrderLists, OrderChanges],
+  imports: [KeysModule, BansModule, RegionsModule, SalesModule, RoomModule],
+  controllers: [
+    PurchaseController,
+    ShopPurchaseController,
+    OrdersController,
+    AdminOrdersController,
+    CheckoutController,
+  ],
+  providers: [
+    Gate,
+    Screening,
+    Purchases,
+    PurchaseReplies,
+    UnflushedSales,
+    OrderFinder,
+    OrderLists,
+    OrderChanges,
+    Checkouts,
+  ],
   exports: [Gate, Screening, Purchases, PurchaseReplies, OrderFinder, OrderChanges],
 })
 export class OrdersModule {}

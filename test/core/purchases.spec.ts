@@ -48,6 +48,7 @@ describe('a purchase', () => {
       cartId: null,
       cartAmount: null,
       checkoutAdjustment: 0,
+      checkoutReference: null,
     });
     expect((await shop.buyer('alice').get(reply.headers.location!, { on: shop.instance(1) })).body).toEqual(reply.body);
     expect(await shop.stock(sale)).toMatchObject({ sku: SKU, total: 10, available: 7, reserved: 3, sold: 0 });

@@ -43,6 +43,7 @@ describe('exports', () => {
         cartId: '',
         cartAmount: '',
         checkoutAdjustment: '0.00',
+        checkoutReference: '',
         buyerId: "'=1+1",
         quantity: '3',
         unitPrice: '19.90',

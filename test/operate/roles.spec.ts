@@ -11,6 +11,7 @@ const SHOP_MAY = [
   'POST /v1/admin/sales/{saleId}/carts',
   'PATCH /v1/admin/orders/{orderId}',
   'POST /v1/admin/orders/{orderId}/cancel',
+  'POST /v1/admin/orders/{orderId}/checkout',
   'POST /v1/admin/orders/{orderId}/payments',
   'POST /v1/admin/payments/{paymentId}/refund',
 ];

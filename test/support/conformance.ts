@@ -25,6 +25,7 @@ const STATUS_OF_CODE: Record<string, number> = {
   sold_out: 409,
   insufficient_stock: 409,
   invalid_state: 409,
+  in_checkout: 409,
   too_large: 413,
   idempotency_conflict: 422,
   rate_limited: 429,

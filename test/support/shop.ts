@@ -84,6 +84,12 @@ export class Shop extends Deployment {
     return this.buyer(order.buyerId).post(`/v1/orders/${order.id}/cancel`, undefined, options);
   }
 
+  /** As the order's buyer, and under a new reference, unless told otherwise. */
+  checkOut(order: Resource, { on, ...fields }: With = {}): Promise<Reply> {
+    const checkout = { buyerId: order.buyerId, reference: unique('store-order'), ...fields };
+    return this.admin.post(`/v1/admin/orders/${order.id}/checkout`, checkout, { on });
+  }
+
   /** Pays the right amount under a new reference, unless told otherwise. */
   pay(order: Resource, { on, ...fields }: With = {}): Promise<Reply> {
     const { amount, currency } = order;

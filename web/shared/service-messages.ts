@@ -35,6 +35,8 @@ export const DETAILS: Record<string, Wording> = {
   order_in_closed_sale: ['订单所属的活动已关闭。'],
   order_not_cancellable: ['订单状态已变化，无法取消。'],
   order_not_changeable: ['订单已不是待支付状态，无法修改。'],
+  order_not_unpaid: ['订单已不是待支付状态，无法结算。'],
+  checkout_too_late: ['订单的支付时间已过。'],
   reference_reused: ['此流水号已登记过，且金额与本次不同。', 'This reference was recorded with another amount.'],
 
   // Files and regions

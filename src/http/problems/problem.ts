@@ -30,6 +30,7 @@ export const PROBLEMS = {
   sold_out: { status: 409, title: 'Sold out' },
   insufficient_stock: { status: 409, title: 'Not enough stock' },
   invalid_state: { status: 409, title: 'Invalid state' },
+  in_checkout: { status: 409, title: 'In another checkout' },
   too_large: { status: 413, title: 'Request too large' },
   idempotency_conflict: { status: 422, title: 'Idempotency conflict' },
   rate_limited: { status: 429, title: 'Too many requests' },

@@ -39,6 +39,7 @@ const CHECKS: Check[] = [
     query: `SELECT cart_id FROM orders WHERE sale_id = ? AND cart_id IS NOT NULL GROUP BY cart_id
       HAVING SUM(id = cart_id) <> 1 OR COUNT(*) <> 1 + IFNULL(MAX(JSON_LENGTH(cart_mate_ids)), 0)
         OR SUM(unit_price * quantity) <> MAX(cart_amount) OR COUNT(DISTINCT expires_at) > 1
+        OR COUNT(DISTINCT IFNULL(checkout_reference, '')) > 1
         OR (COUNT(paid_at) < COUNT(*) AND COUNT(DISTINCT status) > 1)`,
     detail: ({ cart_id }) => `The cart ${cart_id} lacks an order, or its orders have not shared one fate.`,
   },

@@ -141,6 +141,8 @@ export const ORDER = new RecordKind('order', 'orders', 'id', {
   backOnSale: added(flag),
   /** Of a test sale. */
   test: added(flag),
+  /** The store's cart or order that alone may charge for it. The same on every order of a cart. */
+  checkoutReference: added(orNull(text)),
 });
 
 export const ADJUSTMENT = new RecordKind('adjustment', 'stock_adjustments', 'text', {

@@ -54,6 +54,7 @@ function asCreated(order: OrderRecord): OrderRecord {
     lapsed: false,
     cancelReason: null,
     backOnSale: false,
+    checkoutReference: null,
   };
 }
 

@@ -47,6 +47,7 @@ const ORDER_COLUMNS: Widths<OrderView> = {
   cartAmount: 14,
   checkoutAdjustment: 20,
   test: 8,
+  checkoutReference: 24,
 };
 
 const PAYMENT_COLUMNS: Widths<PaymentView> = {

@@ -1,0 +1,46 @@
+import { Controller, Post } from '@nestjs/common';
+import { ApiTags } from '@nestjs/swagger';
+import { noteActivity } from '../../auth/admin-keys/activity-details.js';
+import { ActivityLog } from '../../auth/admin-keys/activity-log.js';
+import { type CrowdCall, CrowdRoute } from '../../http/crowd/crowd-route.js';
+import { Operation } from '../../http/operation.js';
+import { Problem } from '../../http/problems/problem.js';
+import { markReplayed, sendJson } from '../../http/server/json-reply.js';
+import { CHECKOUT_SCHEMA } from './checkout-replies.js';
+import { NewCheckout } from './checkout.dto.js';
+import { Checkouts } from './checkouts.js';
+
+const OPERATION = 'startCheckout';
+
+/** Every winner may come this way, so it is a crowd route. No interceptor sees it, so it logs its own activity. */
+@ApiTags('Admin: orders')
+@Controller('v1/admin/orders/:orderId/checkout')
+export class CheckoutController {
+  constructor(
+    private readonly checkouts: Checkouts,
+    private readonly activity: ActivityLog,
+  ) {}
+
+  @Post()
+  @CrowdRoute({ caller: 'shop', body: NewCheckout, skipsQueue: true })
+  @Operation({
+    id: OPERATION,
+    summary: "Binds an order or its whole cart to the store's checkout, and says what to charge",
+    description:
+      'Call it before you take money. The same `reference` again checks everything anew, so call once more just before you charge. The order must be unpaid, or free. A call that changes nothing has `Idempotent-Replayed: true`.',
+    reply: CHECKOUT_SCHEMA,
+    refusals: ['in_checkout', 'invalid_state'],
+  })
+  async start({ request, reply, body }: CrowdCall<{ orderId: string }, NewCheckout>): Promise<void> {
+    // The buyer's id stays out of the log, where erasing would have to find it.
+    noteActivity(request, { reference: body.reference, replaces: body.replaces, holdSeconds: body.holdSeconds });
+    const outcome = await this.checkouts.start(request.params.orderId, body).catch((error: unknown) => {
+      this.activity.noteFailure(OPERATION, request, error);
+      throw error;
+    });
+    if (outcome instanceof Problem) throw outcome;
+    if (outcome.isChanged) await this.activity.record(OPERATION, request, 200, outcome.checkout);
+    markReplayed(reply, !outcome.isChanged);
+    sendJson(reply, 200, outcome.checkout);
+  }
+}
