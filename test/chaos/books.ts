@@ -10,7 +10,7 @@ export async function readBooks(query: Query, saleId: string): Promise<Books> {
     `CAST(id AS CHAR) AS id, buyer_id AS buyerId, sku, quantity, status, retry_key AS retryKey, created_at AS createdAt,
      expires_at AS expiresAt, paid_at AS paidAt, expired_at AS expiredAt, cancelled_at AS cancelledAt,
      refunded_at AS refundedAt, CAST(cart_id AS CHAR) AS cartId, checkout_adjustment AS checkoutAdjustment,
-     back_on_sale AS backOnSale`,
+     checkout_reference AS checkoutReference, back_on_sale AS backOnSale`,
     'orders',
   );
   const payments = await select(

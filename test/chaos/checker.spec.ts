@@ -34,6 +34,7 @@ function order(id: string, buyerId: string, createdAt: number, rest: Partial<Sto
     refundedAt: null,
     cartId: null,
     checkoutAdjustment: null,
+    checkoutReference: null,
     backOnSale: false,
     ...rest,
   };
@@ -235,6 +236,26 @@ describe('the checker', () => {
     ['a request that hung', 'reply', (run) => run.exchanges.push(purchase('erin', '', { status: 'silent' }))],
   ])('fails on %s, whatever the fault', (_name, kind, spoil) => {
     expect(kindsFound(spoil, LENIENT)).toContain(kind);
+  });
+
+  const checkout = (reference: string, { replaces, status = 200, until = 290 }: Record<string, any> = {}) =>
+    exchange('checkout', reference, 'carol', {
+      request: { orderId: '3', reference, replaces },
+      status,
+      body: { id: '3', expiresAt: timeAt(until) },
+    });
+
+  it.each<[string, Exchange[], string | null, FindingKind[]]>([
+    ['passes one tab that wins', [checkout('a'), checkout('b', { status: 409 })], 'a', []],
+    ['passes a replacement', [checkout('a'), checkout('b', { replaces: 'a', status: 503 })], 'b', []],
+    ['fails on two tabs that win', [checkout('a'), checkout('b')], 'a', ['doubled', 'lost_payment']],
+    ['fails on a lost binding', [checkout('a')], null, ['lost_payment']],
+    ['fails on a lost replacement', [checkout('a'), checkout('b', { replaces: 'a' })], 'a', ['lost_payment']],
+    ['fails on a lost deadline', [checkout('a', { until: 291 })], 'a', ['lost_payment']],
+    ['fails on a binding that was refused', [checkout('a', { status: 409 })], 'a', ['unasked']],
+  ])('of checkouts, %s', (_name, exchanges, stored, kinds) => {
+    const spoil = (run: Run) => [run.exchanges.push(...exchanges), (run.orders[2]!.checkoutReference = stored)];
+    expect(kindsFound(spoil, LENIENT)).toEqual(kinds);
   });
 
   const underRules = (spoil: Spoil) => (run: Run) => [withRules(run), spoil(run)];

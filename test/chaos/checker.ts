@@ -1,4 +1,5 @@
 /** Holds a history against the books and the promises. It imports no code of the service. */
+import { checkouts } from './checks/checkouts.js';
 import { type FindingKind, groupBy, type Report, succeeded } from './checks/common.js';
 import { adjustments, payers, payments, refunds } from './checks/money.js';
 import { cancels, carts, expiry, line, purchases, replies } from './checks/orders.js';
@@ -9,7 +10,7 @@ import type { Allowance, Books, History } from './history.js';
 
 const CHECKS = [
   [purchases, carts, cancels, line, expiry, replies],
-  [payments, refunds, adjustments, payers],
+  [payments, refunds, adjustments, checkouts, payers],
   [units, access, slots, expectedAmounts, pace],
   [front, places],
 ].flat();

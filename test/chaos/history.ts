@@ -1,7 +1,8 @@
 /** What the checker is given: all that the clients saw of one sale, and what MySQL holds once it has closed. */
 
 /** A `purchase` is of one item or of a cart, and `adjust` sets a checkout adjustment. */
-export type Action = 'purchase' | 'adjust' | 'cancel' | 'pay' | 'refund' | 'enter' | 'withdraw' | RoomAction;
+export type Action =
+  'purchase' | 'adjust' | 'checkout' | 'cancel' | 'pay' | 'refund' | 'enter' | 'withdraw' | RoomAction;
 
 /** An `exchange` is of a ticket for a pass. */
 type RoomAction = 'join' | 'poll' | 'exchange';
@@ -65,6 +66,7 @@ export interface StoredOrder {
   refundedAt: number | null;
   cartId: string | null;
   checkoutAdjustment: number | null;
+  checkoutReference: string | null;
   /** Its refund has restocked it. */
   backOnSale: boolean;
 }

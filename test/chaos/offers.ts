@@ -13,7 +13,7 @@ export interface Wish {
 /** A kind of sale, and how its shoppers behave. */
 export interface Offer {
   terms: Terms;
-  /** Whether the shop also sets checkout adjustments and refunds in part. Without, all stays in the first stored format. */
+  /** Whether the shop also starts checkouts, sets their adjustments and refunds in part. Without, all stays in the first stored format. */
   hasRules: boolean;
   wish(dice: Dice): Wish;
 }

@@ -118,7 +118,7 @@ export class Workload {
     const purchase = this.purchase(`key-${n}`, buyerId, wish);
     const { status, body } = await this.insist(purchase, dice);
     if (status === 201) {
-      await this.useOrder(body, dice);
+      await Promise.all([this.useOrder(body, dice), this.offer.hasRules && this.checkOut(body, dice.fork('checkout'))]);
       // A winner's repeat must be answered also after the fault, and after the SKU has sold out.
       if (dice.chance(0.3)) await this.pause(dice.between(0, 2000)).then(() => this.insist(purchase, dice));
     } else if (isQueued) {
@@ -143,6 +143,20 @@ export class Workload {
       plan !== 'cancel' && plan !== 'leave' && this.pay(bill, 'first', dice.fork('first')),
       plan === 'pay' && dice.chance(0.15) && this.pay(bill, 'second', dice.fork('second')),
     ]);
+  }
+
+  /** Two tabs race each other, and the order's payment, cancel or expiry. The store may then give up the winner. */
+  private async checkOut(bought: any, dice: Dice): Promise<void> {
+    if (dice.chance(0.6)) return;
+    const start = (tab: string, replaces?: string) => {
+      const { id, buyerId } = dice.pick<any>(bought.orders ?? [bought]);
+      const [path, intent] = [`/v1/admin/orders/${id}/checkout`, `${bought.id}-${tab}`];
+      const body = { buyerId, reference: intent, replaces, holdSeconds: dice.between(0, 1) };
+      const call: Call = { action: 'checkout', intent, buyerId, method: 'POST', path, body, about: { orderId: id } };
+      return this.insist(call, dice.fork(tab));
+    };
+    const winner = (await Promise.all([start('left'), start('right')])).find(({ status }) => status === 200);
+    if (winner && dice.chance(0.4)) await start('anew', winner.intent);
   }
 
   private async pay({ id, buyerId, amount, adjustment, currency }: any, nth: string, dice: Dice): Promise<void> {

@@ -57,6 +57,21 @@ it.concurrent.each([1, 3, 4])(
       const winnersBefore = winners();
       const emptySkus = OWNERS.filter((owner) => model.stock(owner).available === 0);
 
+      // Beside the step's action, so that an order meets several checkouts in its short life.
+      if (order && share > 0.5) {
+        const [reference, replaces] = [`tab-${quantity}`, either ? 'tab-1' : undefined];
+        const reply = await shop.checkOut(order, { reference, replaces, on });
+        const expected = model.checkOut(cart, reference, replaces);
+        expectSame(
+          [outcomeOf(reply), reply.body.reference, reply.body.amount],
+          [
+            expected,
+            expected === 'invalid_state' ? undefined : cart.checkoutReference,
+            expected === 200 ? cart.amount : undefined,
+          ],
+        );
+      }
+
       if (action === 'buy') {
         const wanted = { [sku]: quantity, ...Object.fromEntries(mates.map((mate) => [mate, 1])) };
         const reply = await (Object.keys(wanted).length > 1

@@ -12,6 +12,7 @@ export interface ModelCart {
   orders: ModelOrder[];
   amount: number;
   checkoutAdjustment: number;
+  checkoutReference?: string;
 }
 
 export interface ModelPayment {
@@ -94,6 +95,13 @@ export class SaleModel {
     const { status } = cart.orders[0]!;
     if (status === 'paid' || status === 'refunded') return 'invalid_state';
     if (status === 'pending_payment') this.move(cart, 'cancelled');
+    return 200;
+  }
+
+  checkOut(cart: ModelCart, reference: string, replaces?: string) {
+    if (cart.orders[0]!.status !== 'pending_payment') return 'invalid_state';
+    if (![undefined, reference, replaces].includes(cart.checkoutReference)) return 'in_checkout';
+    cart.checkoutReference = reference;
     return 200;
   }
 

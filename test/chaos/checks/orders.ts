@@ -1,7 +1,16 @@
 import type { Books, Exchange, History } from '../history.js';
 import { attemptsAt, byId, cartsOf, groupBy, isFromLine, refused, type Report, succeeded } from './common.js';
 
-const FATE = ['buyerId', 'createdAt', 'expiresAt', 'paidAt', 'expiredAt', 'cancelledAt', 'checkoutAdjustment'] as const;
+const FATE = [
+  'buyerId',
+  'createdAt',
+  'expiresAt',
+  'paidAt',
+  'expiredAt',
+  'cancelledAt',
+  'checkoutAdjustment',
+  'checkoutReference',
+] as const;
 
 export function purchases(history: History, { orders }: Books, report: Report): void {
   const ordersById = byId(orders);
@@ -106,7 +115,7 @@ export function replies({ exchanges }: History, { orders, entries }: Books, repo
   const ordersById = byId(orders);
   const isUnknown = ({ action, intent, request }: Exchange) =>
     (['cancel', 'adjust'].includes(action) && !ordersById.has(intent)) ||
-    (action === 'pay' && !ordersById.has(request.orderId)) ||
+    (['pay', 'checkout'].includes(action) && !ordersById.has(request.orderId)) ||
     (action === 'withdraw' && !entries.some(({ buyerId }) => buyerId === intent));
   for (const exchange of exchanges) {
     const { action, intent, status, body } = exchange;
