@@ -11,6 +11,7 @@ const QUIET_MS = 500;
 
 export interface Winner {
   orderId: string;
+  buyerId: string;
   token: string;
 }
 
@@ -23,7 +24,7 @@ export async function makeWinners(bench: Bench, product: Contender, saleId: stri
   const sql = `SELECT id, CAST(buyer_id AS CHAR) AS buyer_id FROM ${product.database}.orders WHERE sale_id = ?`;
   const winners = (await bench.stores.query<{ id: string; buyer_id: string }>(sql, [saleId]))
     .filter((row) => tokens.has(row.buyer_id))
-    .map((row) => ({ orderId: row.id, token: tokens.get(row.buyer_id)! }));
+    .map((row) => ({ orderId: row.id, buyerId: row.buyer_id, token: tokens.get(row.buyer_id)! }));
   if (winners.length < count) throw new Error(`Only ${winners.length} of ${count} buyers got an order`);
   return winners;
 }

@@ -22,7 +22,7 @@ async function totalsOf(sale: Resource, to: string) {
 }
 
 describe('erasing a buyer', () => {
-  it.concurrent('leaves their id, metadata and reasons nowhere, and all else as it was', async () => {
+  it.concurrent('leaves their id, metadata, reasons and checkouts nowhere, and all else as it was', async () => {
     const [mark, address] = [unique('mark'), unique('address')];
     const buyerId = `李 "o'b\\%/${mark}`;
     const [sale, neighbour] = [await openSale(), unique('neighbour')];
@@ -32,6 +32,8 @@ describe('erasing a buyer', () => {
     const cancelled = await shop.buy(sale, buyerId, { key: 'second' });
     await bodyOf(shop.admin.patch(`/v1/admin/orders/${cancelled.id}`, { metadata: { [address]: 'x' } }));
     await bodyOf(shop.admin.post(`/v1/admin/orders/${cancelled.id}/cancel`, { reason: `Li Lei asked: ${address}` }));
+    await bodyOf(shop.checkOut(paid, { reference: `cart-${mark}` }));
+    await bodyOf(shop.checkOut(paid, { reference: address, replaces: `cart-${mark}` }));
     const payment = await bodyOf(shop.pay(paid));
     await bodyOf(shop.pay(others));
     await bodyOf(ban(buyerId, { reason: address }));
@@ -51,7 +53,7 @@ describe('erasing a buyer', () => {
     await shop.expectBalanced(sale);
     const { buyerId: name } = await shop.readOrder(paid);
     expect(name).toEqual(newName);
-    const erased = { buyerId: name, metadata: {}, cancelReason: null };
+    const erased = { buyerId: name, metadata: {}, cancelReason: null, checkoutReference: null };
     expect(await eventsOf(sale)).toEqual(
       events.map((event) =>
         event.data.buyerId === buyerId ? { ...event, data: { ...event.data, ...erased } } : event,

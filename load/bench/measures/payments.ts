@@ -17,10 +17,10 @@ import {
 const ORDERS_PER_SECOND = 5000;
 const POLLERS = 5000;
 
-type Payments = (winners: Winner[]) => Pick<Load, 'requests' | 'status' | 'text'>;
+type Requests = (winners: Winner[]) => Pick<Load, 'requests' | 'status' | 'text'>;
 
 export default {
-  summary: 'payments and polls of orders a second, against purchases, and payments beside 5,000 pollers',
+  summary: 'payments, checkouts and polls of orders a second, against purchases, and payments beside 5,000 pollers',
 
   async run(bench) {
     const { report, session } = bench;
@@ -38,11 +38,14 @@ export default {
       purchases: bench.selling(product),
       'Stripe notifications': payingAtStripe(bench, product),
       'admin route': payingAsShop(bench, product),
+      checkouts: checkingOut(bench, product),
       'GET /v1/orders/{id}': (seconds) => bench.drive(product, { ...polls, seconds }),
     });
     const overPurchases = (name: keyof typeof medians): number => medians[name].perSecond / medians.purchases.perSecond;
     report.atLeast('Stripe notifications, each committed', overPurchases('Stripe notifications'), 0.3, '× purchases');
     report.atLeast('Payments on the admin route', overPurchases('admin route'), 0.35, '× purchases');
+    const overPayments = medians.checkouts.perSecond / medians['admin route'].perSecond;
+    report.atLeast('Checkouts, each committed', overPayments, 1, '× admin payments');
     report.atLeast('GET /v1/orders/{id}', overPurchases('GET /v1/orders/{id}'), 0.7, '× purchases');
 
     const { seconds } = session;
@@ -83,22 +86,43 @@ export function payingAsShop(bench: Bench, product: Contender): Trial {
   }));
 }
 
+/** A trial that binds new orders. A checkout counts only if MySQL has it by its reply. */
+function checkingOut(bench: Bench, product: Contender): Trial {
+  const sql = `SELECT COUNT(checkout_reference) AS count FROM ${product.database}.orders WHERE sale_id = ?`;
+  return committing(bench, product, sql, (winners) => ({
+    requests: winners.map(({ orderId, buyerId }) =>
+      request('POST', `/v1/admin/orders/${orderId}/checkout`, {
+        token: product.admin.token,
+        body: { buyerId, reference: `ref-${orderId}` },
+        mark: `"orderId":"${orderId}"`,
+      }),
+    ),
+    status: 200,
+    text: '"lines":',
+  }));
+}
+
 /** A trial that pays for new orders. A payment counts only if MySQL has it by its reply, and its order as paid. */
-function paying(bench: Bench, product: Contender, paymentsOf: Payments): Trial {
+function paying(bench: Bench, product: Contender, requestsOf: Requests): Trial {
+  const sql = `SELECT COUNT(*) AS count FROM ${product.database}.payments AS payment
+    JOIN ${product.database}.orders AS paid ON paid.id = CAST(payment.order_id AS UNSIGNED) AND paid.status = 'paid'
+    WHERE payment.sale_id = ?`;
+  return committing(bench, product, sql, requestsOf);
+}
+
+/** One request for each of a new sale's winners. `sql` counts what they have stored in that sale. */
+function committing(bench: Bench, product: Contender, sql: string, requestsOf: Requests): Trial {
   return async (seconds) => {
     const saleId = await bench.openAmpleSale(product);
     const winners = await makeWinners(bench, product, saleId, seconds * ORDERS_PER_SECOND);
-    const sql = `SELECT COUNT(*) AS count FROM ${product.database}.payments AS payment
-      JOIN ${product.database}.orders AS paid ON paid.id = CAST(payment.order_id AS UNSIGNED) AND paid.status = 'paid'
-      WHERE payment.sale_id = ?`;
     const sample = await bench.drive(product, {
-      ...paymentsOf(winners),
+      ...requestsOf(winners),
       seconds,
       count: winners.length,
       check: async ({ good, shed }) => {
         const stored = Number((await bench.stores.query<{ count: string }>(sql, [saleId]))[0]?.count);
         if (stored < good || stored > good + shed)
-          throw new Error(`${good} payments were taken, but MySQL has ${stored}`);
+          throw new Error(`${good} requests were taken, but MySQL has ${stored}`);
       },
     });
     await untilStored(product, saleId);
