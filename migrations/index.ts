@@ -23,6 +23,7 @@ import { SaleClocks1798622100000 } from './1798622100000-sale-clocks.js';
 import { PaymentGrace1798622200000 } from './1798622200000-payment-grace.js';
 import { RefundReports1798672900000 } from './1798672900000-refund-reports.js';
 import { CheckoutReference1798724200000 } from './1798724200000-checkout-reference.js';
+import { StockMoves1798724300000 } from './1798724300000-stock-moves.js';
 
 export const migrations = [
   Ledger1798156800000,
@@ -50,4 +51,5 @@ export const migrations = [
   PaymentGrace1798622200000,
   RefundReports1798672900000,
   CheckoutReference1798724200000,
+  StockMoves1798724300000,
 ];

@@ -98,6 +98,10 @@ export class AdminClient {
     return this.transport.call('GET', path`/v1/admin/sales/${saleId}/audit`, options);
   }
 
+  listFollowers(saleId: string, query?: api.PageQuery, options?: CallOptions): Promise<Result<api.Page<api.Follower>>> {
+    return this.transport.call('GET', path`/v1/admin/sales/${saleId}/followers`, { ...options, query });
+  }
+
   announce(saleId: string, text: string, options?: KeyedOptions): Promise<Result<api.InboxMessage>> {
     const call = { ...options, body: { text }, key: options?.key ?? newKey() };
     return this.transport.call('POST', path`/v1/admin/sales/${saleId}/announcements`, call);

@@ -321,16 +321,47 @@ export interface Draw {
 
 export type InboxMessage = { id: string; saleId: string; createdAt: string } & (
   | { type: 'order.created' | 'order.paid' | 'order.expired' | 'order.cancelled'; data: Order }
-  | { type: 'entry.lost'; data: { sku: string; reason: 'ended' | 'limit' | 'stock' | 'banned' } }
-  | { type: 'sale.started'; data: { title: string; startsAt: string } }
+  | { type: 'entry.lost'; data: Pick<LostEntry, 'sku' | 'reason'> }
+  | { type: 'sale.started'; data: Omit<SaleStart, 'saleId'> }
   | { type: 'sale.announcement'; data: { text: string } }
 );
+
+/** Units that go from the store into a sale. The store subtracts `delta` from its own count, once for each event id. */
+export interface StockMove {
+  saleId: string;
+  /** For shared stock, its owner's. */
+  sku: string;
+  delta: number;
+  cause: 'added' | 'edited' | 'removed' | 'adjusted' | 'closed' | 'returned';
+  /** Of an adjustment. */
+  reason?: string;
+}
+
+export interface SaleStart {
+  saleId: string;
+  title: string;
+  startsAt: string;
+}
+
+export interface LostEntry {
+  saleId: string;
+  buyerId: string;
+  sku: string;
+  reason: 'ended' | 'limit' | 'stock' | 'banned';
+}
+
+export interface Follower {
+  buyerId: string;
+}
 
 /** An entry of the feed, and the body of a webhook. */
 export type FeedEvent = { id: string; createdAt: string; test: boolean } & (
   | { type: `order.${'created' | 'paid' | 'updated' | 'cancelled' | 'expired' | 'refunded'}`; data: Order }
   | { type: `payment.${'refund_due' | 'refunded' | 'partially_refunded' | 'refund_failed'}`; data: Payment }
   | { type: 'sale.closed'; data: StockReading }
+  | { type: 'sale.started'; data: SaleStart }
+  | { type: 'stock.moved'; data: StockMove }
+  | { type: 'entry.lost'; data: LostEntry }
 );
 
 export interface FeedQuery extends PageQuery {
@@ -344,7 +375,7 @@ export interface FeedQuery extends PageQuery {
 export interface Webhook {
   id: string;
   url: string;
-  /** Null for every type. */
+  /** Null for every type but `stock.moved`, `sale.started` and `entry.lost`. */
   types: FeedEvent['type'][] | null;
   /** The most requests at once. */
   concurrency: number;

@@ -10,7 +10,7 @@ import { Flusher } from '../ledger/flush/flusher.js';
 import { lockLedger } from '../ledger/ledger-rows.js';
 import { Ledger } from '../ledger/ledger.js';
 import { OpenSales } from '../ledger/open-sales.js';
-import { type Change, ENTRY_LOST, EVENT_TYPES, kindOf } from '../ledger/records/changes.js';
+import { bitOf, type Change, ENTRY_LOST, kindOf } from '../ledger/records/changes.js';
 import { ORDER, type OrderRecord } from '../ledger/records/records.js';
 import { saleScript } from '../ledger/sale-script.js';
 import { selectRecords } from '../ledger/records/stored-records.js';
@@ -20,7 +20,6 @@ import { rewriteEvents } from './stored-events.js';
 
 const SALES_AT_ONCE = 8;
 const HAS_BUYER = saleScript(import.meta.url, 'has-buyer');
-const CREATED_BIT = 1 << EVENT_TYPES.indexOf('order.created');
 
 // Entries have no index by buyer, so each sale is asked.
 const ENTRIES = 'ledgers STRAIGHT_JOIN line_entries e ON e.sale_id = ledgers.sale_id';
@@ -111,14 +110,15 @@ export class BuyerErasure {
     });
   }
 
-  /** A sale that was deleted without an order leaves events of lost entries, so those that start with no order count too. */
+  /** A sale that was deleted without an order leaves events of lost entries, so those with one before any order count too. */
   private async salesOf(names: string[]): Promise<string[]> {
     const rows = await this.database.query<{ sale_id: string }>(
       `SELECT sale_id FROM orders WHERE buyer_id IN (?)
        UNION SELECT e.sale_id FROM ${ENTRIES} WHERE buyer_id IN (?)
-       UNION SELECT sale_id FROM (SELECT MIN(last_id) AS last_id FROM event_batches GROUP BY sale_id) AS firsts
-         JOIN event_batches USING (last_id) WHERE sale_id IS NOT NULL AND NOT types & ?`,
-      [names, names, CREATED_BIT],
+       UNION SELECT sale_id FROM ledgers WHERE 0 = (
+         SELECT b.types & ? FROM event_batches b FORCE INDEX (by_sale)
+         WHERE b.sale_id = ledgers.sale_id AND b.types & ? ORDER BY b.last_id LIMIT 1)`,
+      [names, names, bitOf('order.created'), bitOf('order.created') | bitOf(ENTRY_LOST)],
     );
     return rows.map(({ sale_id }) => sale_id);
   }
@@ -174,7 +174,7 @@ function erasedOrder(order: OrderRecord, name: string): OrderRecord {
 
 function erasedEvent(event: Change, buyerId: string, name: string): string {
   const { tag, record } = event;
-  if (tag === ENTRY_LOST.tag) return record.startsWith(`${buyerId}\t`) ? name + record.slice(buyerId.length) : record;
+  if (tag === ENTRY_LOST) return record.startsWith(`${buyerId}\t`) ? name + record.slice(buyerId.length) : record;
   const order = kindOf(event)?.name === ORDER.name ? ORDER.decode(record) : undefined;
   return order?.buyerId === buyerId ? ORDER.encode(erasedOrder(order, name)) : record;
 }

@@ -7,13 +7,13 @@ import { Problem } from '../http/problems/problem.js';
 import { OrderMessages } from '../inbox/order-messages.js';
 import { Flusher } from '../ledger/flush/flusher.js';
 import { lockLedger } from '../ledger/ledger-rows.js';
-import { EVENT_TYPES } from '../ledger/records/changes.js';
+import { bitOf } from '../ledger/records/changes.js';
 import { deleteSaleRows } from './sale-rows.js';
 import { SCAN_TIMEOUT_MS } from './steps.js';
+import { GOES_WITH_SALE } from './stored-events.js';
 
 // Processes write their counts of refusals and of the shop's purchases once a second.
 const LAST_WRITES_MS = 1500;
-const CLOSED_BIT = 1 << EVENT_TYPES.indexOf('sale.closed');
 
 /**
  * Removes a closed sale with all that it made. Its row in `sales` goes first, which hides it, and its ledger's goes
@@ -88,7 +88,8 @@ export class SaleRemoval {
   private deleteLedger(saleId: string): Promise<boolean> {
     return this.database.transaction(async (sql) => {
       await lockLedger(sql, saleId);
-      for (const table of ['event_batches', 'payments']) if ((await countRows(sql, table, saleId)) > 0) return false;
+      if ((await countRows(sql, 'event_batches', saleId, GOES_WITH_SALE)) > 0) return false;
+      if ((await countRows(sql, 'payments', saleId)) > 0) return false;
       await sql.execute('DELETE FROM ledgers WHERE sale_id = ?', [saleId]);
       return true;
     });
@@ -99,7 +100,7 @@ export class SaleRemoval {
     const [batch] = await this.database.query<{ event: string }>(
       `SELECT LEFT(SUBSTRING_INDEX(changes, '\\n', -1), 40) AS event FROM event_batches FORCE INDEX (by_sale)
        WHERE sale_id = ? AND types & ? ORDER BY last_id DESC LIMIT 1`,
-      [saleId, CLOSED_BIT],
+      [saleId, bitOf('sale.closed')],
       SCAN_TIMEOUT_MS,
     );
     return Number(batch?.event.split('\t')[1] ?? 0);

@@ -1,14 +1,18 @@
 import type { Database } from '../database/database.js';
 import type { Sql } from '../database/session.js';
 import { eventView } from '../ledger/flush/event-log.js';
-import { type Change, ENTRY_LOST, type EventType, parseChanges } from '../ledger/records/changes.js';
+import { bitOf, type Change, type EventType, parseChanges } from '../ledger/records/changes.js';
 import { inPages } from './steps.js';
 
 // A batch holds up to 250 events.
 const DELETED_PER_STEP = 20;
 const SEARCHED_PER_STEP = 200;
 
-const BATCHES_AFTER = 'FROM event_batches FORCE INDEX (by_sale) WHERE sale_id = ? AND last_id > ? ORDER BY last_id';
+/** Of a row of `event_batches`. A real sale's moves of stock outlive it, since nobody knows when the store has read them. */
+export const GOES_WITH_SALE = `types <> ${bitOf('stock.moved')}`;
+
+const BATCHES_AFTER = `FROM event_batches FORCE INDEX (by_sale)
+  WHERE sale_id = ? AND last_id > ? AND ${GOES_WITH_SALE} ORDER BY last_id`;
 
 /** Deletes a sale's events and their deliveries. The ids of all others stay as they are. */
 export function deleteEvents(database: Database, saleId: string): Promise<void> {
@@ -68,7 +72,7 @@ async function rewriteBatch(
   for (const [at, event] of events.entries()) {
     const record = rewrite(event);
     lines.push(`${event.tag}\t${record}`);
-    if (record === event.record || event.tag === ENTRY_LOST.tag || webhookIds.length === 0) continue;
+    if (record === event.record || webhookIds.length === 0) continue;
     const id = lastId - events.length + at + 1;
     await sql.execute('UPDATE webhook_deliveries SET body = ? WHERE webhook_id IN (?) AND event_id = ?', [
       JSON.stringify(eventView({ id, type: event.tag as EventType, saleId, record })),

@@ -10,6 +10,7 @@ import { QueryOf } from '../http/request.js';
 import * as schema from '../http/schemas.js';
 import { EVENT_TYPES, type EventType } from '../ledger/records/changes.js';
 import { type EventView, eventView, lastEventId, readEvents } from '../ledger/flush/event-log.js';
+import { MOVE_CAUSES } from '../ledger/records/stock-moves.js';
 import { PAYMENT_SCHEMA } from '../ledger/payment-view.js';
 import { ORDER_SCHEMA, STOCK_READING_SCHEMA } from '../ledger/views.js';
 import { readOrderEvents } from './order-events.js';
@@ -22,11 +23,37 @@ function eventSchema(name: string, prefix: string, data: schema.Schema): schema.
   );
 }
 
+const STOCK_MOVE_SCHEMA = schema.named(
+  'StockMove',
+  schema.object(
+    {
+      saleId: schema.text,
+      sku: { ...schema.text, description: "For shared stock, its owner's." },
+      delta: { ...schema.integer, description: 'The store subtracts it from its own count, once for each event id.' },
+      cause: schema.choice(MOVE_CAUSES),
+      reason: { ...schema.text, description: 'Of an adjustment.' },
+    },
+    ['reason'],
+  ),
+);
+
+const SALE_START_SCHEMA = schema.object({ saleId: schema.text, title: schema.text, startsAt: schema.time });
+
+const LOST_ENTRY_SCHEMA = schema.object({
+  saleId: schema.text,
+  buyerId: schema.text,
+  sku: schema.text,
+  reason: schema.choice(['ended', 'limit', 'stock', 'banned']),
+});
+
 const EVENT_SCHEMA = schema.named('FeedEvent', {
   oneOf: [
     eventSchema('OrderEvent', 'order.', ORDER_SCHEMA),
     eventSchema('PaymentEvent', 'payment.', PAYMENT_SCHEMA),
-    eventSchema('SaleEvent', 'sale.', STOCK_READING_SCHEMA),
+    eventSchema('SaleEvent', 'sale.closed', STOCK_READING_SCHEMA),
+    eventSchema('SaleStartEvent', 'sale.started', SALE_START_SCHEMA),
+    eventSchema('StockEvent', 'stock.', STOCK_MOVE_SCHEMA),
+    eventSchema('EntryEvent', 'entry.', LOST_ENTRY_SCHEMA),
   ],
 });
 

@@ -1,6 +1,6 @@
 import type { Sql } from '../database/session.js';
 import { eventView, lastEventId, readEvents, type StoredEvent } from '../ledger/flush/event-log.js';
-import { EVENT_TYPES, type EventType } from '../ledger/records/changes.js';
+import { DEFAULT_TYPES, EVENT_TYPES, type EventType } from '../ledger/records/changes.js';
 import { Webhook } from './webhook.entity.js';
 
 // So many events fit in MariaDB's default packet of 16 MiB, also with the largest metadata, escaped twice.
@@ -28,7 +28,7 @@ export async function queueEvents(sql: Sql, webhookId: string, room: { money: nu
     lock: { mode: 'pessimistic_write' },
   });
   if (!endpoint) return;
-  const wanted = endpoint.types ?? EVENT_TYPES;
+  const wanted = endpoint.types ?? DEFAULT_TYPES;
 
   /** Gives the id up to which all of these types are queued. */
   const queue = async (types: EventType[], afterId: number, untilId: number, limit: number): Promise<number> => {

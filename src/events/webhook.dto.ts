@@ -33,7 +33,7 @@ export class NewWebhook {
       code: 'event_types',
       optional: true,
       nullable: true,
-      description: 'By default, every type, also those added later.',
+      description: 'By default, every type but `stock.moved`, `sale.started` and `entry.lost`.',
     },
   )
   types?: EventType[] | null;

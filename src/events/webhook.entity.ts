@@ -12,7 +12,7 @@ export class Webhook {
   @Column('text')
   url!: string;
 
-  /** Null for every type. */
+  /** Null for `DEFAULT_TYPES`. */
   @Column('simple-json', { nullable: true })
   types!: EventType[] | null;
 

@@ -23,7 +23,10 @@ const TURNS_ON = 'An endpoint that a 410 turned off is turned on again, and gets
 const WEBHOOK_FIELDS = {
   id: schema.text,
   url: schema.text,
-  types: { ...schema.nullable(schema.listOf(schema.choice(EVENT_TYPES))), description: 'Null for every type.' },
+  types: {
+    ...schema.nullable(schema.listOf(schema.choice(EVENT_TYPES))),
+    description: 'Null for every type but `stock.moved`, `sale.started` and `entry.lost`.',
+  },
   concurrency: { ...schema.integer, description: 'The most requests at once.' },
   test: { ...schema.boolean, description: 'Whether it gets the events of test sales in place of the real ones.' },
   active: { ...schema.boolean, description: 'False once the endpoint has answered 410.' },

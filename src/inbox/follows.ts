@@ -1,7 +1,10 @@
 import { Injectable } from '@nestjs/common';
 import { InjectRepository } from '@nestjs/typeorm';
-import { In, Repository } from 'typeorm';
+import { In, MoreThan, Repository } from 'typeorm';
+import type { Follower } from '../client/resources.js';
 import { Database } from '../database/database.js';
+import { cursorOf, limitOf, type Page, pageOf, type PageQuery } from '../http/paging.js';
+import { storedSale } from '../ledger/stored-moves.js';
 import { RedisClock } from '../redis/redis-clock.js';
 import { type SaleStatus, statusSql } from '../sales/sale-status.js';
 import { NO_SALE } from '../sales/sales.js';
@@ -35,6 +38,22 @@ export class Follows {
       [saleId, saleId, buyerId],
     );
     if (affectedRows === 0) await this.visibleSale(saleId);
+  }
+
+  async list(saleId: string, query: PageQuery): Promise<Page<Follower>> {
+    const [afterId = ''] = cursorOf(query, (part) => typeof part === 'string');
+    const sale = await storedSale(this.database, saleId);
+    if (!sale) throw NO_SALE;
+    const rows = await this.follows.find({
+      where: { saleId, saleCreatedAt: sale.createdAt, buyerId: MoreThan(String(afterId)) },
+      order: { buyerId: 'ASC' },
+      take: limitOf(query) + 1,
+    });
+    return pageOf(
+      rows.map(({ buyerId }) => ({ buyerId })),
+      query,
+      ({ buyerId }) => [buyerId],
+    );
   }
 
   /** Those of `buyerIds` whose inbox holds a sale's message. */

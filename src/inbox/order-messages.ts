@@ -2,7 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { Injectable } from '@nestjs/common';
 import { Database } from '../database/database.js';
 import { lastEventId } from '../ledger/flush/event-log.js';
-import { ENTRY_LOST, EVENT_TYPES, type EventType, parseChanges } from '../ledger/records/changes.js';
+import { bitOf, ENTRY_LOST, parseChanges } from '../ledger/records/changes.js';
 import { ORDER } from '../ledger/records/records.js';
 import { ORDER_MESSAGE_TYPES } from './message.entity.js';
 
@@ -15,8 +15,7 @@ const SAVE_EVERY_EVENTS = 100_000;
 const REST_PER_WORK = 3;
 const MAX_REST_MS = 500;
 
-const bitOf = (type: EventType): number => 1 << EVENT_TYPES.indexOf(type);
-const ALWAYS_READ = bitOf('order.paid') | bitOf('order.expired') | bitOf('order.cancelled') | ENTRY_LOST.bit;
+const ALWAYS_READ = bitOf('order.paid') | bitOf('order.expired') | bitOf('order.cancelled') | bitOf(ENTRY_LOST);
 
 // Only a sale with entries can have an order from its line, so the purchases of all others are never even read.
 const MAY_HOLD_MESSAGES = `(b.types & ${ALWAYS_READ} OR (b.types & ${bitOf('order.created')}
@@ -115,7 +114,7 @@ export class OrderMessages {
 
 function messagesOf(saleId: string, changes: string): NewMessage[] {
   return parseChanges(changes).flatMap(({ tag, record }): NewMessage[] => {
-    if (tag === ENTRY_LOST.tag) {
+    if (tag === ENTRY_LOST) {
       const [buyerId = '', sku, reason, atMs] = record.split('\t');
       return [[buyerId, saleId, tag, Number(atMs), JSON.stringify({ sku, reason })]];
     }

@@ -1,7 +1,8 @@
 import { Injectable } from '@nestjs/common';
 import { Database } from '../database/database.js';
-import type { Sql } from '../database/session.js';
+import { executeAll, type Sql } from '../database/session.js';
 import { Problem } from '../http/problems/problem.js';
+import { appendEventsSql } from '../ledger/flush/event-log.js';
 import { RedisClock } from '../redis/redis-clock.js';
 import { isoTime } from '../runtime/iso-time.js';
 import { statusSql } from '../sales/sale-status.js';
@@ -41,10 +42,10 @@ export class SaleMessages {
     });
   }
 
-  /** A sale that is paused or hidden at its start is announced when buyers can first buy. */
+  /** A sale that is paused or hidden at its start is announced when buyers can first buy, to its followers and in the feed. */
   async announceStarts(): Promise<void> {
-    const sales = await this.database.query<SaleRow & { title: string; starts_at: string }>(
-      `SELECT s.sale_id, s.created_at, title, starts_at FROM ledgers JOIN sales s USING (sale_id)
+    const sales = await this.database.query<SaleRow & { title: string; starts_at: string; test: unknown }>(
+      `SELECT s.sale_id, s.created_at, title, starts_at, s.test FROM ledgers JOIN sales s USING (sale_id)
        WHERE in_redis = TRUE AND ${statusSql(this.clock.nowMs())} = 'live' AND visibility <> 'hidden' AND NOT EXISTS (
          SELECT 1 FROM sale_messages m
          WHERE m.sale_id = s.sale_id AND m.sale_created_at = s.created_at AND m.type = 'sale.started')
@@ -53,11 +54,15 @@ export class SaleMessages {
     if (sales.length === 0) return;
     await this.withNextId(async (sql, firstId) => {
       let id = firstId;
+      const eventsSql: string[] = [];
       for (const sale of sales) {
         if (await sql.manager.existsBy(SaleMessage, { ...keyOf(sale), type: 'sale.started' })) continue;
         const data = { title: JSON.parse(sale.title) as string, startsAt: isoTime(Number(sale.starts_at)) };
-        await this.insert(sql, id++, sale, 'sale.started', JSON.stringify(data));
+        const { createdAt } = await this.insert(sql, id++, sale, 'sale.started', JSON.stringify(data));
+        const record = [createdAt, JSON.stringify({ saleId: sale.sale_id, ...data }), Number(sale.test)].join('\t');
+        eventsSql.push(...appendEventsSql(sale.sale_id, [{ tag: 'sale.started', record }]));
       }
+      await executeAll(sql, eventsSql);
     });
   }
 

@@ -15,6 +15,7 @@ import { lockLedger, openLedger } from './ledger-rows.js';
 import { OpenSales } from './open-sales.js';
 import { saleScript } from './sale-script.js';
 import { type Answer, SaleStore } from './sale-store.js';
+import { returnEvents } from './stored-moves.js';
 import { Verifier } from './recovery/verifier.js';
 import { writeChanges } from './flush/write-changes.js';
 
@@ -132,7 +133,8 @@ export class Ledger {
       if (saleId === null) await sql.query('SELECT id FROM event_counter FOR UPDATE');
       else if ((await lockLedger(sql, saleId))?.state === 'open') throw new Unavailable('the sale is open');
       const { result, changes } = await decide(sql);
-      await writeChanges(sql, saleId, changes);
+      const returns = saleId === null ? [] : await returnEvents(sql, saleId, changes, this.clock.nowMs());
+      await writeChanges(sql, saleId, [...changes, ...returns]);
       return result;
     });
   }

@@ -2,7 +2,7 @@ import { Injectable } from '@nestjs/common';
 import { collectDefaultMetrics, Counter, Histogram, Registry } from 'prom-client';
 import { WebhookJobs } from '../events/webhook-jobs.js';
 import { Expiry } from '../expiry/expiry.js';
-import { EVENT_TYPES } from '../ledger/records/changes.js';
+import { DEFAULT_TYPES } from '../ledger/records/changes.js';
 import { Flusher } from '../ledger/flush/flusher.js';
 import { PurchaseReplies } from '../orders/purchase/purchase-replies.js';
 import { NOTIFICATION_RESULTS, NotificationResults, PROVIDERS } from '../payments/providers/notification-results.js';
@@ -66,11 +66,11 @@ export class ProcessMetrics {
 
   private countEvents(flusher: Flusher): void {
     const events = this.counter('events_total', 'Events of open sales that this process wrote to MySQL.', 'type');
-    for (const type of EVENT_TYPES) events.inc({ type }, 0);
+    for (const type of DEFAULT_TYPES) events.inc({ type }, 0);
     flusher.on('flushed', (_saleId, changes) => {
       const counts = new Map<string, number>();
       for (const { tag } of changes) counts.set(tag, (counts.get(tag) ?? 0) + 1);
-      for (const type of EVENT_TYPES) if (counts.has(type)) events.inc({ type }, counts.get(type));
+      for (const type of DEFAULT_TYPES) if (counts.has(type)) events.inc({ type }, counts.get(type));
     });
   }
 

@@ -18,6 +18,7 @@ export function testCopyOf(
     sale: {
       ...sale,
       test: true,
+      reportsStock: true,
       // A customer can guess an id such as `dry-run`.
       visibility: id !== undefined && sale.visibility === 'hidden' ? 'hidden' : 'unlisted',
       version: 1,

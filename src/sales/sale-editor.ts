@@ -6,6 +6,7 @@ import { Settings } from '../config/settings.js';
 import { Problem } from '../http/problems/problem.js';
 import { Ledger } from '../ledger/ledger.js';
 import { ITEM, SALE, type SaleRecord, STOCK } from '../ledger/records/records.js';
+import { type Move, moveEvents } from '../ledger/records/stock-moves.js';
 import { LEASE_MS, saleScript } from '../ledger/sale-script.js';
 import type { Answer } from '../ledger/sale-store.js';
 import { RedisClock } from '../redis/redis-clock.js';
@@ -66,10 +67,12 @@ export class SaleEditor {
   async open(wantedId: string | undefined, sale: SaleRecord, items: Item[]): Promise<SaleState> {
     // Whoever knows the id of an unlisted sale can buy in it.
     const id = wantedId ?? `sale-${randomBytes(12).toString('hex')}`;
+    const moves = items.map(({ sku, total }): Move => ({ atMs: sale.createdAt, sku, delta: total, cause: 'added' }));
     const rows = [
       { tag: SALE.name, record: SALE.encode(sale) },
       ...items.map((item) => ({ tag: ITEM.name, record: ITEM.encode(item) })),
       ...items.map((item) => ({ tag: STOCK.name, record: STOCK.encode({ ...item, stocked: item.total }) })),
+      ...moveEvents(sale, moves),
     ];
     const isNew = await this.regions.whileHeld(sale.regionIds, () => this.ledger.open(id, rows));
     if (!isNew) throw new Problem('already_exists', `A sale with the id ${id} exists.`).coded('sale_id_taken', { id });

@@ -56,6 +56,7 @@ export function newSale(request: NewSale, nowMs: number): SaleRecord {
     room: null,
     challenge: 'off',
     test: request.test ?? false,
+    reportsStock: true,
   };
   return editedSale(defaults, [], request, nowMs);
 }

@@ -19,7 +19,12 @@ export async function readBooks(query: Query, saleId: string): Promise<Books> {
     'payments',
   );
   const restocked = new Set(payments.filter((payment) => payment.restocked).map(({ orderId }) => orderId));
+  const batches = await query("SELECT changes FROM event_batches WHERE sale_id = ? AND changes LIKE 'stock.moved%'", [
+    saleId,
+  ]);
+  const moves = batches.flatMap(({ changes }) => String(changes).split('\n')).map((event) => event.split('\t'));
   return {
+    moves: moves.map(([, , , sku = '', delta, cause = '']) => ({ sku, delta: Number(delta), cause })),
     stock: await select('sku, total, reserved, sold', 'stock'),
     orders: orders.map((order) => ({ ...order, backOnSale: Boolean(order.backOnSale) || restocked.has(order.id) })),
     payments: payments.map((payment) => ({

@@ -72,6 +72,7 @@ function soundRun(): Run {
     ],
     entries: [{ buyerId: 'bob', state: 'ordered', orderId: '2' }],
     stock: [{ sku: 'A', total: 1, reserved: 0, sold: 1 }],
+    moves: [{ sku: 'A', delta: 1, cause: 'added' }],
   };
 }
 
@@ -90,6 +91,7 @@ function withRules(run: Run): void {
     { sku: 'ADULT', price: 10, stock: 2, group: 'seats', startsAt: timeAt(300), endsAt: timeAt(301) },
     { sku: 'CHILD', price: 4, stockOf: 'ADULT', group: 'seats' },
   );
+  run.moves.push({ sku: 'ADULT', delta: 2, cause: 'added' });
   const items = ['ADULT', 'CHILD'].map((sku) => ({ sku, quantity: 1 }));
   run.exchanges.push(
     purchase('erin', '10', { request: { items, expectedAmount: 14 } }),
@@ -231,6 +233,8 @@ describe('the checker', () => {
     ['an entry whose order is missing', 'books', (run) => run.orders.splice(1, 1)],
     ['a counter that its orders do not bear out', 'books', (run) => (run.stock[0]!.sold = 0)],
     ['an order that expired within the payment grace', 'expiry', (run) => (run.orders[1]!.expiredAt = 119)],
+    ['a move of stock that was lost', 'books', (run) => run.moves.pop()],
+    ['a move of stock that was made twice', 'books', (run) => run.moves.push(run.moves[0]!)],
     ['an order that never expired', 'expiry', (run) => (run.orders[1]!.status = 'pending_payment')],
     ['a 500', 'reply', (run) => run.exchanges.push(purchase('erin', '', { status: 500 }))],
     ['a request that hung', 'reply', (run) => run.exchanges.push(purchase('erin', '', { status: 'silent' }))],

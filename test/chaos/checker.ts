@@ -5,13 +5,14 @@ import { adjustments, payers, payments, refunds } from './checks/money.js';
 import { cancels, carts, expiry, line, purchases, replies } from './checks/orders.js';
 import { front, places } from './checks/room.js';
 import { access, expectedAmounts, pace, slots } from './checks/rules.js';
+import { stockMoves } from './checks/stock-moves.js';
 import { units } from './checks/units.js';
 import type { Allowance, Books, History } from './history.js';
 
 const CHECKS = [
   [purchases, carts, cancels, line, expiry, replies],
   [payments, refunds, adjustments, checkouts, payers],
-  [units, access, slots, expectedAmounts, pace],
+  [units, stockMoves, access, slots, expectedAmounts, pace],
   [front, places],
 ].flat();
 

@@ -94,6 +94,8 @@ export interface Books {
   orders: StoredOrder[];
   payments: StoredPayment[];
   entries: StoredEntry[];
+  /** The `stock.moved` events. */
+  moves: { sku: string; delta: number; cause: string }[];
 }
 
 /** The exceptions that the promises make. */

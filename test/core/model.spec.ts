@@ -1,5 +1,6 @@
 import fc from 'fast-check';
 import { deliverTo, PROVIDER_SETTINGS, tradeFor, wechat } from '../integrate/providers.js';
+import { stockMoves } from '../support/events.js';
 import { bodyOf, inSeconds, outcomeOf, type Resource, until, untilTime, useShop } from '../support/index.js';
 import { type ModelOrder, type ModelPayment, type ModelSale, SaleModel } from './sale-model.js';
 
@@ -43,6 +44,7 @@ it.concurrent.each([1, 3, 4])(
     const model = new SaleModel(SALE);
     const orders = new Map<ModelOrder, Resource>();
     const payments: [ModelPayment, Resource][] = [];
+    const moves = SALE.items.flatMap(({ sku, stock }) => (stock ? `added ${sku} ${stock}` : []));
     const winners = () => new Set(model.carts.map((cart) => cart.buyerId)).size;
 
     for (const [index, next] of fc.sample(step, { seed, numRuns: STEPS }).entries()) {
@@ -89,7 +91,9 @@ it.concurrent.each([1, 3, 4])(
         }
       } else if (action === 'adjust') {
         const owner = OWNERS[pick % OWNERS.length]!;
-        expectSame(outcomeOf(await shop.adjustStock(sale, delta, { sku: owner, on })), model.adjust(owner, delta));
+        const expected = model.adjust(owner, delta);
+        expectSame(outcomeOf(await shop.adjustStock(sale, delta, { sku: owner, on })), expected);
+        if (expected === 201) moves.push(`adjusted ${owner} ${delta} recount`);
       } else if (action === 'cancel' && order) {
         expectSame(outcomeOf(await shop.cancel(order, { on })), model.cancel(cart));
       } else if (action === 'ship' && order && isUnpaid) {
@@ -130,6 +134,7 @@ it.concurrent.each([1, 3, 4])(
     }
 
     await shop.expectBalanced(sale);
+    expect(await stockMoves(shop, sale)).toEqual(moves);
     const stored = await shop.admin.list(`/v1/admin/orders?saleId=${sale.id}`);
     expect(new Map(stored.map(({ id, status }) => [id, status]))).toEqual(
       new Map([...orders].map(([{ status }, { id }]) => [id, status])),

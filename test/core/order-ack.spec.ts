@@ -1,4 +1,5 @@
 import mysql from 'mysql2/promise';
+import { saleEvents } from '../support/events.js';
 import {
   bodyOf,
   eventually,
@@ -45,7 +46,7 @@ describe('with a REDIS_URL and no ORDER_ACK, an instance', () => {
     });
 
     await shop.expectBalanced(sale);
-    const { data } = await bodyOf(shop.admin.get(`/v1/admin/events?saleId=${sale.id}&limit=1000`));
+    const data = await saleEvents(shop, sale);
     const idsOf = (all: Resource[]) => all.map(({ id }) => id).sort();
     expect(idsOf(data.map((event: Resource) => event.data))).toEqual(idsOf(orders.flat()));
   });

@@ -1,5 +1,6 @@
 import { ORDER } from '../../src/ledger/records/records.js';
 import { orderView } from '../../src/ledger/views.js';
+import { saleEvents } from '../support/events.js';
 import { bodyOf, eventually, type Resource, type Shop, SKU, until, useShop } from '../support/index.js';
 
 const keyOf = (shop: Shop, sale: Resource, name: string) => `${shop.prefix}:{${sale.id}}:${name}`;
@@ -79,7 +80,7 @@ describe("orders' records", () => {
     await eventually(async () =>
       expect(await bodyOf(shop.buyer('alice').get(`/v1/orders/${order.id}`))).toEqual(cancelled),
     );
-    expect((await shop.admin.list(`/v1/admin/events?saleId=${sale.id}`)).at(-1).data).toEqual(cancelled);
+    expect((await saleEvents(shop, sale)).at(-1).data).toEqual(cancelled);
     await shop.expectBalanced(sale);
   });
 });

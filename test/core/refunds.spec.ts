@@ -1,3 +1,4 @@
+import { saleEvents } from '../support/events.js';
 import { bodyOf, eventually, invalidFields, type Resource, times, until, useSharedShop } from '../support/index.js';
 import { UNKNOWN_ID } from './matchers.js';
 
@@ -160,7 +161,7 @@ async function rebuild(sale: Resource): Promise<void> {
   await until(() => shop.stock(sale));
 }
 
-const eventsOf = (sale: Resource) => shop.admin.list(`/v1/admin/events?saleId=${sale.id}`);
+const eventsOf = (sale: Resource) => saleEvents(shop, sale);
 
 describe.each(['open', 'rebuilt after each call', 'closed'])('in a sale that is %s', (state) => {
   it.concurrent.each(CASES)('$title', async (expected) => {

@@ -1,5 +1,6 @@
 import { actionsOf, rankUnder } from '../fair/actions.js';
 import { LocalServer } from '../integrate/local-server.js';
+import { saleEvents } from '../support/events.js';
 import { bodyOf, inSeconds, outcomeOf, type Resource, SKU, unique, useShop } from '../support/index.js';
 import { close, placesOf, untilStoredIn, whileFailing } from './search.js';
 
@@ -10,7 +11,7 @@ const pathOf = (buyerId: string) => `/v1/admin/buyers/${encodeURIComponent(buyer
 const erase = (buyerId: string) => shop.admin.delete(pathOf(buyerId));
 const previewOf = (buyerId: string) => bodyOf(shop.admin.get(pathOf(buyerId)));
 const openSale = (fields = {}) => shop.openSale({ latePaymentSeconds: 0, limitPerBuyer: null, ...fields });
-const eventsOf = (sale: Resource) => shop.admin.list(`/v1/admin/events?saleId=${sale.id}&limit=1000`);
+const eventsOf = (sale: Resource) => saleEvents(shop, sale);
 const newName = expect.stringMatching(/^erased-[0-9a-f]{32}$/);
 
 beforeAll(async () => bodyOf(shop.admin.post('/v1/admin/webhooks', { url: (await LocalServer.start()).url })));

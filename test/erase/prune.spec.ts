@@ -51,7 +51,7 @@ it('leaves no row of a deleted rehearsal in any table', async () => {
   expect(await tracesOfSale(shop, trade.reference)).toEqual(['payment_tombstones']);
 });
 
-it('says what it will prune, leaves no row of it after a crash and a repeat, and keeps all else', async () => {
+it('says what it will prune, leaves only its moves of stock after a crash and a repeat, and keeps all else', async () => {
   const [open, owing] = [await shop.openSale(), await shop.openSale({ latePaymentSeconds: 0 })];
   await shop.pay(await shop.buy(open));
   const { sale, trade, marks } = await eventfulSale();
@@ -61,7 +61,7 @@ it('says what it will prune, leaves no row of it after a crash and a repeat, and
   const { order: _, ...due } = await bodyOf(shop.pay(cancelled));
   await shop.pay(await shop.buy(open));
   const [events, places] = [await feed(), await tracesOfSale(shop, ...marks)];
-  const isPruned = ({ data }: Resource) => data.saleId === sale.id;
+  const isPruned = ({ type, data }: Resource) => data.saleId === sale.id && type !== 'stock.moved';
   expect(await tracesOfSale(shop, trade.reference)).toContain('provider_payments');
 
   const [dry, early] = await Promise.all([prune('--dry-run'), shop.cli(['prune', '--closed-before', inSeconds(-600)])]);
@@ -75,16 +75,19 @@ it('says what it will prune, leaves no row of it after a crash and a repeat, and
   expect(await tracesOfSale(shop, ...marks)).toEqual(places);
 
   expect((await whileFailing(shop, 'DELETE', 'payments', prune)).code).not.toBe(0);
-  expect(await tracesOfSale(shop, sale.id)).toEqual(['ledgers', 'payments', 'stock']);
+  expect(await tracesOfSale(shop, sale.id)).toEqual(['event_batches', 'ledgers', 'payments', 'stock']);
   expect(await prune()).toMatchObject({ code: 0, stdout: expect.stringContaining('Deleted: 1. Kept: 1.') });
 
   await deliverTo(shop, [stripe.paid(trade)]);
-  expect(await tracesOfSale(shop, ...marks)).toEqual([]);
+  expect(await tracesOfSale(shop, sale.id)).toEqual(['event_batches']);
+  expect(await tracesOfSale(shop, ...marks.filter((mark) => mark !== sale.id))).toEqual([]);
   expect(await tracesOfSale(shop, trade.reference)).toEqual(['payment_tombstones']);
   expect(await feed()).toEqual(events.filter((event) => !isPruned(event)));
   const cursorAt = events.findIndex(isPruned);
   expect(await feed(events[cursorAt].id)).toEqual(events.slice(cursorAt).filter((event) => !isPruned(event)));
   expect((await shop.readOrder(cancelled)).payments).toEqual([due]);
+  // The moves that stay do not count for a new sale under the same id.
+  await shop.openSale({ id: sale.id });
   expect((await shop.cli(['audit'])).code).toBe(0);
 });
 

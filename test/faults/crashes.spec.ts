@@ -13,7 +13,15 @@ import {
   until,
   useShop,
 } from '../support/index.js';
-import { holdFlushes, rejectOrdersOf, retried, sortedIds, storedIds, untilStoredAs } from './support.js';
+import {
+  holdFlushes,
+  rejectOrdersOf,
+  retried,
+  sortedIds,
+  storedIds,
+  untilStartIsAnnounced,
+  untilStoredAs,
+} from './support.js';
 
 // They start together on an empty database.
 const shop = useShop({
@@ -27,6 +35,7 @@ const shop = useShop({
 async function withOneWorker(): Promise<{ worker: Instance; wake: () => void }> {
   const [worker, standby] = [shop.instance(1), shop.instance(2)];
   await Promise.all([worker, standby].filter(({ running }) => !running).map((instance) => instance.start()));
+  await untilStartIsAnnounced(shop);
   standby.signal('SIGSTOP');
   return { worker, wake: () => standby.signal('SIGCONT') };
 }

@@ -1,5 +1,6 @@
 import { isRejectedData } from '../../src/database/mysql-errors.js';
 import { ITEM } from '../../src/ledger/records/records.js';
+import { saleEvents, stockMoves } from '../support/events.js';
 import { bodyOf, eventually, outcomeOf, type Resource, tally, times, untilTime, useShop } from '../support/index.js';
 import { retried, sortedIds, storedIds, untilStoredAs, rejectOrdersOf } from './support.js';
 
@@ -19,7 +20,7 @@ const forget = async (sale: Resource) => shop.deleteKeys(await shop.keys(sale));
 /** All but edits, of which a restore keeps only the last. */
 async function eventsOf(sale: Resource): Promise<string[]> {
   await shop.untilPersisted(sale);
-  const { data: events } = await bodyOf(shop.admin.get(`/v1/admin/events?saleId=${sale.id}&limit=100`));
+  const events = await saleEvents(shop, sale);
   const lines: string[] = events.map(({ type, data }: Resource) => `${type} ${data.id} ${data.status}`);
   return lines.filter((line) => !line.startsWith('order.updated')).sort();
 }
@@ -121,6 +122,24 @@ describe('a MySQL that is restored from an older dump', () => {
     await eventually(async () => expect(await eventsOf(sale)).toEqual(expected));
     const totals = 'SELECT SUM(created) AS created, SUM(paid) AS paid FROM sale_seconds WHERE sale_id = ?';
     expect(await shop.sql(totals, [sale.id])).toEqual([{ created: '4', paid: '2' }]);
+  });
+
+  it("makes the lost moves of stock again, so that the store's count is right", async () => {
+    const sale = await shop.openSale({ items: ['A', 'B', 'C'].map((sku) => ({ sku, price: 100, stock: 5 })) });
+    const itemPath = (sku: string) => `/v1/admin/sales/${sale.id}/items/${sku}`;
+    await bodyOf(shop.adjustStock(sale, 1, { reason: 'kept' }));
+    const restore = await takeDump();
+    await bodyOf(shop.adjustStock(sale, 2, { reason: 'lost' }));
+    for (const sku of ['B', 'D']) await bodyOf(shop.admin.put(itemPath(sku), { price: 100, stock: 9 }));
+    await bodyOf(shop.admin.delete(itemPath('C')));
+    const before = await stockMoves(shop, sale);
+
+    await restore();
+    await bodyOf(retried(() => shop.adjustStock(sale, 3, { key: 'k', reason: 'later' })));
+
+    const expected = [...before, 'adjusted A 3 later'].sort();
+    await eventually(async () => expect((await stockMoves(shop, sale)).sort()).toEqual(expected));
+    await eventually(() => shop.expectBalanced(sale));
   });
 
   it('sells nothing of a sale that the dump lacks, which the audit names and `recover` brings back', async () => {

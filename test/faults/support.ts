@@ -21,8 +21,15 @@ export async function untilStoredAs(shop: Shop, order: Resource, status: string)
   await eventually(async () => expect(await shop.sql(query, [BigInt(order.id)])).toEqual([{ status }]), 40_000);
 }
 
+/** The newest sale's start is an event too, whose commit could be taken for a flush. */
+export async function untilStartIsAnnounced(shop: Shop): Promise<void> {
+  const newest = 'SELECT sale_id FROM sales ORDER BY created_at DESC LIMIT 1';
+  await until(async () => (await shop.sql(`SELECT 1 FROM sale_messages WHERE sale_id = (${newest})`)).length > 0);
+}
+
 /** Stops every flush at its last step, with its rows written and not committed. */
 export async function holdFlushes(shop: Shop) {
+  await untilStartIsAnnounced(shop);
   const connection = await mysql.createConnection(shop.env.DATABASE_URL!);
   await connection.query('START TRANSACTION');
   await connection.query('SELECT * FROM event_counter FOR UPDATE');

@@ -164,13 +164,13 @@ describe('against the service', () => {
     const { id } = await dataOf(admin.createWebhook({ url: (await LocalServer.start()).url }));
     const events: FeedEvent[] = [];
     const stop = new AbortController();
-    const onEvent = (event: FeedEvent) => events.push(event) === 2 && stop.abort();
+    const onEvent = (event: FeedEvent) => event.type !== 'sale.started' && events.push(event) === 3 && stop.abort();
     const watching = admin.watchEvents(onEvent, { saleId: sale.id, limit: 1, signal: stop.signal });
 
     await shop.pay(await shop.buy(sale));
 
     expect(await watching).toBeUndefined();
-    expect(events.map(({ type }) => type)).toEqual(['order.created', 'order.paid']);
+    expect(events.map(({ type }) => type)).toEqual(['stock.moved', 'order.created', 'order.paid']);
     const delivery = await until(async () => (await dataOf(admin.listDeliveries(id))).data[0]);
     await dataOf(admin.retryDelivery(id, delivery.id));
     await dataOf(admin.deleteWebhook(id));

@@ -1,3 +1,4 @@
+import { ofDefaultTypes } from '../support/events.js';
 import {
   bodyOf,
   inSeconds,
@@ -67,8 +68,12 @@ it('shows a reader every event of a 3,000-buyer sale once, while several process
 
   expect(await shop.stock(sale)).toMatchObject({ available: 0 });
   expect(all.pagesMeanwhile).toBeGreaterThan(10);
-  expect(all.events.map(({ type, data }) => `${type} ${data.id}`).sort()).toEqual(expected.sort());
-  expect(all.events.map(({ id }) => id)).toEqual(expected.map((_, n) => String(n + 1)));
+  expect(
+    ofDefaultTypes(all.events)
+      .map(({ type, data }) => `${type} ${data.id}`)
+      .sort(),
+  ).toEqual(expected.sort());
+  expect(all.events.map(({ id }) => id)).toEqual(all.events.map((_, n) => String(n + 1)));
   expect(filtered.events.map(({ data }) => data.id).sort((a, b) => a.localeCompare(b))).toEqual(
     paid.sort((a, b) => a.localeCompare(b)),
   );
@@ -85,7 +90,8 @@ it('tells each kind of change with the resource as it was then', async () => {
   await shop.untilSaleIs(sale, 'closed');
   await shop.untilPersisted(sale);
 
-  const { data, nextCursor } = await readFeed(`saleId=${sale.id}`);
+  const { data: all, nextCursor } = await readFeed(`saleId=${sale.id}`);
+  const data = ofDefaultTypes<any>(all);
 
   expect(data.map((event: any) => [event.type, event.data.status])).toEqual([
     ['order.created', 'pending_payment'],
@@ -100,7 +106,7 @@ it('tells each kind of change with the resource as it was then', async () => {
   ]);
   expect(data[0].data).toEqual(cancelled);
   expect(await readFeed(`cursor=${nextCursor}`)).toEqual({ data: [], nextCursor });
-  expect((await readFeed(`cursor=${data[2].id}&limit=1`)).data).toEqual([data[3]]);
+  expect((await readFeed(`cursor=${all[2].id}&limit=1`)).data).toEqual([all[3]]);
 });
 
 it('refuses a cursor that it never gave, an unknown type, and a buyer', async () => {

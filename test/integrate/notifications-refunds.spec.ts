@@ -1,3 +1,4 @@
+import { saleEvents } from '../support/events.js';
 import { bodyOf, outcomeOf, type Resource, times, useShop } from '../support/index.js';
 import {
   alipay,
@@ -17,8 +18,7 @@ const shop = useShop({ env: { ...PROVIDER_SETTINGS, WECHAT_PUBLIC_KEY: TWO_PEMS,
 const deliver = (...messages: Message[]) => deliverTo(shop, messages);
 const paymentsWith = ({ reference }: Trade) => shop.admin.list(`/v1/admin/payments?reference=${reference}`);
 const paymentOf = async (trade: Trade): Promise<Resource> => (await paymentsWith(trade))[0];
-const eventsAfterPaid = async (sale: Resource) =>
-  (await shop.admin.list(`/v1/admin/events?saleId=${sale.id}`)).slice(2);
+const eventsAfterPaid = async (sale: Resource) => (await saleEvents(shop, sale)).slice(2);
 
 const AN_HOUR_AGO = Math.floor(Date.now() / 1000) - 3600;
 const refunded = (trade: Trade, total: number, second: number) =>

@@ -1,3 +1,4 @@
+import { saleEvents } from '../support/events.js';
 import { bodyOf, invalidFields, outcomeOf, type Resource, times, untilTime, useShop } from '../support/index.js';
 import {
   alipay,
@@ -22,8 +23,7 @@ async function placeOrder(fields?: Record<string, unknown>) {
 const deliver = (...messages: Message[]) => deliverTo(shop, messages);
 const paymentsWith = ({ reference }: { reference: string }) =>
   shop.admin.list(`/v1/admin/payments?reference=${reference}`);
-const eventsOf = async (sale: Resource) =>
-  (await shop.admin.list(`/v1/admin/events?saleId=${sale.id}`)).map(({ type }) => type);
+const eventsOf = async (sale: Resource) => (await saleEvents(shop, sale)).map(({ type }) => type);
 const UNPAID = { status: 'pending_payment', payments: [] };
 
 describe.each(PROVIDERS)('$name', (provider) => {

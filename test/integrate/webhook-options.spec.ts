@@ -1,4 +1,5 @@
 import type { ServerResponse } from 'node:http';
+import { ofDefaultTypes } from '../support/events.js';
 import {
   bodyOf,
   eventually,
@@ -17,7 +18,7 @@ const shop = useShop({ env: { WEBHOOK_ALLOW_PRIVATE: 'true' } });
 
 const create = (body: object, key?: string) => shop.admin.post('/v1/admin/webhooks', body, { key });
 const eventsAt = ({ received }: LocalServer): Resource[] => received.map(({ body }) => JSON.parse(body));
-const feedOf = (query: string) => shop.admin.list(`/v1/admin/events?limit=1000&${query}`);
+const feedOf = async (query: string) => ofDefaultTypes(await shop.admin.list(`/v1/admin/events?limit=1000&${query}`));
 const idsOf = (events: Resource[]) => events.map(({ id }) => Number(id)).sort((a, b) => a - b);
 
 /** A receiver that answers only when the test says so. */
@@ -163,7 +164,7 @@ describe('the events of a test sale', () => {
       [rehearsing!, '&test=true', true, testOrder],
     ] as const) {
       await until(() => eventsAt(receiver).some(({ type }) => type === 'sale.closed'));
-      const { data: feed } = await bodyOf(shop.admin.get(`/v1/admin/events?cursor=${cursor}${query}`));
+      const feed = ofDefaultTypes((await bodyOf(shop.admin.get(`/v1/admin/events?cursor=${cursor}${query}`))).data);
       expect(feed).toMatchObject(types.map((type) => ({ type, test, data: { saleId } })));
       await eventually(() => expect(eventsAt(receiver).sort((a, b) => +a.id - +b.id)).toEqual(feed));
     }

@@ -1,4 +1,5 @@
 import { Webhook } from 'standardwebhooks';
+import { saleEvents } from '../support/events.js';
 import {
   bodyOf,
   eventually,
@@ -51,7 +52,7 @@ it('sends the events from then on as the feed has them, signed, and only the typ
   const delivered = { status: 'delivered', attempts: 1, responseStatus: 200, error: null, nextAttemptAt: null };
   await untilLogged(webhook, [delivered, delivered]);
   await untilLogged(narrow, [{ ...delivered, type: 'order.paid' }]);
-  const [, created, paid] = await shop.admin.list(`/v1/admin/events?saleId=${sale.id}`);
+  const [, created, paid] = await saleEvents(shop, sale);
   const verified = all!.received.map(({ body, headers }) => new Webhook(webhook.secret).verify(body, headers as any));
   expect(verified.toSorted((a: any, b: any) => a.id - b.id)).toEqual([created, paid]);
   expect(all!.received[0]).toMatchObject({ method: 'POST', url: '/in?a=1' });
@@ -258,7 +259,7 @@ describe('with separate workers', () => {
     receiver.handle = accept;
     await until(() => arrived.size === 300, 60_000);
 
-    const feed = await split.admin.list(`/v1/admin/events?saleId=${sale.id}`);
+    const feed = await saleEvents(split, sale);
     expect(arrived).toEqual(new Set(feed.map(({ id }) => id)));
   }, 180_000);
 

@@ -1,5 +1,6 @@
 import { AdminClient, BuyerClient } from '../../src/client/index.js';
 import { idsOf, REPLAYED } from '../core/matchers.js';
+import { saleEvents } from '../support/events.js';
 import {
   ADMIN_TOKEN,
   bodyOf,
@@ -58,7 +59,7 @@ describe('buying a cart', () => {
     await shop.rebuild(sale);
     expect(await readCart(cart)).toEqual(cart);
     expect(await shop.admin.list(`/v1/admin/orders?cartId=${cart.id}`)).toEqual(cart.orders.toReversed());
-    expect((await shop.admin.list(`/v1/admin/events?saleId=${sale.id}`)).map(({ data }) => data)).toEqual(cart.orders);
+    expect((await saleEvents(shop, sale)).map(({ data }) => data)).toEqual(cart.orders);
     await shop.expectBalanced(sale);
   });
 

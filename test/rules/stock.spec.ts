@@ -1,4 +1,5 @@
 import { actionsOf, inRankOrder, names } from '../fair/actions.js';
+import { saleEvents } from '../support/events.js';
 import {
   bodyOf,
   inSeconds,
@@ -225,10 +226,7 @@ describe('the line', () => {
 
     const messages = await Promise.all([banned, full, greedy, last].map((buyerId) => untilInboxHas(buyerId, 1)));
     expect(messages.map(([{ data }]) => data.reason)).toEqual(['banned', 'limit', 'stock', 'ended']);
-    expect((await shop.admin.list(`/v1/admin/events?saleId=${sale.id}`)).map(({ type }) => type)).toEqual([
-      'order.created',
-      'order.created',
-    ]);
+    expect((await saleEvents(shop, sale)).map(({ type }) => type)).toEqual(['order.created', 'order.created']);
   });
 
   it.concurrent('makes at most linePerSecond orders in any second, over all items and through a rebuild', async () => {

@@ -5,6 +5,7 @@ import { RedisConnection } from '../../redis/redis-connection.js';
 import { Unavailable } from '../../runtime/unavailable.js';
 import { checkMysqlConsistency, type Finding } from './mysql-consistency.js';
 import { type Comparison, comparisons } from './comparisons.js';
+import { checkStockMoves } from './stock-moves.js';
 import { Flusher } from '../flush/flusher.js';
 import { readLedger } from '../ledger-rows.js';
 import { MissingSales } from '../recovery/missing-sales.js';
@@ -45,6 +46,7 @@ export class Audit {
     const ledger = await readLedger(this.database, saleId);
     if (!ledger || ledger.state === 'deleted') return this.ofMissing(saleId);
     findings.unshift(...(await this.database.snapshot((sql) => checkMysqlConsistency(sql, saleId))));
+    findings.push(...(await this.database.snapshot((sql) => checkStockMoves(sql, saleId))));
     return { saleId, ok: findings.length === 0, findings: findings.slice(0, MAX_FINDINGS) };
   }
 

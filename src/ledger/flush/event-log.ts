@@ -1,28 +1,28 @@
-import type { StockReading } from '../../client/resources.js';
+import type { FeedEvent, LostEntry, SaleStart, StockReading } from '../../client/resources.js';
 import { Conditions } from '../../database/conditions.js';
 import { quoted } from '../../database/escape.js';
 import type { Sql } from '../../database/session.js';
 import { isoTime } from '../../runtime/iso-time.js';
-import { type Change, ENTRY_LOST, EVENT_TYPES, type EventType, parseChanges } from '../records/changes.js';
+import { bitOf, type Change, ENTRY_LOST, EVENT_TYPES, type EventType, parseChanges } from '../records/changes.js';
 import { PAYMENT } from '../records/payment-record.js';
 import { ORDER } from '../records/records.js';
-import { type PaymentView, paymentView } from '../payment-view.js';
-import { type OrderView, orderView } from '../views.js';
+import { decodeMove, STOCK_MOVED } from '../records/stock-moves.js';
+import { paymentView } from '../payment-view.js';
+import { orderView } from '../views.js';
 
 // One row holds many events, since a row for each would double the work of a flush.
 const EVENTS_PER_ROW = 250;
 const BYTES_PER_ROW = 256 * 1024;
 const MAX_ROWS_PER_READ = 64;
 
-const BITS = new Map<string, number>(EVENT_TYPES.map((type, at) => [type, 1 << at])).set(
-  ENTRY_LOST.tag,
-  ENTRY_LOST.bit,
-);
+const BITS = new Map<string, number>(EVENT_TYPES.map((type) => [type, bitOf(type)]));
 
 // A row holds only tests or none.
 const TEST_BIT = 1 << 29;
+// The same for moves of stock, which stay when their sale is pruned.
+const KEPT_APART = TEST_BIT | bitOf(STOCK_MOVED);
 
-/** An event as stored. Its record is an order's or a payment's, or for `sale.closed` the time, the stock reading and a test's flag. */
+/** An event as stored. The record of a `sale.*` is the time, the data as JSON and a test's flag. */
 export interface StoredEvent {
   id: number;
   type: EventType;
@@ -35,7 +35,7 @@ export interface EventView {
   type: EventType;
   createdAt: string;
   test: boolean;
-  data: OrderView | PaymentView | StockReading;
+  data: FeedEvent['data'];
 }
 
 export interface EventFilter {
@@ -57,19 +57,19 @@ export function appendEventsSql(saleId: string | null, changes: Change[]): strin
   for (const { tag, record } of events) {
     const isTest = tag.startsWith('order.')
       ? (isTestOrder ??= ORDER.decode(record).test)
-      : tag !== ENTRY_LOST.tag && eventView({ id: 0, type: tag as EventType, saleId, record }).test;
-    const testBit = isTest ? TEST_BIT : 0;
+      : eventView({ id: 0, type: tag as EventType, saleId, record }).test;
+    const bits = BITS.get(tag)! | (isTest ? TEST_BIT : 0);
     let row = rows.at(-1);
     if (
       !row ||
       row.records.length === EVENTS_PER_ROW ||
       row.length > BYTES_PER_ROW ||
-      (row.types & TEST_BIT) !== testBit
+      (row.types & KEPT_APART) !== (bits & KEPT_APART)
     ) {
-      rows.push((row = { eventsAfter: 0, types: testBit, records: [], length: 0 }));
+      rows.push((row = { eventsAfter: 0, types: 0, records: [], length: 0 }));
     }
     row.eventsAfter = --eventsAfter;
-    row.types |= BITS.get(tag)!;
+    row.types |= bits;
     row.records.push(`${tag}\t${record}`);
     row.length += record.length;
   }
@@ -133,9 +133,17 @@ export function eventView({ id, type, saleId, record }: StoredEvent): EventView 
     test,
     data,
   });
-  if (type === 'sale.closed') {
-    const [closedAt, reading = '', testFlag] = record.split('\t');
-    return view(Number(closedAt), testFlag === '1', JSON.parse(reading) as StockReading);
+  if (type.startsWith('sale.')) {
+    const [atMs, data = '', testFlag] = record.split('\t');
+    return view(Number(atMs), testFlag === '1', JSON.parse(data) as StockReading | SaleStart);
+  }
+  if (type === STOCK_MOVED) {
+    const { atMs, test, saleCreatedAt: _, ...move } = decodeMove(record);
+    return view(atMs, test, { saleId: saleId!, ...move });
+  }
+  if (type === ENTRY_LOST) {
+    const [buyerId, sku, reason, atMs, testFlag] = record.split('\t');
+    return view(Number(atMs), testFlag === '1', { saleId, buyerId, sku, reason } as LostEntry);
   }
   if (type.startsWith('payment.')) {
     const payment = PAYMENT.decode(record);

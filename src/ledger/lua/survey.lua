@@ -8,6 +8,7 @@
   Returns  when the next order expires or '', how many wait in line, the status, `startsAt`, the room's rules or ''
 ]]
 --- @include sale
+--- @include stock-moves
 local graceMs = tonumber(ARGV[2])
 local times = redis.call('HMGET', KEY.meta, 'graceUntil', 'settledAt')
 local graceUntil = tonumber(times[1]) or 0
@@ -22,6 +23,7 @@ if hasEnded and not expiry and meta.waiting == 0 and isStored then
   local lastActive = math.max(tonumber(sale.endedAt) or tonumber(sale.endsAt), tonumber(times[2]) or 0)
   if now >= math.max(lastActive + sale.latePaymentSeconds * 1000, graceUntil) then
     later('HSET', KEY.meta, 'state', 'closed')
+    giveBackFreeUnits('closed')
     addChange('sale.closed', nowText)
     commit()
   end

@@ -14,13 +14,27 @@ export const EVENT_TYPES = [
   'sale.closed',
   'payment.partially_refunded',
   'payment.refund_failed',
+  'stock.moved',
+  'sale.started',
+  'entry.lost',
 ] as const;
 
 export type EventType = (typeof EVENT_TYPES)[number];
 
+/** What a webhook gets unless it names its types. */
+export const DEFAULT_TYPES: EventType[] = EVENT_TYPES.filter(
+  (type) => type !== 'stock.moved' && type !== 'sale.started' && type !== 'entry.lost',
+);
+
+export function bitOf(type: EventType): number {
+  // Lost entries are stored under a bit of their own, whatever their place in the list.
+  return 1 << (type === 'entry.lost' ? 30 : EVENT_TYPES.indexOf(type));
+}
+
 /**
  * One change in the outbox. The tag is a record kind's name, or an event type if the change makes an event.
- * Four tags carry no record: `item.removed` (the SKU), `sale.closed` (the time), `sale.deleted` and `entry.lost`.
+ * Some tags carry no row's record: `item.removed` (the SKU), `sale.closed` (the time), `sale.deleted`, `stock.moved`
+ * and `entry.lost`.
  */
 export interface Change {
   tag: string;
@@ -29,16 +43,17 @@ export interface Change {
   changedFields?: string;
 }
 
-/** Kept in the event log for the inbox alone: buyer id, SKU, reason and time. Its bit lies above those of the events. */
-export const ENTRY_LOST = { tag: 'entry.lost', bit: 1 << 30 } as const;
+/** Its record is the buyer id, the SKU, the reason, the time and a test's flag. */
+export const ENTRY_LOST = 'entry.lost';
 
-const TAGS_WITHOUT_RECORD = ['item.removed', 'sale.closed', 'sale.deleted', ENTRY_LOST.tag];
+const TAGS_WITHOUT_RECORD = ['item.removed', 'sale.closed', 'sale.deleted', 'sale.started', 'stock.moved', ENTRY_LOST];
 
 const KIND_BY_TAG = new Map(
   RECORD_KINDS.flatMap((kind) =>
-    [kind.name, ...EVENT_TYPES.filter((type) => type !== 'sale.closed' && type.startsWith(`${kind.name}.`))].map(
-      (tag) => [tag, kind] as const,
-    ),
+    [
+      kind.name,
+      ...EVENT_TYPES.filter((type) => !TAGS_WITHOUT_RECORD.includes(type) && type.startsWith(`${kind.name}.`)),
+    ].map((tag) => [tag, kind] as const),
   ),
 );
 

@@ -73,6 +73,8 @@ export const SALE = new RecordKind('sale', 'sales', 'none', {
   test: added(flag),
   /** Null for the default, which follows the payment window. */
   paymentGraceSeconds: added(orNull(integer)),
+  /** It makes `stock.moved` events. A sale from 0.1.0 makes none, since they could not add up. */
+  reportsStock: added(flag),
 });
 
 export const ITEM = new RecordKind('item', 'sale_items', 'text', {

@@ -8,6 +8,7 @@
            'shared' with the owner's SKU; or 'insufficient_stock' with the free units
 ]]
 --- @include sale
+--- @include stock-moves
 --- @include stock-value
 local adjustment = decode(FIELDS.adjustment, ARGV[2])
 
@@ -33,5 +34,6 @@ local record = encode(FIELDS.adjustment, adjustment)
 touchStock(item)
 later('HSET', KEY.adjustments, adjustment.retryKey, record)
 addChange('adjustment', record)
+reportMove(item.sku, delta, 'adjusted', adjustment.reason)
 commit()
 return answer('created', record)

@@ -11,6 +11,7 @@
            or 'stock_frozen' with the SKU and its total
 ]]
 --- @include sale
+--- @include stock-moves
 --- @include stock-value
 local seen = table.concat({ meta.epoch, sale.version, tostring(hasStarted), tostring(hasEnded) }, ' ')
 if seen ~= ARGV[2] then return answer('stale') end
@@ -27,6 +28,7 @@ end
 for at, record in ipairs(split(ARGV[4], '\n')) do
   local wanted = decode(FIELDS.stock, record)
   local item, total = stockOf(wanted.sku), tonumber(wanted.total)
+  local cause = item and 'edited' or 'added'
   if not item then
     item = decodeStock(record)
     items[#items + 1] = item
@@ -36,7 +38,10 @@ for at, record in ipairs(split(ARGV[4], '\n')) do
   elseif total and total ~= item.total and item.everOrdered == '1' then
     return answer('stock_frozen', item.sku, tostring(item.total))
   end
-  if total and item.everOrdered ~= '1' then item.total, item.stocked = total, total end
+  if total and item.everOrdered ~= '1' then
+    reportMove(item.sku, total - tonumber(item.stocked), cause)
+    item.total, item.stocked = total, total
+  end
   for _, name in ipairs({ 'price', 'limitPerBuyer', 'active', 'stockOf', 'group', 'slotStartsAt', 'slotEndsAt' }) do
     item[name] = wanted[name]
   end
@@ -52,6 +57,7 @@ if removedSku ~= '' then
   if item.waiting > 0 then return answer('has_line') end
   for _, key in ipairs({ KEY.items, KEY.stock, KEY.holds }) do later('HDEL', key, removedSku) end
   meta.items = meta.items - 1
+  reportMove(removedSku, -tonumber(item.stocked), 'removed')
   addChange('item.removed', removedSku)
 end
 

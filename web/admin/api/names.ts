@@ -86,6 +86,9 @@ export const EVENTS: Record<string, Text> = {
   'payment.partially_refunded': 'Payment partly refunded',
   'payment.refund_failed': 'Refund failed',
   'sale.closed': 'Sale closed',
+  'sale.started': 'Sale started',
+  'stock.moved': 'Stock moved',
+  'entry.lost': 'Entry lost',
 };
 
 /** Why a payment is, or was, a refund due. */

@@ -52,7 +52,7 @@ function stepsOf(events: FeedEvent[]): Step[] {
   const refunded = new Map<string, number>();
   let order: Order | undefined;
   for (const { type, createdAt, data } of events) {
-    if ('buyerId' in data) {
+    if ('unitPrice' in data) {
       if (type === 'order.updated') steps.push(...editsOf(order, data).map((edit): Step => [createdAt, edit]));
       order = data;
     } else if ('refundedAmount' in data && type !== 'payment.refund_due') {

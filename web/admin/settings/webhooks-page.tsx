@@ -75,7 +75,7 @@ function WebhookForm() {
       />
       <Checkbox.Group
         label={t('Events')}
-        description={t('Tick none to get them all.')}
+        description={t('Tick none to get those of orders and payments, and the close of a sale.')}
         {...form.getInputProps('types')}
       >
         <SimpleGrid cols={2} spacing="xs" my="xs">
@@ -139,7 +139,8 @@ export function WebhooksPage() {
             {
               title: t('Events'),
               wraps: true,
-              cell: ({ types }) => types?.map((type) => nameOf(type, EVENTS)).join(' · ') || t('All'),
+              cell: ({ types }) =>
+                types?.map((type) => nameOf(type, EVENTS)).join(' · ') || t('Orders, payments and closed sales'),
             },
             timeColumn(t('Created'), (webhook) => webhook.createdAt),
             {

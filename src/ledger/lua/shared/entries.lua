@@ -21,10 +21,10 @@ local function leaveLine(entry, state)
   saveEntry(entry)
 end
 
--- The reason is 'ended', 'limit', 'stock' or 'banned'. The buyer's inbox gets it.
+-- The reason is 'ended', 'limit', 'stock' or 'banned'. The feed and the buyer's inbox get it.
 local function loseEntry(entry, reason)
   leaveLine(entry, 'lost')
-  addChange('entry.lost', table.concat({ entry.buyerId, entry.sku, reason, nowText }, '\t'))
+  addChange('entry.lost', table.concat({ entry.buyerId, entry.sku, reason, nowText, sale.test }, '\t'))
 end
 
 -- A line that is over is released a part at a time, but all of its entries count as lost at once.
