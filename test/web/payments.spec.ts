@@ -175,6 +175,11 @@ describeInChromium('orders and payments, in Chromium', () => {
 
     await shows(history(page), /Shipping or coupon set to \S*8\.00/);
     await shows(page.getByRole('region', { name: 'Details' }), 'Shipping or coupon');
+
+    await bodyOf(shop.checkOut(order, { reference: 'W-1042' }));
+
+    await shows(history(page), 'In checkout as W-1042');
+    await shows(page.getByRole('region', { name: 'Details' }), 'W-1042');
     expect((await history(page).innerText()).match(/Deadline moved .*/g)).toEqual([
       expect.stringContaining('to 2098-01-01 08:00:00'),
       'Deadline moved from 2098-01-01 08:00:00 to 2099-01-01 08:00:00',

@@ -50,6 +50,8 @@ export const FIELDS: Record<string, Text> = {
   reason: 'Reason',
   provider: 'Paid through',
   reference: 'Reference',
+  replaces: 'In place of',
+  holdSeconds: 'Seconds to pay from now',
   amount: 'Amount',
   adjustment: 'Of which shipping or tax',
   checkoutAdjustment: 'Shipping or coupon in the smallest unit',

@@ -27,6 +27,7 @@ function useEvents(orderId: string) {
 function editsOf(before: Order | undefined, after: Order): string[] {
   const differs = (name: keyof Order) => before && JSON.stringify(before[name]) !== JSON.stringify(after[name]);
   const edits = [
+    differs('checkoutReference') && t('In checkout as {reference}', { reference: after.checkoutReference ?? '' }),
     differs('expiresAt') &&
       t('Deadline moved from {before} to {after}', {
         before: formatTime(before!.expiresAt),

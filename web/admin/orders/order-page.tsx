@@ -34,6 +34,7 @@ function Facts({ order }: { order: OrderDetails }) {
     [t('Amount'), formatMoney(order.amount, order.currency)],
     [t('Cart amount'), order.cartAmount !== null && formatMoney(order.cartAmount, order.currency)],
     [t('Shipping or coupon'), order.checkoutAdjustment !== 0 && formatMoney(order.checkoutAdjustment, order.currency)],
+    [t('Store order'), order.checkoutReference ?? false],
     [t('Pay by'), formatTime(order.expiresAt)],
     [t('Why it was cancelled'), order.cancelReason ?? false],
     ...Object.entries(order.metadata),

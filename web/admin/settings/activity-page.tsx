@@ -31,6 +31,7 @@ const ACTIONS: Record<string, Text> = {
   buyForBuyer: 'Order for a buyer',
   buyCartForBuyer: 'Cart for a buyer',
   updateOrder: 'Edit order',
+  startCheckout: 'Start checkout',
   cancelAnyOrder: 'Cancel order',
   cancelUnpaid: 'Cancel unpaid orders',
   recordPayment: 'Record payment',
