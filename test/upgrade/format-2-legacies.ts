@@ -7,6 +7,19 @@ import type { Legacies } from './legacies.js';
 
 /** What format 1 could not store. */
 export const FORMAT_2_LEGACIES: Legacies = {
+  async 'a lost entry of a test sale'(shop) {
+    const sale = await shop.openSale({ test: true, line: 'waitlist', stock: 0, latePaymentSeconds: 0 });
+    await actionsOf(shop).enter(sale, 'tester');
+    await close(shop, sale);
+    const lost = (test: boolean) => shop.admin.list(`/v1/admin/events?saleId=${sale.id}&type=entry.lost&test=${test}`);
+    return {
+      async carryOn() {
+        expect(await lost(false)).toEqual([]);
+        expect(await lost(true)).toMatchObject([{ test: true, data: { buyerId: 'tester', reason: 'ended' } }]);
+      },
+    };
+  },
+
   async 'carts, groups and shared stock'(shop) {
     const items = [
       { sku: SKU, price: 1000, stock: 10, group: 'phones' },

@@ -52,6 +52,10 @@ export class History {
       const [client, path] = typeof read === 'string' ? [this.shop.admin, read] : [this.shop.buyer(read[0]), read[1]];
       // The feed's cursor moves on with the events of every other sale.
       const { nextCursor: _, ...body } = await bodyOf(client.get(path));
+      // The release's feed had no starts and no lost entries.
+      if (path.startsWith('/v1/admin/events')) {
+        body.data = body.data.filter(({ type }: Resource) => type !== 'sale.started' && type !== 'entry.lost');
+      }
       replies[String(read)] = body;
     }
     return replies;
