@@ -24,6 +24,7 @@ import { PaymentGrace1798622200000 } from './1798622200000-payment-grace.js';
 import { RefundReports1798672900000 } from './1798672900000-refund-reports.js';
 import { CheckoutReference1798724200000 } from './1798724200000-checkout-reference.js';
 import { StockMoves1798724300000 } from './1798724300000-stock-moves.js';
+import { Returns1798740000000 } from './1798740000000-returns.js';
 
 export const migrations = [
   Ledger1798156800000,
@@ -52,4 +53,5 @@ export const migrations = [
   RefundReports1798672900000,
   CheckoutReference1798724200000,
   StockMoves1798724300000,
+  Returns1798740000000,
 ];

@@ -176,13 +176,27 @@ export class AdminClient {
   }
 
   /** Records a full or partial refund that the shop has made. It moves no money. */
-  recordRefund(paymentId: string, body: api.Refund = {}, options?: CallOptions): Promise<Result<api.PaymentWithOrder>> {
-    return this.transport.call('POST', path`/v1/admin/payments/${paymentId}/refund`, { ...options, body });
+  recordRefund(
+    paymentId: string,
+    body: api.Refund = {},
+    options?: KeyedOptions,
+  ): Promise<Result<api.PaymentWithOrder>> {
+    const key = options?.key ?? newKey();
+    return this.transport.call('POST', path`/v1/admin/payments/${paymentId}/refund`, { ...options, body, key });
+  }
+
+  /** Lets a refund due buy its own order, or another of its sale. Any difference becomes its `adjustment`. */
+  applyPayment(
+    paymentId: string,
+    body: { orderId?: string } = {},
+    options?: CallOptions,
+  ): Promise<Result<api.PaymentWithOrder>> {
+    return this.transport.call('POST', path`/v1/admin/payments/${paymentId}/apply`, { ...options, body });
   }
 
   listPayments(
     query?: Filters<api.Payment, 'saleId' | 'status' | 'provider' | 'reason' | 'reference' | 'test'> &
-      api.Period & { withRefunds?: boolean },
+      api.Period & { buyerId?: string; withRefunds?: boolean },
     options?: CallOptions,
   ): Promise<Result<api.Page<api.Payment>>> {
     return this.transport.call('GET', '/v1/admin/payments', { ...options, query });

@@ -231,6 +231,10 @@ export interface Order {
   test: boolean;
   /** The store's cart or order that it is bound to. */
   checkoutReference: string | null;
+  /** The units that refunds have taken back. The order is `refunded` once that is all of them. */
+  returnedQuantity: number;
+  /** Those of the returned units that were put on sale again. */
+  restockedQuantity: number;
 }
 
 export interface OrderDetails extends Order {
@@ -281,11 +285,30 @@ export interface Payment extends Required<NewPayment> {
   createdAt: string;
   refundedAt: string | null;
   test: boolean;
+  /** What the shop still owes, after refunds and open or lost disputes. */
+  dueAmount: number;
+  dispute: Dispute | null;
+}
+
+export interface Dispute {
+  status: 'open' | 'won' | 'lost';
+  amount: number;
+}
+
+/** Both numbers are totals so far, not steps. */
+export interface Return {
+  orderId: string;
+  quantity: number;
+  /** Default: its present total. */
+  restocked?: number;
 }
 
 export interface Refund {
-  /** The new total, not a step. Default: the whole. */
+  /** The new total, not a step. Default: the whole, or with `returns` the present total. */
   refundedAmount?: number;
+  /** The call gets `invalid_state` if the payment's total is another. */
+  previousRefundedAmount?: number;
+  returns?: Return[];
   /** The orders that a partial refund takes back. */
   orderIds?: string[];
   restock?: boolean;
@@ -321,6 +344,7 @@ export interface Draw {
 
 export type InboxMessage = { id: string; saleId: string; createdAt: string } & (
   | { type: 'order.created' | 'order.paid' | 'order.expired' | 'order.cancelled'; data: Order }
+  | { type: 'payment.refund_due'; data: Payment }
   | { type: 'entry.lost'; data: Pick<LostEntry, 'sku' | 'reason'> }
   | { type: 'sale.started'; data: Omit<SaleStart, 'saleId'> }
   | { type: 'sale.announcement'; data: { text: string } }

@@ -2,7 +2,13 @@ import { Column, Entity, Index, PrimaryColumn } from 'typeorm';
 import { exactText, WHOLE_NUMBER } from '../database/columns.js';
 
 export const ORDER_MESSAGE_TYPES = ['order.created', 'order.paid', 'order.expired', 'order.cancelled'] as const;
-export const MESSAGE_TYPES = [...ORDER_MESSAGE_TYPES, 'entry.lost', 'sale.started', 'sale.announcement'] as const;
+export const MESSAGE_TYPES = [
+  ...ORDER_MESSAGE_TYPES,
+  'payment.refund_due',
+  'entry.lost',
+  'sale.started',
+  'sale.announcement',
+] as const;
 
 export type MessageType = (typeof MESSAGE_TYPES)[number];
 
@@ -24,7 +30,7 @@ export abstract class Message {
   body!: string;
 }
 
-/** For one buyer. Its body is an order's record. */
+/** For one buyer. Its body is an order's or a payment's record, or JSON. */
 @Entity('buyer_messages')
 @Index('by_buyer', ['buyerId', 'id'])
 export class BuyerMessage extends Message {

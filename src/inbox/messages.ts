@@ -1,5 +1,7 @@
 import type { Sql } from '../database/session.js';
 import * as schema from '../http/schemas.js';
+import { PAYMENT_SCHEMA, paymentView } from '../ledger/payment-view.js';
+import { PAYMENT } from '../ledger/records/payment-record.js';
 import { ORDER } from '../ledger/records/records.js';
 import { ORDER_SCHEMA, orderView } from '../ledger/views.js';
 import { isoTime } from '../runtime/iso-time.js';
@@ -23,9 +25,11 @@ export const MESSAGE_SCHEMA = schema.named(
     saleId: schema.text,
     createdAt: schema.time,
     data: {
-      description: 'The order as it was then, the entry that was lost, the sale that started, or the announcement.',
+      description:
+        'The order or payment as it was then, the entry that was lost, the sale that started, or the announcement.',
       anyOf: [
         ORDER_SCHEMA,
+        PAYMENT_SCHEMA,
         schema.object({ sku: schema.text, reason: schema.choice(['ended', 'limit', 'stock', 'banned']) }),
         schema.object({ title: schema.text, startsAt: schema.time }),
         schema.object({ text: schema.text }),
@@ -34,9 +38,14 @@ export const MESSAGE_SCHEMA = schema.named(
   }),
 );
 
-export function messageView({ id, type, saleId, createdAt, body }: Message): MessageView {
-  const data = type.startsWith('order.') ? orderView(saleId, ORDER.decode(body)) : (JSON.parse(body) as object);
-  return { id: String(id), type, saleId, createdAt: isoTime(createdAt), data };
+export function messageView(message: Message): MessageView {
+  const { id, type, saleId, createdAt } = message;
+  return { id: String(id), type, saleId, createdAt: isoTime(createdAt), data: dataOf(message) };
+}
+
+function dataOf({ type, saleId, body }: Message): object {
+  if (type === 'payment.refund_due') return paymentView(saleId, PAYMENT.decode(body));
+  return type.startsWith('order.') ? orderView(saleId, ORDER.decode(body)) : (JSON.parse(body) as object);
 }
 
 export async function lastMessageId(sql: Sql): Promise<number> {

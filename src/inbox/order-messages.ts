@@ -3,6 +3,7 @@ import { Injectable } from '@nestjs/common';
 import { Database } from '../database/database.js';
 import { lastEventId } from '../ledger/flush/event-log.js';
 import { bitOf, ENTRY_LOST, parseChanges } from '../ledger/records/changes.js';
+import { PAYMENT } from '../ledger/records/payment-record.js';
 import { ORDER } from '../ledger/records/records.js';
 import { ORDER_MESSAGE_TYPES } from './message.entity.js';
 
@@ -15,7 +16,12 @@ const SAVE_EVERY_EVENTS = 100_000;
 const REST_PER_WORK = 3;
 const MAX_REST_MS = 500;
 
-const ALWAYS_READ = bitOf('order.paid') | bitOf('order.expired') | bitOf('order.cancelled') | bitOf(ENTRY_LOST);
+const ALWAYS_READ =
+  bitOf('order.paid') |
+  bitOf('order.expired') |
+  bitOf('order.cancelled') |
+  bitOf('payment.refund_due') |
+  bitOf(ENTRY_LOST);
 
 // Only a sale with entries can have an order from its line, so the purchases of all others are never even read.
 const MAY_HOLD_MESSAGES = `(b.types & ${ALWAYS_READ} OR (b.types & ${bitOf('order.created')}
@@ -70,12 +76,27 @@ export class OrderMessages {
     let bytes = 0;
     const last = sizes.find((size, at) => (bytes += Number(size.bytes)) >= BATCH_BYTES || at === BATCH_ROWS - 1);
     const untilId = last ? Number(last.last_id) : maxId;
-    const rows = await this.database.query<{ sale_id: string; changes: string }>(
+    const rows = await this.database.query<{ sale_id: string | null; changes: string }>(
       `SELECT b.sale_id, b.changes ${batches}`,
       [afterId, untilId],
     );
-    const messages = rows.flatMap(({ sale_id, changes }) => messagesOf(sale_id, changes));
-    return { messages: await this.withoutOwnCancels(messages), untilId };
+    const messages = rows.flatMap(({ sale_id, changes }) => (sale_id === null ? [] : messagesOf(sale_id, changes)));
+    return { messages: await this.withPayers(await this.withoutOwnCancels(messages)), untilId };
+  }
+
+  /** A payment names only its order, so that stands in for the buyer until here. */
+  private async withPayers(messages: NewMessage[]): Promise<NewMessage[]> {
+    const orderIds = messages.flatMap(([orderId, , type]) => (type === 'payment.refund_due' ? BigInt(orderId) : []));
+    if (orderIds.length === 0) return messages;
+    const rows = await this.database.query<{ id: string; buyer_id: string }>(
+      'SELECT id, buyer_id FROM orders WHERE id IN (?)',
+      [orderIds],
+    );
+    const buyers = new Map(rows.map(({ id, buyer_id }) => [id, buyer_id]));
+    return messages.flatMap(([addressee, ...rest]): NewMessage[] => {
+      const buyerId = rest[1] === 'payment.refund_due' ? buyers.get(addressee) : addressee;
+      return buyerId === undefined ? [] : [[buyerId, ...rest]];
+    });
   }
 
   /** Buyers are not told what they did themselves. That makes an order lapse, but of a cart only the first order. */
@@ -117,6 +138,11 @@ function messagesOf(saleId: string, changes: string): NewMessage[] {
     if (tag === ENTRY_LOST) {
       const [buyerId = '', sku, reason, atMs] = record.split('\t');
       return [[buyerId, saleId, tag, Number(atMs), JSON.stringify({ sku, reason })]];
+    }
+    if (tag === 'payment.refund_due') {
+      // A refund that has failed is no news of a payment that could not be used.
+      const { orderId, createdAt, version } = PAYMENT.decode(record);
+      return version === 1 ? [[orderId, saleId, tag, createdAt, record]] : [];
     }
     if (!(ORDER_MESSAGE_TYPES as readonly string[]).includes(tag)) return [];
     const { buyerId, fromLine, updatedAt } = ORDER.decode(record);

@@ -1,7 +1,13 @@
 import * as schema from '../http/schemas.js';
 import type { Payment } from '../client/resources.js';
 import { isoTime } from '../runtime/iso-time.js';
-import { PAYMENT_REASONS, PAYMENT_STATUSES, type PaymentRecord, refundedAmountOf } from './records/payment-record.js';
+import {
+  dueAmountOf,
+  PAYMENT_REASONS,
+  PAYMENT_STATUSES,
+  type PaymentRecord,
+  refundedAmountOf,
+} from './records/payment-record.js';
 
 export const SHOWN_REASONS = [...PAYMENT_REASONS, 'refund_failed'] as const;
 
@@ -22,6 +28,8 @@ export const PAYMENT_FIELDS = {
   refundedAt: schema.nullable(schema.time),
   refundedAmount: { ...schema.money, description: 'The total refunded so far, in the minor unit.' },
   test: { ...schema.boolean, description: "Of a test sale, unless it came from a provider's live mode." },
+  dueAmount: { ...schema.money, description: 'What the shop still owes, after refunds and open or lost disputes.' },
+  dispute: schema.nullable(schema.object({ status: schema.choice(['open', 'won', 'lost']), amount: schema.money })),
 };
 
 export const PAYMENT_SCHEMA = schema.named('Payment', schema.object(PAYMENT_FIELDS));
@@ -42,5 +50,7 @@ export function paymentView(saleId: string | null, payment: PaymentRecord): Paym
     refundedAt: payment.refundedAt === null ? null : isoTime(payment.refundedAt),
     refundedAmount: refundedAmountOf(payment),
     test: payment.test,
+    dueAmount: dueAmountOf(payment),
+    dispute: payment.dispute,
   };
 }

@@ -2,7 +2,7 @@ import * as schema from '../http/schemas.js';
 import type { Order, StockReading } from '../client/resources.js';
 import { isoTime } from '../runtime/iso-time.js';
 import { ORDER_STATUS_NAMES } from './records/order-status.js';
-import type { OrderRecord, StockRecord } from './records/records.js';
+import { type OrderRecord, restockedQuantityOf, returnedQuantityOf, type StockRecord } from './records/records.js';
 
 // The records as the API and the events show them.
 
@@ -29,6 +29,8 @@ export const ORDER_FIELDS = {
   checkoutAdjustment: schema.money,
   test: schema.boolean,
   checkoutReference: schema.nullable(schema.text),
+  returnedQuantity: { ...schema.integer, description: 'The units that refunds have taken back.' },
+  restockedQuantity: { ...schema.integer, description: 'Those of the returned units that were put on sale again.' },
 };
 
 export const ORDER_SCHEMA = schema.named('Order', schema.object(ORDER_FIELDS));
@@ -55,6 +57,8 @@ export function orderView(saleId: string, order: OrderRecord): OrderView {
     checkoutAdjustment: order.checkoutAdjustment,
     test: order.test,
     checkoutReference: order.checkoutReference,
+    returnedQuantity: returnedQuantityOf(order),
+    restockedQuantity: restockedQuantityOf(order),
   };
 }
 

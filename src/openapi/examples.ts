@@ -87,6 +87,7 @@ const EXAMPLES: Record<string, Example> = {
   joinRoom: { ...ROOM, body: { solution: 'The solved challenge, in base64' } },
   getPass: { ...ROOM, body: { ticket: 'The ticket, as it was issued' }, after: ['joinRoom'] },
   recordPayment: { body: { provider: 'bank', reference: 'transfer-1', amount: 99_900, currency: 'CNY' } },
+  applyPayment: { body: {} },
   recordRefund: { body: { restock: true } },
   createWebhook: { body: { url: 'https://shop.example/flashsale-events', types: ['order.created'] } },
   retryDelivery: { after: ['createWebhook', 'buy'] },

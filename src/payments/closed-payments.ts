@@ -24,13 +24,17 @@ export function recordClosed(
     const order = cart[0] ?? null;
     const money = { ...reported, orderId: order?.id ?? reported.orderId };
     if (order && money.isOneTotal) money.adjustment = order.checkoutAdjustment;
-    const [known] = await selectRecords(sql, PAYMENT, 'order_id = ? AND provider = ? AND reference = ?', [
-      money.orderId,
+    const orderIds = [money.orderId, ...(order?.paymentsMovedTo ?? [])];
+    const rows = await selectRecords(sql, PAYMENT, 'order_id IN (?) AND provider = ? AND reference = ?', [
+      orderIds,
       money.provider,
       money.reference,
     ]);
-    if (known)
-      return { result: { kind: repeatKind(known.record, money), saleId, payment: known.record, order }, changes: [] };
+    const known = rows.find(({ record }) => [record.orderId, record.reportedOrderId].includes(money.orderId))?.record;
+    if (known) {
+      const bought = known.orderId === money.orderId ? order : (await cartsOf(sql, saleId, [known.orderId]))[0]![0]!;
+      return { result: { kind: repeatKind(known, money), saleId, payment: known, order: bought }, changes: [] };
+    }
     const test = order?.test === true && money.notifiedAs !== 'live';
     const payment = { ...newPayment(id, money, clock.nowMs()), reason: reasonFor(money, cart), test };
     return {

@@ -12,8 +12,9 @@ const LAST_REFUND = 'IFNULL(refunded_at, refund_changed_at)';
 
 /** The rows of `payments` that the list and the exports show. */
 export function paymentsMatching(filters: PaymentFilters): Conditions {
-  const { saleId, status, provider, reason, reference, test, withRefunds } = filters;
+  const { buyerId, saleId, status, provider, reason, reference, test, withRefunds } = filters;
   const where = new Conditions()
+    .and('order_id IN (SELECT CAST(orders.id AS BINARY) FROM orders WHERE buyer_id = ?)', buyerId)
     .and('sale_id = ?', saleId)
     .and('status = ?', status)
     .and('provider = ?', provider)

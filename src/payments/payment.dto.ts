@@ -4,12 +4,14 @@ import {
   ChoiceField,
   CurrencyField,
   Field,
+  IdField,
   IntegerField,
+  ListField,
   NameField,
   SlugField,
   TimeField,
 } from '../http/validation/fields.js';
-import { isSnowflake } from '../http/validation/formats.js';
+import { isSnowflake, MAX_BUYER_ID_LENGTH } from '../http/validation/formats.js';
 import { PageQuery } from '../http/paging.js';
 import { SHOWN_REASONS } from '../ledger/payment-view.js';
 import { PAYMENT_STATUSES, type PaymentRecord } from '../ledger/records/payment-record.js';
@@ -37,14 +39,41 @@ export class NewPayment {
 }
 
 const MAX_ORDER_IDS = 20;
+const MAX_UNITS = 10_000;
+
+export class Return {
+  @IdField()
+  orderId!: string;
+
+  @IntegerField(0, MAX_UNITS, {
+    description: "The total of the order's units taken back so far. A lower total is ignored.",
+  })
+  quantity!: number;
+
+  @IntegerField(0, MAX_UNITS, {
+    optional: true,
+    description: 'The total of those that were put on sale again. Default: its present total.',
+  })
+  restocked?: number;
+}
 
 export class Refund {
   @IntegerField(0, MAX_AMOUNT, {
     optional: true,
     description:
-      "The total refunded so far, and not this refund's own amount. A lower total is ignored. Default: the whole.",
+      "The total refunded so far, and not this refund's own amount. A lower total is ignored. Default: the whole, or with `returns` the present total.",
   })
   refundedAmount?: number;
+
+  @IntegerField(0, MAX_AMOUNT, {
+    optional: true,
+    description:
+      "If the payment's total is another, the call gets `invalid_state`, unless it repeats, with its `Idempotency-Key`, the call that changed it.",
+  })
+  previousRefundedAmount?: number;
+
+  @ListField(Return, 0, MAX_ORDER_IDS, { optional: true, description: "Takes back some or all of each order's units." })
+  returns?: Return[];
 
   @Field(
     `must be a list of at most ${MAX_ORDER_IDS} order ids`,
@@ -61,12 +90,21 @@ export class Refund {
 
   @BooleanField({
     optional: true,
-    description: 'Puts the units of `orderIds`, or else of all refunded orders, on sale again, once. Default false.',
+    description:
+      'Puts the units that `orderIds` and `returns` name, or else all returned units, on sale again, once. Default false.',
   })
   restock?: boolean;
 }
 
+export class PaymentTarget {
+  @IdField({ optional: true, description: "An order of the payment's sale. Default: its own." })
+  orderId?: string;
+}
+
 export class PaymentFilters {
+  @NameField(MAX_BUYER_ID_LENGTH, { optional: true, description: "The buyer of the payment's order." })
+  buyerId?: string;
+
   @SlugField({ optional: true })
   saleId?: string;
 

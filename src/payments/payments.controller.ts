@@ -1,6 +1,6 @@
-import { Controller, Get, Post, Res } from '@nestjs/common';
+import { Controller, Get, Post, Req, Res } from '@nestjs/common';
 import { ApiTags } from '@nestjs/swagger';
-import type { FastifyReply } from 'fastify';
+import type { FastifyReply, FastifyRequest } from 'fastify';
 import { ActivityLog } from '../auth/admin-keys/activity-log.js';
 import { AdminRoutes, NeedsRole } from '../auth/admin.guard.js';
 import { BuyerId, BuyerRoutes } from '../auth/buyer.guard.js';
@@ -10,14 +10,15 @@ import { type CrowdCall, CrowdRoute } from '../http/crowd/crowd-route.js';
 import { Operation } from '../http/operation.js';
 import type { Page } from '../http/paging.js';
 import { Problem } from '../http/problems/problem.js';
-import { IdParam, JsonBody, QueryOf } from '../http/request.js';
+import { IdParam, JsonBody, QueryOf, retryKeyOf } from '../http/request.js';
 import { pageSchema } from '../http/schemas.js';
 import { markReplayed, sendJson } from '../http/server/json-reply.js';
 import { PAYMENT_SCHEMA, type PaymentView } from '../ledger/payment-view.js';
 import { NO_ORDER, OrderFinder } from '../orders/order-finder.js';
 import { OrderId } from '../orders/orders.controller.js';
+import { AppliedPayments } from './applied-payments.js';
 import { listPayments } from './payment-filters.js';
-import { NewPayment, PaymentsQuery, Refund } from './payment.dto.js';
+import { NewPayment, PaymentsQuery, PaymentTarget, Refund } from './payment.dto.js';
 import { Payments } from './payments.js';
 import { Refunds } from './refunds/refunds.js';
 import { amountDue, SETTLEMENT_SCHEMA, settlementView, type SettlementView } from './settlement.js';
@@ -113,7 +114,28 @@ export class AdminPaymentsController {
   constructor(
     private readonly database: Database,
     private readonly refunds: Refunds,
+    private readonly applied: AppliedPayments,
   ) {}
+
+  @Post('payments/:paymentId/apply')
+  @NeedsRole('shop')
+  @Operation({
+    id: 'applyPayment',
+    summary: 'Lets a refund due buy an order after all. Safe to repeat',
+    description:
+      'The order must be in the same open sale and currency, and be unpaid, or expired while the stock, the line and the limits allow it. Any difference in amount becomes the `adjustment`.',
+    reply: SETTLEMENT_SCHEMA,
+    refusals: ['invalid_state'],
+  })
+  async apply(
+    @IdParam('paymentId', 'payment') paymentId: string,
+    @JsonBody(PaymentTarget, { required: false }) { orderId }: PaymentTarget,
+    @Res({ passthrough: true }) reply: FastifyReply,
+  ): Promise<SettlementView> {
+    const settlement = await this.applied.apply(paymentId, orderId);
+    markReplayed(reply, settlement.isReplay);
+    return settlementView(settlement);
+  }
 
   @Post('payments/:paymentId/refund')
   @NeedsRole('shop')
@@ -123,13 +145,15 @@ export class AdminPaymentsController {
     description: 'A call that changes nothing has `Idempotent-Replayed: true`.',
     reply: SETTLEMENT_SCHEMA,
     refusals: ['invalid_state'],
+    retryKey: 'optional',
   })
   async refund(
     @IdParam('paymentId', 'payment') paymentId: string,
     @JsonBody(Refund, { required: false }) body: Refund,
+    @Req() request: FastifyRequest,
     @Res({ passthrough: true }) reply: FastifyReply,
   ): Promise<SettlementView> {
-    const settlement = await this.refunds.record(paymentId, body);
+    const settlement = await this.refunds.record(paymentId, { ...body, retryKey: retryKeyOf(request) });
     if (!settlement) throw Problem.notFound('payment');
     markReplayed(reply, settlement.isReplay);
     return settlementView(settlement);

@@ -5,6 +5,7 @@ import { Settings } from '../config/settings.js';
 import { ExpiryModule } from '../expiry/expiry.module.js';
 import { OrdersModule } from '../orders/orders.module.js';
 import { AdminPaymentsController, SandboxController, ShopPaymentController } from './payments.controller.js';
+import { AppliedPayments } from './applied-payments.js';
 import { Commits } from './commits.js';
 import { Payments } from './payments.js';
 import { alipayReader } from './providers/alipay.js';
@@ -30,7 +31,7 @@ const readers = { provide: READERS, useFactory: readersFor, inject: [Settings] }
 @Module({
   imports: [KeysModule, BansModule, OrdersModule, ExpiryModule],
   controllers: [ShopPaymentController, AdminPaymentsController, SandboxController, NotificationsController],
-  providers: [Payments, Commits, Refunds, RefundStore, RefundReports, NotificationResults, readers],
+  providers: [Payments, AppliedPayments, Commits, Refunds, RefundStore, RefundReports, NotificationResults, readers],
   exports: [Payments, Refunds, NotificationResults],
 })
 export class PaymentsModule {}

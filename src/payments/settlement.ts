@@ -70,6 +70,9 @@ export function newPayment(id: string, money: Money, nowMs: number): PaymentReco
     createdAt: nowMs,
     ...NOT_REFUNDED,
     test: false,
+    reportedOrderId: null,
+    reportedAdjustment: 0,
+    dispute: null,
   };
 }
 
@@ -79,7 +82,8 @@ export function amountDue({ cartAmount, unitPrice, quantity }: OrderRecord): num
 }
 
 export function repeatKind(known: PaymentRecord, money: Money): 'replayed' | 'conflict' {
+  const adjustments = [known.adjustment, ...(known.reportedOrderId === null ? [] : [known.reportedAdjustment])];
   const isSame =
-    known.amount === money.amount && known.adjustment === money.adjustment && known.currency === money.currency;
+    known.amount === money.amount && adjustments.includes(money.adjustment) && known.currency === money.currency;
   return isSame ? 'replayed' : 'conflict';
 }

@@ -53,6 +53,8 @@ describe('a payment', () => {
       createdAt: A_TIME,
       refundedAt: null,
       refundedAmount: 0,
+      dueAmount: 0,
+      dispute: null,
       test: false,
     };
     const paid = { ...order, status: 'paid', version: 2, updatedAt: A_TIME };

@@ -48,6 +48,8 @@ describe('a purchase', () => {
       cartId: null,
       cartAmount: null,
       checkoutAdjustment: 0,
+      returnedQuantity: 0,
+      restockedQuantity: 0,
       checkoutReference: null,
     });
     expect((await shop.buyer('alice').get(reply.headers.location!, { on: shop.instance(1) })).body).toEqual(reply.body);

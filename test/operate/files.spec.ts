@@ -46,6 +46,8 @@ describe('exports', () => {
         checkoutReference: '',
         buyerId: "'=1+1",
         quantity: '3',
+        returnedQuantity: '0',
+        restockedQuantity: '0',
         unitPrice: '19.90',
         amount: '59.70',
         version: '1',

@@ -37,6 +37,20 @@ export const DETAILS: Record<string, Wording> = {
   order_not_changeable: ['订单已不是待支付状态，无法修改。'],
   order_not_unpaid: ['订单已不是待支付状态，无法结算。'],
   checkout_too_late: ['订单的支付时间已过。'],
+  refunds_changed: [
+    '这笔付款的退款情况刚刚有变化，本次未登记。',
+    'Its refunds have just changed, so this one was not recorded.',
+  ],
+  payment_without_open_sale: ['这笔付款不属于任何未关闭的活动。'],
+  payment_not_due: ['这笔付款不是待退款。'],
+  payment_disputed: ['这笔付款存在争议。'],
+  payment_refund_begun: ['这笔付款已经发起过退款。'],
+  payment_in_test_sale: ['测试活动中的款项不能用于支付订单。'],
+  payment_in_other_currency: ['这笔付款与订单的币种不同。'],
+  order_not_in_sale: ['这笔付款所属的活动中没有此订单。'],
+  order_settled: ['订单已支付、已取消或已退款。'],
+  order_not_revivable: ['订单已过期，且受库存、排队或限购所限，无法恢复。'],
+  order_has_reference: ['此订单已有相同流水号的付款。'],
   reference_reused: ['此流水号已登记过，且金额与本次不同。', 'This reference was recorded with another amount.'],
 
   // Files and regions

@@ -12,6 +12,7 @@ const SECRET_NAME = /secret|token|password/i;
 // A refund's request names neither its order nor, by default, its amount. A payment's does not say what became of it.
 const FIELDS_OF_REPLY: Partial<Record<string, string[]>> = {
   recordRefund: ['orderId', 'amount', 'refundedAmount', 'currency'],
+  applyPayment: ['orderId', 'amount', 'adjustment', 'currency'],
   recordPayment: ['reason'],
 };
 

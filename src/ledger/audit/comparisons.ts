@@ -158,7 +158,8 @@ function tallies(sql: Sql, saleId: string): Comparison {
     storedFields: () => fieldsOf(sql, ORDER, saleId, (record) => record.split('\t', buyerAt + 1)[buyerAt]!),
     async expected(buyerIds) {
       const found = await sql.query<TallyRow>(
-        `SELECT buyer_id, sku, status, SUM(quantity) AS units, COUNT(lapsed) AS lapsed, COUNT(*) AS orders
+        `SELECT buyer_id, sku, status, SUM(quantity - IFNULL(returned_part, 0)) AS units, COUNT(lapsed) AS lapsed,
+           COUNT(*) AS orders
          FROM orders FORCE INDEX (by_buyer) WHERE buyer_id IN (?) AND sale_id = ? GROUP BY buyer_id, sku, status`,
         [buyerIds, saleId],
       );

@@ -10,6 +10,8 @@ const SCAN_TIMEOUT_MS = 120_000;
 const ITS_PAYMENTS = `payments FORCE INDEX (once)
   WHERE order_id = CAST(IFNULL(orders.cart_id, orders.id) AS BINARY) AND payments.sale_id = orders.sale_id`;
 const AMOUNT_DUE = 'IFNULL(orders.cart_amount, orders.unit_price * orders.quantity)';
+const RETURNED = "IF(status = 'refunded', quantity, IFNULL(returned_part, 0))";
+const RESTOCKED = 'IF(back_on_sale, quantity, IFNULL(restocked_part, 0))';
 
 interface Check {
   code: string;
@@ -26,7 +28,8 @@ const CHECKS: Check[] = [
         SELECT sku, total, reserved, sold, 0 AS unpaid, 0 AS paid FROM stock WHERE sale_id = ?
         UNION ALL
         SELECT IFNULL(stock_of, held.sku), 0, 0, 0, unpaid, paid FROM (
-          SELECT sku, SUM(IF(status = 'pending_payment', quantity, 0)) AS unpaid, SUM(IF(status = 'paid', quantity, 0)) AS paid
+          SELECT sku, SUM(IF(status = 'pending_payment', quantity, 0)) AS unpaid,
+            SUM(IF(status = 'paid', quantity - IFNULL(returned_part, 0), 0)) AS paid
           FROM orders WHERE sale_id = ? GROUP BY sku
         ) AS held LEFT JOIN stock ON stock.sale_id = ? AND stock.sku = held.sku
       ) AS counts
@@ -46,9 +49,8 @@ const CHECKS: Check[] = [
   {
     code: 'total_mismatch',
     query: `SELECT sku, total, stocked - IFNULL(units, 0) AS expected FROM stock LEFT JOIN (
-        SELECT IFNULL(stock_of, sku) AS owner, SUM(quantity) AS units FROM orders JOIN stock USING (sale_id, sku)
-        WHERE sale_id = ? AND status = 'refunded' AND back_on_sale IS NULL
-          AND NOT EXISTS (SELECT 1 FROM ${ITS_PAYMENTS} AND restocked)
+        SELECT IFNULL(stock_of, sku) AS owner, SUM(${RETURNED} - ${RESTOCKED}) AS units FROM orders JOIN stock USING (sale_id, sku)
+        WHERE sale_id = ? AND (status = 'refunded' OR returned_part > 0)
         GROUP BY owner
       ) AS refunded ON owner = sku
       WHERE sale_id = ? AND total <> stocked - IFNULL(units, 0)`,
@@ -75,10 +77,26 @@ const CHECKS: Check[] = [
   },
   {
     code: 'refund_mismatch',
-    query: `SELECT id FROM orders WHERE sale_id = ? AND status = 'refunded' AND NOT EXISTS (
+    query: `SELECT id FROM orders WHERE sale_id = ? AND (status = 'refunded' OR returned_part > 0) AND NOT EXISTS (
         SELECT 1 FROM ${ITS_PAYMENTS} AND reason IS NULL AND (status = 'refunded' OR refund_changed_at IS NOT NULL)
       )`,
-    detail: ({ id }) => `The order ${id} is refunded, but no payment that bought it has had a refund.`,
+    detail: ({ id }) => `The order ${id} has returned units, but no payment that bought it has had a refund.`,
+  },
+  {
+    code: 'refund_mismatch',
+    query: `SELECT id FROM orders WHERE sale_id = ?
+      AND (returned_part < 0 OR returned_part >= quantity OR restocked_part < 0 OR ${RESTOCKED} > ${RETURNED})`,
+    detail: ({ id }) => `The returned and restocked units of order ${id} do not fit its quantity and status.`,
+  },
+  {
+    code: 'payment_mismatch',
+    query: `SELECT id, reported_order_id FROM payments WHERE sale_id = ? AND CAST(reported_order_id AS BINARY) <> order_id
+      AND NOT EXISTS (
+        SELECT 1 FROM orders WHERE orders.id = payments.reported_order_id
+          AND LOCATE(payments.order_id, CAST(payments_moved_to AS BINARY)) > 0
+      )`,
+    detail: ({ id, reported_order_id }) =>
+      `The payment ${id} was applied to another order, but its first order ${reported_order_id} does not lead to it.`,
   },
   {
     code: 'refund_mismatch',

@@ -139,12 +139,18 @@ export const ORDER = new RecordKind('order', 'orders', 'id', {
   cartMateIds: added(list<string>()),
   /** The same on every order of a cart. */
   checkoutAdjustment: added(integerOrZero),
-  /** Its units are on sale again after a refund. A payment's own `restocked` covers all of its orders. */
+  /** All its units are on sale again after a refund. */
   backOnSale: added(flag),
   /** Of a test sale. */
   test: added(flag),
   /** The store's cart or order that alone may charge for it. The same on every order of a cart. */
   checkoutReference: added(orNull(text)),
+  /** The units that were taken back while the order stayed paid. */
+  returnedPart: added(integerOrZero),
+  /** Those of the returned units that are on sale again, until the order is `backOnSale`. */
+  restockedPart: added(integerOrZero),
+  /** The orders to which payments that named this one were applied. */
+  paymentsMovedTo: added(list<string>()),
 });
 
 export const ADJUSTMENT = new RecordKind('adjustment', 'stock_adjustments', 'text', {
@@ -184,3 +190,11 @@ export type StockRecord = RecordOf<typeof STOCK>;
 export type OrderRecord = RecordOf<typeof ORDER>;
 export type AdjustmentRecord = RecordOf<typeof ADJUSTMENT>;
 export type EntryRecord = RecordOf<typeof ENTRY>;
+
+export function returnedQuantityOf({ status, quantity, returnedPart }: OrderRecord): number {
+  return status === 'refunded' ? quantity : returnedPart;
+}
+
+export function restockedQuantityOf({ backOnSale, quantity, restockedPart }: OrderRecord): number {
+  return backOnSale ? quantity : restockedPart;
+}

@@ -54,6 +54,8 @@ function asCreated(order: OrderRecord): OrderRecord {
     lapsed: false,
     cancelReason: null,
     backOnSale: false,
+    returnedPart: 0,
+    restockedPart: 0,
     checkoutReference: null,
   };
 }

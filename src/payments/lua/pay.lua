@@ -23,24 +23,20 @@ end
 -- Nil if the payment buys the cart. Only processes know the bans, so a revival may have to 'ask_ban'.
 local function reasonAgainst(payment, flags, cart)
   if sale.test == '1' and string.find(flags, 'l') then return 'test_sale' end
-  -- A free order of a paid cart may have been cancelled alone, so one with a price speaks for the cart.
-  local cartStatus, amountDue = cart[1].status, 0
-  for _, order in ipairs(cart) do
-    if order.unitPrice ~= '0' then cartStatus, amountDue = order.status, amountDue + order.unitPrice * order.quantity end
-  end
+  local cartStatus, amountDue = statusAndAmountOf(cart)
   if payment.currency ~= cart[1].currency or payment.amount - payment.adjustment ~= amountDue then return 'amount_mismatch' end
   local mayRevive = cartStatus == 'expired' and not string.find(flags, 'b') and not costsMoreNow(cart) and canRevive(cart)
   if not mayRevive then return REFUND_REASONS[cartStatus] end
   if not string.find(flags, 'n') then return 'ask_ban' end
 end
 
--- Gives the outcome and the payment's record.
+-- Gives the outcome, the payment's record and its order's id.
 local function pay(payment, flags, cart)
   local first = cart[1]
   local payments = paymentsOf(first.id)
-  for _, earlier in ipairs(payments) do
+  for _, earlier in ipairs(withMovedPayments(first, payments)) do
     if earlier.provider == payment.provider and earlier.reference == payment.reference then
-      return earlier.id == payment.id and 'recorded' or 'known', encode(FIELDS.payment, earlier)
+      return earlier.id == payment.id and 'recorded' or 'known', encode(FIELDS.payment, earlier), earlier.orderId
     end
   end
 
@@ -52,7 +48,7 @@ local function pay(payment, flags, cart)
   payments[#payments + 1] = payment
   local record = savePayment(payments, payment, reason and 'payment.refund_due' or 'payment')
   if not reason then moveCart(cart, 'paid', false) end
-  return 'recorded', record
+  return 'recorded', record, first.id
 end
 
 local results, bytes = {}, 0
@@ -62,8 +58,8 @@ for flags, record in string.gmatch(ARGV[2], '(%l*)\t([^\n]+)') do
   local result = 'no_order'
   if named then
     local cart = cartOf(named)
-    local outcome, stored = pay(payment, flags, cart)
-    result = outcome .. '\r' .. (stored and stored .. '\r' .. orderRecordOf(cart[1].id) or named.buyerId)
+    local outcome, stored, orderId = pay(payment, flags, cart)
+    result = outcome .. '\r' .. (stored and stored .. '\r' .. orderRecordOf(orderId) or named.buyerId)
     bytes = bytes + #result * #cart
   end
   results[#results + 1] = result

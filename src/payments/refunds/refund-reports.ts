@@ -81,6 +81,14 @@ export class RefundReports {
     );
   }
 
+  async dropShopTotal(payment: PaymentRecord, total: number): Promise<void> {
+    if (!PROVIDERS_WITH_FAILURES.has(payment.provider)) return;
+    await this.database.execute(
+      "DELETE FROM refund_reports WHERE provider = ? AND reference = ? AND kind = 'shop' AND id = ?",
+      [payment.provider, payment.reference, shopReportId(payment, total)],
+    );
+  }
+
   /** Those of which a provider has reported a refund. */
   async refundedAmong<T extends Reference>(references: T[]): Promise<T[]> {
     if (references.length === 0) return [];

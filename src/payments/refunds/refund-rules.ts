@@ -1,8 +1,12 @@
+import { createHash } from 'node:crypto';
 import { Problem } from '../../http/problems/problem.js';
 import type { EventType } from '../../ledger/records/changes.js';
 import { type PaymentRecord, refundedAmountOf } from '../../ledger/records/payment-record.js';
 import type { OrderRecord } from '../../ledger/records/records.js';
 import type { Refund } from '../payment.dto.js';
+import { faultOfGoods, type Goods, type OrderStep, stepsOf } from './returns.js';
+
+const MAX_REFUND_CALLS = 20;
 
 /** A payment with its order, or with all orders of its cart. It has none if the order is unknown. */
 export interface Refundable {
@@ -10,21 +14,14 @@ export interface Refundable {
   orders: OrderRecord[];
 }
 
-export interface RefundRequest {
+/** The shop's record of a refund, with its `Idempotency-Key`. */
+export type ShopRefund = Refund & { retryKey?: string };
+
+export interface RefundRequest extends Goods {
   /** What has gone back in all, up to the payment's amount. Less than before means that a refund has failed. */
   total: number;
-  /** The orders that go back. The whole amount takes back all of them, whichever are named. */
-  orderIds?: string[];
-  /** Applies to the named orders, or else to all that are refunded. */
-  restock?: boolean;
-}
-
-interface OrderStep {
-  orderId: string;
-  takesBack: boolean;
-  marksBackOnSale: boolean;
-  /** Refunded units leave the total, since they may have been shipped, until a restock brings them back. */
-  totalChange: number;
+  /** Kept on the payment, so that a repeat of the call is known. */
+  callDigest?: string;
 }
 
 export interface RefundPlan {
@@ -39,61 +36,67 @@ function boughtOrders({ payment, orders }: Refundable): OrderRecord[] {
   return payment.reason === null ? orders : [];
 }
 
+/** Only a call with `previousRefundedAmount` needs one, since any other is safe to repeat as it is. */
+export function callDigestOf(refund: ShopRefund): string | undefined {
+  const { retryKey, previousRefundedAmount, refundedAmount, orderIds, returns, restock } = refund;
+  if (retryKey === undefined || previousRefundedAmount === undefined) return undefined;
+  const units = returns?.map(({ orderId, quantity, restocked }) => [orderId, quantity, restocked]);
+  const call = JSON.stringify([retryKey, previousRefundedAmount, refundedAmount, orderIds, units, restock]);
+  return createHash('sha256').update(call).digest('hex').slice(0, 16);
+}
+
+export function isRepeat({ refundCalls }: PaymentRecord, refund: ShopRefund): boolean {
+  const digest = callDigestOf(refund);
+  return digest !== undefined && refundCalls.includes(digest);
+}
+
 /** What is wrong with the shop's record of a refund, if anything. */
-export function faultOf(refundable: Refundable, { refundedAmount = 0, orderIds = [] }: Refund): Problem | undefined {
-  const max = refundable.payment.amount;
+export function faultOf(refundable: Refundable, refund: ShopRefund): Problem | undefined {
+  const { payment } = refundable;
+  const { refundedAmount = 0, previousRefundedAmount } = refund;
+  const [max, present] = [payment.amount, refundedAmountOf(payment)];
+  if (isRepeat(payment, refund)) return undefined;
+  if (previousRefundedAmount !== undefined && previousRefundedAmount !== present) {
+    const detail = `The payment's refunds total ${present}, not ${previousRefundedAmount}. Another refund may have been recorded meanwhile.`;
+    return new Problem('invalid_state', detail).coded('refunds_changed');
+  }
   if (refundedAmount > max) {
     const message = `must be at most the payment's amount, ${max}`;
     return Problem.invalidField('refundedAmount', message, 'above_payment', { max });
   }
-  const orderId = orderIds.find((named) => !boughtOrders(refundable).some(({ id }) => id === named));
-  if (orderId === undefined) return undefined;
-  const message = `names ${orderId}, which this payment did not buy`;
-  return Problem.invalidField('orderIds', message, 'not_bought', { orderId });
+  return faultOfGoods(boughtOrders(refundable), refund);
 }
 
 /** The rules of a refund, for open and closed sales alike. Undefined if the request changes nothing. */
 export function planRefund(refundable: Refundable, request: RefundRequest): RefundPlan | undefined {
   const { payment } = refundable;
-  const { total, orderIds, restock = false } = request;
-  const isWhole = total === payment.amount;
-  const steps: OrderStep[] = [];
-  let { restocked } = payment;
+  const { total, orderIds = [], returns = [], callDigest } = request;
+  const bought = boughtOrders(refundable);
+  // Any refund of a payment of 0 reaches its amount, so there only the goods say how much of it is undone.
+  const goesByGoods = payment.amount === 0 && orderIds.length + returns.length > 0;
+  const steps = stepsOf(bought, request, total === payment.amount && !goesByGoods);
+  const staysPaid = ({ id, status }: OrderRecord): boolean =>
+    status === 'paid' && !steps.some(({ orderId, event }) => orderId === id && event === 'order.refunded');
+  const isWhole = total === payment.amount && !bought.some(staysPaid);
 
-  for (const order of boughtOrders(refundable)) {
-    const isNamed = orderIds?.includes(order.id);
-    const takesBack = order.status === 'paid' && (isWhole || isNamed === true);
-    const isOffSale = (takesBack || order.status === 'refunded') && !order.backOnSale && !payment.restocked;
-    const restocks = restock && isOffSale && isNamed !== false;
-    if (!takesBack && !restocks) continue;
-    // The first format has only the payment's mark, which is enough for the full refund of a single order.
-    const marksPayment = restocks && isWhole && order.cartId === null;
-    restocked ||= marksPayment;
-    steps.push({
-      orderId: order.id,
-      takesBack,
-      marksBackOnSale: restocks && !marksPayment,
-      totalChange: (Number(restocks) - Number(takesBack)) * order.quantity,
-    });
-  }
-
-  const events = eventsOf(payment, total);
+  const events = eventsOf(payment, total, isWhole);
   if (events.length === 0 && steps.length === 0) return undefined;
   const wasWhole = payment.status === 'refunded';
   const refund: Partial<PaymentRecord> = isWhole
     ? { status: 'refunded', refundedPart: 0, refundChangedAt: null, refundFailed: false }
     : { refundedPart: total, ...(wasWhole && { status: 'refund_due', refundedAt: null, refundFailed: true }) };
+  const refundCalls = payment.refundCalls.concat(callDigest ?? []).slice(-MAX_REFUND_CALLS);
   return {
-    payment: { ...payment, ...refund, restocked, version: payment.version + 1 },
+    payment: { ...payment, ...refund, refundCalls, version: payment.version + 1 },
     stamps: !isWhole ? 'refundChangedAt' : wasWhole ? undefined : 'refundedAt',
     tags: events.length > 0 ? events : ['payment'],
     steps,
   };
 }
 
-function eventsOf(payment: PaymentRecord, total: number): EventType[] {
+function eventsOf(payment: PaymentRecord, total: number, isWhole: boolean): EventType[] {
   const wasWhole = payment.status === 'refunded';
-  if (total === payment.amount) return wasWhole ? [] : ['payment.refunded'];
+  if (isWhole) return wasWhole ? [] : ['payment.refunded'];
   if (wasWhole) return ['payment.refund_failed', 'payment.refund_due'];
   const before = refundedAmountOf(payment);
   return total > before ? ['payment.partially_refunded'] : total < before ? ['payment.refund_failed'] : [];

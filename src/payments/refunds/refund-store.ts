@@ -105,23 +105,16 @@ export class RefundStore {
         if (!refundable || changedCarts.has(plan.payment.orderId)) continue;
         if (!isDeepStrictEqual(refundable, refundables[at])) continue;
         changedCarts.add(plan.payment.orderId);
-        for (const { orderId, takesBack, marksBackOnSale, totalChange } of plan.steps) {
+        for (const { orderId, returned, restocked, event, fields } of plan.steps) {
           const order = refundable.orders.find(({ id }) => id === orderId)!;
           const stored = await poolOf(sql, saleId!, order.sku);
           const pool = pools.get(stored.sku) ?? { ...stored, version: stored.version + 1 };
           pools.set(pool.sku, pool);
-          pool.total += totalChange;
-          order.backOnSale ||= marksBackOnSale;
-          if (takesBack) {
-            Object.assign(order, {
-              status: 'refunded',
-              version: order.version + 1,
-              updatedAt: nowMs,
-              refundedAt: nowMs,
-            });
-            pool.sold -= order.quantity;
-          }
-          changes.push({ tag: takesBack ? 'order.refunded' : ORDER.name, record: ORDER.encode(order) });
+          pool.total += restocked - returned;
+          pool.sold -= returned;
+          Object.assign(order, fields, event && { version: order.version + 1, updatedAt: nowMs });
+          if (event === 'order.refunded') Object.assign(order, { status: 'refunded', refundedAt: nowMs });
+          changes.push({ tag: event ?? ORDER.name, record: ORDER.encode(order) });
         }
         const payment = { ...plan.payment, ...(plan.stamps && { [plan.stamps]: nowMs }) };
         for (const tag of plan.tags) changes.push({ tag, record: PAYMENT.encode(payment) });
@@ -148,15 +141,13 @@ async function readClosed(
   payments: PaymentRecord[],
 ): Promise<(Refundable | undefined)[]> {
   const rows = await selectRecords(sql, PAYMENT, 'id IN (?)', [payments.map(({ id }) => BigInt(id))]);
+  const found = payments.map(({ id }) => rows.find(({ record }) => record.id === id)?.record);
   const carts = await cartsOf(
     sql,
     saleId,
-    payments.map(({ orderId }) => orderId),
+    payments.map((asked, at) => (found[at] ?? asked).orderId),
   );
-  return payments.map(({ id }, at) => {
-    const payment = rows.find(({ record }) => record.id === id)?.record;
-    return payment && { payment, orders: carts[at]! };
-  });
+  return found.map((payment, at) => payment && { payment, orders: carts[at]! });
 }
 
 /** The item that holds this one's counters. */

@@ -4,10 +4,9 @@ import { PAYMENT, type PaymentRecord, refundedAmountOf } from '../../ledger/reco
 import { selectRecords, type Stored } from '../../ledger/records/stored-records.js';
 import { Batcher, inGroups } from '../../runtime/batcher.js';
 import { Unavailable } from '../../runtime/unavailable.js';
-import type { Refund } from '../payment.dto.js';
 import { PAYMENTS_PER_BATCH, type Reference, type Settlement } from '../settlement.js';
 import { type RefundNotice, RefundReports } from './refund-reports.js';
-import { faultOf, planRefund } from './refund-rules.js';
+import { callDigestOf, faultOf, isRepeat, planRefund, type ShopRefund } from './refund-rules.js';
 import { RefundStore } from './refund-store.js';
 import { reportedTotalOf } from './reported-total.js';
 
@@ -19,7 +18,7 @@ const MAX_PAYMENTS_OF_A_REFERENCE = 100;
 /** One payment to bring up to date: by the shop's `refund`, or without one by its provider's reports. */
 interface Task {
   paymentId: string;
-  refund?: Refund;
+  refund?: ShopRefund;
   plansMade: number;
 }
 
@@ -45,7 +44,7 @@ export class Refunds {
   ) {}
 
   /** Undefined if there is no such payment. */
-  record(paymentId: string, refund: Refund): Promise<Outcome | undefined> {
+  record(paymentId: string, refund: ShopRefund): Promise<Outcome | undefined> {
     return this.batcher.add({ paymentId, refund, plansMade: 0 });
   }
 
@@ -103,10 +102,11 @@ export class Refunds {
             const total = reportedTotalOf(payment, reportsOf(payment));
             return total === undefined ? undefined : planRefund(refundable, { total });
           }
-          const { refundedAmount = payment.amount, orderIds, restock } = refund;
-          const total = Math.max(refundedAmount, refundedAmountOf(payment));
+          if (isRepeat(payment, refund)) return undefined;
+          const refundedAmount = totalAskedFor(payment, refund);
+          const total = Math.max(refundedAmount ?? 0, refundedAmountOf(payment));
           if (refundedAmount === total) shopTotals.push({ payment, total });
-          return planRefund(refundable, { total, orderIds, restock });
+          return planRefund(refundable, { ...refund, total, callDigest: callDigestOf(refund) });
         });
         // First, or an older notification that comes meanwhile would lower the total again.
         await this.reports.keepShopTotals(shopTotals, reportsOf);
@@ -120,6 +120,12 @@ export class Refunds {
           const refundable = refundables[at];
           if (!refundable) return undefined;
           const fault = task.refund && faultOf(refundable, task.refund);
+          if (fault && task.plansMade > 0) {
+            // It has lost a race after its total was kept, which must not count at the provider's next word.
+            const total = totalAskedFor(refundable.payment, task.refund!) ?? 0;
+            if (total > refundedAmountOf(refundable.payment))
+              await this.reports.dropShopTotal(refundable.payment, total);
+          }
           if (fault) throw fault;
           const settlement = settlements[at];
           if (settlement instanceof Error) throw settlement;
@@ -132,4 +138,9 @@ export class Refunds {
     );
     return targetsOfCalls.map(async ({ length }) => (await Promise.all(outcomes.splice(0, length)))[0]);
   }
+}
+
+/** Undefined if the call is about goods alone. */
+function totalAskedFor({ amount }: PaymentRecord, { refundedAmount, returns }: ShopRefund): number | undefined {
+  return refundedAmount ?? (returns ? undefined : amount);
 }

@@ -48,6 +48,8 @@ const ORDER_COLUMNS: Widths<OrderView> = {
   checkoutAdjustment: 20,
   test: 8,
   checkoutReference: 24,
+  returnedQuantity: 18,
+  restockedQuantity: 18,
 };
 
 const PAYMENT_COLUMNS: Widths<PaymentView> = {
@@ -65,6 +67,8 @@ const PAYMENT_COLUMNS: Widths<PaymentView> = {
   refundedAt: 26,
   refundedAmount: 16,
   test: 8,
+  dueAmount: 14,
+  dispute: 34,
 };
 
 const MONEY_FIELDS = new Set([
@@ -72,6 +76,7 @@ const MONEY_FIELDS = new Set([
   'amount',
   'adjustment',
   'refundedAmount',
+  'dueAmount',
   'cartAmount',
   'checkoutAdjustment',
 ]);

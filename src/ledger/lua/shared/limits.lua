@@ -48,7 +48,7 @@ local function limitDetail(limit, tally, item)
       local holdsUnits = ORDER_STATUSES[order.status].counter and countsAgainst(limit, item, order.sku)
       if #detail <= 100 and ((limit == 'lapsed' and order.lapsed == '1') or (limit ~= 'lapsed' and holdsUnits)) then
         detail[#detail + 1] = order.id
-        missing = missing - (limit == 'lapsed' and 1 or order.quantity)
+        missing = missing - (limit == 'lapsed' and 1 or unitsHeldBy(order))
       end
       beforeId = order.id
     end

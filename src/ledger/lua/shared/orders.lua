@@ -80,7 +80,7 @@ local isSettledNoted = false
 
 local function moveOrder(order, newStatus, isLapsed)
   assert(canMove(order, newStatus), 'not a transition of the status table')
-  local item, tally, quantity = stockOf(order.sku), tallyOf(order.buyerId), tonumber(order.quantity)
+  local item, tally, quantity = stockOf(order.sku), tallyOf(order.buyerId), unitsHeldBy(order)
   countUnits(item, tally, order.status, -quantity)
   countUnits(item, tally, newStatus, quantity)
   tally.lapsed = tally.lapsed + (isLapsed and 1 or 0) - (order.lapsed == '1' and 1 or 0)

@@ -3,7 +3,7 @@
 -- Stock, tallies and orders, read once and changed in memory. Redis does not undo a script that fails halfway,
 -- so nothing is written before applyWrites().
 -- Defines later(), changedStock, decodeStock(), stockOf(), poolOf(), allStock(), touchStock(), freeUnits(),
--- tallies, tallyOf(), preloadTallies(), countUnits(), buyerOrdersMember(), idsByRetryKey, orderRecordOf(),
+-- tallies, tallyOf(), preloadTallies(), unitsHeldBy(), countUnits(), buyerOrdersMember(), idsByRetryKey, orderRecordOf(),
 -- putOrderRecord(), indexOrder(), lineSkuOf(), lineMember(), countWaiting(), applyWrites().
 
 -- Arguments for one command on one key. Callers add at most a few thousand, which unpack() can take.
@@ -112,6 +112,11 @@ local function encodeTally(tally)
     if units ~= 0 then record = record .. '\t' .. sku .. '\t' .. (SMALL_NUMBERS[units] or units) end
   end
   return record
+end
+
+-- Returned units count against neither the stock nor the limits.
+local function unitsHeldBy(order)
+  return order.quantity - (tonumber(order.returnedPart) or 0)
 end
 
 -- Adds an order's units to the counter of its status and to its buyer's tally, or takes them off if `units` is negative.

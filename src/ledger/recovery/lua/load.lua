@@ -41,7 +41,7 @@ end
 function loaders.order(record)
   local order = decode(FIELDS.order, record)
   local tally = tallyOf(order.buyerId)
-  countUnits(stockOf(order.sku), tally, order.status, tonumber(order.quantity))
+  countUnits(stockOf(order.sku), tally, order.status, unitsHeldBy(order))
   if order.lapsed == '1' then tally.lapsed = tally.lapsed + 1 end
   indexOrder(tally, order.id, order.retryKey)
   putOrderRecord(order.id, record, order.status == 'pending_payment' and order.expiresAt)

@@ -8,25 +8,34 @@
            or '' if nothing was done
 ]]
 --- @include payments
+local function countText(count)
+  return count > 0 and digitsOf(count) or ''
+end
+
+local function takeStep(step)
+  local order, fields = orderOf(step.orderId), step.fields
+  local item = stockOf(order.sku)
+  if step.event == 'order.updated' then countUnits(item, tallyOf(order.buyerId), 'paid', -step.returned) end
+  order.returnedPart, order.restockedPart = countText(fields.returnedPart), countText(fields.restockedPart)
+  order.backOnSale = fields.backOnSale and '1' or ''
+  if step.event == 'order.refunded' then
+    moveOrder(order, 'refunded', false)
+  elseif step.event then
+    saveOrder(order, step.event)
+  else
+    saveQuietly(order)
+  end
+  local pool = poolOf(item)
+  pool.total = pool.total + step.restocked - step.returned
+  touchStock(pool)
+end
+
 local function carryOut(read, record, planJson)
   if read == '' then return '' end
   local payment, plan = decode(FIELDS.payment, record), cjson.decode(planJson)
   if refundableOf(payment.orderId, payment.id) ~= read then return '' end
 
-  for _, step in ipairs(plan.steps) do
-    local order = orderOf(step.orderId)
-    if step.marksBackOnSale then order.backOnSale = '1' end
-    if step.takesBack then
-      moveOrder(order, 'refunded', false)
-    elseif step.marksBackOnSale then
-      local marked = encode(FIELDS.order, order)
-      putOrderRecord(order.id, marked)
-      addChange('order', marked)
-    end
-    local pool = poolOf(stockOf(order.sku))
-    pool.total = pool.total + step.totalChange
-    touchStock(pool)
-  end
+  for _, step in ipairs(plan.steps) do takeStep(step) end
 
   if plan.stamps then payment[plan.stamps] = nowText end
   local payments = paymentsOf(payment.orderId)
