@@ -1,20 +1,8 @@
-import { execFile } from 'node:child_process';
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { promisify } from 'node:util';
 import { AdminClient, BuyerClient, type FeedEvent, type InboxMessage, type Result } from '../../src/client/index.js';
 import { checkConformance } from '../support/conformance.js';
-import {
-  ADMIN_TOKEN,
-  eventually,
-  inSeconds,
-  JWT_SECRET,
-  saleBody,
-  signToken,
-  SKU,
-  until,
-  useShop,
-} from '../support/index.js';
+import { ADMIN_TOKEN, eventually, inSeconds, saleBody, signToken, SKU, until, useShop } from '../support/index.js';
 import { answering, down, LocalServer, silent } from './local-server.js';
 
 const ROOT = join(import.meta.dirname, '../..');
@@ -176,21 +164,6 @@ describe('against the service', () => {
     await dataOf(admin.deleteWebhook(id));
     expect((await dataOf(admin.listWebhooks())).data).toEqual([]);
     expect(await admin.watchEvents(() => {}, { cursor: 'x' })).toMatchObject({ status: 400 });
-  });
-
-  it('serves the example shop', async () => {
-    const env = { FLASHSALE_URL: shop.url, ADMIN_TOKEN, JWT_SECRET };
-    const { stdout } = await promisify(execFile)(process.execPath, ['examples/shop.js'], {
-      cwd: ROOT,
-      env,
-      timeout: 50_000,
-    });
-
-    const id = /^Shipping order (\d+) to alice$/m.exec(stdout)![1]!;
-    expect(await shop.readOrder({ id })).toMatchObject({
-      status: 'paid',
-      payments: [{ amount: 1500, adjustment: 300 }],
-    });
   });
 });
 

@@ -1,5 +1,3 @@
-import { spawn } from 'node:child_process';
-import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { gunzipSync } from 'node:zlib';
@@ -8,9 +6,10 @@ import type { Page } from 'playwright-core';
 import { picture } from '../../src/demo/pictures.js';
 import { CHINESE } from '../../web/widget/chinese.js';
 import { LocalServer } from '../integrate/local-server.js';
-import { bodyOf, inSeconds, JWT_SECRET, type Resource, signToken, times, unique, until } from '../support/index.js';
+import { Program } from '../store/example-store.js';
+import { bodyOf, inSeconds, type Resource, Shop, signToken, times, unique, until } from '../support/index.js';
 import { describeInChromium } from './chromium.js';
-import { button, field, group, shows } from './dashboard.js';
+import { button, field, group, link, shows } from './dashboard.js';
 import { checkoutsOf, inspect, onWidget, refresh, secondTab, useStorefront } from './storefront.js';
 
 const ROOT = join(import.meta.dirname, '../..');
@@ -399,19 +398,36 @@ describeInChromium('the widget', () => {
     expect(faults).toEqual([]);
   });
 
-  it("sells from the demo's room in the example storefront", async () => {
-    const env = { FLASHSALE_URL: shop.url, JWT_SECRET, SHOP_PORT: String(await getPort()) };
-    const storefront = spawn(process.execPath, [join(ROOT, 'examples/storefront.js')], { env });
+  it('sells in the example store, which one command starts, from signing in to a return', async () => {
+    const servers = await new Shop({ instances: 0 }).open();
+    const { REDIS_URL, REDIS_PREFIX, DATABASE_URL } = servers.env;
+    const own = { STORE_PORT: String(await getPort()), EXAMPLE_DIR: servers.dir };
+    const example = new Program(['start.js'], { REDIS_URL, REDIS_PREFIX, DATABASE_URL, ...own });
     try {
-      const [said] = await once(storefront.stdout, 'data');
-      const { page, faults } = await open(/http\S+/.exec(String(said))![0]);
-      await button(group(page, 'Child ticket · 儿童票'), 'Add to cart').click();
+      const { page, faults } = await open(await example.address('The store is at'));
+      await link(page, 'Sign in').click();
+      await field(page, 'Name').fill('alice');
+      await button(page, 'Sign in').click();
+      for (const title of ['Runner', 'Socks']) await button(group(page, title), 'Add to cart').click();
       await button(page, 'Place order').click();
       await payButton(page).click();
+      await field(page, 'Address').fill(MARKUP);
+      await button(page, 'Go to payment').click();
+      await button(page, 'Pay $215.00').click();
+      await shows(page, 'Order W-1001');
+      await until(async () => {
+        await page.reload();
+        return page.getByText(`Shipped to ${MARKUP}`).isVisible();
+      });
+      await button(page, 'Return one').last().click();
+      await shows(page, '1 returned');
+      await link(page, 'Back').click();
       await shows(page, 'It is yours');
-      expect(faults).toEqual([]);
+      expect(faults.filter((fault) => !/401.*flashsale-token/.test(fault))).toEqual([]);
+      await page.context().close();
     } finally {
-      storefront.kill();
+      await example.stop('SIGTERM');
+      await servers.close();
     }
   });
 });

@@ -140,7 +140,8 @@ export function MetadataField(): PropertyDecorator {
     {
       code: 'metadata',
       optional: true,
-      description: "The shop's own strings, which buyers can see. An edit replaces them whole.",
+      description:
+        "Strings that buyers can see. A buyer writes those of their own order, so do not trust an order's. An edit replaces them whole.",
     },
   );
 }
