@@ -25,6 +25,7 @@ import { RefundReports1798672900000 } from './1798672900000-refund-reports.js';
 import { CheckoutReference1798724200000 } from './1798724200000-checkout-reference.js';
 import { StockMoves1798724300000 } from './1798724300000-stock-moves.js';
 import { Returns1798740000000 } from './1798740000000-returns.js';
+import { MovementFields1798750000000, Statement1798750100000 } from './1798750000000-statement.js';
 
 export const migrations = [
   Ledger1798156800000,
@@ -54,4 +55,6 @@ export const migrations = [
   CheckoutReference1798724200000,
   StockMoves1798724300000,
   Returns1798740000000,
+  MovementFields1798750000000,
+  Statement1798750100000,
 ];

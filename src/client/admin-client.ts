@@ -202,6 +202,23 @@ export class AdminClient {
     return this.transport.call('GET', '/v1/admin/payments', { ...options, query });
   }
 
+  /** For a provider that does not report disputes itself. `amount` is by default as before, or else the whole. */
+  recordDispute(
+    paymentId: string,
+    body: Pick<api.Dispute, 'status'> & Partial<api.Dispute>,
+    options?: CallOptions,
+  ): Promise<Result<api.PaymentWithOrder>> {
+    return this.transport.call('PUT', path`/v1/admin/payments/${paymentId}/dispute`, { ...options, body });
+  }
+
+  /** One row for each movement of money, oldest first. */
+  listStatement(
+    query?: Filters<api.Payment, 'saleId' | 'provider' | 'test'> & api.Period,
+    options?: CallOptions,
+  ): Promise<Result<api.Page<api.StatementRow>>> {
+    return this.transport.call('GET', '/v1/admin/statement', { ...options, query });
+  }
+
   listEvents(
     query?: api.FeedQuery,
     options?: CallOptions,

@@ -303,6 +303,16 @@ export interface Return {
   restocked?: number;
 }
 
+/** One movement of money. It never changes. */
+export interface StatementRow extends Pick<Payment, 'currency' | 'provider' | 'reference' | 'orderId' | 'saleId'> {
+  id: string;
+  createdAt: string;
+  kind: 'payment' | 'refund' | 'refund_failed' | 'chargeback' | 'chargeback_reversed';
+  /** Negative if money has left the shop. */
+  amount: number;
+  paymentId: string;
+}
+
 export interface Refund {
   /** The new total, not a step. Default: the whole, or with `returns` the present total. */
   refundedAmount?: number;
@@ -381,7 +391,10 @@ export interface Follower {
 /** An entry of the feed, and the body of a webhook. */
 export type FeedEvent = { id: string; createdAt: string; test: boolean } & (
   | { type: `order.${'created' | 'paid' | 'updated' | 'cancelled' | 'expired' | 'refunded'}`; data: Order }
-  | { type: `payment.${'refund_due' | 'refunded' | 'partially_refunded' | 'refund_failed'}`; data: Payment }
+  | {
+      type: `payment.${'refund_due' | 'refunded' | 'partially_refunded' | 'refund_failed' | 'dispute_updated'}`;
+      data: Payment;
+    }
   | { type: 'sale.closed'; data: StockReading }
   | { type: 'sale.started'; data: SaleStart }
   | { type: 'stock.moved'; data: StockMove }

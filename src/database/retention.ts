@@ -29,6 +29,7 @@ const RETENTION: [table: string, rule: Rule][] = [
   // WeChat Pay takes refunds for a year, and reports each part on its own.
   ['provider_refunds', after('created_at', 400 * DAY_MS)],
   ['refund_reports', after('created_at', 400 * DAY_MS)],
+  ['provider_disputes', after('created_at', 400 * DAY_MS)],
   ['payment_tombstones', after('created_at', 400 * DAY_MS)],
   ['payment_holds', after('held_until', 0)],
   ['mirrors', () => ['seen_at < NOW(3) - INTERVAL 1 HOUR']],

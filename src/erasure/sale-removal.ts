@@ -8,6 +8,7 @@ import { OrderMessages } from '../inbox/order-messages.js';
 import { Flusher } from '../ledger/flush/flusher.js';
 import { lockLedger } from '../ledger/ledger-rows.js';
 import { bitOf } from '../ledger/records/changes.js';
+import { HAS_STATUS_SQL } from '../ledger/records/payment-sql.js';
 import { deleteSaleRows } from './sale-rows.js';
 import { SCAN_TIMEOUT_MS } from './steps.js';
 import { GOES_WITH_SALE } from './stored-events.js';
@@ -55,7 +56,7 @@ export class SaleRemoval {
     const [sale] = await sql.query<{ test: unknown }>('SELECT test FROM sales WHERE sale_id = ?', [saleId]);
     if (!sale) return null;
     const isTest = Number(sale.test) === 1;
-    const owed = isTest ? "status <> 'refunded'" : "status = 'refund_due'";
+    const owed = isTest ? `NOT ${HAS_STATUS_SQL.refunded}` : HAS_STATUS_SQL.refund_due;
     const count = await countRows(sql, 'payments', saleId, `test IS NOT TRUE AND ${owed}`);
     if (count === 0) return null;
     if (!isTest) return new Problem('invalid_state', `The sale has refunds due: ${count}.`);

@@ -1,6 +1,7 @@
 import type { Database } from '../database/database.js';
 import type { Sql } from '../database/session.js';
 import { lockLedger } from '../ledger/ledger-rows.js';
+import { DISPUTE_STATUS_SQL, HAS_STATUS_SQL } from '../ledger/records/payment-sql.js';
 import { SALE_TABLES, type SaleTable } from '../ledger/sale-tables.js';
 import { leaveTombstones } from '../payments/tombstones.js';
 import { inPages, inSteps, ROWS_PER_STEP } from './steps.js';
@@ -84,14 +85,18 @@ async function deleteMessages(sql: Sql, saleId: string, buyerIds: string[]): Pro
   ]);
 }
 
-/** Kept as money of no sale: real money that a test sale took, and what has become due for a refund since the deletion began. */
+/**
+ * Kept as money of no sale: real money that a test sale took, what has become due for a refund since the deletion
+ * began, and what is still disputed.
+ */
 function deletePayments(database: Database, saleId: string): Promise<void> {
   const idsOf = (payments: PaymentRow[]): bigint[] => payments.map(({ id }) => BigInt(id));
   return inPages<PaymentRow>(ROWS_PER_STEP, (last) =>
     database.transaction(async (sql) => {
       await lockLedger(sql, saleId);
       const payments = await sql.query<PaymentRow>(
-        `SELECT id, provider, reference, (status = 'refund_due' OR reason <=> 'test_sale') AND test IS NOT TRUE AS isKept
+        `SELECT id, provider, reference,
+           (${HAS_STATUS_SQL.refund_due} OR reason <=> 'test_sale' OR ${DISPUTE_STATUS_SQL} <=> 'open') AND test IS NOT TRUE AS isKept
          FROM payments FORCE INDEX (by_sale) WHERE sale_id = ? AND id > ? ORDER BY id LIMIT ${ROWS_PER_STEP}`,
         [saleId, BigInt(last?.id ?? 0)],
       );
@@ -100,6 +105,7 @@ function deletePayments(database: Database, saleId: string): Promise<void> {
       if (kept.length > 0) await sql.execute('UPDATE payments SET sale_id = NULL WHERE id IN (?)', [idsOf(kept)]);
       if (settled.length > 0) {
         await sql.execute('DELETE FROM payments WHERE id IN (?)', [idsOf(settled)]);
+        await sql.execute('DELETE FROM payment_movements WHERE payment_id IN (?)', [idsOf(settled)]);
         await leaveTombstones(sql, settled, Date.now());
       }
       return payments;

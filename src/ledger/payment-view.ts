@@ -2,6 +2,7 @@ import * as schema from '../http/schemas.js';
 import type { Payment } from '../client/resources.js';
 import { isoTime } from '../runtime/iso-time.js';
 import {
+  DISPUTE_STATUSES,
   dueAmountOf,
   PAYMENT_REASONS,
   PAYMENT_STATUSES,
@@ -29,12 +30,13 @@ export const PAYMENT_FIELDS = {
   refundedAmount: { ...schema.money, description: 'The total refunded so far, in the minor unit.' },
   test: { ...schema.boolean, description: "Of a test sale, unless it came from a provider's live mode." },
   dueAmount: { ...schema.money, description: 'What the shop still owes, after refunds and open or lost disputes.' },
-  dispute: schema.nullable(schema.object({ status: schema.choice(['open', 'won', 'lost']), amount: schema.money })),
+  dispute: schema.nullable(schema.object({ status: schema.choice(DISPUTE_STATUSES), amount: schema.money })),
 };
 
 export const PAYMENT_SCHEMA = schema.named('Payment', schema.object(PAYMENT_FIELDS));
 
 export function paymentView(saleId: string | null, payment: PaymentRecord): PaymentView {
+  const dueAmount = dueAmountOf(payment);
   return {
     id: payment.id,
     orderId: payment.orderId,
@@ -44,13 +46,14 @@ export function paymentView(saleId: string | null, payment: PaymentRecord): Paym
     amount: payment.amount,
     adjustment: payment.adjustment,
     currency: payment.currency,
-    status: payment.status,
+    // The record stays a refund due, since a dispute that is won brings the debt back.
+    status: payment.status === 'refund_due' && dueAmount === 0 ? 'refunded' : payment.status,
     reason: payment.refundFailed ? 'refund_failed' : payment.reason,
     createdAt: isoTime(payment.createdAt),
     refundedAt: payment.refundedAt === null ? null : isoTime(payment.refundedAt),
     refundedAmount: refundedAmountOf(payment),
     test: payment.test,
-    dueAmount: dueAmountOf(payment),
+    dueAmount,
     dispute: payment.dispute,
   };
 }

@@ -4,6 +4,7 @@ import { Settings } from '../config/settings.js';
 import { DatabaseMonitor } from '../database/database-monitor.js';
 import { Database } from '../database/database.js';
 import { Readiness } from '../health/readiness.js';
+import { HAS_STATUS_SQL } from '../ledger/records/payment-sql.js';
 import { roomFigures } from '../room/room-view.js';
 import { Rooms } from '../room/rooms.js';
 import { Log } from '../runtime/log.js';
@@ -82,7 +83,7 @@ export class DeploymentMetrics {
     try {
       const [row] = await this.database.query<{ count: string }>(
         `SELECT COUNT(*) AS count FROM (SELECT 1 FROM payments
-           WHERE status = 'refund_due' AND test IS NOT TRUE LIMIT ${MAX_COUNTED_REFUNDS}) AS due`,
+           WHERE ${HAS_STATUS_SQL.refund_due} AND test IS NOT TRUE LIMIT ${MAX_COUNTED_REFUNDS}) AS due`,
         [],
         COUNT_TIMEOUT_MS,
       );

@@ -89,6 +89,7 @@ const EXAMPLES: Record<string, Example> = {
   recordPayment: { body: { provider: 'bank', reference: 'transfer-1', amount: 99_900, currency: 'CNY' } },
   applyPayment: { body: {} },
   recordRefund: { body: { restock: true } },
+  recordDispute: { body: { status: 'open' } },
   createWebhook: { body: { url: 'https://shop.example/flashsale-events', types: ['order.created'] } },
   retryDelivery: { after: ['createWebhook', 'buy'] },
   announce: { body: { text: 'More phones at 20:00.' } },

@@ -4,6 +4,7 @@ import { idCursorOf, limitOf, type Page, pageById } from '../http/paging.js';
 import { timeMs } from '../http/validation/formats.js';
 import { type PaymentView, paymentView } from '../ledger/payment-view.js';
 import { PAYMENT } from '../ledger/records/payment-record.js';
+import { HAS_STATUS_SQL } from '../ledger/records/payment-sql.js';
 import { selectRecords } from '../ledger/records/stored-records.js';
 import type { PaymentFilters, PaymentsQuery } from './payment.dto.js';
 
@@ -16,10 +17,10 @@ export function paymentsMatching(filters: PaymentFilters): Conditions {
   const where = new Conditions()
     .and('order_id IN (SELECT CAST(orders.id AS BINARY) FROM orders WHERE buyer_id = ?)', buyerId)
     .and('sale_id = ?', saleId)
-    .and('status = ?', status)
     .and('provider = ?', provider)
     .and(`${SHOWN_REASON} = ?`, reason)
     .and('reference = ?', reference);
+  if (status) where.and(HAS_STATUS_SQL[status]);
   if (test !== undefined || saleId === undefined) where.and(test === 'true' ? 'test' : 'test IS NOT TRUE');
   if (filters.from === undefined && filters.to === undefined) return where;
   const period = [timeMs(filters.from) ?? 0, timeMs(filters.to) ?? Number.MAX_SAFE_INTEGER];

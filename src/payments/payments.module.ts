@@ -7,6 +7,8 @@ import { OrdersModule } from '../orders/orders.module.js';
 import { AdminPaymentsController, SandboxController, ShopPaymentController } from './payments.controller.js';
 import { AppliedPayments } from './applied-payments.js';
 import { Commits } from './commits.js';
+import { DisputesController } from './disputes/disputes.controller.js';
+import { Disputes } from './disputes/disputes.js';
 import { Payments } from './payments.js';
 import { alipayReader } from './providers/alipay.js';
 import { NotificationResults } from './providers/notification-results.js';
@@ -16,6 +18,7 @@ import { wechatReader } from './providers/wechat.js';
 import { RefundReports } from './refunds/refund-reports.js';
 import { RefundStore } from './refunds/refund-store.js';
 import { Refunds } from './refunds/refunds.js';
+import { StatementController } from './statement/statement.controller.js';
 
 async function readersFor(settings: Settings): Promise<Readers> {
   const environment = settings.servesApi ? settings.environment : {};
@@ -30,8 +33,25 @@ const readers = { provide: READERS, useFactory: readersFor, inject: [Settings] }
 
 @Module({
   imports: [KeysModule, BansModule, OrdersModule, ExpiryModule],
-  controllers: [ShopPaymentController, AdminPaymentsController, SandboxController, NotificationsController],
-  providers: [Payments, AppliedPayments, Commits, Refunds, RefundStore, RefundReports, NotificationResults, readers],
+  controllers: [
+    ShopPaymentController,
+    AdminPaymentsController,
+    DisputesController,
+    StatementController,
+    SandboxController,
+    NotificationsController,
+  ],
+  providers: [
+    Payments,
+    AppliedPayments,
+    Commits,
+    Refunds,
+    RefundStore,
+    RefundReports,
+    Disputes,
+    NotificationResults,
+    readers,
+  ],
   exports: [Payments, Refunds, NotificationResults],
 })
 export class PaymentsModule {}

@@ -17,8 +17,9 @@ import { Unavailable } from '../runtime/unavailable.js';
 import { within } from '../runtime/within.js';
 import { recordClosed } from './closed-payments.js';
 import { Commits, REJECTED } from './commits.js';
+import { Disputes } from './disputes/disputes.js';
 import { firstReportsOf } from './providers/first-reports.js';
-import type { Notice } from './providers/provider.js';
+import { type Notice, referenceIn } from './providers/provider.js';
 import { RefundReports } from './refunds/refund-reports.js';
 import { Refunds } from './refunds/refunds.js';
 import {
@@ -65,6 +66,7 @@ export class Payments {
     private readonly commits: Commits,
     private readonly clock: RedisClock,
     private readonly refunds: Refunds,
+    private readonly disputes: Disputes,
     private readonly reports: RefundReports,
     private readonly holds: PaymentHolds,
     private readonly bans: Bans,
@@ -74,7 +76,7 @@ export class Payments {
 
   /** Acts on a genuine notification, or fails before the provider stops waiting. */
   async takeNotice(provider: string, notice: Notice): Promise<'accepted' | 'test_money'> {
-    const { paid, refund, failure, isTest = false } = notice;
+    const { paid, refund, failure, dispute, isTest = false } = notice;
     // Before the hold, so that test money keeps no real order from expiring.
     if (isTest && !(await within(ANSWER_WITHIN_MS, 'a look-up', this.takesTestMoney(provider, notice)))) {
       return 'test_money';
@@ -83,6 +85,7 @@ export class Payments {
       if (paid) await this.batcher.add({ money: { ...paid, provider, notifiedAs: isTest ? 'test' : 'live' } });
       const reference = (refund ?? failure)?.reference;
       if (reference !== undefined) await this.refunds.applyReports([{ provider, reference, refund, failure }]);
+      if (dispute) await this.disputes.takeReport(provider, dispute);
     };
     await (paid ? this.holdingOrder(paid.orderId, act) : within(ANSWER_WITHIN_MS, 'a refund', act()));
     return 'accepted';
@@ -136,8 +139,8 @@ export class Payments {
       const decided = payments.filter((payment) => payment !== undefined);
       const rejected = await this.commits.waitFor(answer, decided, changes);
 
-      // 5. A refund may have overtaken its payment. Each is stored before the other is looked for, so one finds both.
-      const refunded = await this.reports.refundedAmong(group.map(({ money }) => money).filter(isNotified));
+      // 5. A refund or a dispute may have overtaken its payment. Each is stored before the other is looked for, so one finds both.
+      const reported = await this.reports.reportedAmong(group.map(({ money }) => money).filter(isNotified));
 
       return group.map(async (arrival, at): Promise<Outcome> => {
         const { money } = arrival;
@@ -148,7 +151,7 @@ export class Payments {
         if (verdict === 'ask_ban') return this.batcher.add({ ...arrival, isBuyerBanned: this.bans.has(buyerId!) });
         if (!payment) throw new Unavailable('the order was found, and then was gone from Redis');
         if (rejected.includes(payment)) throw REJECTED;
-        if (refunded.includes(money)) await this.refunds.applyReports([money]);
+        if (reported.includes(money)) await this.applyEarlierReports(money);
         const kind = verdict === 'recorded' ? verdict : repeatKind(payment, money);
         return { kind, saleId, payment, order: ORDER.decode(order!) };
       });
@@ -157,10 +160,10 @@ export class Payments {
 
   private async recordWithoutScript(group: Arrival[]): Promise<Promise<Outcome>[]> {
     // The first notification of known money may have been cut short before its last step.
-    const refunded = await this.reports.refundedAmong(group.flatMap(({ isKnown, money }) => (isKnown ? money : [])));
+    const reported = await this.reports.reportedAmong(group.flatMap(({ isKnown, money }) => (isKnown ? money : [])));
     return group.map(async (arrival) => {
       if (!arrival.isKnown) return this.recordOutsideRedis(arrival);
-      if (refunded.includes(arrival.money)) await this.refunds.applyReports([arrival.money]);
+      if (reported.includes(arrival.money)) await this.applyEarlierReports(arrival.money);
       return undefined;
     });
   }
@@ -175,14 +178,21 @@ export class Payments {
     // A provider has the buyer's money whichever order it names, so that is kept as a refund due.
     if (!place && !isNotified(money)) return undefined;
     const outcome = await recordClosed(this.ledger, this.clock, place?.saleId ?? null, this.ids.next(), money);
-    await this.refunds.applyReports(await this.reports.refundedAmong([money].filter(isNotified)));
+    if ((await this.reports.reportedAmong([money].filter(isNotified))).length > 0)
+      await this.applyEarlierReports(money);
     return outcome;
   }
 
-  private async takesTestMoney(provider: string, { paid, refund, failure }: Notice): Promise<boolean> {
+  private async applyEarlierReports(money: Money): Promise<void> {
+    await this.disputes.applyReports(money);
+    await this.refunds.applyReports([money]);
+  }
+
+  private async takesTestMoney(provider: string, notice: Notice): Promise<boolean> {
+    const { paid } = notice;
     if (this.settings.acceptsTestPayments) return true;
     if (paid) return isSnowflake(paid.orderId) && (await this.finder.read(paid.orderId))?.order.test === true;
-    const payments = await this.refunds.paymentsWith([{ provider, reference: (refund ?? failure)!.reference }]);
+    const payments = await this.refunds.paymentsWith([{ provider, reference: referenceIn(notice) }]);
     return payments.length > 0 && payments.every(({ record }) => record.test);
   }
 }

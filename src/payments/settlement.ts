@@ -72,7 +72,6 @@ export function newPayment(id: string, money: Money, nowMs: number): PaymentReco
     test: false,
     reportedOrderId: null,
     reportedAdjustment: 0,
-    dispute: null,
   };
 }
 

@@ -14,7 +14,7 @@ export async function leaveTombstones(sql: Sql, payments: Reference[], nowMs: nu
     ]);
     await sql.execute('DELETE FROM provider_payments WHERE provider = ? AND reference IN (?)', [provider, references]);
     // The shop may have recorded one reference on orders of two sales, and the payment that stays needs its reports.
-    for (const table of ['provider_refunds', 'refund_reports']) {
+    for (const table of ['provider_refunds', 'refund_reports', 'provider_disputes']) {
       await sql.execute(`DELETE FROM ${table} WHERE provider = ? AND reference IN (?) AND ${hasNoPayment(table)}`, [
         provider,
         references,

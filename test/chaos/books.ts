@@ -15,7 +15,7 @@ export async function readBooks(query: Query, saleId: string): Promise<Books> {
   );
   const payments = await select(
     `CAST(id AS CHAR) AS id, order_id AS orderId, reference, amount, adjustment, status, reason, restocked,
-     refunded_part AS refundedPart`,
+     dispute, refunded_part AS refundedPart`,
     'payments',
   );
   const restocked = new Set(payments.filter((payment) => payment.restocked).map(({ orderId }) => orderId));
@@ -23,12 +23,18 @@ export async function readBooks(query: Query, saleId: string): Promise<Books> {
     saleId,
   ]);
   const moves = batches.flatMap(({ changes }) => String(changes).split('\n')).map((event) => event.split('\t'));
+  const movements = await select(
+    'CAST(payment_id AS CHAR) AS paymentId, kind, payment_movements.amount',
+    'payment_movements JOIN payments ON payments.id = payment_id',
+  );
   return {
     moves: moves.map(([, , , sku = '', delta, cause = '']) => ({ sku, delta: Number(delta), cause })),
     stock: await select('sku, total, reserved, sold', 'stock'),
     orders: orders.map((order) => ({ ...order, backOnSale: Boolean(order.backOnSale) || restocked.has(order.id) })),
     payments: payments.map((payment) => ({
       ...payment,
+      disputeStatus: JSON.parse(payment.dispute)?.status,
+      movements: movements.filter(({ paymentId }) => paymentId === payment.id),
       refundedAmount: payment.status === 'refunded' ? payment.amount : (payment.refundedPart ?? 0),
     })),
     entries: await select('buyer_id AS buyerId, state, CAST(order_id AS CHAR) AS orderId', 'line_entries'),

@@ -122,6 +122,7 @@ function withRules(run: Run): void {
     amount: 17,
     adjustment: 3,
     refundedAmount: 4,
+    movements: [{ kind: 'refund', amount: -4 }],
   });
   run.stock.push({ sku: 'ADULT', total: 2, reserved: 0, sold: 1 });
 }
@@ -285,6 +286,13 @@ describe('the checker', () => {
     ['a line over its pace', 'against_rules', (run) => run.orders.push(order('4', 'fay', -900, { retryKey: null }))],
     ['a lost checkout adjustment', 'lost_payment', (run) => (child(run).checkoutAdjustment = null)],
     ['a lost partial refund', 'lost_payment', (run) => (run.payments[1]!.refundedAmount = 0)],
+    ['a refund that the statement lacks', 'books', (run) => (run.payments[1]!.movements = [])],
+    ['a dispute that nobody recorded', 'unasked', (run) => (run.payments[1]!.disputeStatus = 'lost')],
+    [
+      'a lost dispute',
+      'lost_payment',
+      (run) => run.exchanges.push(exchange('dispute', '12', 'erin', { request: { status: 'open' } })),
+    ],
     ['a lost restock', 'lost_payment', (run) => (child(run).backOnSale = false)],
     ['a partial refund that counted twice', 'unasked', (run) => (run.payments[1]!.refundedAmount = 8)],
     ['a partial refund that took all orders back', 'unasked', (run) => (run.orders.at(-2)!.status = 'refunded')],

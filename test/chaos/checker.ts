@@ -6,6 +6,7 @@ import { cancels, carts, expiry, line, purchases, replies } from './checks/order
 import { front, places } from './checks/room.js';
 import { access, expectedAmounts, pace, slots } from './checks/rules.js';
 import { stockMoves } from './checks/stock-moves.js';
+import { disputes, statement } from './checks/statement.js';
 import { units } from './checks/units.js';
 import type { Allowance, Books, History } from './history.js';
 
@@ -13,6 +14,7 @@ const CHECKS = [
   [purchases, carts, cancels, line, expiry, replies],
   [payments, refunds, adjustments, checkouts, payers],
   [units, stockMoves, access, slots, expectedAmounts, pace],
+  [disputes, statement],
   [front, places],
 ].flat();
 

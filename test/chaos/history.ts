@@ -2,7 +2,7 @@
 
 /** A `purchase` is of one item or of a cart, and `adjust` sets a checkout adjustment. */
 export type Action =
-  'purchase' | 'adjust' | 'checkout' | 'cancel' | 'pay' | 'refund' | 'enter' | 'withdraw' | RoomAction;
+  'purchase' | 'adjust' | 'checkout' | 'cancel' | 'pay' | 'refund' | 'dispute' | 'enter' | 'withdraw' | RoomAction;
 
 /** An `exchange` is of a ticket for a pass. */
 type RoomAction = 'join' | 'poll' | 'exchange';
@@ -79,6 +79,9 @@ export interface StoredPayment {
   adjustment: number;
   refundedAmount: number;
   status: string;
+  disputeStatus?: string | null;
+  /** Its rows in the statement, after the first. */
+  movements?: { kind: string; amount: number }[];
   /** Null if it paid for its order. */
   reason: string | null;
 }

@@ -29,7 +29,7 @@ export interface Call {
   action: Action;
   intent: string;
   buyerId: string;
-  method: 'GET' | 'POST' | 'PATCH' | 'DELETE';
+  method: 'GET' | 'POST' | 'PUT' | 'PATCH' | 'DELETE';
   path: string;
   body?: Record<string, unknown>;
   /** What the checker must know beside the body. */
@@ -186,7 +186,17 @@ export class Workload {
     const orderIds = payment.reason === null && dice.chance(0.7) ? [id] : undefined;
     if (this.offer.hasRules && dice.chance(0.5))
       await refund('part', { refundedAmount: dice.between(1, 500), orderIds });
-    if (dice.chance(this.offer.hasRules ? 0.4 : 0.6)) await refund('whole');
+    await Promise.all([
+      this.dispute(payment.id, buyerId, dice.fork('dispute')),
+      dice.chance(this.offer.hasRules ? 0.4 : 0.6) && refund('whole'),
+    ]);
+  }
+
+  private async dispute(id: string, buyerId: string, dice: Dice): Promise<void> {
+    if (!dice.chance(0.2)) return;
+    await this.pause(dice.between(0, 600));
+    const [path, body] = [`/v1/admin/payments/${id}/dispute`, { status: dice.pick(['open', 'won', 'lost']) }];
+    await this.insist({ action: 'dispute', intent: id, buyerId, method: 'PUT', path, body }, dice);
   }
 
   private async waitInLine(buyerId: string, { body: { code }, tier }: Wish, dice: Dice): Promise<void> {

@@ -3,6 +3,7 @@ import { deliverTo, PROVIDER_SETTINGS, tradeFor, wechat } from '../integrate/pro
 import { stockMoves } from '../support/events.js';
 import { bodyOf, inSeconds, outcomeOf, type Resource, until, untilTime, useShop } from '../support/index.js';
 import { type ModelOrder, type ModelPayment, type ModelSale, SaleModel } from './sale-model.js';
+import { StatementModel } from './statement-model.js';
 
 const shop = useShop({ instances: 2, env: PROVIDER_SETTINGS });
 
@@ -45,6 +46,7 @@ it.concurrent.each([1, 3, 4])(
     const orders = new Map<ModelOrder, Resource>();
     const payments: [ModelPayment, Resource][] = [];
     const moves = SALE.items.flatMap(({ sku, stock }) => (stock ? `added ${sku} ${stock}` : []));
+    const statements = new Map<string, StatementModel>();
     const winners = () => new Set(model.carts.map((cart) => cart.buyerId)).size;
 
     for (const [index, next] of fc.sample(step, { seed, numRuns: STEPS }).entries()) {
@@ -105,6 +107,7 @@ it.concurrent.each([1, 3, 4])(
         const payment = (await shop.readOrder(order)).payments.at(-1);
         const expected = model.pay(cart, trade.amount);
         payments.push([expected, payment]);
+        statements.set(payment.id, new StatementModel(trade.amount));
         expectSame([payment.reference, payment.reason], [trade.reference, expected.reason]);
       } else if (action === 'refund' && payments.length > 0) {
         const [expected, payment] = oneOf(payments)!;
@@ -114,6 +117,12 @@ it.concurrent.each([1, 3, 4])(
         const { headers, body } = await shop.refund(payment, { refundedAmount, orderIds, restock: either, on });
         const hasChanged = model.refund(expected, refundedAmount, named, either);
         expectSame([!headers['idempotent-replayed'], body.refundedAmount], [hasChanged, expected.refundedAmount]);
+        statements.get(payment.id)!.refundTo(expected.refundedAmount);
+        if (delta > 0 && expected.bought.length > 0) {
+          const status = ['open', 'won', 'lost'][delta - 1]!;
+          await bodyOf(shop.admin.put(`/v1/admin/payments/${payment.id}/dispute`, { status }, { on }));
+          statements.get(payment.id)!.disputeIs(status);
+        }
       } else if (action === 'expire' && order && isUnpaid) {
         await shop.expire(order);
         model.move(cart, 'expired');
@@ -134,6 +143,12 @@ it.concurrent.each([1, 3, 4])(
     }
 
     await shop.expectBalanced(sale);
+    const statement = await shop.admin.list(`/v1/admin/statement?saleId=${sale.id}`);
+    for (const [id, { rows }] of statements) {
+      expect(statement.filter(({ paymentId }) => paymentId === id).map(({ kind, amount }) => [kind, amount])).toEqual(
+        rows,
+      );
+    }
     expect(await stockMoves(shop, sale)).toEqual(moves);
     const stored = await shop.admin.list(`/v1/admin/orders?saleId=${sale.id}`);
     expect(new Map(stored.map(({ id, status }) => [id, status]))).toEqual(

@@ -44,10 +44,11 @@ async function eventfulSale({ test = false } = {}) {
 
 it('leaves no row of a deleted rehearsal in any table', async () => {
   const { sale, trade, marks } = await eventfulSale({ test: true });
+  const [payment] = await shop.admin.list(`/v1/admin/payments?saleId=${sale.id}`);
 
   await bodyOf(shop.admin.delete(`/v1/admin/sales/${sale.id}`));
 
-  expect(await tracesOfSale(shop, ...marks)).toEqual([]);
+  expect(await tracesOfSale(shop, ...marks, payment!.id)).toEqual([]);
   expect(await tracesOfSale(shop, trade.reference)).toEqual(['payment_tombstones']);
 });
 

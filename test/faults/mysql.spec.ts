@@ -114,12 +114,16 @@ describe('a MySQL that is restored from an older dump', () => {
     await bodyOf(shop.cancel(cancelled!));
     await bodyOf(shop.refund(await bodyOf(shop.pay(cancelled!))));
     const before = await eventsOf(sale);
+    const statement = () => shop.admin.list(`/v1/admin/statement?saleId=${sale.id}`);
+    const rows = await statement();
 
     await restore();
     await retried(() => shop.cancel(unflushed!));
 
     const expected = [...before, `order.cancelled ${unflushed!.id} cancelled`].sort();
     await eventually(async () => expect(await eventsOf(sale)).toEqual(expected));
+    expect(rows).toHaveLength(5);
+    expect(await statement()).toEqual(rows);
     const totals = 'SELECT SUM(created) AS created, SUM(paid) AS paid FROM sale_seconds WHERE sale_id = ?';
     expect(await shop.sql(totals, [sale.id])).toEqual([{ created: '4', paid: '2' }]);
   });

@@ -133,6 +133,7 @@ describe('against the service', () => {
     const payment = await dataOf(admin.recordPayment(orderId, { provider: 'bank', reference: 'r', amount, currency }));
     expect(await admin.cancelOrder(orderId)).toMatchObject({ problem: { code: 'invalid_state' } });
     await dataOf(admin.recordRefund(payment.id, { restock: true }));
+    await dataOf(admin.recordDispute(payment.id, { status: 'open' }));
     await dataOf(admin.controlSale(id, 'pause'));
 
     expect(await dataOf(admin.getSale(id))).toMatchObject({ title: 'New', status: 'paused' });
@@ -141,6 +142,7 @@ describe('against the service', () => {
     expect(await dataOf(admin.getOrder(orderId))).toMatchObject({ status: 'refunded' });
     expect((await dataOf(admin.listOrders({ saleId: id }))).data).toHaveLength(1);
     expect((await dataOf(admin.listPayments({ saleId: id }))).data).toHaveLength(1);
+    expect((await dataOf(admin.listStatement({ saleId: id }))).data).toHaveLength(3);
     expect(await dataOf(admin.auditSale(id))).toMatchObject({ ok: true });
     expect(await admin.deleteSale(id)).toMatchObject({ problem: { code: 'invalid_state' } });
     expect(await dataOf(admin.request('GET', '/v1/admin/bans'))).toMatchObject({ data: [] });

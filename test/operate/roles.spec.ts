@@ -14,6 +14,7 @@ const SHOP_MAY = [
   'POST /v1/admin/orders/{orderId}/checkout',
   'POST /v1/admin/orders/{orderId}/payments',
   'POST /v1/admin/payments/{paymentId}/refund',
+  'PUT /v1/admin/payments/{paymentId}/dispute',
   'POST /v1/admin/payments/{paymentId}/apply',
 ];
 

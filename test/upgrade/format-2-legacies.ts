@@ -52,10 +52,17 @@ export const FORMAT_2_LEGACIES: Legacies = {
     return {
       sales: [sale],
       async carryOn() {
+        const statement = () => shop.admin.list(`/v1/admin/statement?saleId=${sale.id}`);
+        const migrated = await statement();
         await deliverTo(shop, [stripe.refunded(trade, 300)]);
         expect(await shop.readOrder(order)).toMatchObject({ status: 'paid', payments: [{ refundedAmount: 300 }] });
         await deliverTo(shop, [stripe.refunded(trade)]);
         expect(await shop.readOrder(order)).toMatchObject({ status: 'refunded' });
+        expect(migrated).toMatchObject([
+          { kind: 'payment', amount: 1000 },
+          { kind: 'refund', amount: -300 },
+        ]);
+        expect(await statement()).toEqual([...migrated, expect.objectContaining({ kind: 'refund', amount: -700 })]);
       },
     };
   },

@@ -165,7 +165,7 @@ describeInChromium('the jobs around a sale, in Chromium', () => {
     const [file] = await Promise.all([page.waitForEvent('download'), button(dialog, 'Export').click()]);
 
     const text = readFileSync(await file.path(), 'utf8');
-    expect(file.suggestedFilename()).toBe('payments-wechat-2025-11-11.csv');
+    expect(file.suggestedFilename()).toBe('statement-wechat-2025-11-11.csv');
     expect(references.map((reference) => text.includes(reference))).toEqual([true, false, false]);
   });
 

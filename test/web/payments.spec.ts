@@ -38,6 +38,20 @@ describeInChromium('orders and payments, in Chromium', () => {
     expect(faults).toEqual([]);
   });
 
+  it('records a dispute, and shows it beside the payment and in the history', async () => {
+    const { order, payment } = await paidOrder();
+    const { page, faults } = await signIn(`/orders/${order.id}`);
+
+    await openDialog(button(row(page, payment.reference), 'Dispute'));
+    await field(page, 'Amount disputed').fill('5');
+    await submit(page, 'Record dispute');
+
+    await shows(row(page, payment.reference), 'Dispute open');
+    await shows(history(page), 'Dispute open');
+    expect((await shop.readOrder(order)).payments).toMatchObject([{ dispute: { status: 'open', amount: 500 } }]);
+    expect(faults).toEqual([]);
+  });
+
   it('tells a mistyped sale from one with no refunds due, and shows no filter that the list does not have', async () => {
     const sale = await shop.openSale();
     const { page } = await signIn(`/payments?status=refund_due&saleId=${sale.id}`);

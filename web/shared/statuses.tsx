@@ -25,6 +25,12 @@ export const PAYMENT_STATUSES: Statuses = {
   refunded: ['Refunded', 'grape'],
 };
 
+export const DISPUTE_STATUSES: Statuses = {
+  open: ['Dispute open', 'orange'],
+  won: ['Dispute won', 'green'],
+  lost: ['Dispute lost', 'red'],
+};
+
 export const ENTRY_STATES: Statuses = {
   waiting: ['Waiting', 'blue'],
   ordered: ['Got an order', 'green'],

@@ -13,6 +13,7 @@ const SECRET_NAME = /secret|token|password/i;
 const FIELDS_OF_REPLY: Partial<Record<string, string[]>> = {
   recordRefund: ['orderId', 'amount', 'refundedAmount', 'currency'],
   applyPayment: ['orderId', 'amount', 'adjustment', 'currency'],
+  recordDispute: ['orderId', 'currency'],
   recordPayment: ['reason'],
 };
 

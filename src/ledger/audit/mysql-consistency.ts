@@ -1,6 +1,7 @@
 import type { AuditReport } from '../../client/resources.js';
 import type { Sql } from '../../database/session.js';
 import { parkedChanges } from '../flush/parked-changes.js';
+import { KEPT_SQL } from '../records/payment-sql.js';
 
 export type Finding = AuditReport['findings'][number];
 
@@ -104,6 +105,16 @@ const CHECKS: Check[] = [
       WHERE sale_id = ? AND (refunded_part < 0 OR refunded_part >= amount OR (refunded_part > 0 AND status = 'refunded'))`,
     detail: ({ id, status, amount, refunded_part }) =>
       `The payment ${id} is ${status}, which does not fit a refund of ${refunded_part} out of ${amount}.`,
+  },
+  {
+    code: 'statement_mismatch',
+    query: `SELECT id, kept, stated FROM (
+        SELECT id, ${KEPT_SQL} AS kept,
+          payments.amount + IFNULL((SELECT SUM(moved.amount) FROM payment_movements AS moved WHERE payment_id = payments.id), 0) AS stated
+        FROM payments WHERE sale_id = ? AND version > 1
+      ) AS sums WHERE kept <> stated`,
+    detail: ({ id, kept, stated }) =>
+      `The shop has kept ${kept} of the payment ${id}, and its rows in the statement make ${stated}.`,
   },
 ];
 

@@ -147,7 +147,8 @@ export function eventView({ id, type, saleId, record }: StoredEvent): EventView 
   }
   if (type.startsWith('payment.')) {
     const payment = PAYMENT.decode(record);
-    const atMs = payment.refundedAt ?? payment.refundChangedAt ?? payment.createdAt;
+    const { refundedAt, refundChangedAt, disputeChangedAt, createdAt } = payment;
+    const atMs = Math.max(refundedAt ?? refundChangedAt ?? createdAt, disputeChangedAt ?? 0);
     return view(atMs, payment.test, paymentView(saleId, payment));
   }
   const order = ORDER.decode(record);

@@ -1,7 +1,9 @@
 import { isRejectedData } from '../../database/mysql-errors.js';
-import type { Sql } from '../../database/session.js';
+import { executeAll, type Sql } from '../../database/session.js';
 import type { LedgerRow } from '../ledger-rows.js';
+import { PAYMENT } from '../records/payment-record.js';
 import type { RecordKind } from '../records/record-kind.js';
+import { copyMovementsSql } from './payment-movements.js';
 
 // Past this, MySQL is rejecting everything. Flushes then fail, and the backlog's bound stops the sale.
 const MAX_PARKED = 10_000;
@@ -33,6 +35,8 @@ export class Parking {
   async upsert(kind: RecordKind, records: string[]): Promise<void> {
     try {
       await this.sql.execute(kind.upsertSql(this.ledger.saleId, records));
+      // A restore and the retry of a parked row come this way without a flush.
+      if (kind.name === PAYMENT.name) await executeAll(this.sql, copyMovementsSql(records));
     } catch (error) {
       if (!isRejectedData(error)) throw error;
       if (records.length === 1) return this.park(kind, records[0]!, error as Error);

@@ -1,6 +1,7 @@
 import { quoted } from '../../database/escape.js';
 import { assertRowCountSql, type Sql } from '../../database/session.js';
 import { type Change, kindOf } from '../records/changes.js';
+import { PAYMENT } from '../records/payment-record.js';
 import type { RecordKind } from '../records/record-kind.js';
 import { ITEM, ORDER, RECORD_KINDS, STOCK } from '../records/records.js';
 import { selectRecords } from '../records/stored-records.js';
@@ -9,6 +10,7 @@ import { stockReading } from '../views.js';
 import { appendEventsSql } from './event-log.js';
 import { noteIdSkewSql } from './id-skew.js';
 import type { Parking } from './parked-changes.js';
+import { copyMovementsSql } from './payment-movements.js';
 import { countSecondsSql } from './sale-seconds.js';
 
 const ITEM_KINDS = [ITEM, STOCK] as RecordKind[];
@@ -27,6 +29,8 @@ interface Statement {
 export function statementsOf(saleId: string | null, changes: Change[]): Statement[] {
   const { latest, removedSkus } = latestRows(changes);
   const rows = [...latest].flatMap(([kind, ofKind]) => rowStatements(saleId, kind, [...ofKind.values()]));
+  const payments = Array.from(latest.get(PAYMENT as RecordKind)!.values(), ({ record }) => record);
+  rows.push(...copyMovementsSql(payments).map((text) => ({ text })));
   const events = appendEventsSql(saleId, changes).map((text) => ({ text }));
   if (saleId === null) return [...rows, ...events];
   const totals = totalsSql(saleId, changes).map((text) => ({ text }));

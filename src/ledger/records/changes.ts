@@ -17,6 +17,7 @@ export const EVENT_TYPES = [
   'stock.moved',
   'sale.started',
   'entry.lost',
+  'payment.dispute_updated',
 ] as const;
 
 export type EventType = (typeof EVENT_TYPES)[number];

@@ -23,6 +23,18 @@ export const PAYMENT_REASONS = [
   'test_sale',
 ] as const;
 
+/** In the order in which a dispute goes through them. A bank can give back the money of one that was lost. */
+export const DISPUTE_STATUSES = ['open', 'lost', 'won'] as const;
+export const MOVEMENT_KINDS = ['refund', 'refund_failed', 'chargeback', 'chargeback_reversed'] as const;
+
+/** Money that has left the shop, or come back, after its payment. */
+export interface Movement {
+  kind: (typeof MOVEMENT_KINDS)[number];
+  /** Negative if it has left. */
+  amount: number;
+  at: number;
+}
+
 export const PAYMENT = new RecordKind('payment', 'payments', 'id', {
   id: text,
   version: integer,
@@ -54,6 +66,9 @@ export const PAYMENT = new RecordKind('payment', 'payments', 'id', {
   /** Digests of the latest refund calls that had both a `previousRefundedAmount` and an idempotency key. */
   refundCalls: added(list<string>()),
   dispute: added(orNull(json<Dispute>())),
+  disputeChangedAt: added(orNull(integer)),
+  /** Oldest first, and only ever added to. Read it through `movementsOf`. */
+  movements: added(list<Movement>()),
 });
 
 export type PaymentRecord = RecordOf<typeof PAYMENT>;
@@ -65,14 +80,30 @@ export const NOT_REFUNDED = {
   refundChangedAt: null,
   refundFailed: false,
   refundCalls: [],
+  dispute: null,
+  disputeChangedAt: null,
+  movements: [],
 };
 
 export function refundedAmountOf({ status, amount, refundedPart }: PaymentRecord): number {
   return status === 'refunded' ? amount : refundedPart;
 }
 
-/** What the shop still owes. An open or lost dispute has taken its amount already. */
-export function dueAmountOf({ status, amount, refundedPart, dispute }: PaymentRecord): number {
-  const disputed = dispute && dispute.status !== 'won' ? dispute.amount : 0;
-  return status === 'refund_due' ? Math.max(0, amount - refundedPart - disputed) : 0;
+/** What an open or a lost dispute has taken. */
+export function disputedAmountOf({ dispute }: PaymentRecord): number {
+  return dispute && dispute.status !== 'won' ? dispute.amount : 0;
+}
+
+/** What the shop still owes the buyer. */
+export function dueAmountOf(payment: PaymentRecord): number {
+  if (payment.status !== 'refund_due') return 0;
+  return Math.max(0, payment.amount - payment.refundedPart - disputedAmountOf(payment));
+}
+
+/** Format 2 kept no movements, so all that it had refunded is one, as in the statement's migration. */
+export function movementsOf(payment: PaymentRecord): Movement[] {
+  const { movements, refundedAt, refundChangedAt, createdAt } = payment;
+  const refunded = refundedAmountOf(payment);
+  if (movements.length > 0 || refunded === 0) return movements;
+  return [{ kind: 'refund', amount: -refunded, at: refundedAt ?? refundChangedAt ?? createdAt }];
 }

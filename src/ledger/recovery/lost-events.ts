@@ -37,6 +37,7 @@ export function lostPaymentEvents(payment: PaymentRecord, stored?: PaymentRecord
   } else if (payment.status !== 'applied' && payment.status !== earlier.status) {
     add(`payment.${payment.status}`, payment);
   }
+  if (payment.disputeChangedAt !== earlier.disputeChangedAt) add('payment.dispute_updated', payment);
   return events;
 }
 

@@ -11,7 +11,7 @@ import { Log } from '../../runtime/log.js';
 import { Unavailable } from '../../runtime/unavailable.js';
 import { Payments } from '../payments.js';
 import { type NotificationResult, NotificationResults, type Provider } from './notification-results.js';
-import { type NoticeReader, OTHER, PROBE } from './provider.js';
+import { type NoticeReader, OTHER, PROBE, referenceIn } from './provider.js';
 
 export const READERS = Symbol('notice readers');
 
@@ -95,7 +95,7 @@ export class NotificationsController {
       const result = notice === OTHER ? 'ignored' : await this.payments.takeNotice(provider, notice);
       this.results.emit('notified', provider, result);
       if (result === 'test_money') {
-        const { reference } = notice.paid ?? notice.refund ?? notice.failure!;
+        const reference = referenceIn(notice);
         this.log.warn(TEST_MONEY, { provider, reference, orderId: notice.paid?.orderId, requestId: request.id });
       }
     } catch (error) {

@@ -6,6 +6,7 @@ import { publicKeysOf } from '../../config/public-key.js';
 import { required } from '../../config/settings.js';
 import { isName } from '../../http/validation/formats.js';
 import { Problem } from '../../http/problems/problem.js';
+import type { ReportedDispute } from '../disputes/dispute-rules.js';
 import type { FailedRefund, ReportedRefund } from '../refunds/refund-reports.js';
 import { MAX_AMOUNT, MAX_REFERENCE_LENGTH, type Money } from '../settlement.js';
 
@@ -14,6 +15,7 @@ export interface Notice {
   paid?: Omit<Money, 'provider'>;
   refund?: ReportedRefund;
   failure?: FailedRefund;
+  dispute?: ReportedDispute;
   /** From the provider's test mode, where no money moves. */
   isTest?: boolean;
 }
@@ -26,6 +28,11 @@ export const FORGED = new Problem('unauthorized', 'The signature is missing, wro
 export const PROBE = new Problem('unauthorized', 'The signature is that of a probe.');
 export const MAX_CLOCK_GAP_SECONDS = 300;
 const MAX_NAMED_ORDER_ID_LENGTH = 500;
+
+/** Of a notice that is not empty. */
+export function referenceIn({ paid, refund, failure, dispute }: Notice): string {
+  return (paid ?? refund ?? failure ?? dispute)!.reference;
+}
 
 export function isFresh(timestampSeconds: unknown): boolean {
   return Math.abs(Date.now() / 1000 - Number(timestampSeconds)) <= MAX_CLOCK_GAP_SECONDS;

@@ -1,4 +1,5 @@
 import type { Stripe } from 'stripe';
+import type { Dispute } from '../../client/resources.js';
 import type { Environment } from '../../config/environment.js';
 import { matching } from '../../config/parsers.js';
 import {
@@ -25,6 +26,14 @@ const TO_MINOR_UNITS: Record<string, (amount: number) => number> = {
   UGX: (amount) => amount / 100,
   MGA: (amount) => amount * 100,
 };
+
+// The others take no money: `warning_…` is an inquiry, and `prevented` never became a chargeback.
+const DISPUTE_STATUSES = new Map<string, Dispute['status']>([
+  ['needs_response', 'open'],
+  ['under_review', 'open'],
+  ['won', 'won'],
+  ['lost', 'lost'],
+]);
 
 const TYPE_ABOUT_MONEY = /^(v\d+\.)?(checkout\.session|payment_intent|charge|refund)\./;
 // Before this API version, the part of an authorisation that was not captured counts as refunded.
@@ -74,6 +83,12 @@ function noticeOf(event: Stripe.Event): Notice {
     case 'refund.updated':
     case 'charge.refund.updated':
       return failureNotice(event.data.object, madeAtOf(event));
+    case 'charge.dispute.created':
+    case 'charge.dispute.updated':
+    case 'charge.dispute.closed':
+    case 'charge.dispute.funds_withdrawn':
+    case 'charge.dispute.funds_reinstated':
+      return disputeNotice(event.data.object);
     default:
       return OTHER;
   }
@@ -131,6 +146,14 @@ function failureNotice(
   if (!intent || (status !== 'failed' && status !== 'canceled')) return OTHER;
   const reference = checkedId(intent, 'payment_intent');
   return { failure: { reference, refundId: checkedId(id, 'id'), amount: inMinorUnits(amount, currency), madeAt } };
+}
+
+function disputeNotice({ id, payment_intent: intent, status: stage, amount, currency: code }: Stripe.Dispute): Notice {
+  const status = DISPUTE_STATUSES.get(stage);
+  if (!intent || !status) return OTHER;
+  const [reference, disputeId] = [checkedId(intent, 'payment_intent'), checkedId(id, 'id')];
+  const currency = checkedCurrency(code, 'currency');
+  return { dispute: { reference, disputeId, status, amount: inMinorUnits(amount, currency), currency } };
 }
 
 function madeAtOf({ created }: Stripe.Event): number {

@@ -89,15 +89,17 @@ export class RefundReports {
     );
   }
 
-  /** Those of which a provider has reported a refund. */
-  async refundedAmong<T extends Reference>(references: T[]): Promise<T[]> {
+  /** Those of which a provider has reported a refund or a dispute. */
+  async reportedAmong<T extends Reference>(references: T[]): Promise<T[]> {
     if (references.length === 0) return [];
+    const keys = references.map(({ provider, reference }) => [provider, reference]);
     const rows = await this.database.query<Reference>(
-      'SELECT provider, reference FROM provider_refunds WHERE (provider, reference) IN (?)',
-      [references.map(({ provider, reference }) => [provider, reference])],
+      `SELECT provider, reference FROM provider_refunds WHERE (provider, reference) IN (?)
+       UNION ALL SELECT provider, reference FROM provider_disputes WHERE (provider, reference) IN (?)`,
+      [keys, keys],
     );
-    const refunded = new Set(rows.map(keyOfReference));
-    return references.filter((reference) => refunded.has(keyOfReference(reference)));
+    const reported = new Set(rows.map(keyOfReference));
+    return references.filter((reference) => reported.has(keyOfReference(reference)));
   }
 
   async read(references: Reference[]): Promise<ReportsOf> {

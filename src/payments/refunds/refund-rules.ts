@@ -27,7 +27,7 @@ export interface RefundRequest extends Goods {
 export interface RefundPlan {
   payment: PaymentRecord;
   /** The payment's field that gets the time at which the plan is carried out. */
-  stamps?: 'refundedAt' | 'refundChangedAt';
+  stamps?: 'refundedAt' | 'refundChangedAt' | 'disputeChangedAt';
   tags: (EventType | 'payment')[];
   steps: OrderStep[];
 }

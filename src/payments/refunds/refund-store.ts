@@ -2,10 +2,11 @@ import { isDeepStrictEqual } from 'node:util';
 import { Injectable } from '@nestjs/common';
 import { Database } from '../../database/database.js';
 import type { Sql } from '../../database/session.js';
+import type { Problem } from '../../http/problems/problem.js';
 import { readLedger } from '../../ledger/ledger-rows.js';
 import { Ledger } from '../../ledger/ledger.js';
 import { type Change, splitRecords } from '../../ledger/records/changes.js';
-import { PAYMENT, type PaymentRecord } from '../../ledger/records/payment-record.js';
+import { dueAmountOf, PAYMENT, type PaymentRecord } from '../../ledger/records/payment-record.js';
 import { ORDER, STOCK, type StockRecord } from '../../ledger/records/records.js';
 import { selectRecords } from '../../ledger/records/stored-records.js';
 import { saleScript } from '../../ledger/sale-script.js';
@@ -15,6 +16,7 @@ import { Unavailable } from '../../runtime/unavailable.js';
 import { cartsOf } from '../closed-payments.js';
 import { Commits, REJECTED } from '../commits.js';
 import type { Settlement } from '../settlement.js';
+import { dated, MAX_MOVEMENTS, TOO_MANY_MOVEMENTS, withMovements } from '../statement/movements.js';
 import type { Refundable, RefundPlan } from './refund-rules.js';
 
 const READ = saleScript(import.meta.url, 'read-refundable');
@@ -31,8 +33,8 @@ interface Reading {
 /** One for each refundable of a reading. Undefined leaves it as it is. */
 type Plans = (RefundPlan | undefined)[];
 
-/** As MySQL has it now. Undefined if the plan was out of date and nothing was done, and an error if the row was rejected. */
-type Result = Settlement | Error | undefined;
+/** As MySQL has it now. Undefined if the plan was out of date and nothing was done, and otherwise what to throw. */
+type Result = Settlement | Error | Problem | undefined;
 
 /** Reads payments of one sale and carries out plans for them: in Redis while the sale is open, and otherwise in MySQL. */
 @Injectable()
@@ -57,11 +59,17 @@ export class RefundStore {
     return { saleId, refundables, answer };
   }
 
-  carryOut(reading: Reading, plans: Plans): Promise<Result[]> {
+  async carryOut(reading: Reading, wanted: Plans): Promise<Result[]> {
+    const completed = wanted.map((plan, at) => plan && complete(plan, reading.refundables[at]!.payment));
+    const isTooLong = completed.map((plan) => plan && plan.payment.movements.length > MAX_MOVEMENTS);
+    const plans = completed.map((plan, at) => (isTooLong[at] ? undefined : plan));
     const unchanged = reading.refundables.map((one, at) =>
       one && !plans[at] ? settlementOf(reading, one) : undefined,
     );
-    return reading.answer ? this.inRedis(reading.answer, plans, unchanged) : this.inMysql(reading, plans, unchanged);
+    const results = await (reading.answer
+      ? this.inRedis(reading.answer, plans, unchanged)
+      : this.inMysql(reading, plans, unchanged));
+    return results.map((result, at) => (isTooLong[at] ? TOO_MANY_MOVEMENTS : result));
   }
 
   private async inRedis(read: Answer, plans: Plans, unchanged: (Settlement | undefined)[]): Promise<Result[]> {
@@ -116,7 +124,7 @@ export class RefundStore {
           if (event === 'order.refunded') Object.assign(order, { status: 'refunded', refundedAt: nowMs });
           changes.push({ tag: event ?? ORDER.name, record: ORDER.encode(order) });
         }
-        const payment = { ...plan.payment, ...(plan.stamps && { [plan.stamps]: nowMs }) };
+        const payment = { ...dated(plan.payment, nowMs), ...(plan.stamps && { [plan.stamps]: nowMs }) };
         for (const tag of plan.tags) changes.push({ tag, record: PAYMENT.encode(payment) });
         result[at] = settlementOf(reading, { ...refundable, payment });
       }
@@ -125,6 +133,16 @@ export class RefundStore {
       return { result, changes };
     });
   }
+}
+
+/** What holds for every plan: the statement gets its rows, and nobody is told to refund what is not owed. */
+function complete(plan: RefundPlan, before: PaymentRecord): RefundPlan {
+  const payment = withMovements(before, plan.payment);
+  return {
+    ...plan,
+    payment,
+    tags: plan.tags.filter((tag) => tag !== 'payment.refund_due' || dueAmountOf(payment) > 0),
+  };
 }
 
 function settlementOf({ saleId }: Reading, { payment, orders }: Refundable): Settlement {

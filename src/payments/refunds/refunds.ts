@@ -1,5 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { Database } from '../../database/database.js';
+import { Problem } from '../../http/problems/problem.js';
 import { PAYMENT, type PaymentRecord, refundedAmountOf } from '../../ledger/records/payment-record.js';
 import { selectRecords, type Stored } from '../../ledger/records/stored-records.js';
 import { Batcher, inGroups } from '../../runtime/batcher.js';
@@ -11,9 +12,9 @@ import { RefundStore } from './refund-store.js';
 import { reportedTotalOf } from './reported-total.js';
 
 // A plan is made again only when another change to the same payment or its orders came first.
-const MAX_PLANS = 50;
+export const MAX_PLANS = 50;
 // The shop may have recorded one reference on several orders.
-const MAX_PAYMENTS_OF_A_REFERENCE = 100;
+export const MAX_PAYMENTS_OF_A_REFERENCE = 100;
 
 /** One payment to bring up to date: by the shop's `refund`, or without one by its provider's reports. */
 interface Task {
@@ -128,7 +129,7 @@ export class Refunds {
           }
           if (fault) throw fault;
           const settlement = settlements[at];
-          if (settlement instanceof Error) throw settlement;
+          if (settlement instanceof Error || settlement instanceof Problem) throw settlement;
           // After a change on a provider's word it looks again, since more reports may have come.
           if (settlement && (task.refund || !plans[at])) return { ...settlement, isReplay: !plans[at] };
           if (task.plansMade >= MAX_PLANS) throw new Unavailable('the payment keeps changing');

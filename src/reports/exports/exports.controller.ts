@@ -5,6 +5,7 @@ import { AdminRoutes } from '../../auth/admin.guard.js';
 import { Operation } from '../../http/operation.js';
 import { QueryOf, SaleId } from '../../http/request.js';
 import { PaymentFilters } from '../../payments/payment.dto.js';
+import { StatementFilters } from '../../payments/statement/statement.dto.js';
 import { Exports, FORMATS } from './exports.js';
 
 function Download(id: string, path: string, what: string, format: keyof typeof FORMATS): MethodDecorator {
@@ -54,5 +55,15 @@ export class ExportsController {
   @Download('exportAllPaymentsXlsx', 'payments', 'Payments across sales', 'xlsx')
   allPaymentsXlsx(@QueryOf(PaymentFilters) filters: PaymentFilters, @Res() reply: FastifyReply): Promise<void> {
     return this.files.sendPayments(filters, 'xlsx', reply);
+  }
+
+  @Download('exportStatementCsv', 'statement', 'Each movement of money', 'csv')
+  statementCsv(@QueryOf(StatementFilters) filters: StatementFilters, @Res() reply: FastifyReply): Promise<void> {
+    return this.files.sendStatement(filters, 'csv', reply);
+  }
+
+  @Download('exportStatementXlsx', 'statement', 'Each movement of money', 'xlsx')
+  statementXlsx(@QueryOf(StatementFilters) filters: StatementFilters, @Res() reply: FastifyReply): Promise<void> {
+    return this.files.sendStatement(filters, 'xlsx', reply);
   }
 }

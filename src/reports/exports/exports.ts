@@ -6,10 +6,11 @@ import { Problem } from '../../http/problems/problem.js';
 import { Flusher } from '../../ledger/flush/flusher.js';
 import { readLedger } from '../../ledger/ledger-rows.js';
 import type { PaymentFilters } from '../../payments/payment.dto.js';
+import type { StatementFilters } from '../../payments/statement/statement.dto.js';
 import { Log } from '../../runtime/log.js';
 import { within } from '../../runtime/within.js';
 import { NO_SALE } from '../../sales/sales.js';
-import { paymentsTable, type Table, TABLES } from './tables.js';
+import { paymentsTable, statementTable, type Table, TABLES } from './tables.js';
 
 const MAX_RUNNING = 8;
 const FLUSH_PATIENCE_MS = 2000;
@@ -56,6 +57,10 @@ export class Exports {
   /** MySQL has every payment that was acknowledged, so there is nothing to catch up with. */
   sendPayments(filters: PaymentFilters, format: keyof typeof FORMATS, reply: FastifyReply): Promise<void> {
     return this.send('payments', paymentsTable(this.database, filters), format, reply);
+  }
+
+  sendStatement(filters: StatementFilters, format: keyof typeof FORMATS, reply: FastifyReply): Promise<void> {
+    return this.send('statement', statementTable(this.database, filters), format, reply);
   }
 
   private async send(name: string, table: Table, format: keyof typeof FORMATS, reply: FastifyReply): Promise<void> {

@@ -1,3 +1,4 @@
+import type { StatementRow } from '../../client/resources.js';
 import type { Sql } from '../../database/session.js';
 import type { RecordKind } from '../../ledger/records/record-kind.js';
 import { PAYMENT } from '../../ledger/records/payment-record.js';
@@ -7,6 +8,8 @@ import { type PaymentView, paymentView } from '../../ledger/payment-view.js';
 import { type OrderView, orderView } from '../../ledger/views.js';
 import { paymentsMatching } from '../../payments/payment-filters.js';
 import type { PaymentFilters } from '../../payments/payment.dto.js';
+import type { StatementFilters } from '../../payments/statement/statement.dto.js';
+import { statementPages } from '../../payments/statement/statement.js';
 import { decimalsOf, majorUnits } from '../../sales/currency.js';
 
 export interface Money {
@@ -71,6 +74,19 @@ const PAYMENT_COLUMNS: Widths<PaymentView> = {
   dispute: 34,
 };
 
+const STATEMENT_COLUMNS: Widths<StatementRow> = {
+  id: 24,
+  createdAt: 26,
+  kind: 20,
+  amount: 14,
+  currency: 10,
+  provider: 12,
+  reference: 32,
+  paymentId: 22,
+  orderId: 22,
+  saleId: 20,
+};
+
 const MONEY_FIELDS = new Set([
   'unitPrice',
   'amount',
@@ -83,12 +99,24 @@ const MONEY_FIELDS = new Set([
 
 export const TABLES = {
   orders: (sql: Sql, saleId: string): Table =>
-    tableOf(ORDER, pagesOfSale(sql, ORDER, saleId), orderView, ORDER_COLUMNS),
+    tableOf('orders', viewsOf(ORDER, pagesOfSale(sql, ORDER, saleId), orderView), ORDER_COLUMNS),
   payments: (sql: Sql, saleId: string): Table => paymentsTable(sql, { saleId }),
 };
 
 export function paymentsTable(sql: Sql, filters: PaymentFilters): Table {
-  return tableOf(PAYMENT, paymentPages(sql, filters), paymentView, PAYMENT_COLUMNS);
+  return tableOf('payments', viewsOf(PAYMENT, paymentPages(sql, filters), paymentView), PAYMENT_COLUMNS);
+}
+
+export function statementTable(sql: Sql, filters: StatementFilters): Table {
+  return tableOf('statement', statementPages(sql, filters), STATEMENT_COLUMNS);
+}
+
+async function* viewsOf<Decoded extends object, View>(
+  kind: RecordKind<Decoded>,
+  stored: AsyncIterable<Stored<string>[]>,
+  viewOf: (saleId: string, record: Decoded) => View,
+): AsyncGenerator<View[]> {
+  for await (const rows of stored) yield rows.map(({ saleId, record }) => viewOf(saleId, kind.decode(record)));
 }
 
 async function* pagesOfSale(sql: Sql, kind: RecordKind, saleId: string): AsyncGenerator<Stored<string>[]> {
@@ -107,10 +135,9 @@ async function* paymentPages(sql: Sql, filters: PaymentFilters): AsyncGenerator<
 }
 
 /** Each page is a query of its own, so a slow download holds no connection and no snapshot. */
-function tableOf<Decoded extends object, View extends { currency: string }>(
-  kind: RecordKind<Decoded>,
-  stored: AsyncIterable<Stored<string>[]>,
-  viewOf: (saleId: string, record: Decoded) => View,
+function tableOf<View extends { currency: string }>(
+  name: string,
+  views: AsyncIterable<View[]>,
   widths: Widths<View>,
 ): Table {
   const fields = Object.keys(widths) as (keyof View & string)[];
@@ -124,7 +151,7 @@ function tableOf<Decoded extends object, View extends { currency: string }>(
       return { major: majorUnits(value as number, decimals), decimals };
     });
   async function* pages(): AsyncGenerator<Cell[][]> {
-    for await (const rows of stored) yield rows.map(({ saleId, record }) => rowOf(viewOf(saleId, kind.decode(record))));
+    for await (const rows of views) yield rows.map(rowOf);
   }
-  return { name: kind.table, columns: fields.map((name) => ({ name, width: widths[name] })), pages: pages() };
+  return { name, columns: fields.map((field) => ({ name: field, width: widths[field] })), pages: pages() };
 }

@@ -87,6 +87,7 @@ export const EVENTS: Record<string, Text> = {
   'payment.refunded': 'Payment refunded',
   'payment.partially_refunded': 'Payment partly refunded',
   'payment.refund_failed': 'Refund failed',
+  'payment.dispute_updated': 'Dispute changed',
   'sale.closed': 'Sale closed',
   'sale.started': 'Sale started',
   'stock.moved': 'Stock moved',
@@ -113,6 +114,7 @@ export const VISIBILITIES: Record<string, Text> = {
 export const CHALLENGES: Record<string, Text> = { off: 'None', work: 'Proof of work', captcha: 'Captcha' };
 
 const CHOICES: Partial<Record<string, Record<string, Text>>> = {
+  status: { open: 'Dispute open', won: 'Dispute won', lost: 'Dispute lost' },
   visibility: VISIBILITIES,
   line: { off: 'First come, first served', waitlist: 'Waiting list', draw: 'Draw' },
   challenge: CHALLENGES,

@@ -1,6 +1,7 @@
 import { Text, Timeline } from '@mantine/core';
 import { useQuery } from '@tanstack/react-query';
 import { formatMoney, formatTime } from '../../shared/format.js';
+import { DISPUTE_STATUSES } from '../../shared/statuses.js';
 import { t } from '../../shared/text.js';
 import { request, withQuery } from '../api/requests.js';
 import type { FeedEvent, Order, OrderDetails, Page, Payment } from '../api/types.js';
@@ -56,6 +57,9 @@ function stepsOf(events: FeedEvent[]): Step[] {
     if ('unitPrice' in data) {
       if (type === 'order.updated') steps.push(...editsOf(order, data).map((edit): Step => [createdAt, edit]));
       order = data;
+    } else if ('dispute' in data && data.dispute && type === 'payment.dispute_updated') {
+      const [name] = DISPUTE_STATUSES[data.dispute.status]!;
+      steps.push([createdAt, `${t(name)} · ${formatMoney(data.dispute.amount, data.currency)}`]);
     } else if ('refundedAmount' in data && type !== 'payment.refund_due') {
       steps.push([createdAt, refundOf(refunded.get(data.id) ?? 0, data)]);
       refunded.set(data.id, data.refundedAmount);

@@ -1,5 +1,5 @@
 import { formatMoney } from '../../shared/format.js';
-import { PAYMENT_STATUSES, Status } from '../../shared/statuses.js';
+import { DISPUTE_STATUSES, PAYMENT_STATUSES, Status } from '../../shared/statuses.js';
 import { nameOf, t } from '../../shared/text.js';
 import { REASONS } from '../api/names.js';
 import type { Payment } from '../api/types.js';
@@ -8,6 +8,7 @@ import { openDialog } from '../parts/dialog.js';
 import { TwoLines } from '../parts/layout.js';
 import { type Column, timeColumn } from '../parts/tables.js';
 import { TestMark } from '../parts/test-mark.js';
+import { DisputeDialog } from './dispute-dialog.js';
 import { RefundDialog, RestockDialog } from './refund-dialogs.js';
 
 function RefundButtons({ payment }: { payment: Payment }) {
@@ -35,15 +36,30 @@ function RefundButtons({ payment }: { payment: Payment }) {
           {t('Record refund')}
         </RoleButton>
       )}
+      {payment.amount > 0 && (
+        <RoleButton
+          needs="shop"
+          {...IN_ROW}
+          onClick={() => openDialog(t('Record dispute'), <DisputeDialog payment={payment} />)}
+        >
+          {t('Dispute')}
+        </RoleButton>
+      )}
     </>
   );
 }
 
-function Amount({ payment: { amount, adjustment, refundedAmount, currency } }: { payment: Payment }) {
+function Amount({
+  payment: { amount, adjustment, refundedAmount, dispute, dueAmount, currency },
+}: {
+  payment: Payment;
+}) {
   const notes = (
     <>
       <div>{adjustment !== 0 && t('{amount} from checkout', { amount: formatMoney(adjustment, currency) })}</div>
       <b>{refundedAmount > 0 && t('{amount} refunded', { amount: formatMoney(refundedAmount, currency) })}</b>
+      <div>{dispute && t('{amount} disputed', { amount: formatMoney(dispute.amount, currency) })}</div>
+      <div>{dispute && dueAmount > 0 && t('{amount} still due', { amount: formatMoney(dueAmount, currency) })}</div>
     </>
   );
   return <TwoLines below={notes}>{formatMoney(amount, currency)}</TwoLines>;
@@ -58,10 +74,11 @@ export function paymentColumns(): Column<Payment>[] {
     },
     {
       title: t('Status'),
-      cell: ({ status, reason, test }) => (
+      cell: ({ status, reason, dispute, test }) => (
         <TwoLines below={reason && nameOf(reason, REASONS)}>
           <TestMark of={{ test }}>
             <Status of={PAYMENT_STATUSES} value={status} />
+            {dispute && <Status of={DISPUTE_STATUSES} value={dispute.status} />}
           </TestMark>
         </TwoLines>
       ),

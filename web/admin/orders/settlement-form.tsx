@@ -5,7 +5,7 @@ import { DateTime } from 'luxon';
 import { usePreferences } from '../../shared/preferences.js';
 import { t } from '../../shared/text.js';
 import { download, request, withQuery } from '../api/requests.js';
-import type { Page, Payment } from '../api/types.js';
+import type { Page } from '../api/types.js';
 import { ActionForm, RoleButton } from '../parts/actions.js';
 import { openDialog } from '../parts/dialog.js';
 import { required } from '../parts/fields.js';
@@ -17,7 +17,7 @@ const PROVIDERS = ['alipay', 'stripe', 'wechat'];
 
 /** A mistyped provider has no payments either. */
 async function questionIfEmpty(filters: Record<string, string | null>): Promise<Question | undefined> {
-  const { data } = await request<Page<Payment>>('GET', withQuery('/payments', { ...filters, limit: '1' }));
+  const { data } = await request<Page<unknown>>('GET', withQuery('/statement', { ...filters, limit: '1' }));
   if (data.length > 0) return undefined;
   return {
     title: t('No payments found'),
@@ -40,17 +40,17 @@ function SettlementForm() {
   const provider = form.values.provider.trim();
   const start = DateTime.fromISO(day, { zone });
   const [from = null, to = null] = [start, start.plus({ days: 1 }).startOf('day')].map((time) => time.toUTC().toISO());
-  const filters = { provider, from, to, withRefunds: 'true' };
+  const filters = { provider, from, to };
   return (
     <ActionForm
       form={form}
       submit={t('Export')}
       question={() => questionIfEmpty(filters)}
-      run={() => download(withQuery(`/payments.${format}`, filters), `payments-${provider}-${day}.${format}`)}
+      run={() => download(withQuery(`/statement.${format}`, filters), `statement-${provider}-${day}.${format}`)}
     >
       <Text size="sm">
         {t(
-          'All payments that came on that day, or were last refunded on it, of every sale and of unknown orders. Test money is left out.',
+          'One row for each payment, refund and chargeback of that day, of every sale and of unknown orders. Test money is left out.',
         )}
       </Text>
       <Autocomplete

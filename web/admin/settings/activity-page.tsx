@@ -36,6 +36,7 @@ const ACTIONS: Record<string, Text> = {
   cancelUnpaid: 'Cancel unpaid orders',
   recordPayment: 'Record payment',
   recordRefund: 'Record refund',
+  recordDispute: 'Record dispute',
   banBuyer: 'Ban buyer',
   liftBan: 'Lift ban',
   eraseBuyer: 'Erase buyer',

@@ -91,10 +91,25 @@ export const OPERATIONS = {
   'Orders cancelled': '取消的订单数',
   'Orders cancelled: {count}.': '已取消 {count} 笔订单。',
 
+  // Disputes
+  Dispute: '争议',
+  'Record dispute': '登记争议',
+  'Dispute open': '争议处理中',
+  'Dispute won': '争议胜诉',
+  'Dispute lost': '争议败诉',
+  'Dispute changed': '争议有更新',
+  'Amount disputed': '争议金额',
+  '{amount} disputed': '争议金额 {amount}',
+  '{amount} still due': '仍需退款 {amount}',
+  'Only {amount} was paid': '实付金额只有 {amount}',
+  'The dispute is recorded.': '争议已登记。',
+  'While a dispute is open, and once it is lost, the shop no longer has that money. The order stays as it is.':
+    '争议处理期间以及败诉之后，这笔款项不再属于商家。订单保持不变。',
+
   // Settling
   'Export a day': '导出日账单',
-  'All payments that came on that day, or were last refunded on it, of every sale and of unknown orders. Test money is left out.':
-    '当天收到的、或最近一次退款在当天的全部付款，涵盖所有活动和未知订单，不含测试款项。',
+  'One row for each payment, refund and chargeback of that day, of every sale and of unknown orders. Test money is left out.':
+    '当天的每笔付款、退款和拒付各占一行，涵盖所有活动和未知订单，不含测试款项。',
   Date: '日期',
   'That of the provider’s statement.': '请与支付平台账单的时区一致。',
   'Check the day, and that the provider is spelled as in the list of payments.':

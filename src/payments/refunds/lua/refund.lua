@@ -38,6 +38,7 @@ local function carryOut(read, record, planJson)
   for _, step in ipairs(plan.steps) do takeStep(step) end
 
   if plan.stamps then payment[plan.stamps] = nowText end
+  payment.movements = string.gsub(payment.movements, '"at":0', '"at":' .. nowText)
   local payments = paymentsOf(payment.orderId)
   for at, stored in ipairs(payments) do
     if stored.id == payment.id then payments[at] = payment end
