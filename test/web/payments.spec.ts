@@ -144,11 +144,14 @@ describeInChromium('orders and payments, in Chromium', () => {
     await bodyOf(shop.refund(payment));
     const { page, faults } = await signIn(`/orders/${order.id}`);
 
-    for (const message of ['The units are back in stock', 'Nothing changed']) {
-      await button(page, 'Restock').click();
-      await submit(page, 'Restock');
-      await shows(page, message);
-    }
+    await button(page, 'Restock').click();
+    await submit(page, 'Restock');
+    await shows(page, 'The units are back in stock');
+    await shows(page.getByRole('row', { name: 'Units restocked' }), /^1$/);
+    await button(page, 'Restock').click();
+    await shows(page.getByRole('dialog'), 'All returned units have been restocked');
+    await page.keyboard.press('Escape');
+    await page.getByRole('dialog').waitFor({ state: 'hidden' });
 
     expect(await shop.stock(sale)).toMatchObject({ total: 10, available: 10 });
     expect(await shop.admin.list(`/v1/admin/activity?saleId=${sale.id}&action=recordRefund`)).toHaveLength(2);
@@ -157,6 +160,46 @@ describeInChromium('orders and payments, in Chromium', () => {
     await shows(entry, /Refunded in all: \S*19\.99/);
     await link(entry, order.id).click();
     await page.getByRole('heading', { name: order.id }).waitFor();
+    expect(faults).toEqual([]);
+  });
+
+  it('takes back one unit of three, with its amount filled in', async () => {
+    const sale = await shop.openSale({ price: 1000, limitPerBuyer: 3 });
+    const order = await shop.buy(sale, unique('buyer'), { quantity: 3 });
+    await bodyOf(shop.pay(order));
+    const { page, faults } = await signIn(`/orders/${order.id}`);
+    const dialog = page.getByRole('dialog');
+
+    await button(page, 'Record refund').click();
+    await dialog.getByLabel(`Units of ${SKU}`).fill('1');
+    await eventually(async () => expect(await field(dialog, 'Amount of this refund').inputValue()).toBe('10.00'));
+    await dialog.getByLabel('Put the units on sale again').check();
+    const [sent] = await Promise.all([page.waitForRequest('**/refund'), submit(page, 'Record refund')]);
+
+    expect(sent.postDataJSON()).toMatchObject({ previousRefundedAmount: 0, refundedAmount: 1000 });
+    expect(sent.headers()).toHaveProperty('idempotency-key');
+    expect(await shop.readOrder(order)).toMatchObject({ status: 'paid', returnedQuantity: 1, restockedQuantity: 1 });
+    await shows(history(page), 'Units returned so far: 1');
+    expect(faults).toEqual([]);
+  });
+
+  it("finds a buyer's refund due, and applies it to their order", async () => {
+    const sale = await shop.openSale({ price: 18_000 });
+    const [order, other] = await times(2, () => shop.buy(sale));
+    const [mine, theirs] = await Promise.all([order!, other!].map((one) => bodyOf(shop.pay(one, { amount: 18_500 }))));
+    const { page, faults } = await signIn(`/payments?saleId=${sale.id}`);
+    await row(page, theirs.reference).waitFor();
+
+    await page.getByLabel('Buyer ID').fill(order!.buyerId);
+    await page.keyboard.press('Enter');
+    await row(page, theirs.reference).waitFor({ state: 'hidden' });
+    await button(row(page, mine.reference), 'Apply payment').click();
+    await button(page.getByRole('dialog'), 'Apply payment').click();
+    await shows(page, /costs \S*180\.00, and the payment is \S*185\.00/);
+    await button(page, 'Apply it').click();
+
+    await shop.untilOrderIs(order!, 'paid');
+    await shows(row(page, mine.reference), '5.00 from checkout');
     expect(faults).toEqual([]);
   });
 

@@ -56,6 +56,21 @@ describeInChromium('the widget', () => {
     expect(gunzipSync(bytes).equals(readFileSync(join(ROOT, exports['./widget'])))).toBe(true);
   });
 
+  it('tells a buyer that their payment came and could not be used, until the shop applies it', async () => {
+    const sale = await shop.openSale({ price: 18_000 });
+    const order = await shop.buy(sale);
+    const payment = await bodyOf(shop.pay(order, { amount: 18_500 }));
+    await until(async () => (await bodyOf(shop.buyer(order.buyerId).get('/v1/inbox'))).data[0]);
+
+    const { page } = await visit(sale, { buyerId: order.buyerId });
+
+    await shows(page, /Your payment of \S*185\.00 arrived, but could not be used/);
+    await bodyOf(shop.admin.post(`/v1/admin/payments/${payment.id}/apply`));
+    await refresh(page);
+    await shows(page, 'It is yours');
+    expect(await page.getByText('could not be used').count()).toBe(0);
+  });
+
   it('takes a buyer through the room to a paid cart, with a reload at each step', async () => {
     const sale = await shop.openSale({
       title: 'Double 11 night',

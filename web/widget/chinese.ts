@@ -129,6 +129,8 @@ export const CHINESE = {
   'The time to pay is over': '付款时间已过',
   'The time to pay ran out. A late payment may still count, and is otherwise refunded.':
     '付款已超时。超时后到账的付款可能仍然有效，否则将退还给您。',
+  'Your payment of {amount} arrived, but could not be used. The shop will refund it or put it right.':
+    '您支付的 {amount} 已到账，但未能用于此订单。商家将为您退款或另行处理。',
   'The shop has refunded this order.': '商家已为此订单退款。',
 
   // Refusals

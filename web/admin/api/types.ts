@@ -13,6 +13,7 @@ export type {
   OrderDetails,
   Page,
   Payment,
+  Refund,
   RoomFigures,
   RoomRules,
   SaleDeletion,

@@ -1,6 +1,6 @@
 import { Text, Timeline } from '@mantine/core';
 import { useQuery } from '@tanstack/react-query';
-import { formatMoney, formatTime } from '../../shared/format.js';
+import { formatCount, formatMoney, formatTime } from '../../shared/format.js';
 import { DISPUTE_STATUSES } from '../../shared/statuses.js';
 import { t } from '../../shared/text.js';
 import { request, withQuery } from '../api/requests.js';
@@ -36,6 +36,7 @@ function editsOf(before: Order | undefined, after: Order): string[] {
       }),
     differs('checkoutAdjustment') &&
       t('Shipping or coupon set to {amount}', { amount: formatMoney(after.checkoutAdjustment, after.currency) }),
+    differs('returnedQuantity') && t('Units returned so far: {count}', { count: formatCount(after.returnedQuantity) }),
     differs('metadata') && t('Further data changed'),
   ].filter((edit) => typeof edit === 'string');
   return edits.length > 0 ? edits : [t('Order changed')];

@@ -1,7 +1,7 @@
 import { SimpleGrid, Table } from '@mantine/core';
 import { IconCreditCard } from '@tabler/icons-react';
 import type { ReactNode } from 'react';
-import { formatMoney, formatTime } from '../../shared/format.js';
+import { formatCount, formatMoney, formatTime } from '../../shared/format.js';
 import { t } from '../../shared/text.js';
 import { path, useRead, withQuery } from '../api/requests.js';
 import type { Cart, OrderDetails } from '../api/types.js';
@@ -30,6 +30,8 @@ function Facts({ order }: { order: OrderDetails }) {
       </TextLink>,
     ],
     [t('Item'), unitsOf(order)],
+    [t('Units returned'), order.returnedQuantity > 0 && formatCount(order.returnedQuantity)],
+    [t('Units restocked'), order.returnedQuantity > 0 && formatCount(order.restockedQuantity)],
     [t('Price'), formatMoney(order.unitPrice, order.currency)],
     [t('Amount'), formatMoney(order.amount, order.currency)],
     [t('Cart amount'), order.cartAmount !== null && formatMoney(order.cartAmount, order.currency)],

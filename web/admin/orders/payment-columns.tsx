@@ -9,15 +9,30 @@ import { TwoLines } from '../parts/layout.js';
 import { type Column, timeColumn } from '../parts/tables.js';
 import { TestMark } from '../parts/test-mark.js';
 import { DisputeDialog } from './dispute-dialog.js';
+import { ApplyDialog } from './apply-dialog.js';
 import { RefundDialog, RestockDialog } from './refund-dialogs.js';
+
+const APPLICABLE_REASONS: Payment['reason'][] = ['amount_mismatch', 'late', 'cancelled', 'duplicate'];
 
 function RefundButtons({ payment }: { payment: Payment }) {
   const { status, reason, refundedAmount } = payment;
   // With any other reason, the payment never bought any units.
   const mayHaveReturns =
-    reason === 'refund_failed' || (reason === null && (status === 'refunded' || refundedAmount > 0));
+    reason === 'refund_failed' ||
+    (reason === null && (status === 'refunded' || refundedAmount > 0 || payment.amount === 0));
+  const mayBeApplied =
+    status === 'refund_due' && refundedAmount === 0 && !payment.test && APPLICABLE_REASONS.includes(reason);
   return (
     <>
+      {mayBeApplied && (
+        <RoleButton
+          needs="shop"
+          {...IN_ROW}
+          onClick={() => openDialog(t('Apply payment'), <ApplyDialog payment={payment} />)}
+        >
+          {t('Apply payment')}
+        </RoleButton>
+      )}
       {mayHaveReturns && (
         <RoleButton
           needs="shop"

@@ -13,7 +13,7 @@ import { paymentColumns } from './payment-columns.js';
 import { SettlementButton } from './settlement-form.js';
 
 export function PaymentsPage() {
-  const { status, reason, ...typed } = useFilters();
+  const { status, reason, buyerId, ...typed } = useFilters();
   const [reference, provider, saleId] = [typed.reference, typed.provider, typed.saleId].map((text) => text?.trim());
   // A test sale can hold real money too, and its list shows both.
   const test = saleId ? undefined : typed.test;
@@ -33,12 +33,13 @@ export function PaymentsPage() {
             { name: 'reason', label: t('Reason'), options: reasons },
             { name: 'provider', label: t('Paid through') },
             { name: 'reference', label: t('Reference') },
+            { name: 'buyerId', label: t('Buyer ID') },
             { name: 'saleId', label: t('Sale ID') },
             ...(saleId ? [] : [testFilter()]),
           ]}
         />
         <PagedTable<Payment>
-          url={withQuery('/payments', { status, reason, provider, reference, saleId, test })}
+          url={withQuery('/payments', { status, reason, provider, reference, buyerId, saleId, test })}
           keyOf={({ id }) => id}
           columns={[
             {
@@ -50,7 +51,7 @@ export function PaymentsPage() {
             ...paymentColumns(),
           ]}
           empty={
-            status === 'refund_due' && !(reference || provider || reason || test) ? (
+            status === 'refund_due' && !(reference || buyerId || provider || reason || test) ? (
               <EmptyOfSale
                 saleId={saleId}
                 icon={IconCircleCheck}

@@ -1,21 +1,26 @@
-import { Alert, Button, Checkbox, type CheckboxGroupProps, Group, Stack, Text } from '@mantine/core';
+import { Alert, Button, Checkbox, Group, Stack, Text } from '@mantine/core';
 import { useForm } from '@mantine/form';
 import { useState } from 'react';
 import { formatMoney, formatTime } from '../../shared/format.js';
 import { toMajor, toMinor } from '../../shared/money.js';
+import { randomId } from '../../shared/random-id.js';
 import { t } from '../../shared/text.js';
-import { path, Refusal, request } from '../api/requests.js';
+import { path, request } from '../api/requests.js';
 import { callerName } from '../api/session.js';
-import type { Order, Payment } from '../api/types.js';
+import type { Payment, Refund } from '../api/types.js';
 import { ActionForm } from '../parts/actions.js';
 import { closeDialog } from '../parts/dialog.js';
 import { amountError, MoneyField } from '../parts/fields.js';
 import { Loaded } from '../parts/states.js';
-import { unitsOf } from './order-columns.js';
-import { readPayment, type RefundFacts, useRefundFacts } from './refund-facts.js';
+import { type RefundFacts, useRefundFacts } from './refund-facts.js';
+import { allOf, type Chosen, chosenOf, priceOf, UnitChoice } from './unit-choice.js';
 
-function refund({ id }: Payment, body: { refundedAmount: number; orderIds: string[]; restock: boolean }) {
-  return request<Payment>('POST', path`/payments/${id}/refund`, { body });
+/** The service takes a total, so it is told which one the operator saw, and refuses if that has changed. */
+function refund({ id, refundedAmount }: Payment, body: Refund, retryKey: string) {
+  return request<Payment>('POST', path`/payments/${id}/refund`, {
+    body: { ...body, previousRefundedAmount: refundedAmount },
+    retryKey,
+  });
 }
 
 function refundedPart({ amount, refundedAmount, currency }: Payment): string {
@@ -31,53 +36,60 @@ function restockAdvice(isSaleOver: boolean): string {
     : t('Only if they were not shipped, or have come back.');
 }
 
-function OrderChoice({ orders, ...group }: { orders: Order[] } & Omit<CheckboxGroupProps, 'children'>) {
-  return (
-    <Checkbox.Group label={t('Orders returned')} {...group}>
-      <Stack gap="xs" my="xs">
-        {orders.map((order) => (
-          <Checkbox
-            key={order.id}
-            value={order.id}
-            label={`${unitsOf(order)} · ${formatMoney(order.amount, order.currency)}`}
-          />
-        ))}
-      </Stack>
-    </Checkbox.Group>
-  );
-}
-
 function RefundForm({ payment, orders, isSaleOver }: RefundFacts) {
   const { refundedAmount, currency, provider, reference } = payment;
   const left = payment.amount - refundedAmount;
-  const paidOrders = orders.filter(({ status }) => status === 'paid' && payment.reason === null);
+  const [retryKey] = useState(() => randomId());
+  // As first read, so that a second try after a lost reply sends the same totals.
+  const [offers] = useState(() =>
+    orders
+      .filter(({ status }) => status === 'paid' && payment.reason === null)
+      .map((order) => ({ order, units: order.quantity - order.returnedQuantity })),
+  );
+  const [ticked, setTicked] = useState<Chosen>(left === 0 ? allOf(offers) : {});
   const form = useForm({
-    initialValues: { amount: toMajor(left, currency) as string, orderIds: [] as string[], restock: false },
+    initialValues: { amount: toMajor(left, currency) as string, restock: false },
     validate: {
-      amount(typed, { orderIds }) {
+      amount(typed) {
         const amount = toMinor(typed, currency);
         if (amount === undefined) return amountError(typed, currency);
         if (amount > left) return t('Only {amount} is left to refund', { amount: formatMoney(left, currency) });
-        // Nothing is enough for an order whose money the provider has reported already.
-        const isNothing = amount === 0 && left > 0 && (refundedAmount === 0 || orderIds.length === 0);
-        return isNothing ? t('Enter an amount above 0') : null;
+        // Nothing is enough for free units, and for those whose money the provider has reported already.
+        const units = chosenOf(offers, ticked);
+        const needsMoney = units.length === 0 || (refundedAmount === 0 && priceOf(units) > 0);
+        return amount === 0 && left > 0 && needsMoney ? t('Enter an amount above 0') : null;
       },
     },
   });
   const amount = toMinor(form.values.amount, currency);
-  const isWhole = amount === left;
-  const returnedIds = isWhole ? paidOrders.map(({ id }) => id) : form.values.orderIds;
-  const record = async () => {
-    // The service takes a total, which would swallow a refund made since the last reading.
-    if ((await readPayment(payment)).refundedAmount !== refundedAmount) throw new Refusal('invalid_state');
-    return refund(payment, {
-      refundedAmount: refundedAmount + amount!,
-      orderIds: returnedIds,
-      restock: form.values.restock && returnedIds.length > 0,
-    });
+  const isWhole = left > 0 && amount === left;
+  const chosen = isWhole ? allOf(offers) : ticked;
+  const returned = chosenOf(offers, chosen);
+  const choose = (next: Chosen) => {
+    const price = priceOf(chosenOf(offers, next));
+    const isAll = offers.every(({ order, units }) => next[order.id] === units);
+    setTicked(next);
+    // After a coupon, some units may cost all that is left. Their amount would take back the others too.
+    const filled = isAll || left === 0 ? left : price < left ? price : undefined;
+    form.setFieldValue('amount', filled === undefined ? '' : toMajor(filled, currency));
+  };
+  const record = () => {
+    const returns = returned.map(({ order, units }) => ({
+      orderId: order.id,
+      quantity: order.returnedQuantity + units,
+      restocked: order.restockedQuantity + (form.values.restock ? units : 0),
+    }));
+    return refund(payment, { refundedAmount: refundedAmount + amount!, returns }, retryKey);
   };
   return (
-    <ActionForm isDangerous form={form} submit={t('Record refund')} run={record} done={refundedPart}>
+    <ActionForm
+      isDangerous
+      isDisabled={left === 0 && offers.length > 0 && returned.length === 0}
+      form={form}
+      submit={t('Record refund')}
+      run={record}
+      done={refundedPart}
+    >
       <MoneyField
         data-autofocus
         label={t('Amount of this refund')}
@@ -85,16 +97,15 @@ function RefundForm({ payment, orders, isSaleOver }: RefundFacts) {
         currency={currency}
         {...form.getInputProps('amount')}
       />
-      {paidOrders.length > 0 && (
-        <OrderChoice
-          orders={paidOrders}
+      {offers.length > 0 && (
+        <UnitChoice
+          offers={offers}
           description={isWhole ? t('Refunding everything takes back every order.') : t('The others stay paid.')}
-          disabled={isWhole}
-          value={returnedIds}
-          onChange={(ids) => form.setFieldValue('orderIds', ids)}
+          value={chosen}
+          onChange={choose}
         />
       )}
-      {returnedIds.length > 0 && (
+      {returned.length > 0 && (
         <Checkbox
           label={t('Put the units on sale again')}
           description={restockAdvice(isSaleOver)}
@@ -154,18 +165,36 @@ export function RefundDialog({ listed }: { listed: Payment }) {
 }
 
 function RestockForm({ payment, orders, isSaleOver }: RefundFacts) {
-  const returned = orders.filter(({ status }) => status === 'refunded');
-  const [orderIds, setOrderIds] = useState(returned.length === 1 ? [returned[0]!.id] : []);
-  if (returned.length === 0) return <Text size="sm">{t('No order of this payment has been returned.')}</Text>;
+  const [retryKey] = useState(() => randomId());
+  const [offers] = useState(() =>
+    orders
+      .map((order) => ({ order, units: order.returnedQuantity - order.restockedQuantity }))
+      .filter(({ units }) => units > 0),
+  );
+  const [chosen, setChosen] = useState<Chosen>(offers.length === 1 ? allOf(offers) : {});
+  if (offers.length === 0) {
+    return (
+      <Text size="sm">
+        {orders.some(({ returnedQuantity }) => returnedQuantity > 0)
+          ? t('All returned units have been restocked.')
+          : t('No order of this payment has been returned.')}
+      </Text>
+    );
+  }
+  const returns = chosenOf(offers, chosen).map(({ order, units }) => ({
+    orderId: order.id,
+    quantity: order.returnedQuantity,
+    restocked: order.restockedQuantity + units,
+  }));
   return (
     <ActionForm
       isDangerous
-      isDisabled={orderIds.length === 0}
+      isDisabled={returns.length === 0}
       submit={t('Restock')}
-      run={() => refund(payment, { refundedAmount: payment.refundedAmount, orderIds, restock: true })}
+      run={() => refund(payment, { returns }, retryKey)}
       done={t('The units are back in stock.')}
     >
-      <OrderChoice orders={returned} description={restockAdvice(isSaleOver)} value={orderIds} onChange={setOrderIds} />
+      <UnitChoice offers={offers} description={restockAdvice(isSaleOver)} value={chosen} onChange={setChosen} />
       <Text size="sm">
         {t('Do this once the goods are back. Units that were restocked before are not added twice.')}
       </Text>

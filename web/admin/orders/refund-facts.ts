@@ -13,7 +13,7 @@ export interface RefundFacts {
   recorded?: Activity;
 }
 
-export async function readPayment({ id, reference, test }: Payment): Promise<Payment> {
+async function readPayment({ id, reference, test }: Payment): Promise<Payment> {
   const payments = await readAll<Payment>(withQuery('/payments', { reference, test: String(test) }));
   return payments.find((payment) => payment.id === id)!;
 }

@@ -36,6 +36,7 @@ const ACTIONS: Record<string, Text> = {
   cancelUnpaid: 'Cancel unpaid orders',
   recordPayment: 'Record payment',
   recordRefund: 'Record refund',
+  applyPayment: 'Apply payment',
   recordDispute: 'Record dispute',
   banBuyer: 'Ban buyer',
   liftBan: 'Lift ban',
@@ -54,7 +55,9 @@ function valueText(name: string, value: unknown, currency: unknown): string {
   if (typeof value === 'string') return name.endsWith('At') ? formatTime(value) : valueName(name, value);
   if (typeof value === 'boolean') return value ? t('Yes') : t('No');
   if (typeof value === 'number') {
-    const isMoney = ['amount', 'adjustment', 'refundedAmount'].includes(name) && typeof currency === 'string';
+    const isMoney =
+      ['amount', 'adjustment', 'refundedAmount', 'previousRefundedAmount'].includes(name) &&
+      typeof currency === 'string';
     return isMoney ? formatMoney(value, currency) : formatCount(value);
   }
   if (Array.isArray(value)) return value.map((each) => valueName(name, String(each))).join(', ') || '–';

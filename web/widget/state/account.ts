@@ -1,10 +1,12 @@
-import type { BuyerClient, Entry, InboxMessage, Order, Problem, Result } from '../../../src/client/index.js';
+import type { BuyerClient, Entry, InboxMessage, Order, Payment, Problem, Result } from '../../../src/client/index.js';
 import { Poll, RETRY_MS } from './poll.js';
 import type { SaleFeed } from './sale-feed.js';
 
 const MAX_ORDERS = 1000;
 const UNPAID_MS = 3000;
 const SETTLED_MS = 60_000;
+// The inbox is read from MySQL, so it is asked less often than the orders.
+const INBOX_MS = 15_000;
 const REFUSED_MS = 15_000;
 const MS_PER_PLACE = 20;
 const FAR_BACK_MS = 30_000;
@@ -17,6 +19,8 @@ export type LossReason = Extract<InboxMessage, { type: 'entry.lost' }>['data']['
 export class Account {
   /** Newest first. */
   orders: Order[] = [];
+  /** As the inbox told of them. It does not say what became of them since. */
+  unusedPayments: Payment[] = [];
   entry?: Entry;
   /** The entry still waited after all free units had gone. */
   isPassedOver = false;
@@ -24,6 +28,7 @@ export class Account {
   isKnown = false;
   trouble?: Problem['code'];
   private revision = 0;
+  private inboxDueMs = 0;
   private readonly poll: Poll;
 
   constructor(
@@ -36,6 +41,7 @@ export class Account {
   }
 
   refresh(): void {
+    this.inboxDueMs = 0;
     this.poll.wake();
   }
 
@@ -81,6 +87,7 @@ export class Account {
     if (revision !== this.revision) return undefined;
     this.orders = orders.data.data;
     this.isKnown = true;
+    void this.readUnusedPayments().catch(() => undefined);
     if (!entries?.ok) return entries?.problem.code;
     const [entry] = entries.data.data;
     if (entry?.createdAt !== this.entry?.createdAt) this.lossReason = undefined;
@@ -88,6 +95,15 @@ export class Account {
     this.isPassedOver = entry !== undefined && soldOut.has(entry.sku);
     if (entry?.state === 'lost') this.lossReason ??= lossReasonOf(entry, await this.client.listInbox());
     return undefined;
+  }
+
+  private async readUnusedPayments(): Promise<void> {
+    if (performance.now() < this.inboxDueMs || !this.orders.some(({ amount }) => amount > 0)) return;
+    this.inboxDueMs = performance.now() + INBOX_MS;
+    const inbox = await this.client.listInbox();
+    if (!inbox.ok) return;
+    this.unusedPayments = inbox.data.data.flatMap(({ type, data }) => (type === 'payment.refund_due' ? [data] : []));
+    if (this.unusedPayments.length > 0) this.onChange();
   }
 
   private restMs(isRead: boolean): number {

@@ -54,7 +54,7 @@ function card(view: View, shopper: Shopper, orders: Order[]): TemplateResult {
       <ul>
         ${orders.map((order) => html`<li><span>${shopper.titleOf(order.sku)} × ${order.quantity}</span> <span>${money(order.amount, currency)}</span></li>`)}
       </ul>
-      ${outcomeOf(view, first, amount).map((sentence) => html`<p>${sentence}</p>`)}
+      ${[...outcomeOf(view, first, amount), ...unusedPaymentsOf(view, shopper, first)].map((sentence) => html`<p>${sentence}</p>`)}
     </div>
     ${
       status === 'pending_payment'
@@ -67,6 +67,18 @@ function card(view: View, shopper: Shopper, orders: Order[]): TemplateResult {
         : undefined
     }
   </div>`;
+}
+
+/** Once the order is paid, only a second payment is sure not to be the one that the shop applied to it. */
+function unusedPaymentsOf({ t, money }: View, { account }: Shopper, { id, cartId, status }: Order): string[] {
+  const isUnpaid = status !== 'paid' && status !== 'refunded';
+  return account.unusedPayments
+    .filter(({ orderId, reason }) => orderId === (cartId ?? id) && (isUnpaid || reason === 'duplicate'))
+    .map(({ amount, currency }) =>
+      t('Your payment of {amount} arrived, but could not be used. The shop will refund it or put it right.', {
+        amount: money(amount, currency),
+      }),
+    );
 }
 
 /** A buyer cannot read payments, and one may be on its way, so a lapsed order always says what becomes of the money. */
