@@ -10,15 +10,15 @@ export async function readBooks(query: Query, saleId: string): Promise<Books> {
     `CAST(id AS CHAR) AS id, buyer_id AS buyerId, sku, quantity, status, retry_key AS retryKey, created_at AS createdAt,
      expires_at AS expiresAt, paid_at AS paidAt, expired_at AS expiredAt, cancelled_at AS cancelledAt,
      refunded_at AS refundedAt, CAST(cart_id AS CHAR) AS cartId, checkout_adjustment AS checkoutAdjustment,
-     checkout_reference AS checkoutReference, back_on_sale AS backOnSale`,
+     checkout_reference AS checkoutReference, back_on_sale AS backOnSale, returned_part AS returnedPart,
+     restocked_part AS restockedPart`,
     'orders',
   );
   const payments = await select(
-    `CAST(id AS CHAR) AS id, order_id AS orderId, reference, amount, adjustment, status, reason, restocked,
+    `CAST(id AS CHAR) AS id, order_id AS orderId, reference, amount, adjustment, status, reason,
      dispute, refunded_part AS refundedPart`,
     'payments',
   );
-  const restocked = new Set(payments.filter((payment) => payment.restocked).map(({ orderId }) => orderId));
   const batches = await query("SELECT changes FROM event_batches WHERE sale_id = ? AND changes LIKE 'stock.moved%'", [
     saleId,
   ]);
@@ -30,7 +30,7 @@ export async function readBooks(query: Query, saleId: string): Promise<Books> {
   return {
     moves: moves.map(([, , , sku = '', delta, cause = '']) => ({ sku, delta: Number(delta), cause })),
     stock: await select('sku, total, reserved, sold', 'stock'),
-    orders: orders.map((order) => ({ ...order, backOnSale: Boolean(order.backOnSale) || restocked.has(order.id) })),
+    orders: orders.map((order) => ({ ...order, backOnSale: Boolean(order.backOnSale) })),
     payments: payments.map((payment) => ({
       ...payment,
       disputeStatus: JSON.parse(payment.dispute)?.status,

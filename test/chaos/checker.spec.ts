@@ -36,6 +36,8 @@ function order(id: string, buyerId: string, createdAt: number, rest: Partial<Sto
     checkoutAdjustment: null,
     checkoutReference: null,
     backOnSale: false,
+    returnedPart: null,
+    restockedPart: null,
     ...rest,
   };
 }
@@ -292,6 +294,30 @@ describe('the checker', () => {
       'a lost dispute',
       'lost_payment',
       (run) => run.exchanges.push(exchange('dispute', '12', 'erin', { request: { status: 'open' } })),
+    ],
+    ['a returned unit that nobody asked for', 'unasked', (run) => (run.orders.at(-2)!.returnedPart = 1)],
+    [
+      'a lost return of a unit',
+      'lost_payment',
+      (run) => (run.exchanges.at(-1)!.request.returns = [{ orderId: '10', quantity: 1 }]),
+    ],
+    [
+      'two refunds from the same total',
+      'doubled',
+      (run) => {
+        const first = run.exchanges.at(-1)!;
+        first.request.previousRefundedAmount = 0;
+        run.exchanges.push({ ...first, intent: 'other' });
+      },
+    ],
+    [
+      'a lost application of a payment',
+      'lost_payment',
+      (run) => {
+        run.exchanges.push(exchange('apply', '12', 'erin', {}));
+        run.exchanges.find(({ intent }) => intent === 'cart')!.body.reason = 'late';
+        Object.assign(run.payments.at(-1)!, { reason: 'late', status: 'refund_due' });
+      },
     ],
     ['a lost restock', 'lost_payment', (run) => (child(run).backOnSale = false)],
     ['a partial refund that counted twice', 'unasked', (run) => (run.payments[1]!.refundedAmount = 8)],

@@ -2,7 +2,17 @@
 
 /** A `purchase` is of one item or of a cart, and `adjust` sets a checkout adjustment. */
 export type Action =
-  'purchase' | 'adjust' | 'checkout' | 'cancel' | 'pay' | 'refund' | 'dispute' | 'enter' | 'withdraw' | RoomAction;
+  | 'purchase'
+  | 'adjust'
+  | 'checkout'
+  | 'cancel'
+  | 'pay'
+  | 'apply'
+  | 'refund'
+  | 'dispute'
+  | 'enter'
+  | 'withdraw'
+  | RoomAction;
 
 /** An `exchange` is of a ticket for a pass. */
 type RoomAction = 'join' | 'poll' | 'exchange';
@@ -69,6 +79,9 @@ export interface StoredOrder {
   checkoutReference: string | null;
   /** Its refund has restocked it. */
   backOnSale: boolean;
+  /** Units that were taken back while it stayed paid, and those that were restocked before all were. */
+  returnedPart: number | null;
+  restockedPart: number | null;
 }
 
 export interface StoredPayment {

@@ -129,9 +129,9 @@ export class Workload {
   /** Any order of a cart stands for all of it. */
   private async useOrder(bought: any, dice: Dice): Promise<void> {
     const plan = dice.pick(['pay', 'pay', 'pay late', 'cancel', 'cancel', 'both', 'leave']);
-    const { id, buyerId } = dice.pick<any>(bought.orders ?? [bought]);
+    const { id, buyerId, quantity } = dice.pick<any>(bought.orders ?? [bought]);
     const adjustment = this.offer.hasRules && dice.chance(0.25) ? SHIPPING : 0;
-    const bill = { id, buyerId, amount: bought.amount + adjustment, adjustment, currency: bought.currency };
+    const bill = { id, buyerId, quantity, amount: bought.amount + adjustment, adjustment, currency: bought.currency };
     if (adjustment > 0) {
       const [path, body] = [`/v1/admin/orders/${id}`, { checkoutAdjustment: adjustment }];
       await this.insist({ action: 'adjust', intent: id, buyerId, method: 'PATCH', path, body }, dice);
@@ -159,7 +159,11 @@ export class Workload {
     if (winner && dice.chance(0.4)) await start('anew', winner.intent);
   }
 
-  private async pay({ id, buyerId, amount, adjustment, currency }: any, nth: string, dice: Dice): Promise<void> {
+  private async pay(
+    { id, buyerId, quantity, amount, adjustment, currency }: any,
+    nth: string,
+    dice: Dice,
+  ): Promise<void> {
     const reference = `${id}-${nth}`;
     const { status, body: payment } = await this.insist(
       {
@@ -183,6 +187,15 @@ export class Workload {
         dice,
       );
     };
+    if (payment.reason !== null && dice.chance(0.5)) {
+      const path = `/v1/admin/payments/${payment.id}/apply`;
+      await this.insist({ action: 'apply', intent: payment.id, buyerId, method: 'POST', path }, dice);
+    }
+    if (payment.reason === null && quantity > 1 && dice.chance(0.6)) {
+      // Two people take one unit back together, each from a total of 0.
+      const unit = { returns: [{ orderId: id, quantity: 1 }], previousRefundedAmount: 0 };
+      await Promise.all([1, 2].map((refundedAmount) => refund(`unit-${refundedAmount}`, { ...unit, refundedAmount })));
+    }
     const orderIds = payment.reason === null && dice.chance(0.7) ? [id] : undefined;
     if (this.offer.hasRules && dice.chance(0.5))
       await refund('part', { refundedAmount: dice.between(1, 500), orderIds });
@@ -263,7 +276,7 @@ export class Workload {
         headers: {
           authorization: `Bearer ${path.startsWith('/v1/admin') ? ADMIN_TOKEN : signToken({ sub: buyerId, tier: about?.tier })}`,
           ...(body && { 'content-type': 'application/json' }),
-          ...(action === 'purchase' && { 'idempotency-key': intent }),
+          ...((action === 'purchase' || action === 'refund') && { 'idempotency-key': intent }),
         },
         body: JSON.stringify(body),
         headersTimeout: SILENCE_MS,

@@ -19,11 +19,6 @@ async function overpaid(fields: object = {}) {
   return { sale, order, report, payment: await bodyOf(shop.pay(order, report)) };
 }
 
-async function rebuild(sale: Resource): Promise<void> {
-  await shop.deleteKeys(await shop.keys(sale));
-  await until(() => shop.stock(sale));
-}
-
 async function close(sale: Resource): Promise<void> {
   await bodyOf(shop.control(sale, 'end'));
   await until(async () => (await saleEvents(shop, sale)).some(({ type }) => type === 'sale.closed'));
@@ -72,7 +67,7 @@ describe('a refund due', () => {
       };
 
       expect(await bodyOf(apply(payment, other.id))).toMatchObject(applied);
-      if (state !== 'open') await (state === 'closed' ? close(sale) : rebuild(sale));
+      if (state !== 'open') await (state === 'closed' ? close(sale) : shop.rebuild(sale));
 
       const repeat = await shop.pay(order, report);
       expect([repeat.headers['idempotent-replayed'], repeat.body]).toMatchObject(['true', applied]);
@@ -116,6 +111,8 @@ describe('a refund due', () => {
     expect(await refusalOf(foreign)).toEqual([409, 'payment_in_other_currency']);
     expect(await refusalOf(rehearsal.payment)).toEqual([409, 'payment_in_test_sale']);
     expect(await refusalOf({ id: UNKNOWN_ID })).toEqual([404, 'no_payment']);
+    await bodyOf(shop.admin.put(`/v1/admin/payments/${elsewhere.payment.id}/dispute`, { status: 'open' }));
+    expect(await refusalOf(elsewhere.payment)).toEqual([409, 'payment_disputed']);
     await bodyOf(shop.refund(payment, { refundedAmount: 500 }));
     expect(await refusalOf(payment)).toEqual([409, 'payment_refund_begun']);
     await bodyOf(shop.refund(payment));

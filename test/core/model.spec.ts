@@ -132,6 +132,27 @@ it.concurrent.each([1, 3, 4])(
         await until(async () => (await shop.stock(sale)) && (await shop.keys(sale)).length > 0);
       }
 
+      const due = payments.findLast(([{ reason }]) => reason !== null);
+      if (delta === 3 && due && cart) {
+        const [expected, { id }] = due;
+        const body = either ? { orderId: order!.id } : {};
+        const reply = await shop.admin.post(`/v1/admin/payments/${id}/apply`, body, { on });
+        expectSame(outcomeOf(reply), model.apply(expected, either ? cart : expected.cart));
+      }
+
+      const returnable = payments.findLast(([{ bought }]) => bought.some((one) => one.quantity > 1));
+      if (delta === -2 && returnable) {
+        const [{ bought, refundedAmount }, payment] = returnable;
+        const one = bought.find((each) => each.quantity > 1)!;
+        const units = { quantity: Math.min(quantity, one.quantity), restocked: Number(either) };
+        const isStale = key === 'k1';
+        const previousRefundedAmount = refundedAmount + Number(isStale);
+        const returns = [{ orderId: orders.get(one)!.id, ...units }];
+        const reply = await shop.refund(payment, { returns, previousRefundedAmount, on });
+        if (!isStale) model.takeBack(one, units.quantity, units.restocked);
+        expectSame(outcomeOf(reply), isStale ? 'invalid_state' : 200);
+      }
+
       const reading = await bodyOf(shop.admin.get(`/v1/admin/sales/${sale.id}/stock`));
       expectSame(
         reading.items,
@@ -151,8 +172,8 @@ it.concurrent.each([1, 3, 4])(
     }
     expect(await stockMoves(shop, sale)).toEqual(moves);
     const stored = await shop.admin.list(`/v1/admin/orders?saleId=${sale.id}`);
-    expect(new Map(stored.map(({ id, status }) => [id, status]))).toEqual(
-      new Map([...orders].map(([{ status }, { id }]) => [id, status])),
+    expect(new Map(stored.map((one) => [one.id, [one.status, one.returnedQuantity, one.restockedQuantity]]))).toEqual(
+      new Map([...orders].map(([{ status, returned, restocked }, { id }]) => [id, [status, returned, restocked]])),
     );
     expect(new Set(stored.map(({ status }) => status)).size).toBeGreaterThanOrEqual(3);
     expect(payments.some(([{ bought, refundedAmount }]) => bought.length > 1 && refundedAmount > 0)).toBe(true);

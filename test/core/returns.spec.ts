@@ -28,8 +28,7 @@ async function threeTickets() {
 
 async function bringInto(state: string, sale: Resource): Promise<void> {
   if (state === 'rebuilt') {
-    await shop.deleteKeys(await shop.keys(sale));
-    await until(() => shop.stock(sale, 'TICKET'));
+    await shop.rebuild(sale);
   } else if (state === 'closed') {
     await bodyOf(shop.control(sale, 'end'));
     await until(async () => (await saleEvents(shop, sale)).some(({ type }) => type === 'sale.closed'));

@@ -2,7 +2,8 @@ export interface ModelOrder {
   sku: string;
   quantity: number;
   status: 'pending_payment' | 'paid' | 'cancelled' | 'expired' | 'refunded';
-  restocked?: boolean;
+  returned: number;
+  restocked: number;
 }
 
 /** A purchase of one SKU is a cart of one. */
@@ -20,6 +21,7 @@ export interface ModelPayment {
   refundedAmount: number;
   /** Null if it is applied, else why a refund is due. */
   reason: string | null;
+  cart: ModelCart;
   bought: ModelOrder[];
 }
 
@@ -38,7 +40,7 @@ export interface ModelSale {
   items: ModelItem[];
 }
 
-const unitsOf = (orders: ModelOrder[]) => orders.reduce((sum, order) => sum + order.quantity, 0);
+const unitsOf = (orders: ModelOrder[]) => orders.reduce((sum, order) => sum + order.quantity - order.returned, 0);
 const wishOf = (orders: ModelOrder[]) => orders.map(({ sku, quantity }) => `${quantity} ${sku}`).join();
 
 /** The rules of a live sale in their plainest form. It keeps no counters, and sums its orders for every answer. */
@@ -57,9 +59,9 @@ export class SaleModel {
   /** Of the item that holds this one's units. */
   stock(anySku: string) {
     const { sku, stock } = this.ownerOf(anySku);
-    const unitsThat = (test: (order: ModelOrder) => boolean) =>
-      unitsOf(this.orders.filter((order) => this.ownerOf(order.sku).sku === sku && test(order)));
-    const total = stock! - unitsThat((order) => order.status === 'refunded' && !order.restocked);
+    const orders = this.orders.filter((order) => this.ownerOf(order.sku).sku === sku);
+    const unitsThat = (test: (order: ModelOrder) => boolean) => unitsOf(orders.filter(test));
+    const total = orders.reduce((units, { returned, restocked }) => units - returned + restocked, stock!);
     const reserved = unitsThat((order) => order.status === 'pending_payment');
     const sold = unitsThat((order) => order.status === 'paid');
     return { sku, total, available: total - reserved - sold, reserved, sold };
@@ -71,6 +73,8 @@ export class SaleModel {
       sku,
       quantity,
       status: 'pending_payment',
+      returned: 0,
+      restocked: 0,
     }));
     const earlier = key && this.carts.find((cart) => cart.buyerId === buyerId && cart.key === key);
     if (earlier) return wishOf(earlier.orders) === wishOf(orders) ? earlier : 'idempotency_conflict';
@@ -117,7 +121,24 @@ export class SaleModel {
     const fits = amount === cart.amount + cart.checkoutAdjustment;
     const reason = fits ? reasons[cart.orders[0]!.status] : 'amount_mismatch';
     if (!reason) this.move(cart, 'paid');
-    return { amount, refundedAmount: 0, reason, bought: reason ? [] : cart.orders };
+    return { amount, refundedAmount: 0, reason, cart, bought: reason ? [] : cart.orders };
+  }
+
+  /** Of a payment that has bought nothing. */
+  apply(payment: ModelPayment, cart: ModelCart) {
+    const { status } = cart.orders[0]!;
+    const canBuy = status === 'pending_payment' || (status === 'expired' && !this.refusalOf(cart));
+    if (payment.refundedAmount > 0 || !canBuy) return 'invalid_state';
+    this.move(cart, 'paid');
+    Object.assign(payment, { reason: null, cart, bought: cart.orders });
+    return 200;
+  }
+
+  /** Both numbers are totals. */
+  takeBack(order: ModelOrder, quantity: number, restocked = 0): void {
+    order.returned = Math.max(order.returned, quantity);
+    order.restocked = Math.max(order.restocked, restocked);
+    if (order.returned === order.quantity) order.status = 'refunded';
   }
 
   /** Whether it changed anything. */
@@ -125,9 +146,9 @@ export class SaleModel {
     const before = JSON.stringify(payment);
     payment.refundedAmount = Math.max(payment.refundedAmount, total);
     for (const order of payment.refundedAmount === payment.amount ? payment.bought : (named ?? [])) {
-      order.status = 'refunded';
+      this.takeBack(order, order.quantity);
     }
-    for (const order of named ?? payment.bought) if (restock && order.status === 'refunded') order.restocked = true;
+    for (const order of named ?? payment.bought) if (restock) order.restocked = order.returned;
     return JSON.stringify(payment) !== before;
   }
 

@@ -193,12 +193,13 @@ export class Shop extends Deployment {
   /** For a sale at rest: the stock reading adds up, MySQL's orders bear it out, and the audit finds nothing. */
   async expectBalanced(sale: Resource): Promise<void> {
     const { items } = await this.untilPersisted(sale);
-    const orders = await this.sql('SELECT sku, status, quantity FROM orders WHERE sale_id = ?', [sale.id]);
+    const orders = await this.sql('SELECT * FROM orders WHERE sale_id = ?', [sale.id]);
     const owners = new Map((await this.readSale(sale)).items.map((item: any) => [item.sku, item.stockOf ?? item.sku]));
     for (const { sku, total, available, reserved, sold } of items) {
       const units = (status: string) =>
         orders.reduce(
-          (sum: number, row: any) => sum + (owners.get(row.sku) === sku && row.status === status ? row.quantity : 0),
+          (sum: number, row: any) =>
+            sum + (owners.get(row.sku) === sku && row.status === status ? row.quantity - (row.returned_part ?? 0) : 0),
           0,
         );
       assert.deepEqual({ sku, reserved, sold }, { sku, reserved: units('pending_payment'), sold: units('paid') });

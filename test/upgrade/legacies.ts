@@ -70,6 +70,35 @@ export const LEGACIES: Legacies = {
     };
   },
 
+  async 'orders that were refunded, with and without a restock'(shop) {
+    const [open, closed] = [await shop.openSale(), await shop.openSale({ latePaymentSeconds: 0 })];
+    const refunds: { order: Resource; payment: Resource; restock: boolean }[] = [];
+    for (const sale of [open, closed]) {
+      for (const restock of [true, false]) {
+        const order = await shop.buy(sale);
+        const payment = await bodyOf(shop.pay(order));
+        await bodyOf(shop.refund(payment, { restock }));
+        refunds.push({ order, payment, restock });
+      }
+    }
+    await bodyOf(shop.control(closed, 'end'));
+    await shop.untilSaleIs(closed, 'closed');
+    await until(async () => (await shop.admin.list(`/v1/admin/events?saleId=${closed.id}&type=sale.closed`))[0]);
+    return {
+      sales: [open, closed],
+      async carryOn() {
+        for (const { order, payment, restock } of refunds) {
+          expect(await shop.readOrder(order)).toMatchObject({
+            returnedQuantity: 1,
+            restockedQuantity: Number(restock),
+          });
+          await bodyOf(shop.refund(payment, { restock: true }));
+        }
+        for (const sale of [open, closed]) expect(await shop.stock(sale)).toMatchObject({ total: 10, available: 10 });
+      },
+    };
+  },
+
   async 'a paused sale'(shop) {
     const sale = await shop.openSale();
     await bodyOf(shop.control(sale, 'pause'));

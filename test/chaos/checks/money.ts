@@ -7,10 +7,13 @@ const TRANSIT_MS = 500;
 export function payments(history: History, books: Books, report: Report): void {
   const paymentsById = byId(books.payments);
   const attemptsByReference = attemptsAt('pay', history);
+  const appliesById = attemptsAt('apply', history);
   for (const [reference, attempts] of attemptsByReference) {
     for (const [id, [{ request, body }]] of groupBy(attempts.filter(succeeded), ({ body }) => body.id)) {
       const stored = paymentsById.get(id);
-      if (stored?.amount !== request.amount || stored?.orderId !== body.orderId || stored?.reason !== body.reason)
+      const applies = appliesById.get(id) ?? [];
+      const reasons = applies.some(succeeded) ? [null] : applies.every(refused) ? [body.reason] : [body.reason, null];
+      if (stored?.amount !== request.amount || stored?.orderId !== body.orderId || !reasons.includes(stored?.reason))
         report('lost_payment', `payment ${reference} is not stored as it was acknowledged`);
     }
   }
@@ -67,7 +70,24 @@ export function refunds({ exchanges }: History, books: Books, report: Report): v
     };
 
     hold(`the refund of payment ${id}`, refundedAmount, (request) => request.refundedAmount ?? amount);
+    const fromNothing = attempts.filter((one) => succeeded(one) && one.request.previousRefundedAmount === 0);
+    if (new Set(fromNothing.map(({ intent }) => intent)).size > 1)
+      report('doubled', `two refunds of payment ${id} were both recorded as its first`);
+
     for (const order of reason === null ? (carts.get(orderId) ?? []) : []) {
+      const unitsBack = (request: Record<string, any>): number =>
+        request.returns?.find((one: any) => one.orderId === order.id)?.quantity ?? 0;
+      hold(`the return of a unit of order ${order.id}`, order.returnedPart ?? 0, unitsBack);
+      const restocks = attempts.filter(({ request }) => request.restock === true);
+      if (
+        restocks.some((one) => succeeded(one) && unitsBack(one.request) > 0) &&
+        !order.backOnSale &&
+        !order.restockedPart
+      )
+        report('lost_payment', `the restock of a unit of order ${order.id} is not stored as it was acknowledged`);
+      if (order.restockedPart && restocks.length === 0)
+        report('unasked', `a unit of order ${order.id} is restocked, but that was refused or never sent`);
+
       const takesBack = (request: Record<string, any>) =>
         request.refundedAmount === undefined || request.orderIds?.includes(order.id) === true;
       hold(`the return of order ${order.id}`, order.status === 'refunded', takesBack);

@@ -2,12 +2,14 @@ import type { Books, History, StoredOrder } from '../history.js';
 import { groupBy, itemOf, type Report, unitsOf } from './common.js';
 
 /** Stock and limits must hold at every instant, so both are judged at their peak. */
-export function units({ terms }: History, books: Books, report: Report): void {
+export function units(history: History, books: Books, report: Report): void {
+  const { terms } = history;
+  const parts = books.orders.flatMap((order) => partsOf(order, history));
   const isShipped = ({ status, backOnSale }: StoredOrder) => status === 'refunded' && !backOnSale;
 
   for (const { sku, stock: initial } of terms.items) {
     if (initial === undefined) continue;
-    const orders = books.orders.filter((order) => (itemOf(terms, order.sku).stockOf ?? order.sku) === sku);
+    const orders = parts.filter((order) => (itemOf(terms, order.sku).stockOf ?? order.sku) === sku);
     const peak = peakUnits(orders.map((order) => (isShipped(order) ? { ...order, refundedAt: null } : order)));
     if (peak > initial) report('oversold', `${peak} units of ${sku} were out at once, of ${initial}`);
 
@@ -23,7 +25,7 @@ export function units({ terms }: History, books: Books, report: Report): void {
     }
   }
 
-  for (const [buyerId, orders] of groupBy(books.orders, ({ buyerId }) => buyerId)) {
+  for (const [buyerId, orders] of groupBy(parts, ({ buyerId }) => buyerId)) {
     const peak = peakUnits(orders);
     if (peak > terms.limitPerBuyer) report('over_limit', `${buyerId} held ${peak} units at once`);
     for (const { id, limitPerBuyer } of terms.groups ?? []) {
@@ -31,6 +33,23 @@ export function units({ terms }: History, books: Books, report: Report): void {
       if (ofGroup > limitPerBuyer) report('over_limit', `${buyerId} held ${ofGroup} units of group ${id} at once`);
     }
   }
+}
+
+/** Units that went back early count as an order of their own, refunded when that was first asked for. Here it is one at most. */
+function partsOf(order: StoredOrder, { exchanges }: History): StoredOrder[] {
+  const { id, quantity, returnedPart, restockedPart, backOnSale, paidAt } = order;
+  if (!returnedPart) return [order];
+  const refundedAt = exchanges.find(({ request }) => request.returns?.[0].orderId === id)?.sentAtMs ?? null;
+  return [
+    { ...order, quantity: quantity - returnedPart },
+    {
+      ...order,
+      quantity: returnedPart,
+      status: 'refunded',
+      refundedAt: refundedAt && Math.max(refundedAt, paidAt ?? 0),
+      backOnSale: backOnSale || Boolean(restockedPart),
+    },
+  ];
 }
 
 function peakUnits(orders: StoredOrder[]): number {
