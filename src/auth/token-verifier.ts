@@ -1,14 +1,13 @@
 import { hash } from 'node:crypto';
 import { createDecoder, createSigner, TokenError } from 'fast-jwt';
-import { LRUCache } from 'lru-cache';
 import { type LoginSettings, required } from '../config/settings.js';
 import type { TokenFault } from './token-faults.js';
 import type { Claims, TokenKey } from './token-keys.js';
 
 export type Verdict = Claims | TokenFault;
 
-// About 30 MB, whatever the size of the tokens.
-const MAX_REMEMBERED = 250_000;
+const DIGEST_BYTES = 32;
+const SLOTS = 2 ** 19;
 
 /** Any other error of fast-jwt's is about the token's form. */
 const FAULTS: Record<string, TokenFault> = {
@@ -18,8 +17,11 @@ const FAULTS: Record<string, TokenFault> = {
   [TokenError.codes.verifyError]: 'signature',
 };
 
-/** By a token's digest, the fingerprint of the key that signed it. A signature is costly, and buyers come again. */
-const signers = new LRUCache<string, string>({ maxSize: MAX_REMEMBERED, sizeCalculation: () => 1 });
+/**
+ * A signature is costly, and buyers come again. So this keeps the digest of each good token with its key, in a slot
+ * that a later one may take. It is 16 MB of plain bytes, since the garbage of an LRU cache slowed every new token.
+ */
+const checked = Buffer.alloc(SLOTS * DIGEST_BYTES);
 
 const decode = createDecoder({ complete: true }) as (token: string) => { header: Claims; payload: Claims };
 
@@ -34,20 +36,28 @@ export function headerOf(token: string): Claims | undefined {
 
 /** The token's claims if one of these keys has signed it. The caller judges them, expiry included. */
 export function verifyWithAny(keys: TokenKey[], token: string): Verdict {
-  const digest = hash('sha256', token, 'binary');
-  const signer = signers.get(digest);
-  if (keys.some(({ fingerprint }) => fingerprint === signer)) return decode(token).payload;
+  const digests = keys.map(({ fingerprint }) => hash('sha256', `${fingerprint} ${token}`, 'binary'));
+  if (digests.some(wasChecked)) return decode(token).payload;
 
   let fault: TokenFault = keys.length > 0 ? 'algorithm' : 'signature';
-  for (const key of keys) {
+  for (const [at, key] of keys.entries()) {
     const verdict = verifyWith(key, token);
     if (typeof verdict !== 'string') {
-      signers.set(digest, key.fingerprint);
+      checked.write(digests[at]!, offsetOf(digests[at]!), 'binary');
       return verdict;
     }
     if (verdict !== 'algorithm') fault = verdict;
   }
   return fault;
+}
+
+function wasChecked(digest: string): boolean {
+  const offset = offsetOf(digest);
+  return checked.toString('binary', offset, offset + DIGEST_BYTES) === digest;
+}
+
+function offsetOf(digest: string): number {
+  return (((digest.charCodeAt(0) << 16) | (digest.charCodeAt(1) << 8) | digest.charCodeAt(2)) % SLOTS) * DIGEST_BYTES;
 }
 
 function verifyWith({ verify }: TokenKey, token: string): Verdict {
