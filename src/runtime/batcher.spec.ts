@@ -1,3 +1,4 @@
+import { setImmediate as endOfTurn } from 'node:timers/promises';
 import { Batcher } from './batcher.js';
 import { Unavailable } from './unavailable.js';
 
@@ -20,6 +21,21 @@ describe('Batcher', () => {
     commit();
 
     expect(await Promise.all(outputs)).toEqual([1, 2, 3, 4, 5]);
+  });
+
+  it('counts pending outputs against its bound', async () => {
+    let commit!: () => void;
+    const committed = new Promise<void>((resolve) => (commit = resolve));
+    const batcher = new Batcher<number, number>(16_384, async (all) => all.map((n) => committed.then(() => n)));
+    const outputs = Array.from({ length: 16_384 }, (_, n) => batcher.add(n));
+    await endOfTurn();
+
+    await expect(batcher.add(1)).rejects.toThrow('too many requests are waiting');
+
+    commit();
+    await Promise.all(outputs);
+    await endOfTurn();
+    expect(await batcher.add(1)).toBe(1);
   });
 
   it.each([

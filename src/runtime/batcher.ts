@@ -71,7 +71,7 @@ export class Batcher<Input, Output> {
       const outputs = await this.work(inputs, key);
       outputs.forEach((output, at) => batch[at]!.resolve(output));
       queue.waiting.unshift(...batch.slice(outputs.length));
-      this.unanswered -= outputs.length;
+      void Promise.allSettled(outputs).then(() => (this.unanswered -= outputs.length));
     } catch (error) {
       // Those behind would meet the same outage, and have waited as long already.
       const failed = error instanceof Unavailable ? [...batch, ...queue.waiting.splice(0)] : batch;
