@@ -9,6 +9,7 @@ import {
   type Resource,
   SKU,
   unique,
+  until,
   useShop,
 } from '../support/index.js';
 import { tracesOfSale, whileFailing } from './search.js';
@@ -20,6 +21,12 @@ const pathOf = (sale: Resource) => `/v1/admin/sales/${sale.id}`;
 const tryRehearse = (sale: Resource, body = {}) => shop.admin.post(`${pathOf(sale)}/rehearsals`, body);
 const rehearse = (sale: Resource, body = {}) => bodyOf(tryRehearse(sale, body));
 const sendCrowd = (sale: Resource, body = {}) => shop.admin.post(`${pathOf(sale)}/crowd`, body);
+/** A process takes only four crowds at once, and the tests here send more between them. */
+const sendCrowdInTurn = (sale: Resource, size: object) =>
+  until(async () => {
+    const reply = await sendCrowd(sale, size);
+    return reply.body.detailCode !== 'crowd_arriving' && reply;
+  });
 const previewOf = (sale: Resource) => bodyOf(shop.admin.get(`${pathOf(sale)}/deletion`));
 const idsAt = async (path: string, client = shop.admin) => (await client.list(path)).map(({ id }) => id);
 
@@ -89,7 +96,7 @@ describe('a test sale', () => {
     const draw = await shop.openSale({ ...hidden, line: 'draw', startsAt: inSeconds(600) });
 
     for (const sale of [room, draw]) {
-      await eventually(async () => expect(outcomeOf(await sendCrowd(sale, { buyers: 5, seconds: 1 }))).toBe(202));
+      expect(outcomeOf(await sendCrowdInTurn(sale, { buyers: 5, seconds: 1 }))).toBe(202);
     }
 
     await eventually(async () => expect((await previewOf(room)).orders).toBeGreaterThan(0));
@@ -105,9 +112,9 @@ describe('a test sale', () => {
     const access = [{ code: 'FANCLUB27' }, { claim: 'tier', values: ['gold'] }];
     const copy = await rehearse(await shop.openSale({ stock: 500, regionIds: ['town'], access }));
 
-    expect((await sendCrowd(copy, { buyers: 40, seconds: 1 })).body).toEqual({ buyers: 40, seconds: 1 });
+    expect((await sendCrowdInTurn(copy, { buyers: 40, seconds: 1 })).body).toEqual({ buyers: 40, seconds: 1 });
     await eventually(async () => expect((await previewOf(copy)).orders).toBeGreaterThanOrEqual(40));
-    await eventually(async () => expect(outcomeOf(await sendCrowd(copy, { buyers: 400, seconds: 4 }))).toBe(202));
+    expect(outcomeOf(await sendCrowdInTurn(copy, { buyers: 400, seconds: 4 }))).toBe(202);
     expect(outcomeOf(await sendCrowd(copy))).toBe('invalid_state');
     expect((await shop.stock(copy)).sold).toBeGreaterThan(0);
     await bodyOf(shop.admin.delete(pathOf(copy)));
@@ -117,7 +124,7 @@ describe('a test sale', () => {
 
   it.concurrent('leaves no crowd behind for a real sale that takes its id', async () => {
     const [test, clock] = [await shop.openSale({ test: true }), await shop.openSale({ test: true, stock: 1000 })];
-    for (const sale of [test, clock]) await bodyOf(sendCrowd(sale, { buyers: 1000, seconds: 60 }));
+    for (const sale of [test, clock]) await bodyOf(sendCrowdInTurn(sale, { buyers: 1000, seconds: 60 }));
     await bodyOf(shop.admin.delete(pathOf(test)));
 
     const real = await shop.openSale({ id: test.id });
