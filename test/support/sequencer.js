@@ -1,24 +1,32 @@
 import { readFileSync } from 'node:fs';
 import Sequencer from '@jest/test-sequencer';
 
-// These start browsers or servers, or sit through outages.
-const LONG = /\/test\/(web|faults|upgrade|embedded)\/|(rotation|prometheus|recovery|outage|settling|webhooks)\.spec/;
+const WAITING = /\/test\/(faults|embedded)\/|(rotation|prometheus|recovery|outage|settling|webhooks)\.spec/;
+
+/** Each kind of file is spread over its part of the run, from 0 to 1. A file is of the first kind that fits. */
+const KINDS = [
+  // Their open sales cost the shared shop work for as long as it runs.
+  { from: 0.95, to: 1, fits: ({ source }) => source.includes('useSharedShop(') },
+  { from: 0, to: 0.4, fits: ({ path }) => path.includes('/test/upgrade/') },
+  { from: 0, to: 0.8, fits: ({ path }) => path.includes('/test/web/') },
+  { from: 0, to: 0.75, fits: ({ path }) => WAITING.test(path) },
+  { from: 0, to: 0.95, fits: () => true },
+];
 
 /**
- * The same order in every run, also in a fresh clone: long files first, so that none runs alone at the end.
- * Those of the shared shop come last, since their open sales cost it work for as long as it runs.
+ * The same order in every run, also in a fresh clone. Files that keep a core busy, as with a browser, run beside
+ * those that sit through outages. Long ones start early, so that none runs alone at the end.
  */
-export default class LongFirst extends Sequencer {
+export default class Mixed extends Sequencer {
   sort(tests) {
-    const ranked = tests.map((test) => {
-      const source = readFileSync(test.path, 'utf8');
-      return { test, group: groupOf(test.path, source), size: source.length };
-    });
-    return ranked.sort((a, b) => a.group - b.group || b.size - a.size).map(({ test }) => test);
+    const files = tests
+      .map((test) => ({ test, path: test.path, source: readFileSync(test.path, 'utf8') }))
+      .sort((a, b) => b.source.length - a.source.length);
+    const placed = KINDS.flatMap((kind) =>
+      files
+        .filter((file) => KINDS.find(({ fits }) => fits(file)) === kind)
+        .map(({ test }, index, { length }) => ({ test, at: kind.from + ((kind.to - kind.from) * index) / length })),
+    );
+    return placed.sort((a, b) => a.at - b.at).map(({ test }) => test);
   }
-}
-
-function groupOf(path, source) {
-  if (LONG.test(path)) return 0;
-  return source.includes('useSharedShop(') ? 2 : 1;
 }
