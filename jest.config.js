@@ -18,6 +18,9 @@ const ESM_ONLY = [
   'numfmt',
 ];
 
+// In jest's sandbox each use of a global is slow, unless it is handed to the module.
+const HOT_GLOBALS = ['Array', 'BigInt', 'JSON', 'Math', 'Number', 'Object', 'String'];
+
 const common = {
   testRegex: '\\.spec\\.ts$',
   transform: { '\\.ts$': '@swc/jest', '\\.m?js$': ['@swc/jest', { swcrc: false, jsc: { target: 'es2023' } }] },
@@ -29,20 +32,21 @@ const common = {
 export default {
   // Redis and MySQL start only when the run holds a test from `test`.
   projects: [
-    { ...common, displayName: 'unit', roots: ['src'] },
+    { ...common, displayName: 'unit', roots: ['src'], sandboxInjectedGlobals: HOT_GLOBALS },
     {
       ...common,
       displayName: 'e2e',
       roots: ['test'],
       globalSetup: './test/support/global-setup.js',
       globalTeardown: './test/support/global-teardown.js',
+      setupFiles: [...common.setupFiles, './test/support/load-once.js'],
       testEnvironment: './test/support/environment.js',
     },
   ],
   reporters: ['default', './test/support/reporter.js'],
   testSequencer: './test/support/sequencer.js',
   // End-to-end tests often wait, so there are more workers than cores.
-  maxWorkers: Math.min(availableParallelism() + 1, 4),
+  maxWorkers: Math.min(availableParallelism() + 2, 5),
   maxConcurrency: 16,
   testTimeout: 120_000,
 };

@@ -1,6 +1,7 @@
 import { createCipheriv, createHmac, generateKeyPairSync, randomBytes, randomInt, sign } from 'node:crypto';
 import iconv from 'iconv-lite';
 import type { Reply, RequestOptions, Shop } from '../support/index.js';
+import { oncePerWorker } from '../support/once-per-worker.js';
 
 // Stand-ins for the providers, written from their published formats. They share no code with the verifiers.
 
@@ -46,7 +47,9 @@ export interface Provider {
 const AWKWARD_TEXT = '双11 秒杀 100% a+b=c&d %2B "é"';
 const STRIPE_SECRET = 'whsec_c2VjcmV0IG9mIHRoZSB0ZXN0cw';
 const API_V3_KEY = '0123456789abcdefghijklmnopqrstuv';
-const [keys, nextKeys, wrongKeys] = [0, 1, 2].map(() => generateKeyPairSync('rsa', { modulusLength: 2048 }));
+const [keys, nextKeys, wrongKeys] = oncePerWorker('provider keys', () =>
+  [0, 1, 2].map(() => generateKeyPairSync('rsa', { modulusLength: 2048 })),
+);
 
 export const TWO_PEMS = [keys, nextKeys]
   .map((pair) => pair!.publicKey.export({ type: 'spki', format: 'pem' }))

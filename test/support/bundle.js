@@ -4,13 +4,14 @@
 import { spawn } from 'node:child_process';
 import { generateKeyPairSync } from 'node:crypto';
 import { once } from 'node:events';
-import { copyFileSync, readFileSync, writeFileSync } from 'node:fs';
+import { copyFileSync, existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { pathToFileURL } from 'node:url';
 import { build } from 'esbuild';
 import { cachedFolder, scriptsUnder } from './cache.js';
 import { withScratchDatabase } from './schema.js';
+import { V8_FLAGS } from './v8-flags.cjs';
 
 const ROOT = join(import.meta.dirname, '../..');
 const MAIN = join(import.meta.dirname, 'bundle-main.cjs');
@@ -25,6 +26,7 @@ const NOT_INSTALLED = [
   '@nestjs/platform-express',
   '@nestjs/websockets',
 ];
+const NOT_IN_EVERY_RELEASE = ['class-transformer', 'class-validator'];
 
 // Lua scripts and the dashboard are found beside the module that asks for them.
 const keepLocations = {
@@ -51,26 +53,38 @@ const useBundledRequire = {
 };
 
 /** Gives a folder with `main.cjs`, to run in place of `dist/src/cli/main.js`, and `openapi.json`. */
-export async function bundleService(schema) {
+export function bundleService(schema) {
+  const scripts = ['dist/src', 'dist/migrations'].flatMap((folder) => scriptsUnder(join(ROOT, folder)));
+  return bundle(ROOT, scripts, schema);
+}
+
+/** The same for the folder of a release, which never changes and runs its own migrations. */
+export function bundleRelease(root) {
+  return bundle(root, []);
+}
+
+function bundle(root, scripts, schema) {
   const inputs = [
-    ROOT,
+    root,
+    ...V8_FLAGS,
     process.version,
     ...[import.meta.filename, MAIN, join(ROOT, 'package-lock.json')].map((file) => readFileSync(file)),
-    ...['dist/src', 'dist/migrations'].flatMap((folder) => scriptsUnder(join(ROOT, folder))),
+    ...scripts,
   ];
   return cachedFolder('service', inputs, async (dir) => {
-    await joinInto(join(dir, 'service.cjs'));
+    await joinInto(root, join(dir, 'service.cjs'));
     copyFileSync(MAIN, join(dir, 'main.cjs'));
     await withScratchDatabase(async (connection, url) => {
-      await connection.query(readFileSync(schema, 'utf8'));
+      if (schema) await connection.query(readFileSync(schema, 'utf8'));
       await warmUp(dir, url);
     });
   });
 }
 
-function joinInto(outfile) {
+function joinInto(root, outfile) {
+  const absent = NOT_IN_EVERY_RELEASE.filter((name) => !existsSync(join(root, 'node_modules', name)));
   return build({
-    entryPoints: [join(ROOT, 'dist/src/cli/main.js')],
+    entryPoints: [join(root, 'dist/src/cli/main.js')],
     outfile,
     bundle: true,
     platform: 'node',
@@ -83,7 +97,7 @@ function joinInto(outfile) {
     lineLimit: 500,
     logLevel: 'error',
     // The first two read files of their own.
-    external: ['swagger-ui-dist', 'msgpackr-extract', ...NOT_INSTALLED],
+    external: ['swagger-ui-dist', 'msgpackr-extract', ...NOT_INSTALLED, ...absent],
     banner: { js: '(function (require, __dirname, __filename) {' },
     footer: { js: '})' },
     plugins: [keepLocations, useBundledRequire],
@@ -95,7 +109,7 @@ function joinInto(outfile) {
  * It also saves the OpenAPI document, which is slow to build.
  */
 async function warmUp(dir, databaseUrl) {
-  const service = spawn(process.execPath, ['main.cjs', 'serve', '--demo'], {
+  const service = spawn(process.execPath, [...V8_FLAGS, 'main.cjs', 'serve', '--demo'], {
     cwd: dir,
     stdio: ['ignore', 'ignore', 'pipe'],
     timeout: WARM_UP_TIMEOUT_MS,

@@ -145,9 +145,9 @@ export class Deployment {
   }
 
   recentLogs(): string | Promise<string> {
-    const tails = this.commands.map(({ child, stderr }) => {
+    const tails = this.commands.map(({ args, child, stderr }) => {
       const lines = stderr.trimEnd().split('\n').slice(-LOG_LINES_SHOWN);
-      return [`--- flashsale ${child.spawnargs.slice(2).join(' ')} (pid ${child.pid})`, ...lines].join('\n');
+      return [`--- flashsale ${args.join(' ')} (pid ${child.pid})`, ...lines].join('\n');
     });
     return tails.slice(-4).join('\n');
   }

@@ -1,8 +1,12 @@
+import { createRequire } from 'node:module';
 import { setFlagsFromString } from 'node:v8';
 import { TestEnvironment } from 'jest-environment-node';
 
 // As in bundle-main.cjs: each test file loads its code anew, and runs it only briefly.
 if (process.versions.node.startsWith('20.')) setFlagsFromString('--interrupt-budget=2000000 --no-parallel-scavenge');
+
+const keptByWorker = new Map();
+const requireOutside = createRequire(import.meta.url);
 
 /** Adds the service's logs to a failure, and lets no process outlive its test file. */
 export default class ShopEnvironment extends TestEnvironment {
@@ -11,6 +15,9 @@ export default class ShopEnvironment extends TestEnvironment {
   async setup() {
     await super.setup();
     this.global.openDeployments = this.deployments;
+    // Jest gives each file fresh modules. These two let a worker's files share what is slow to make.
+    this.global.requireOutside = (name) => requireOutside(name);
+    this.global.keepInWorker = (key, make) => keptByWorker.get(key) ?? keptByWorker.set(key, make()).get(key);
   }
 
   async handleTestEvent({ name, test }) {

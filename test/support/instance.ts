@@ -2,8 +2,9 @@ import { type ChildProcess, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { join } from 'node:path';
 import { Client } from './client.js';
-import { type BuildChoice, isRelease, releasePath, releaseUrls } from './release.js';
+import { type BuildChoice, isRelease, releaseBundle, releaseUrls } from './release.js';
 import { until } from './until.js';
+import { V8_FLAGS } from './v8-flags.cjs';
 
 export type Env = Record<string, string | undefined>;
 
@@ -13,7 +14,8 @@ export interface CommandResult {
   stderr: string;
 }
 
-const MAIN = process.env.TEST_SERVICE_BUNDLE ?? join(import.meta.dirname, '../../dist/src/cli/main.js');
+const BUNDLE = process.env.TEST_SERVICE_BUNDLE;
+const DIST = join(import.meta.dirname, '../../dist/src/cli/main.js');
 const START_TIMEOUT_MS = 180_000;
 const STOP_TIMEOUT_MS = 30_000;
 
@@ -24,12 +26,21 @@ export class Command {
   readonly child: ChildProcess;
   readonly exited: Promise<CommandResult>;
 
-  constructor(args: string[], env: Env, cwd: string, build: BuildChoice = {}) {
-    const main = isRelease(build) ? releasePath('dist/src/cli/main.js', build) : MAIN;
+  constructor(
+    readonly args: string[],
+    env: Env,
+    cwd: string,
+    build: BuildChoice = {},
+  ) {
+    const bundle = isRelease(build) ? releaseBundle(build) : BUNDLE;
+    const main = bundle ? [...V8_FLAGS, bundle] : [DIST];
     const inherited = Object.entries(process.env).filter(([name]) =>
       /^(PATH$|HOME$|TMPDIR$|NODE_EXTRA_CA_CERTS$|XDG_|FLASHSALE_)/.test(name),
     );
-    this.child = spawn(process.execPath, [main, ...args], { cwd, env: { ...Object.fromEntries(inherited), ...env } });
+    this.child = spawn(process.execPath, [...main, ...args], {
+      cwd,
+      env: { ...Object.fromEntries(inherited), ...env },
+    });
     this.child.stdout!.setEncoding('utf8').on('data', (text) => (this.stdout += text));
     this.child.stderr!.setEncoding('utf8').on('data', (text) => (this.stderr += text));
     this.exited = once(this.child, 'close').then(([code]) => ({ code, stdout: this.stdout, stderr: this.stderr }));

@@ -14,7 +14,7 @@ export interface BuildChoice {
 /** The instances of a release, whose replies follow its own OpenAPI document. */
 export const releaseUrls = new Set<string>();
 
-const releaseDirs: Record<number, string> = {};
+const outputs: Record<string, string> = {};
 
 export function isRelease({ release = process.env.TEST_RELEASE === '1' }: BuildChoice): boolean {
   return release !== false;
@@ -23,7 +23,15 @@ export function isRelease({ release = process.env.TEST_RELEASE === '1' }: BuildC
 /** A file of a release, which is built when it is first needed on a machine. */
 export function releasePath(path: string, { release }: BuildChoice = {}): string {
   const format = typeof release === 'number' ? release : LAST_RELEASED_FORMAT;
-  const args = [join(import.meta.dirname, '../../scripts/release.js'), String(format)];
-  releaseDirs[format] ??= execFileSync(process.execPath, args, { encoding: 'utf8', env: process.env }).trim();
-  return join(releaseDirs[format], path);
+  return join(outputOf('../../scripts/release.js', String(format)), path);
+}
+
+/** A release's `flashsale` command, joined into one file as bundle.js does with this code. */
+export function releaseBundle(build: BuildChoice): string {
+  return outputOf('bundle-release.js', releasePath('.', build));
+}
+
+function outputOf(script: string, argument: string): string {
+  const args = [join(import.meta.dirname, script), argument];
+  return (outputs[args.join()] ??= execFileSync(process.execPath, args, { encoding: 'utf8', env: process.env }).trim());
 }

@@ -8,8 +8,12 @@ import { join } from 'node:path';
 import { startRedis } from '../../src/embedded/index.js';
 import { makeDataFolder, startLightMysql } from './light-servers.js';
 
-// An odd zone shows up any code that takes the server's for UTC.
-const MYSQL_ARGS = ['--default-time-zone=-03:30'];
+const MYSQL_ARGS = [
+  // An odd zone shows up any code that takes the server's for UTC.
+  '--default-time-zone=-03:30',
+  // Each shop makes and drops all of its tables, which is quicker when they have no files of their own.
+  '--innodb-file-per-table=0',
+];
 
 const runEnded = Promise.race(['disconnect', 'SIGINT', 'SIGTERM', 'SIGHUP'].map((event) => once(process, event)));
 const { TEST_REDIS_URL, TEST_DATABASE_URL } = process.env;

@@ -1,6 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { Ajv, type ValidateFunction } from 'ajv';
 import { fullFormats } from 'ajv-formats/dist/formats.js';
+import { oncePerWorker } from '../once-per-worker.js';
 import { releaseUrls } from '../release.js';
 import { describeReply, type Reply } from '../reply.js';
 
@@ -68,7 +69,7 @@ function closed(schema: unknown): any {
 const fetched = new Map<string, Promise<Contract | undefined>>();
 const saved = process.env.TEST_OPENAPI;
 const latest: { current?: Contract; release?: Contract } = {
-  current: saved ? new Contract(JSON.parse(readFileSync(saved, 'utf8'))) : undefined,
+  current: saved ? oncePerWorker(saved, () => new Contract(JSON.parse(readFileSync(saved, 'utf8')))) : undefined,
 };
 
 /** Undefined from a worker, and from an instance that has been stopped since it replied. */
