@@ -2,10 +2,10 @@
 import { checkouts } from './checks/checkouts.js';
 import { type FindingKind, groupBy, type Report, succeeded } from './checks/common.js';
 import { adjustments, payers, payments, refunds } from './checks/money.js';
+import { stockMoves } from './checks/moves.js';
 import { cancels, carts, expiry, line, purchases, replies } from './checks/orders.js';
 import { front, places } from './checks/room.js';
 import { access, expectedAmounts, pace, slots } from './checks/rules.js';
-import { stockMoves } from './checks/stock-moves.js';
 import { disputes, statement } from './checks/statement.js';
 import { units } from './checks/units.js';
 import type { Allowance, Books, History } from './history.js';
