@@ -96,7 +96,11 @@ export function OrderPage({ orderId }: { orderId: string }) {
               {order.payments.length === 0 ? (
                 <Empty icon={IconCreditCard} title={t('No money has arrived')} />
               ) : (
-                <ListTable rows={order.payments} keyOf={({ id }) => id} columns={paymentColumns()} />
+                <ListTable
+                  rows={order.payments}
+                  keyOf={({ id }) => id}
+                  columns={paymentColumns({ hasReturns: order.returnedQuantity > 0 })}
+                />
               )}
             </Panel>
           </>

@@ -14,12 +14,11 @@ import { RefundDialog, RestockDialog } from './refund-dialogs.js';
 
 const APPLICABLE_REASONS: Payment['reason'][] = ['amount_mismatch', 'late', 'cancelled', 'duplicate'];
 
-function RefundButtons({ payment }: { payment: Payment }) {
+function RefundButtons({ payment, hasReturns }: { payment: Payment; hasReturns: boolean }) {
   const { status, reason, refundedAmount } = payment;
   // With any other reason, the payment never bought any units.
   const mayHaveReturns =
-    reason === 'refund_failed' ||
-    (reason === null && (status === 'refunded' || refundedAmount > 0 || payment.amount === 0));
+    reason === 'refund_failed' || (reason === null && (status === 'refunded' || refundedAmount > 0 || hasReturns));
   const mayBeApplied =
     status === 'refund_due' && refundedAmount === 0 && !payment.test && APPLICABLE_REASONS.includes(reason);
   return (
@@ -80,7 +79,8 @@ function Amount({
   return <TwoLines below={notes}>{formatMoney(amount, currency)}</TwoLines>;
 }
 
-export function paymentColumns(): Column<Payment>[] {
+/** Units can go back with no money, and only their order tells of that. */
+export function paymentColumns({ hasReturns = false } = {}): Column<Payment>[] {
   return [
     {
       title: t('Reference'),
@@ -104,6 +104,6 @@ export function paymentColumns(): Column<Payment>[] {
       cell: (payment) => <Amount payment={payment} />,
     },
     timeColumn(t('Received'), (payment) => payment.createdAt),
-    { cell: (payment) => <RefundButtons payment={payment} /> },
+    { cell: (payment) => <RefundButtons payment={payment} hasReturns={hasReturns} /> },
   ];
 }
