@@ -48,6 +48,9 @@ describeInChromium('orders and payments, in Chromium', () => {
 
     await shows(row(page, payment.reference), 'Dispute open');
     await shows(history(page), 'Dispute open');
+    await button(page, 'Record refund').click();
+    await shows(page, 'Do not refund that part');
+    expect(await field(page, 'Amount of this refund').inputValue()).toBe('14.99');
     expect((await shop.readOrder(order)).payments).toMatchObject([{ dispute: { status: 'open', amount: 500 } }]);
     expect(faults).toEqual([]);
   });

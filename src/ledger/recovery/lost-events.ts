@@ -1,5 +1,5 @@
 import type { Change, EventType } from '../records/changes.js';
-import { NOT_REFUNDED, PAYMENT, type PaymentRecord } from '../records/payment-record.js';
+import { dueAmountOf, NOT_REFUNDED, PAYMENT, type PaymentRecord } from '../records/payment-record.js';
 import { ORDER, type OrderRecord } from '../records/records.js';
 
 // Redis keeps only a row's latest state, so the way there is worked out from its times. Several edits become one event.
@@ -37,7 +37,12 @@ export function lostPaymentEvents(payment: PaymentRecord, stored?: PaymentRecord
   } else if (payment.status !== 'applied' && payment.status !== earlier.status) {
     add(`payment.${payment.status}`, payment);
   }
-  if (payment.disputeChangedAt !== earlier.disputeChangedAt) add('payment.dispute_updated', payment);
+  if (payment.disputeChangedAt !== earlier.disputeChangedAt) {
+    add('payment.dispute_updated', payment);
+    // A dispute that is won brings a debt back.
+    const isDueAgain = earlier.status === 'refund_due' && dueAmountOf(payment) > dueAmountOf(earlier);
+    if (isDueAgain) add('payment.refund_due', payment);
+  }
   return events;
 }
 

@@ -39,6 +39,7 @@ function restockAdvice(isSaleOver: boolean): string {
 function RefundForm({ payment, orders, isSaleOver }: RefundFacts) {
   const { refundedAmount, currency, provider, reference } = payment;
   const left = payment.amount - refundedAmount;
+  const disputed = payment.dispute && payment.dispute.status !== 'won' ? payment.dispute.amount : 0;
   const [retryKey] = useState(() => randomId());
   // As first read, so that a second try after a lost reply sends the same totals.
   const [offers] = useState(() =>
@@ -48,7 +49,7 @@ function RefundForm({ payment, orders, isSaleOver }: RefundFacts) {
   );
   const [ticked, setTicked] = useState<Chosen>(left === 0 ? allOf(offers) : {});
   const form = useForm({
-    initialValues: { amount: toMajor(left, currency) as string, restock: false },
+    initialValues: { amount: toMajor(Math.max(0, left - disputed), currency) as string, restock: false },
     validate: {
       amount(typed) {
         const amount = toMinor(typed, currency);
@@ -90,6 +91,13 @@ function RefundForm({ payment, orders, isSaleOver }: RefundFacts) {
       run={record}
       done={refundedPart}
     >
+      {disputed > 0 && (
+        <Alert color="orange">
+          {t('A dispute has taken back {amount}. Do not refund that part.', {
+            amount: formatMoney(disputed, currency),
+          })}
+        </Alert>
+      )}
       <MoneyField
         data-autofocus
         label={t('Amount of this refund')}

@@ -102,6 +102,7 @@ export const OPERATIONS = {
   '{amount} disputed': '争议金额 {amount}',
   '{amount} still due': '仍需退款 {amount}',
   'Only {amount} was paid': '实付金额只有 {amount}',
+  'A dispute has taken back {amount}. Do not refund that part.': '争议已扣回 {amount}，这部分请勿再退款。',
   'The dispute is recorded.': '争议已登记。',
   'While a dispute is open, and once it is lost, the shop no longer has that money. The order stays as it is.':
     '争议处理期间以及败诉之后，这笔款项不再属于商家。订单保持不变。',
