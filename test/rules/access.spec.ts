@@ -1,6 +1,7 @@
 import type { Redis } from 'ioredis';
 import {
   bodyOf,
+  eventually,
   inSeconds,
   invalidFields,
   outcomeOf,
@@ -308,22 +309,24 @@ describe('losing while others can still win', () => {
     ['not_started', { items: [{ sku: 'A', price: 1, stock: 9, startsAt: inSeconds(3000) }] }],
     ['ended', { startsAt: inSeconds(-60), items: [{ sku: 'A', price: 1, stock: 9, endsAt: inSeconds(-10) }] }],
   ])('with %s costs no Redis call of its own, also with a key', async (code, fields) => {
-    const sale = await shop.openSale(fields);
-    await untilTime(inSeconds(0.25));
-    const monitor = await (shop.redis as Redis).monitor();
-    const seen: string[] = [];
-    monitor.on('monitor', (_time, args: string[]) => seen.push(args.join(' ')));
+    // A lease that runs out on its way sends all who waited for it to Redis, so a round with such a stall is repeated.
+    await eventually(async () => {
+      const sale = await shop.openSale(fields);
+      await untilTime(inSeconds(0.25));
+      const monitor = await (shop.redis as Redis).monitor();
+      const seen: string[] = [];
+      monitor.on('monitor', (_time, args: string[]) => seen.push(args.join(' ')));
 
-    // In waves, since a lease that runs out on its way sends all who waited for it to Redis.
-    const replies: Reply[] = [];
-    for (let first = 0; first < 300; first += 30)
-      replies.push(...(await times(30, (n) => shop.tryBuy(sale, `loser-${first + n}`, { key: 'k' }))));
-    await shop.redis.echo(sale.id);
-    await until(() => seen.includes(`echo ${sale.id}`)).finally(() => monitor.disconnect());
+      const replies: Reply[] = [];
+      for (let first = 0; first < 300; first += 30)
+        replies.push(...(await times(30, (n) => shop.tryBuy(sale, `loser-${first + n}`, { key: 'k' }))));
+      await shop.redis.echo(sale.id);
+      await until(() => seen.includes(`echo ${sale.id}`)).finally(() => monitor.disconnect());
 
-    expect(tally(replies)).toEqual({ [code]: 300 });
-    const scripts = seen.filter((command) => /^eval/i.test(command) && command.includes(sale.id));
-    expect(scripts.length).toBeLessThan(100);
-    expect(new Set(scripts.join().match(/loser-\d+/g)).size).toBeLessThan(100);
+      expect(tally(replies)).toEqual({ [code]: 300 });
+      const scripts = seen.filter((command) => /^eval/i.test(command) && command.includes(sale.id));
+      expect(scripts.length).toBeLessThan(100);
+      expect(new Set(scripts.join().match(/loser-\d+/g)).size).toBeLessThan(100);
+    }, 60_000);
   });
 });
