@@ -26,6 +26,7 @@ import { CheckoutReference1798724200000 } from './1798724200000-checkout-referen
 import { StockMoves1798724300000 } from './1798724300000-stock-moves.js';
 import { Returns1798740000000 } from './1798740000000-returns.js';
 import { MovementFields1798750000000, Statement1798750100000 } from './1798750000000-statement.js';
+import { SaleSummaries1798826300000 } from './1798826300000-sale-summaries.js';
 
 export const migrations = [
   Ledger1798156800000,
@@ -57,4 +58,5 @@ export const migrations = [
   Returns1798740000000,
   MovementFields1798750000000,
   Statement1798750100000,
+  SaleSummaries1798826300000,
 ];

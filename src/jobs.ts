@@ -21,6 +21,7 @@ import { claimRedisPrefix } from './prefix-owner.js';
 import { RedisClock } from './redis/redis-clock.js';
 import { RedisConnection } from './redis/redis-connection.js';
 import { Regions } from './regions/regions.js';
+import { DemandCounts } from './reports/summary/demand-counts.js';
 import { type Job, repeat } from './runtime/job.js';
 import { Log } from './runtime/log.js';
 
@@ -40,6 +41,7 @@ function jobsOfEveryProcess(get: Get): Job[] {
     // Keeps a copy at hand for an outage, also in a process that nobody has asked lately.
     { name: 'reading the admin keys', everyMs: 5000, run: () => get(KeyRing).read() },
     { name: 'writing the activity log', everyMs: 1000, run: () => get(ActivityLog).write() },
+    { name: 'storing the demand', everyMs: 2000, run: () => get(DemandCounts).store() },
     { name: 'holding slow payments', everyMs: 50, run: () => holds.holdSlow() },
     { name: 'renewing holds', everyMs: holds.renewEveryMs, run: () => holds.renew() },
     { name: 'ending holds', everyMs: holds.renewEveryMs, run: () => holds.stopRenewingPayable() },

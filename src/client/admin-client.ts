@@ -1,6 +1,7 @@
 import type * as api from './resources.js';
 import type { Refusal, Result } from './results.js';
 import type { RoomFigures } from './room-resources.js';
+import type { SaleSummary } from './summary-resources.js';
 import {
   backOffMs,
   type CallOptions,
@@ -92,6 +93,10 @@ export class AdminClient {
 
   getRoomFigures(saleId: string, options?: CallOptions): Promise<Result<RoomFigures>> {
     return this.transport.call('GET', path`/v1/admin/sales/${saleId}/room`, options);
+  }
+
+  getSaleSummary(saleId: string, options?: CallOptions): Promise<Result<SaleSummary>> {
+    return this.transport.call('GET', path`/v1/admin/sales/${saleId}/summary`, options);
   }
 
   auditSale(saleId: string, options?: CallOptions): Promise<Result<api.AuditReport>> {

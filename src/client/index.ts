@@ -6,4 +6,5 @@ export type * from './resources.js';
 export type * from './results.js';
 export type * from './room-resources.js';
 export type { SolveOptions, WaitOptions } from './room-wait.js';
+export type * from './summary-resources.js';
 export type { CallOptions, ClientOptions, KeyedOptions } from './transport.js';

@@ -32,6 +32,7 @@ const RETENTION: [table: string, rule: Rule][] = [
   ['provider_disputes', after('created_at', 400 * DAY_MS)],
   ['payment_tombstones', after('created_at', 400 * DAY_MS)],
   ['payment_holds', after('held_until', 0)],
+  ['recent_erasures', () => ['erased_at < NOW(3) - INTERVAL 1 HOUR']],
   ['mirrors', () => ['seen_at < NOW(3) - INTERVAL 1 HOUR']],
 ];
 

@@ -14,6 +14,7 @@ import { bitOf, type Change, ENTRY_LOST, kindOf } from '../ledger/records/change
 import { ORDER, type OrderRecord } from '../ledger/records/records.js';
 import { saleScript } from '../ledger/sale-script.js';
 import { selectRecords } from '../ledger/records/stored-records.js';
+import { eraseFromDemand } from '../reports/summary/stored-demand.js';
 import { eraseFromActivity } from './buyer-activity.js';
 import { inPages, inSteps, ROWS_PER_STEP } from './steps.js';
 import { rewriteEvents } from './stored-events.js';
@@ -85,6 +86,7 @@ export class BuyerErasure {
       await inSteps(async () => (await database.execute(statement, [[buyerId, name]])).affectedRows === ROWS_PER_STEP);
     }
     await eraseFromActivity(database, buyerId, name);
+    await eraseFromDemand(database, buyerId, name);
     // A lifted ban leaves its row for the processes to learn from, which they had when the lift was answered.
     await database.execute('DELETE FROM bans WHERE id = ? AND size = 0', [buyerId]);
     await database.execute('UPDATE bans SET reason = NULL WHERE id = ?', [buyerId]);

@@ -8,8 +8,10 @@ import type { BuyerCaller } from '../http/caller.js';
 import { markReplayed } from '../http/server/json-reply.js';
 import { Operation } from '../http/operation.js';
 import { type Page, PageQuery } from '../http/paging.js';
+import { Problem } from '../http/problems/problem.js';
 import { JsonBody, QueryOf, SaleId } from '../http/request.js';
 import { pageSchema } from '../http/schemas.js';
+import { JoinRequests } from '../room/join-requests.js';
 import { DRAW_SCHEMA, Draws } from './draws.js';
 import { Entries, NO_ENTRY } from './entries.js';
 import { ENTRY_SCHEMA } from './entry-view.js';
@@ -19,7 +21,10 @@ import { EntriesQuery, NewEntry } from './entry.dto.js';
 @BuyerRoutes()
 @Controller('v1/sales/:saleId')
 export class EntryController {
-  constructor(private readonly entries: Entries) {}
+  constructor(
+    private readonly entries: Entries,
+    private readonly joins: JoinRequests,
+  ) {}
 
   @Post('entry')
   @Operation({
@@ -46,7 +51,12 @@ export class EntryController {
     @JsonBody(NewEntry) body: NewEntry,
     @Res({ passthrough: true }) reply: FastifyReply,
   ): Promise<Entry> {
-    const { entry, isReplay } = await this.entries.enter(saleId, buyer, body);
+    const asker = { buyerId: buyer.buyerId, items: [{ sku: body.sku }] };
+    const { entry, isReplay } = await this.entries.enter(saleId, buyer, body).catch((error: unknown) => {
+      this.joins.emit('answered', saleId, error instanceof Problem ? error.code : 'unavailable', asker);
+      throw error;
+    });
+    this.joins.emit('answered', saleId, 'joined', asker);
     markReplayed(reply, isReplay);
     return entry;
   }

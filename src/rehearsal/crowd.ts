@@ -102,7 +102,7 @@ export class Crowd implements OnModuleDestroy {
     const startedMs = performance.now();
     const outcome = await this.purchases.buy(purchase);
     const result = 'orders' in outcome ? outcome.kind : problemOf(outcome, this.clock.of(purchase.saleId)).code;
-    this.replies.emit('answered', purchase.saleId, result, performance.now() - startedMs);
+    this.replies.emit('answered', purchase.saleId, result, performance.now() - startedMs, purchase);
     return outcome;
   }
 

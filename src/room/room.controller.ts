@@ -2,12 +2,14 @@ import { Controller, Get, Post } from '@nestjs/common';
 import { ApiTags } from '@nestjs/swagger';
 import { AdminRoutes } from '../auth/admin.guard.js';
 import type { RoomFigures } from '../client/room-resources.js';
-import { type BuyerCall, type CrowdCall, CrowdRoute } from '../http/crowd/crowd-route.js';
+import { type AnswersFailures, type BuyerCall, type CrowdCall, CrowdRoute } from '../http/crowd/crowd-route.js';
 import { Operation } from '../http/operation.js';
+import { ProblemFilter } from '../http/problems/problem-filter.js';
 import { SaleId } from '../http/request.js';
 import { isSlug } from '../http/validation/formats.js';
 import { CacheableReply, sendJson } from '../http/server/json-reply.js';
 import { andThen, type Soon } from '../runtime/soon.js';
+import { JoinRequests } from './join-requests.js';
 import { REFUSALS, roomIn } from './room-problems.js';
 import { ROOM_FIGURES_SCHEMA, ROOM_SCHEMA, roomFigures, roomView } from './room-view.js';
 import { NewPass, NewTicket, PASS_SCHEMA, TICKET_SCHEMA } from './room.dto.js';
@@ -18,12 +20,14 @@ type InSale = { saleId: string };
 
 @ApiTags('Waiting room')
 @Controller('v1/sales/:saleId/room')
-export class RoomController {
+export class RoomController implements AnswersFailures {
   private readonly replies = new WeakMap<Room, CacheableReply>();
 
   constructor(
     private readonly rooms: Rooms,
     private readonly visits: Visits,
+    private readonly joins: JoinRequests,
+    private readonly problems: ProblemFilter,
   ) {}
 
   @Get()
@@ -47,7 +51,10 @@ export class RoomController {
   })
   join({ request, reply, body }: BuyerCall<InSale, NewTicket>): Soon<void> {
     const ticket = andThen(this.roomOf(request.params), (room) => this.visits.join(room, request.caller, body));
-    return andThen(ticket, (made) => sendJson(reply, 201, made));
+    return andThen(ticket, (made) => {
+      sendJson(reply, 201, made);
+      this.joins.emit('answered', request.params.saleId, 'joined', request.caller);
+    });
   }
 
   @Post('passes')
@@ -63,6 +70,12 @@ export class RoomController {
     const { buyerId } = request.caller;
     const pass = andThen(this.roomOf(request.params), (room) => this.visits.passFor(room, buyerId, body.ticket));
     return andThen(pass, (made) => sendJson(reply, 201, made));
+  }
+
+  fail({ request, reply }: BuyerCall<InSale>, error: unknown): void {
+    const { code } = this.problems.answer(error, reply);
+    if (request.url.endsWith('/tickets'))
+      this.joins.emit('answered', request.params.saleId, code, request.caller ?? {});
   }
 
   private roomOf({ saleId }: InSale): Soon<Room> {

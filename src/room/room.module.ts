@@ -8,6 +8,7 @@ import { Challenges } from './challenges/challenges.js';
 import { Door } from './door.js';
 import { FrontMover } from './front/front-mover.js';
 import { JoinCounts } from './front/join-counts.js';
+import { JoinRequests } from './join-requests.js';
 import { Passes } from './passes.js';
 import { ROOM_SECRETS } from './room-secrets.js';
 import { Rooms } from './rooms.js';
@@ -17,7 +18,19 @@ import { Visits } from './visits.js';
 @Module({
   imports: [BansModule, SalesModule],
   controllers: [RoomController, ChallengeController, AdminRoomController],
-  providers: [ROOM_SECRETS, Rooms, Visits, Tickets, Passes, Door, JoinCounts, FrontMover, Challenges, Captcha],
-  exports: [Rooms, Visits, Passes, Challenges],
+  providers: [
+    ROOM_SECRETS,
+    Rooms,
+    Visits,
+    Tickets,
+    Passes,
+    Door,
+    JoinCounts,
+    JoinRequests,
+    FrontMover,
+    Challenges,
+    Captcha,
+  ],
+  exports: [JoinRequests, Rooms, Visits, Passes, Challenges],
 })
 export class RoomModule {}

@@ -1,5 +1,6 @@
 import {
   bodyOf,
+  eventually,
   inSeconds,
   invalidFields,
   outcomeOf,
@@ -147,7 +148,7 @@ describe('watching a sale', () => {
     expect(await invalidFields(report(sale, `trend?${seconds}41Z`))).toEqual(['interval']);
     expect(await invalidFields(report(sale, 'trend?timeZone=Mars/Olympus'))).toEqual(['timeZone']);
     expect(await invalidFields(report(sale, 'activity?seconds=901'))).toEqual(['seconds']);
-    for (const path of ['trend', 'activity', 'totals'])
+    for (const path of ['trend', 'activity', 'totals', 'summary'])
       expect(outcomeOf(await report({ id: 'none' }, path))).toBe('not_found');
   });
 
@@ -171,5 +172,82 @@ describe('watching a sale', () => {
       Array.from({ length: 60 }, (_, at) => at * 1000),
     );
     expect(await shop.sql("SELECT * FROM sale_refusals WHERE sale_id LIKE 'made-up%'")).toEqual([]);
+    expect(await shop.sql("SELECT * FROM sale_demand WHERE sale_id LIKE 'made-up%'")).toEqual([]);
+  });
+});
+
+describe("a sale's summary", () => {
+  const summaryOf = (sale: Resource) => bodyOf(report(sale, 'summary'));
+  const untilSummaryIs = (sale: Resource, expected: object) =>
+    eventually(async () => expect(await summaryOf(sale)).toEqual(expected));
+
+  it.concurrent(
+    'counts each buyer once on all instances, through a rebuild and the close, until they are erased',
+    async () => {
+      const items = [
+        { sku: 'A', price: 100, stock: 2 },
+        { sku: 'B', price: 100, stock: 5 },
+      ];
+      const sale = await shop.openSale({ items, latePaymentSeconds: 0 });
+      const script = unique('script');
+      const [lapsing, last] = [await shop.buy(sale, 'alice'), await shop.buy(sale, 'bob', { on: shop.instance(1) })];
+      await bodyOf(shop.pay(last));
+      await times(6, (n) => shop.tryBuy(sale, script, { on: shop.instance(n) }));
+      await times(4, (n) => shop.tryBuy(sale, n < 2 ? 'carol' : 'dave', { on: shop.instance(n) }));
+      await shop.tryBuy(sale, 'dave', { sku: 'MADE-UP' });
+      await bodyOf(shop.cancel(lapsing));
+      const summary = {
+        buyers: 5,
+        winners: 2,
+        turnedAway: 3,
+        lapsedWinners: 1,
+        refusals: [
+          { code: 'sold_out', requests: 10, buyers: 3 },
+          { code: 'not_found', requests: 1, buyers: 1 },
+        ],
+        items: [
+          { sku: 'A', wantedBy: 5, soldOutAt: last.createdAt },
+          { sku: 'B', wantedBy: 0, soldOutAt: null },
+        ],
+        busiest: [
+          { buyerId: script, requests: 6 },
+          { buyerId: 'dave', requests: 3 },
+          { buyerId: 'carol', requests: 2 },
+          { buyerId: expect.stringMatching(/^(alice|bob)$/), requests: 1 },
+          { buyerId: expect.stringMatching(/^(alice|bob)$/), requests: 1 },
+        ],
+      };
+      await untilSummaryIs(sale, summary);
+
+      await shop.rebuild(sale);
+      await shop.control(sale, 'end');
+      await shop.untilSaleIs(sale, 'closed');
+      await bodyOf(shop.admin.delete(`/v1/admin/buyers/${script}`));
+
+      await untilSummaryIs(sale, { ...summary, busiest: summary.busiest.slice(1) });
+    },
+  );
+
+  it.concurrent('counts those who ask for an entry or a ticket', async () => {
+    const drawing = await shop.openSale({ line: 'draw', startsAt: inSeconds(600) });
+    const waiting = await shop.openSale({ room: { admitPerSecond: 1 } });
+
+    await bodyOf(shop.buyer('erin').post(`/v1/sales/${drawing.id}/entry`, { sku: drawing.items[0].sku }));
+    await bodyOf(shop.buyer('erin').post(`/v1/sales/${waiting.id}/room/tickets`, {}));
+
+    const came = { buyers: 1, turnedAway: 1, refusals: [], busiest: [{ buyerId: 'erin', requests: 1 }] };
+    await eventually(async () => {
+      expect(await summaryOf(drawing)).toMatchObject({ ...came, items: [{ wantedBy: 1 }] });
+      expect(await summaryOf(waiting)).toMatchObject({ ...came, items: [{ wantedBy: 0 }] });
+    });
+  });
+
+  it.concurrent('never names a buyer who was erased before their requests were stored', async () => {
+    const [sale, buyerId] = [await shop.openSale({ stock: 0 }), unique('buyer')];
+    await shop.tryBuy(sale, buyerId);
+
+    await bodyOf(shop.admin.delete(`/v1/admin/buyers/${buyerId}`));
+
+    await eventually(async () => expect(await summaryOf(sale)).toMatchObject({ buyers: 1, busiest: [] }));
   });
 });

@@ -12,6 +12,7 @@ import { noteIdSkewSql } from './id-skew.js';
 import type { Parking } from './parked-changes.js';
 import { copyMovementsSql } from './payment-movements.js';
 import { countSecondsSql } from './sale-seconds.js';
+import { noteSelloutsSql } from './sellouts.js';
 
 const ITEM_KINDS = [ITEM, STOCK] as RecordKind[];
 const DELETE_TIMEOUT_MS = 120_000;
@@ -64,7 +65,7 @@ export function stateAfter(changes: Change[]): 'open' | 'closed' | 'deleted' {
 }
 
 export function totalsSql(saleId: string, changes: Change[]): string[] {
-  return [...countSecondsSql(saleId, changes), ...noteIdSkewSql(saleId, changes)];
+  return [...countSecondsSql(saleId, changes), ...noteSelloutsSql(saleId, changes), ...noteIdSkewSql(saleId, changes)];
 }
 
 /** Each change carries its whole row, so only the last one for a row is written. */

@@ -7,6 +7,7 @@ import { CREATED, markReplayed } from '../../http/server/json-reply.js';
 import { ProblemFilter } from '../../http/problems/problem-filter.js';
 import { orderView } from '../../ledger/views.js';
 import { type Clock, RedisClock } from '../../redis/redis-clock.js';
+import type { Asker } from '../../room/join-requests.js';
 import { REFUSALS } from '../../room/room-problems.js';
 import { isoTime } from '../../runtime/iso-time.js';
 import { NO_SALE } from '../../sales/sales.js';
@@ -100,13 +101,14 @@ export interface OpenPurchase {
   saleId: string;
   reply: FastifyReply;
   arrivedMs: number;
+  asker: Asker;
 }
 
 /** Turns the outcome of a purchase into its reply, and says how each one went. */
 @Injectable()
 export class PurchaseReplies extends EventEmitter<{
   /** On the hottest path: a listener must only count. */
-  answered: [saleId: string, result: PurchaseResult, elapsedMs: number];
+  answered: [saleId: string, result: PurchaseResult, elapsedMs: number, asker: Asker];
 }> {
   constructor(
     private readonly clock: RedisClock,
@@ -116,7 +118,7 @@ export class PurchaseReplies extends EventEmitter<{
   }
 
   send(open: OpenPurchase, outcome: PurchaseOutcome | Promise<PurchaseOutcome>): void {
-    const { saleId, reply, arrivedMs } = open;
+    const { saleId, reply, arrivedMs, asker } = open;
     if (outcome instanceof Promise) {
       outcome.then(
         (decided) => this.send(open, decided),
@@ -128,15 +130,15 @@ export class PurchaseReplies extends EventEmitter<{
       markReplayed(reply, outcome.kind === 'replayed');
       const view = isCart ? cartView(saleId, outcome.orders) : orderView(saleId, first);
       CREATED.send(reply, JSON.stringify(view), `/v1/${isCart ? 'carts' : 'orders'}/${first.id}`);
-      this.emit('answered', saleId, outcome.kind, performance.now() - arrivedMs);
+      this.emit('answered', saleId, outcome.kind, performance.now() - arrivedMs, asker);
     } else {
       const problem = problemOf(outcome, this.clock.of(saleId));
       problem.send(reply);
-      this.emit('answered', saleId, problem.code, performance.now() - arrivedMs);
+      this.emit('answered', saleId, problem.code, performance.now() - arrivedMs, asker);
     }
   }
 
-  fail({ saleId, reply, arrivedMs }: OpenPurchase, error: unknown): void {
-    this.emit('answered', saleId, this.problems.answer(error, reply).code, performance.now() - arrivedMs);
+  fail({ saleId, reply, arrivedMs, asker }: OpenPurchase, error: unknown): void {
+    this.emit('answered', saleId, this.problems.answer(error, reply).code, performance.now() - arrivedMs, asker);
   }
 }

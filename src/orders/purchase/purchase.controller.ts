@@ -45,14 +45,14 @@ export class PurchaseController implements AnswersFailures {
 
   /** A purchase that fails a check, or is shed, is counted too. */
   fail({ request, reply, arrivedMs }: PurchaseCall, error: unknown): void {
-    this.replies.fail({ saleId: request.params.saleId, reply, arrivedMs }, error);
+    this.replies.fail({ saleId: request.params.saleId, reply, arrivedMs, asker: request.caller ?? {} }, error);
   }
 
   private purchase({ request, reply, arrivedMs, body }: PurchaseCall): void {
     const { saleId } = request.params;
     const purchase = purchaseOf(saleId, request.caller, body, retryKeyOf(request), request.raw.socket);
     this.replies.send(
-      { saleId, reply, arrivedMs },
+      { saleId, reply, arrivedMs, asker: purchase },
       isSlug(saleId) ? this.purchases.buy(purchase) : { kind: 'no_sale' },
     );
   }
@@ -93,7 +93,7 @@ export class ShopPurchaseController {
   }
 
   private async queue(purchase: Purchase, reply: FastifyReply): Promise<void> {
-    const open = { saleId: purchase.saleId, reply, arrivedMs: performance.now() };
+    const open = { saleId: purchase.saleId, reply, arrivedMs: performance.now(), asker: purchase };
     this.shedder.enter({
       arrivedMs: open.arrivedMs,
       serve: () => this.replies.send(open, this.purchases.buy(purchase)),
