@@ -71,6 +71,7 @@ describeInChromium('in Chromium', () => {
 
       await tab(page, 'Reports').click();
       await shows(group(page, 'Revenue'), '19.90');
+      await shows(group(page, 'Got an order'), '40');
       const [download] = await Promise.all([
         page.waitForEvent('download'),
         button(group(page, 'Orders'), 'Excel').click(),

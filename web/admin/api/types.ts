@@ -17,6 +17,7 @@ export type {
   RoomFigures,
   RoomRules,
   SaleDeletion,
+  SaleSummary,
   StockReading,
   Webhook,
 } from '../../../src/client/index.js';

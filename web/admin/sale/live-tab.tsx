@@ -2,12 +2,13 @@ import { Center, Group, SimpleGrid, Stack, Text } from '@mantine/core';
 import { memo } from 'react';
 import { formatCount, formatTime } from '../../shared/format.js';
 import { usePreferences } from '../../shared/preferences.js';
-import { nameOf, t, type Text as Phrase } from '../../shared/text.js';
+import { nameOf, t } from '../../shared/text.js';
 import { path, useRead } from '../api/requests.js';
 import type { Sale, StockReading } from '../api/types.js';
 import { Figure, Panel } from '../parts/layout.js';
 import { Loaded } from '../parts/states.js';
 import { sum } from '../parts/sum.js';
+import { REFUSAL_COLORS, REFUSAL_NAMES } from './refusals.js';
 import { RoomPanel } from './room-panel.js';
 import { StockBars } from './stock-bars.js';
 import { orderSeries, TimeChart } from './time-chart.js';
@@ -25,27 +26,6 @@ interface Second {
   expired: number;
   refusals: Record<string, number>;
 }
-
-const REFUSALS: [code: string, name: Phrase, color: string][] = [
-  ['sold_out', 'Sold out', 'orange.6'],
-  ['limit_reached', 'Over the limit', 'violet.5'],
-  ['insufficient_stock', 'Too few left', 'yellow.6'],
-  ['not_started', 'Too early', 'blue.5'],
-  ['paused', 'Paused', 'cyan.6'],
-  ['ended', 'Ended', 'gray.6'],
-  ['banned', 'Banned', 'pink.6'],
-  ['not_eligible', 'Not eligible', 'pink.3'],
-  ['pass_required', 'Not let in by the room', 'cyan.3'],
-  ['price_changed', 'Price had changed', 'green.4'],
-  ['outside_region', 'Outside the regions', 'lime.7'],
-  ['rate_limited', 'Too many tries', 'grape.6'],
-  ['unauthorized', 'Not signed in', 'teal.7'],
-  ['invalid_request', 'Faulty request', 'dark.3'],
-  ['not_found', 'Unknown item', 'indigo.3'],
-  ['unavailable', 'Service unavailable', 'red.7'],
-];
-const REFUSAL_NAMES = Object.fromEntries(REFUSALS.map(([code, name]) => [code, name]));
-const REFUSAL_COLORS = Object.fromEntries(REFUSALS.map(([code, , color]) => [code, color]));
 
 // Charts are slow to draw, and the stock and the sale are each read on a timer of their own.
 const Charts = memo(function Charts({ seconds }: { seconds: Second[] }) {

@@ -11,6 +11,7 @@ import { ActionButton } from '../parts/actions.js';
 import { Figure, Panel } from '../parts/layout.js';
 import { Failure, Loaded } from '../parts/states.js';
 import { sum } from '../parts/sum.js';
+import { Summary } from './summary.js';
 import { Trend } from './trend.js';
 
 const TOTALS_EVERY_MS = 15_000;
@@ -97,6 +98,7 @@ function Audit({ sale }: { sale: Sale }) {
 export function ReportsTab({ sale }: { sale: Sale }) {
   return (
     <Stack>
+      <Summary sale={sale} />
       <SaleTotals sale={sale} />
       <Trend sale={sale} />
       <SimpleGrid cols={{ base: 1, sm: 2 }}>

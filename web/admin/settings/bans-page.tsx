@@ -3,7 +3,7 @@ import { useForm } from '@mantine/form';
 import { IconBan } from '@tabler/icons-react';
 import { t } from '../../shared/text.js';
 import { path, request, withQuery } from '../api/requests.js';
-import { ActionButton, ActionForm, IN_ROW, RoleButton } from '../parts/actions.js';
+import { ActionButton, ActionForm, IN_ROW, RoleButton, type RoleButtonProps } from '../parts/actions.js';
 import { buyerIdError, BuyerIdField, buyerIdOf, typedId, visibleId } from '../parts/buyer-id.js';
 import { openDialog } from '../parts/dialog.js';
 import { Page, Panel, TextLink } from '../parts/layout.js';
@@ -34,11 +34,12 @@ function BanForm({ buyerId: given }: { buyerId?: string }) {
   );
 }
 
-export function BanButton({ buyerId }: { buyerId?: string }) {
+export function BanButton({ buyerId, ...look }: { buyerId?: string } & Pick<RoleButtonProps, 'variant' | 'size'>) {
   return (
     <RoleButton
       needs="operator"
       icon={IconBan}
+      {...look}
       onClick={() => openDialog(t('Ban buyer'), <BanForm buyerId={buyerId} />)}
     >
       {t('Ban buyer')}
