@@ -27,6 +27,7 @@ import { StockMoves1798724300000 } from './1798724300000-stock-moves.js';
 import { Returns1798740000000 } from './1798740000000-returns.js';
 import { MovementFields1798750000000, Statement1798750100000 } from './1798750000000-statement.js';
 import { SaleSummaries1798826300000 } from './1798826300000-sale-summaries.js';
+import { OnePer1798826100000, People1798826110000 } from './1798826100000-people.js';
 
 export const migrations = [
   Ledger1798156800000,
@@ -58,5 +59,7 @@ export const migrations = [
   Returns1798740000000,
   MovementFields1798750000000,
   Statement1798750100000,
+  OnePer1798826100000,
+  People1798826110000,
   SaleSummaries1798826300000,
 ];

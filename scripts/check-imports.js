@@ -25,6 +25,7 @@ const TOP_TO_BOTTOM = [
     'line',
     'orders',
     'room',
+    'people',
     'sales',
     'regions',
     'bans',

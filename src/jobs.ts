@@ -17,6 +17,7 @@ import { SaleMessages } from './inbox/sale-messages.js';
 import { Streams } from './inbox/streams.js';
 import { Outages } from './ledger/outages.js';
 import { Sweep } from './ledger/sweep.js';
+import { InvitationLists } from './people/invitation-lists.js';
 import { claimRedisPrefix } from './prefix-owner.js';
 import { RedisClock } from './redis/redis-clock.js';
 import { RedisConnection } from './redis/redis-connection.js';
@@ -38,6 +39,8 @@ function jobsOfEveryProcess(get: Get): Job[] {
     { name: 'the sweep', everyMs: 500, run: () => get(Sweep).sweep() },
     { name: 'reading the bans', everyMs: 500, run: () => get(Bans).mirror.poll() },
     { name: 'reading the regions', everyMs: 500, run: () => get(Regions).mirror.poll() },
+    { name: 'reading the invitations', everyMs: 500, run: () => get(InvitationLists).mirror.poll() },
+    { name: 'forgetting invitations', everyMs: 60_000, run: () => get(InvitationLists).forgetClosedSales() },
     // Keeps a copy at hand for an outage, also in a process that nobody has asked lately.
     { name: 'reading the admin keys', everyMs: 5000, run: () => get(KeyRing).read() },
     { name: 'writing the activity log', everyMs: 1000, run: () => get(ActivityLog).write() },

@@ -18,6 +18,8 @@ const FEED_POLL_MS = 500;
 
 type Filters<T, Names extends keyof T> = api.PageQuery & { [Name in Names]?: NonNullable<T[Name]> };
 
+type ForBuyer = { buyerId: string; claims?: api.Claims };
+
 /** What a shop's server does, with `ADMIN_TOKEN` or an admin key. Neither belongs in a storefront. */
 export class AdminClient {
   private readonly transport: Transport;
@@ -91,6 +93,24 @@ export class AdminClient {
     return this.transport.call('POST', path`/v1/admin/sales/${saleId}/stock-adjustments`, { ...options, body, key });
   }
 
+  /** Those that the sale has already are left as they are. All attempts carry one key, so they generate once. */
+  addInvitations(saleId: string, body: api.NewInvitations, options?: KeyedOptions): Promise<Result<{ added: number }>> {
+    const call = { ...options, body, key: options?.key ?? newKey(), timeoutMs: 120_000 };
+    return this.transport.call('POST', path`/v1/admin/sales/${saleId}/invitations`, call);
+  }
+
+  listInvitations(
+    saleId: string,
+    query?: api.PageQuery,
+    options?: CallOptions,
+  ): Promise<Result<api.Page<api.Invitation>>> {
+    return this.transport.call('GET', path`/v1/admin/sales/${saleId}/invitations`, { ...options, query });
+  }
+
+  deleteInvitation(saleId: string, invitationId: string, options?: CallOptions): Promise<Result<void>> {
+    return this.transport.call('DELETE', path`/v1/admin/sales/${saleId}/invitations/${invitationId}`, options);
+  }
+
   getRoomFigures(saleId: string, options?: CallOptions): Promise<Result<RoomFigures>> {
     return this.transport.call('GET', path`/v1/admin/sales/${saleId}/room`, options);
   }
@@ -117,12 +137,12 @@ export class AdminClient {
   }
 
   /** All attempts carry one key, so they buy once. */
-  buy(saleId: string, body: api.NewOrder & { buyerId: string }, options?: KeyedOptions): Promise<Result<api.Order>> {
+  buy(saleId: string, body: api.NewOrder & ForBuyer, options?: KeyedOptions): Promise<Result<api.Order>> {
     const key = options?.key ?? newKey();
     return this.transport.call('POST', path`/v1/admin/sales/${saleId}/orders`, { ...options, body, key });
   }
 
-  buyCart(saleId: string, body: api.NewCart & { buyerId: string }, options?: KeyedOptions): Promise<Result<api.Cart>> {
+  buyCart(saleId: string, body: api.NewCart & ForBuyer, options?: KeyedOptions): Promise<Result<api.Cart>> {
     const key = options?.key ?? newKey();
     return this.transport.call('POST', path`/v1/admin/sales/${saleId}/carts`, { ...options, body, key });
   }

@@ -48,21 +48,38 @@ export interface NewItem extends Partial<ItemOptions> {
   stock?: number;
 }
 
-/** With neither `claim` nor `code` it matches everyone. */
+/** With none of `claim`, `code` and `invited` it matches everyone. */
 export interface NewAccessRule {
   claim?: string;
   values?: string[];
   /** A role below `operator` reads null, which cannot be sent back. */
   code?: string | null;
+  /** Matches a buyer whose id is invited, or who shows a personal code. */
+  invited?: true;
   /** Null follows the sale's start. */
   startsAt?: string | null;
 }
 
 /** Buyers see only `kind` and `startsAt`. */
 export interface AccessRule extends NewAccessRule {
-  kind: 'claim' | 'code' | 'everyone';
+  kind: 'claim' | 'code' | 'invited' | 'everyone';
   startsAt: string | null;
 }
+
+/** A personal code, or an invited buyer. */
+export interface Invitation {
+  id: string;
+  code: string | null;
+  buyerId: string | null;
+  /** The buyer who got an order or an entry with it. */
+  usedBy: string | null;
+}
+
+/** `generate` is how many codes to make. */
+export type NewInvitations = { codes: string[] } | { buyerIds: string[] } | { generate: number };
+
+/** For a sale's `onePer`. */
+export type Claims = Record<string, string | number | (string | number)[]>;
 
 export interface Group {
   id: string;
@@ -94,6 +111,8 @@ interface SaleOptions {
   line: 'off' | 'waitlist' | 'draw';
   linePerSecond: number | null;
   access: NewAccessRule[];
+  /** Names of claims. Each of their values belongs to the first buyer who gets an order or an entry with it. */
+  onePer: string[];
   groups: Group[];
   carts: boolean;
   /** A new room needs `admitPerSecond`. An edit merges its fields. */

@@ -21,8 +21,9 @@ type TokenFault =
 type ProblemFields =
   | { code: 'invalid_request'; errors: FieldError[] }
   | { code: 'unauthorized'; /** For a buyer's token. */ reason?: TokenFault }
+  | { code: 'not_eligible'; reason?: 'code_used' }
   | { code: 'not_started'; startsAt: string }
-  | { code: 'limit_reached'; limit: 'sale' | 'group' | 'item' | 'lapsed'; orderIds: string[] }
+  | { code: 'limit_reached'; limit: 'sale' | 'group' | 'item' | 'lapsed' | 'person'; orderIds: string[] }
   | { code: 'waiting'; ahead: number | null; waitSeconds: number | null }
   | { code: 'price_changed'; amount: number }
   | { code: 'in_checkout'; reference: string }
@@ -32,7 +33,6 @@ type ProblemFields =
       code:
         | 'forbidden'
         | 'banned'
-        | 'not_eligible'
         | 'outside_region'
         | 'pass_required'
         | 'invalid_ticket'

@@ -151,7 +151,8 @@ export class TableMirror<Value> {
     }
   }
 
-  private async report(): Promise<void> {
+  /** An `onChange` that takes long calls it too, or the process would count as gone. */
+  async report(): Promise<void> {
     const atMs = performance.now();
     if (this.reported.version === this.version && atMs < this.reported.atMs + REPORT_EVERY_MS) return;
     await this.database.execute(

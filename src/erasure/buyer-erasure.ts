@@ -15,6 +15,7 @@ import { ORDER, type OrderRecord } from '../ledger/records/records.js';
 import { saleScript } from '../ledger/sale-script.js';
 import { selectRecords } from '../ledger/records/stored-records.js';
 import { eraseFromDemand } from '../reports/summary/stored-demand.js';
+import { Invitations } from '../people/invitations.js';
 import { eraseFromActivity } from './buyer-activity.js';
 import { inPages, inSteps, ROWS_PER_STEP } from './steps.js';
 import { rewriteEvents } from './stored-events.js';
@@ -33,6 +34,7 @@ export class BuyerErasure {
     private readonly ledger: Ledger,
     private readonly openSales: OpenSales,
     private readonly flusher: Flusher,
+    private readonly invitations: Invitations,
   ) {}
 
   async preview(buyerId: string): Promise<Buyer> {
@@ -85,6 +87,7 @@ export class BuyerErasure {
       const statement = `DELETE FROM ${table} WHERE buyer_id IN (?) LIMIT ${ROWS_PER_STEP}`;
       await inSteps(async () => (await database.execute(statement, [[buyerId, name]])).affectedRows === ROWS_PER_STEP);
     }
+    await this.invitations.removeBuyer(buyerId);
     await eraseFromActivity(database, buyerId, name);
     await eraseFromDemand(database, buyerId, name);
     // A lifted ban leaves its row for the processes to learn from, which they had when the lift was answered.
@@ -140,6 +143,7 @@ export class BuyerErasure {
         const records = orders.map(({ record }) => ORDER.encode(erasedOrder(record, name)));
         if (records.length > 0) await sql.execute(ORDER.upsertSql(saleId, records));
         await eraseEntry(sql, saleId, buyerId, name);
+        await erasePerson(sql, saleId, buyerId, name);
         return orders.map(({ record }) => BigInt(record.id));
       }),
     );
@@ -159,6 +163,15 @@ async function eraseEntry(sql: Sql, saleId: string, buyerId: string, name: strin
      WHERE sale_id = ? AND buyer_id = ?`,
     [name, saleId, buyerId],
   );
+}
+
+/** Their code stays used, by the new name. */
+async function erasePerson(sql: Sql, saleId: string, buyerId: string, name: string): Promise<void> {
+  await sql.execute('UPDATE people SET buyer_id = ?, digests = NULL WHERE sale_id = ? AND buyer_id = ?', [
+    name,
+    saleId,
+    buyerId,
+  ]);
 }
 
 /** A shop may make its idempotency keys of the buyer's id. */

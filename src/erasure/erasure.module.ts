@@ -1,4 +1,5 @@
 import { Module } from '@nestjs/common';
+import { PeopleModule } from '../people/people.module.js';
 import { SalesModule } from '../sales/sales.module.js';
 import { BuyerErasure } from './buyer-erasure.js';
 import { BuyersController } from './buyers.controller.js';
@@ -6,7 +7,7 @@ import { SaleDeletionController } from './sale-deletion.controller.js';
 import { SaleRemoval } from './sale-removal.js';
 
 @Module({
-  imports: [SalesModule],
+  imports: [SalesModule, PeopleModule],
   controllers: [SaleDeletionController, BuyersController],
   providers: [SaleRemoval, BuyerErasure],
 })

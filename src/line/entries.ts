@@ -36,7 +36,6 @@ const REFUSALS: Record<string, Problem | undefined> = {
   other_entry: new Problem('invalid_state', 'The buyer has another entry in this sale.'),
   challenge_failed: CHALLENGE_FAILED,
   on_sale: new Problem('invalid_state', 'This item is on sale: buy it.'),
-  edited: Problem.unavailable('The item has just been changed.'),
   other_salt: Problem.unavailable('The entry has just been changed.'),
   line_full: new Problem('invalid_state', `The line is full: ${MAX_WAITING} are waiting.`),
 };
@@ -64,15 +63,17 @@ export class Entries {
     const { definition, status } = this.gate.current(saleId) ?? (await this.gate.renew(saleId));
     if (!definition) throw NO_SALE;
     const { sale, items } = definition;
-    const buyer = { saleId, buyerId, claims, code, pass, location, byShop: false };
-    const { objection: found, fromMs } = this.screening.eligibilityOf(buyer, sale);
+    const buyer = { saleId, buyerId, claims, code, pass, location, byShop: false, isSimulated };
+    const eligibility = this.screening.eligibilityOf(buyer, sale);
+    const { objection: found, fromMs, person } = eligibility;
     const fails = !found && !isSimulated && !(await this.meetsChallenge(saleId, sale, buyerId, solution));
     const objection = found ?? (fails ? 'challenge_failed' : '');
     const lineSku = items.get(sku)?.stockOf ?? sku;
     const limits = [fromMs > sale.startsAt ? fromMs : 0, this.settings.maxBacklog, MAX_WAITING];
     const enterWith = (entrySalt: string): Promise<Answer | undefined> => {
       const place = [buyerId, sku, quantity, lineSku, rankOf(sale.seed, lineSku, buyerId, entrySalt)];
-      return this.ledger.run(saleId, ENTER, [...place, objection, ...limits, entrySalt, Number(isSimulated)]);
+      const shown = person ? JSON.stringify(person) : '';
+      return this.ledger.run(saleId, ENTER, [...place, objection, ...limits, entrySalt, Number(isSimulated), shown]);
     };
     let answer = status === 'closed' ? undefined : await enterWith(salt.toLowerCase());
     // A script cannot work out an HMAC.
@@ -80,8 +81,10 @@ export class Entries {
     if (!answer) throw problemOf({ kind: sale.visibility === 'hidden' ? 'no_sale' : 'ended' }, this.clock);
 
     const [outcome = '', detail = '', position] = answer.values;
-    if (outcome !== 'created' && outcome !== 'replayed')
-      throw REFUSALS[outcome] ?? problemOf(refusalOf(outcome, detail), this.clock.of(saleId));
+    if (outcome !== 'created' && outcome !== 'replayed') {
+      const refusal = this.screening.concluded(refusalOf(outcome, detail), buyer, eligibility);
+      throw REFUSALS[outcome] ?? problemOf(refusal, this.clock.of(saleId));
+    }
     await this.ledger.untilAcknowledged(answer);
     return { entry: entryView(saleId, detail, position), isReplay: outcome === 'replayed' };
   }

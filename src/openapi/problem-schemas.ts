@@ -43,7 +43,10 @@ const NOTES: Record<ProblemCode, ProblemNotes> = {
   forbidden: { meaning: 'The admin key lacks the needed role.' },
   banned: { meaning: 'The buyer is banned.' },
   outside_region: { meaning: "`location` is missing, or in none of the sale's regions." },
-  not_eligible: { meaning: 'No access rule matches the buyer.' },
+  not_eligible: {
+    meaning: 'No access rule matches the buyer, or their token lacks a claim that `onePer` names.',
+    fields: { reason: { ...schema.choice(['code_used']), description: "Only for somebody else's personal code." } },
+  },
   pass_required: {
     meaning: "The sale has a waiting room, and `pass` is missing, over, forged, or another buyer's or sale's.",
   },

@@ -15,6 +15,7 @@ import {
 import { MAX_BUYER_ID_LENGTH, MAX_SKU_LENGTH } from '../http/validation/formats.js';
 import { PageQuery } from '../http/paging.js';
 import { ORDER_STATUS_NAMES, type OrderStatus } from '../ledger/records/order-status.js';
+import { type Claims, ClaimsField } from '../people/claims.dto.js';
 import { CodeField, PassField } from '../room/room.dto.js';
 
 const MAX_CART_ITEMS = 20;
@@ -87,11 +88,17 @@ export class NewCart {
 export class NewShopOrder extends NewOrder {
   @NameField(MAX_BUYER_ID_LENGTH)
   buyerId!: string;
+
+  @ClaimsField()
+  claims?: Claims;
 }
 
 export class NewShopCart extends NewCart {
   @NameField(MAX_BUYER_ID_LENGTH)
   buyerId!: string;
+
+  @ClaimsField()
+  claims?: Claims;
 }
 
 export class OrderEdit {

@@ -1,6 +1,7 @@
 import { Module } from '@nestjs/common';
 import { KeysModule } from '../auth/admin-keys/keys.module.js';
 import { BansModule } from '../bans/bans.module.js';
+import { PeopleModule } from '../people/people.module.js';
 import { RegionsModule } from '../regions/regions.module.js';
 import { RoomModule } from '../room/room.module.js';
 import { SalesModule } from '../sales/sales.module.js';
@@ -19,7 +20,7 @@ import { Screening } from './purchase/screening.js';
 import { UnflushedSales } from './unflushed-sales.js';
 
 @Module({
-  imports: [KeysModule, BansModule, RegionsModule, SalesModule, RoomModule],
+  imports: [KeysModule, BansModule, RegionsModule, SalesModule, PeopleModule, RoomModule],
   controllers: [
     PurchaseController,
     ShopPurchaseController,

@@ -59,7 +59,9 @@ export class Crowd implements OnModuleDestroy {
     const crowdId = randomBytes(3).toString('hex');
     const visits = Array.from({ length: buyers }, (_, number) => {
       const { claim, values, code } = anyOf(sale.access) ?? {};
-      const buyer = { buyerId: `crowd-${crowdId}-${number}`, claims: claim === undefined ? {} : { [claim]: values } };
+      const buyerId = `crowd-${crowdId}-${number}`;
+      const ownValues = Object.fromEntries(sale.onePer.map((name) => [name, buyerId]));
+      const buyer = { buyerId, claims: { ...ownValues, ...(claim !== undefined && { [claim]: values?.slice(0, 1) }) } };
       const purchase = purchaseOf(id, buyer, { sku: anyOf(skus)!, code, location });
       purchase.isSimulated = true;
       return this.visit(purchase, sale, seconds * 1000, stay).catch((error: unknown) => {

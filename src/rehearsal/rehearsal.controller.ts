@@ -7,6 +7,7 @@ import { Operation } from '../http/operation.js';
 import { Problem } from '../http/problems/problem.js';
 import { JsonBody, SaleId } from '../http/request.js';
 import * as schema from '../http/schemas.js';
+import { Invitations } from '../people/invitations.js';
 import { SaleEditor } from '../sales/sale-editor.js';
 import { hasEnded } from '../sales/sale-status.js';
 import { SALE_SCHEMA, type SaleView, saleView } from '../sales/sale-view.js';
@@ -38,12 +39,13 @@ export class RehearsalController {
     private readonly sales: Sales,
     private readonly editor: SaleEditor,
     private readonly crowd: Crowd,
+    private readonly invitations: Invitations,
   ) {}
 
   @Post('rehearsals')
   @Operation({
     id: 'rehearseSale',
-    summary: 'Copies a sale as a test, with its full stock and its times moved',
+    summary: 'Copies a sale as a test, with its full stock, its invitations unused and its times moved',
     description: 'The copy is unlisted. Under an `id` that you choose, the copy of a hidden sale is hidden too.',
     status: 201,
     reply: SALE_SCHEMA,
@@ -57,6 +59,7 @@ export class RehearsalController {
     const { sale, items } = testCopyOf(await this.sales.get(saleId), { id, startsAt });
     if (sale.endsAt <= sale.startsAt) throw Problem.invalidField('startsAt', 'must be before endsAt', 'before_end');
     const state = await this.editor.open(id, sale, items);
+    await this.invitations.copy(saleId, state.id);
     void reply.header('location', `/v1/admin/sales/${state.id}`);
     return saleView(state, 'operator');
   }

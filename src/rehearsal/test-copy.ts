@@ -24,6 +24,7 @@ export function testCopyOf(
       version: 1,
       createdAt: nowMs,
       seed: newSeed(),
+      personKey: sale.onePer.length > 0 || sale.access.some(({ invited }) => invited) ? newSeed() : null,
       paused: false,
       startsAt: startMs,
       endsAt: moved(sale.endsAt),

@@ -84,6 +84,8 @@ export class SaleEditor {
     const [outcome] = await this.regions.whileHeld(request.regionIds, () =>
       this.edit(id, ({ sale, items, nowMs }) => ({ sale: editedSale(sale, items, request, nowMs) })),
     );
+    if (outcome === 'one_per_fixed')
+      throw Problem.invalidField('onePer', 'cannot change after the first order or entry', 'one_per_fixed');
     return this.edited(id, outcome);
   }
 

@@ -5,7 +5,7 @@ import { visiblePartOf } from './access-codes.js';
 export const MAX_GROUP_ID_LENGTH = 64;
 export const MAX_LIMIT = 1e9;
 const MAX_CLAIM_VALUES = 100;
-const MAX_CLAIM_LENGTH = 200;
+export const MAX_CLAIM_LENGTH = 200;
 const MAX_ADMIT_PER_SECOND = 100_000;
 const MAX_PASS_SECONDS = 3600;
 const CODE_LENGTH = { min: 6, max: 64 };
@@ -47,6 +47,18 @@ export class NewAccessRule {
     },
   )
   code?: string;
+
+  @Field(
+    'must be true, or be left out',
+    (invited) => invited === true,
+    { type: 'boolean' },
+    {
+      optional: true,
+      code: 'only_true',
+      description: 'Matches a buyer whose id is invited, or who shows a personal code.',
+    },
+  )
+  invited?: true;
 
   @TimeField({
     optional: true,

@@ -57,6 +57,8 @@ export function newSale(request: NewSale, nowMs: number): SaleRecord {
     challenge: 'off',
     test: request.test ?? false,
     reportsStock: true,
+    onePer: [],
+    personKey: null,
   };
   return editedSale(defaults, [], request, nowMs);
 }
@@ -84,7 +86,9 @@ export function editedSale(sale: SaleRecord, items: Item[], edit: SaleEdit, nowM
     access: edit.access?.map(accessRuleOf),
     room: edit.room && editedRoom(sale.room, edit.room, nowMs),
     challenge: edit.challenge,
+    onePer: edit.onePer,
   });
+  if (edited.onePer.length > 0 || edited.access.some(({ invited }) => invited)) edited.personKey ??= newSeed();
   if ((edit.test ?? sale.test) !== sale.test) throw Problem.invalidField('test', 'is fixed at creation', 'fixed');
   if (edited.startsAt !== sale.startsAt && (hasStarted(sale, nowMs) || hasEnded(sale, nowMs))) {
     throw new Problem('invalid_state', 'startsAt can change only while the sale is scheduled.').coded('start_has_come');

@@ -9,7 +9,7 @@ import { SALE_STATUSES } from './sale-status.js';
 import { ITEM_STATUSES, type ItemStatus, itemStatusOf } from './slots.js';
 
 const AVAILABILITIES = ['available', 'reserved', 'sold_out'] as const;
-const RULE_KINDS = ['claim', 'code', 'everyone'] as const;
+const RULE_KINDS = ['claim', 'code', 'invited', 'everyone'] as const;
 
 /** A viewer sees all that an operator does, but for access codes. */
 export type Reader = 'buyer' | 'viewer' | 'operator';
@@ -24,8 +24,9 @@ const ACCESS_RULE_SCHEMA = schema.named('AccessRule', {
       claim: schema.text,
       values: schema.listOf(schema.text),
       code: { ...schema.nullable(schema.text), description: 'Null for a role below `operator`.' },
+      invited: schema.boolean,
     },
-    ['claim', 'values', 'code'],
+    ['claim', 'values', 'code', 'invited'],
   ),
   description:
     "Buyers see only `kind` and `startsAt`. For an admin, `startsAt` is null if the rule follows the sale's start.",
@@ -70,6 +71,7 @@ export const SALE_SCHEMA = schema.named(
     line: schema.choice(LINE_MODES),
     linePerSecond: schema.nullable(schema.integer),
     access: schema.listOf(ACCESS_RULE_SCHEMA),
+    onePer: schema.listOf(schema.text),
     groups: schema.listOf(schema.object({ id: schema.text, limitPerBuyer: schema.nullable(schema.integer) })),
     carts: schema.boolean,
     room: schema.nullable(
@@ -105,6 +107,7 @@ export function saleView({ id, sale, status, nowMs, items }: SaleState, reader: 
     line: sale.line,
     linePerSecond: sale.linePerSecond,
     access: sale.access.map((rule) => ruleView(rule, sale, reader)),
+    onePer: sale.onePer,
     groups: sale.groups,
     carts: sale.carts,
     room: sale.room && { ...sale.room, opensAt: isoTime(sale.room.opensAt) },
@@ -118,7 +121,7 @@ export function saleView({ id, sale, status, nowMs, items }: SaleState, reader: 
 }
 
 function ruleView({ startsAt, ...secret }: AccessRule, sale: SaleRecord, reader: Reader): AccessRuleView {
-  const kind = secret.claim !== undefined ? 'claim' : secret.code !== undefined ? 'code' : 'everyone';
+  const kind = (['claim', 'code', 'invited'] as const).find((name) => secret[name] !== undefined) ?? 'everyone';
   if (reader === 'buyer') return { kind, startsAt: isoTime(startsAt ?? sale.startsAt) };
   const withheld = kind === 'code' && reader === 'viewer' && { code: null };
   return { kind, ...secret, ...withheld, startsAt: timeOrNull(startsAt ?? null) };

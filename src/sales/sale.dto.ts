@@ -16,10 +16,10 @@ import {
   TextField,
   TimeField,
 } from '../http/validation/fields.js';
-import { isSlug, MAX_SKU_LENGTH } from '../http/validation/formats.js';
+import { isName, isSlug, MAX_SKU_LENGTH } from '../http/validation/formats.js';
 import { PageQuery } from '../http/paging.js';
 import { CHALLENGES, LINE_MODES, type SaleRecord, VISIBILITIES } from '../ledger/records/records.js';
-import { MAX_GROUP_ID_LENGTH, NewAccessRule, NewGroup, RoomEdit } from './sale-rules.dto.js';
+import { MAX_CLAIM_LENGTH, MAX_GROUP_ID_LENGTH, NewAccessRule, NewGroup, RoomEdit } from './sale-rules.dto.js';
 import { SALE_STATUSES, type SaleStatus } from './sale-status.js';
 
 export const MAX_ITEMS = 1000;
@@ -28,6 +28,7 @@ export const MAX_STOCK = 1e9;
 export const MAX_TITLE_LENGTH = 200;
 const MAX_REGIONS = 1000;
 const MAX_ACCESS_RULES = 20;
+const MAX_ONE_PER = 5;
 const MAX_GROUPS = 1000;
 const MAX_LINE_PER_SECOND = 100_000;
 const WEEK_SECONDS = 604_800;
@@ -159,6 +160,24 @@ class SaleOptions {
     description: 'Who may buy, and from when. Empty lets everyone buy.',
   })
   access?: NewAccessRule[];
+
+  @Field(
+    `must be a list of at most ${MAX_ONE_PER} different claim names, each a text of 1 to ${MAX_CLAIM_LENGTH} characters`,
+    (names) =>
+      Array.isArray(names) &&
+      names.length <= MAX_ONE_PER &&
+      names.every((name, at) => isName(name, MAX_CLAIM_LENGTH) && names.indexOf(name) === at),
+    { type: [String], maxItems: MAX_ONE_PER },
+    {
+      code: 'claim_names',
+      params: { max: MAX_ONE_PER },
+      optional: true,
+      description:
+        "Claims of the buyer's token, such as `phone`. Each value belongs to the first buyer who gets an order or an entry with it. " +
+        'Fixed from the first order or entry.',
+    },
+  )
+  onePer?: string[];
 
   @ListField(NewGroup, 0, MAX_GROUPS, { optional: true })
   groups?: NewGroup[];

@@ -23,6 +23,7 @@ async function eventfulSale({ test = false } = {}) {
   const sale = await room.open({ stock: 2, line: 'waitlist', latePaymentSeconds: 0, test });
   await bodyOf(shop.adjustStock(sale, -1));
   const [winner, loser] = [unique('winner'), unique('loser')];
+  await bodyOf(shop.admin.post(`/v1/admin/sales/${sale.id}/invitations`, { buyerIds: [loser] }));
   await bodyOf(follow(sale, loser));
   await bodyOf(announce(sale, 'Soon'));
   const [won, lost] = await Promise.all([room.enter(sale, winner), room.enter(sale, loser)]);
@@ -37,6 +38,7 @@ async function eventfulSale({ test = false } = {}) {
   // These two are passing rows, which a sale has only if it is deleted at the right moment.
   await shop.sql("INSERT INTO parked_changes VALUES (?, 'order', '1', '', '')", [sale.id]);
   await shop.sql('INSERT INTO room_joins SELECT sale_id, created_at, 0, 1 FROM sales WHERE sale_id = ?', [sale.id]);
+  await shop.sql("INSERT INTO people VALUES (?, ?, NULL, 'digest')", [sale.id, winner]);
   await shop.sql("INSERT INTO erased_ranks VALUES (?, 'A', '0')", [sale.id]);
   await untilStoredIn(shop, sale.id, [...(await tablesWithSaleId(shop)), 'webhook_deliveries']);
   return { sale, trade, marks: [sale.id, order.id, winner, loser] };

@@ -21,7 +21,7 @@ const SHOP_MAY = [
 function neededRole(method: string, path: string): string {
   if (OWNER_ONLY.test(path) || `${method} ${path}` === 'DELETE /v1/admin/buyers/{buyerId}') return 'owner';
   if (path === '/metrics') return 'monitor';
-  if (method === 'GET') return 'viewer';
+  if (method === 'GET') return path.includes('/invitations') ? 'operator' : 'viewer';
   return SHOP_MAY.includes(`${method} ${path}`) ? 'shop' : 'operator';
 }
 

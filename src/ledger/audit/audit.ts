@@ -45,6 +45,8 @@ export class Audit {
     }
     const ledger = await readLedger(this.database, saleId);
     if (!ledger || ledger.state === 'deleted') return this.ofMissing(saleId);
+    // A close during the comparison takes the sale's `personKey` out of MySQL first.
+    if (ledger.state === 'closed') findings.length = 0;
     findings.unshift(...(await this.database.snapshot((sql) => checkMysqlConsistency(sql, saleId))));
     findings.push(...(await this.database.snapshot((sql) => checkStockMoves(sql, saleId))));
     return { saleId, ok: findings.length === 0, findings: findings.slice(0, MAX_FINDINGS) };

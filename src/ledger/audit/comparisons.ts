@@ -4,11 +4,21 @@ import { splitRecords } from '../records/changes.js';
 import { ORDER_STATUSES, type OrderStatus } from '../records/order-status.js';
 import type { RecordKind } from '../records/record-kind.js';
 import { PAYMENT } from '../records/payment-record.js';
-import { ADJUSTMENT, ENTRY, ITEM, ORDER, SALE, STOCK } from '../records/records.js';
+import { ADJUSTMENT, ENTRY, ITEM, ORDER, PERSON, SALE, STOCK } from '../records/records.js';
 import type { KeyName } from '../records/sale-keys.js';
 import { keyValue, selectEncoded, encodedPages } from '../records/stored-records.js';
 
-const SECRET_FIELDS = ['seed', 'access'];
+const SECRET_FIELDS = ['seed', 'access', 'personKey', 'digests'];
+
+/** The script gives only those that no person's record bears out. */
+const STRAY_OWNERS: Comparison = {
+  key: 'owners',
+  code: 'owner_mismatch',
+  storedFields: () => [],
+  expected: () => Promise.resolve(new Map<string, string>()),
+  normalize: (value) => value,
+  describe: (_digest, buyerId) => `Redis gives buyer ${buyerId} a value that their record lacks.`,
+};
 
 /** How one of a sale's hashes follows from MySQL. */
 export interface Comparison {
@@ -33,6 +43,8 @@ export function comparisons(sql: Sql, saleId: string): Comparison[] {
     payments(sql, saleId),
     rows(sql, saleId, 'adjustments', ADJUSTMENT),
     rows(sql, saleId, 'entries', ENTRY),
+    rows(sql, saleId, 'people', PERSON),
+    STRAY_OWNERS,
   ];
 }
 

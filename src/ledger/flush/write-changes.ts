@@ -128,6 +128,8 @@ function endSale(saleId: string, changes: Change[]): Statement[] {
   const tables = state === 'deleted' ? STATE_TABLES : [];
   return [
     ...tables.map((table) => ({ text: `DELETE FROM ${table} WHERE ${ofSale}`, timeoutMs: DELETE_TIMEOUT_MS })),
+    // Without the key, nobody can test whose values the digests are.
+    { text: `UPDATE sales SET person_key = NULL WHERE ${ofSale}` },
     { text: `UPDATE ledgers SET state = '${state}' WHERE ${ofSale}` },
   ];
 }

@@ -29,5 +29,5 @@ describe('a record with added fields', () => {
 it('requires no field that a stored record lacks', () => {
   const widths = Object.fromEntries(RECORD_KINDS.map(({ name, width }) => [name, width]));
 
-  expect(widths).toEqual({ sale: 18, item: 4, stock: 11, order: 20, payment: 13, adjustment: 6, entry: 10 });
+  expect(widths).toEqual({ sale: 18, item: 4, stock: 11, order: 20, payment: 13, adjustment: 6, entry: 10, person: 3 });
 });

@@ -26,11 +26,12 @@ export const LINE_MODES = ['off', 'waitlist', 'draw'] as const;
 export const CHALLENGES = ['off', 'work', 'captcha'] as const;
 export const ENTRY_STATES = ['waiting', 'ordered', 'withdrawn', 'lost'] as const;
 
-/** With neither `claim` nor `code` it matches everyone. */
+/** With none of `claim`, `code` and `invited` it matches everyone. */
 export interface AccessRule {
   claim?: string;
   values?: string[];
   code?: string;
+  invited?: true;
   /** Default: the sale's. */
   startsAt?: number;
 }
@@ -75,6 +76,10 @@ export const SALE = new RecordKind('sale', 'sales', 'none', {
   paymentGraceSeconds: added(orNull(integer)),
   /** It makes `stock.moved` events. A sale from 0.1.0 makes none, since they could not add up. */
   reportsStock: added(flag),
+  /** The names of the claims whose values count once. */
+  onePer: added(list<string>()),
+  /** The secret under which values become digests. Set with the first `onePer` or rule for the invited, and gone at the close. */
+  personKey: added(orNull(text)),
 });
 
 export const ITEM = new RecordKind('item', 'sale_items', 'text', {
@@ -181,8 +186,17 @@ export const ENTRY = new RecordKind('entry', 'line_entries', 'text', {
   salt: added(orNull(text)),
 });
 
+/** What a buyer owns in a sale, because they were the first to get an order or an entry with it. */
+export const PERSON = new RecordKind('person', 'people', 'text', {
+  buyerId: text,
+  /** Of their personal code. */
+  invitationId: orNull(text),
+  /** Of that code and of their claims' values, apart by spaces. */
+  digests: orNull(text),
+});
+
 /** In the order in which a rebuild loads them. */
-export const RECORD_KINDS = [SALE, ITEM, STOCK, ORDER, PAYMENT, ADJUSTMENT, ENTRY] as RecordKind[];
+export const RECORD_KINDS = [SALE, ITEM, STOCK, ORDER, PAYMENT, ADJUSTMENT, ENTRY, PERSON] as RecordKind[];
 
 export type SaleRecord = RecordOf<typeof SALE>;
 export type ItemRecord = RecordOf<typeof ITEM>;

@@ -27,6 +27,9 @@ export const KEY_NAMES = [
   'line',
   /** Sorted set of those whom the room has lately let in, by the end of their pass. */
   'passes',
+  /** Hash of records by buyer id, and a hash of buyer ids by each digest in those records. */
+  'people',
+  'owners',
   /** Stream of the changes that MySQL may not have yet. */
   'outbox',
 ] as const;

@@ -7,7 +7,7 @@ import type { LedgerRow } from '../ledger-rows.js';
 import { type Change, parseChanges, splitRecords } from '../records/changes.js';
 import { PAYMENT } from '../records/payment-record.js';
 import type { RecordKind } from '../records/record-kind.js';
-import { ADJUSTMENT, ENTRY, ITEM, ORDER, SALE, STOCK } from '../records/records.js';
+import { ADJUSTMENT, ENTRY, ITEM, ORDER, PERSON, SALE, STOCK } from '../records/records.js';
 import type { KeyName } from '../records/sale-keys.js';
 import { decodeMove, type Move, STOCK_MOVED } from '../records/stock-moves.js';
 import { selectRecords } from '../records/stored-records.js';
@@ -23,6 +23,7 @@ export const HASHES = [
   ['payments', PAYMENT],
   ['adjustments', ADJUSTMENT],
   ['entries', ENTRY],
+  ['people', PERSON],
 ] as [KeyName, RecordKind][];
 
 /** A hash's fields and values, a page at a time. A field that is there throughout comes at least once. */

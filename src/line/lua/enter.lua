@@ -13,11 +13,13 @@
   ARGV[10] the most entries that may wait
   ARGV[11] the salt
   ARGV[12] 1 for a rehearsal's crowd, which sees a hidden sale
+  ARGV[13] the buyer's `Person` as JSON, or ''
   Returns  'created' or 'replayed' with the entry's record and its position, or a refusal and its detail.
            'other_salt' asks for the rank with the buyer's first salt, which is its detail
 ]]
 --- @include limits
 --- @include entries
+--- @include people
 local buyerId, sku, quantityText, lineSku, rank, objection = unpack(ARGV, 2, 7)
 
 local earlier = entryOf(buyerId)
@@ -53,6 +55,13 @@ if meta.waiting >= tonumber(ARGV[10]) then return answer('line_full') end
 
 local salt = earlier and earlier.salt or ARGV[11]
 if isEarly and salt ~= ARGV[11] then return answer('other_salt', salt) end
+
+if ARGV[13] ~= '' or sale.onePer ~= '' then
+  local shown = ARGV[13] ~= '' and cjson.decode(ARGV[13])
+  local refusal, detail = personRefusal(buyerId, shown)
+  if refusal then return answer(refusal, detail or '') end
+  takeValues(buyerId, shown)
+end
 
 -- Their place in a slot's line that is over, but not yet released.
 if earlier and earlier.state == 'waiting' then loseEntry(earlier, 'ended') end

@@ -6,6 +6,7 @@ import { Problem, type ProblemCode } from '../../http/problems/problem.js';
 import { CREATED, markReplayed } from '../../http/server/json-reply.js';
 import { ProblemFilter } from '../../http/problems/problem-filter.js';
 import { orderView } from '../../ledger/views.js';
+import { CODE_USED, lackingClaim } from '../../people/people-problems.js';
 import { type Clock, RedisClock } from '../../redis/redis-clock.js';
 import type { Asker } from '../../room/join-requests.js';
 import { REFUSALS } from '../../room/room-problems.js';
@@ -37,6 +38,8 @@ const PREPARED = {
   no_item: Problem.notFound('item'),
   no_carts: new Problem('invalid_state', 'This sale takes no carts.'),
   not_eligible: REFUSALS.not_eligible,
+  code_used: CODE_USED,
+  edited: Problem.unavailable('The sale has just been changed.'),
   paused: new Problem('paused', 'The sale is paused.'),
   ended: REFUSALS.ended,
   banned: REFUSALS.banned,
@@ -79,6 +82,8 @@ function problemOfKind(refusal: Refusal, clock: Clock): Problem {
       }
       return problem;
     }
+    case 'lacking_claim':
+      return lackingClaim(refusal.claim);
     case 'price_changed':
       return new Problem('price_changed', 'The amount is not the expected one.', { amount: refusal.amount });
     case 'limit_reached':

@@ -93,6 +93,7 @@ export class ShopPurchaseController {
   }
 
   private async queue(purchase: Purchase, reply: FastifyReply): Promise<void> {
+    purchase.byShop = true;
     const open = { saleId: purchase.saleId, reply, arrivedMs: performance.now(), asker: purchase };
     this.shedder.enter({
       arrivedMs: open.arrivedMs,

@@ -2,6 +2,7 @@ import type { Location } from '../../client/resources.js';
 import type { Metadata } from '../../http/validation/fields.js';
 import { Problem } from '../../http/problems/problem.js';
 import type { OrderRecord } from '../../ledger/records/records.js';
+import type { Person } from '../../people/person.js';
 import type { Credentials } from '../../sales/access.js';
 import { TWICE } from '../../sales/sale-rules.js';
 import type { NewCart, NewOrder } from '../order.dto.js';
@@ -30,7 +31,7 @@ export interface Purchase extends Credentials {
   connection?: { writable: boolean };
 }
 
-export const LIMITS = ['sale', 'group', 'item', 'lapsed'] as const;
+export const LIMITS = ['sale', 'group', 'item', 'lapsed', 'person'] as const;
 
 export type Limit = (typeof LIMITS)[number];
 
@@ -41,11 +42,15 @@ export interface Eligibility {
   objection?: Objection;
   /** From when the access rules let them buy. */
   fromMs: number;
+  lackingClaim?: string;
+  person?: Person;
 }
 
 /** `sku` is the item of a cart that is refused. */
 export type Refusal = { sku?: string } & (
   | { kind: 'no_sale' | 'no_carts' | 'no_item' | 'paused' | 'ended' | 'idempotency_conflict' | 'backlog' | Objection }
+  | { kind: 'code_used' | 'edited' }
+  | { kind: 'lacking_claim'; claim: string }
   | { kind: 'not_started'; startsAtMs: number }
   | { kind: 'price_changed'; amount: number }
   | { kind: 'limit_reached'; limit: Limit; orderIds: string[] }
@@ -55,7 +60,6 @@ export type Refusal = { sku?: string } & (
 
 export type PurchaseOutcome = { kind: 'created' | 'replayed'; orders: OrderRecord[] } | Refusal;
 
-/** With no `claims`, the shop's server buys. */
 export function purchaseOf(
   saleId: string,
   { buyerId, claims }: Pick<Purchase, 'buyerId' | 'claims'>,
@@ -78,7 +82,7 @@ export function purchaseOf(
     pass,
     expectedAmount,
     retryKey,
-    byShop: !claims,
+    byShop: false,
     connection,
   };
 }

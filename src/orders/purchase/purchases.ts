@@ -65,11 +65,15 @@ export class Purchases {
     const eligibility = this.screening.eligibilityOf(purchase, definition.sale);
     const refusal = age !== 'over' && refusalUnder(lease, definition, purchase, eligibility, age === 'newer');
     if (refusal === 'ask_again') return this.buyUnderNewerLease(purchase);
-    if (refusal) return refusal;
+    if (refusal) return this.screening.concluded(refusal, purchase, eligibility);
     if (!this.ledger.canAcknowledge) throw MYSQL_DOWN;
     const orderIds = purchase.items.map(() => this.ids.next());
     const fromMs = eligibility.fromMs > definition.sale.startsAt ? eligibility.fromMs : undefined;
-    return this.reserve(reservationOf(orderIds, purchase, eligibility.objection, fromMs));
+    const outcome = this.reserve(reservationOf(orderIds, purchase, eligibility.objection, fromMs, eligibility.person));
+    if (definition.sale.personKey === null) return outcome;
+    return outcome.then((decided) =>
+      'orders' in decided ? decided : this.screening.concluded(decided, purchase, eligibility),
+    );
   }
 
   private async buyUnderNewerLease(purchase: Purchase): Promise<PurchaseOutcome> {

@@ -3,6 +3,7 @@ import type { Metadata } from '../../http/validation/fields.js';
 import { metadata as metadataCodec } from '../../ledger/records/record-kind.js';
 import { ORDER, type OrderRecord } from '../../ledger/records/records.js';
 import type { Answer } from '../../ledger/sale-store.js';
+import type { Person } from '../../people/person.js';
 import { type Objection, type Purchase, type PurchaseOutcome, refusalOf } from './purchase.js';
 
 // The texts that go to reserve.lua and come back from it.
@@ -23,13 +24,16 @@ export function reservationOf(
   purchase: Purchase,
   objection?: Objection,
   fromMs?: number,
+  person?: Person,
 ): Reservation {
   const { buyerId, items, isCart, byShop, retryKey = '', metadata, expectedAmount } = purchase;
   const { sku, quantity } = items[0]!;
   const flags = (byShop ? 's' : '') + (purchase.isSimulated ? 'c' : '') + (objection ? FLAGS[objection] : '');
   const mates = isCart ? items.map((item, at) => ({ id: orderIds[at], ...item })).slice(1) : undefined;
   const terms =
-    (mates ?? fromMs ?? expectedAmount) === undefined ? '' : JSON.stringify({ mates, fromMs, expectedAmount });
+    (mates ?? fromMs ?? expectedAmount ?? person) === undefined
+      ? ''
+      : JSON.stringify({ mates, fromMs, expectedAmount, person });
   const metadataText = metadata ? metadataCodec.encode(metadata) : '';
   const digest = metadataText !== '' && retryKey !== '' ? digestOf(metadata!) : '';
   const orderId = orderIds[0]!;

@@ -1,7 +1,7 @@
 import { applyDecorators, Controller, Get, Res } from '@nestjs/common';
 import { ApiTags } from '@nestjs/swagger';
 import type { FastifyReply } from 'fastify';
-import { AdminRoutes } from '../../auth/admin.guard.js';
+import { AdminRoutes, NeedsRole } from '../../auth/admin.guard.js';
 import { Operation } from '../../http/operation.js';
 import { QueryOf, SaleId } from '../../http/request.js';
 import { PaymentFilters } from '../../payments/payment.dto.js';
@@ -45,6 +45,12 @@ export class ExportsController {
   @Download('exportPaymentsXlsx', 'sales/:saleId/payments', "A sale's payments", 'xlsx')
   paymentsXlsx(@SaleId() saleId: string, @Res() reply: FastifyReply): Promise<void> {
     return this.files.sendOfSale(saleId, 'payments', 'xlsx', reply);
+  }
+
+  @Download('exportInvitationsCsv', 'sales/:saleId/invitations', "A sale's invitations", 'csv')
+  @NeedsRole('operator')
+  invitationsCsv(@SaleId() saleId: string, @Res() reply: FastifyReply): Promise<void> {
+    return this.files.sendOfSale(saleId, 'invitations', 'csv', reply);
   }
 
   @Download('exportAllPaymentsCsv', 'payments', 'Payments across sales', 'csv')

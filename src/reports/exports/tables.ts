@@ -10,6 +10,7 @@ import { paymentsMatching } from '../../payments/payment-filters.js';
 import type { PaymentFilters } from '../../payments/payment.dto.js';
 import type { StatementFilters } from '../../payments/statement/statement.dto.js';
 import { statementPages } from '../../payments/statement/statement.js';
+import { invitationPages } from '../../people/invitation-rows.js';
 import { decimalsOf, majorUnits } from '../../sales/currency.js';
 
 export interface Money {
@@ -101,10 +102,19 @@ export const TABLES = {
   orders: (sql: Sql, saleId: string): Table =>
     tableOf('orders', viewsOf(ORDER, pagesOfSale(sql, ORDER, saleId), orderView), ORDER_COLUMNS),
   payments: (sql: Sql, saleId: string): Table => paymentsTable(sql, { saleId }),
+  invitations: invitationsTable,
 };
 
 export function paymentsTable(sql: Sql, filters: PaymentFilters): Table {
   return tableOf('payments', viewsOf(PAYMENT, paymentPages(sql, filters), paymentView), PAYMENT_COLUMNS);
+}
+
+function invitationsTable(sql: Sql, saleId: string): Table {
+  const fields = ['id', 'code', 'buyerId', 'usedBy'] as const;
+  async function* pages(): AsyncGenerator<Cell[][]> {
+    for await (const page of invitationPages(sql, saleId)) yield page.map((row) => fields.map((field) => row[field]));
+  }
+  return { name: 'invitations', columns: fields.map((name) => ({ name, width: 22 })), pages: pages() };
 }
 
 export function statementTable(sql: Sql, filters: StatementFilters): Table {

@@ -13,11 +13,11 @@ export function shownText(cell: Cell | undefined): string {
 }
 
 /** A SKU, or another name of that kind. */
-export function nameOf(cell: Cell): Reading<string> {
+export function nameOf(cell: Cell, max = MAX_SKU_LENGTH): Reading<string> {
   if (SHORTENED_NUMBER.test(cell.text) || (cell.isNumber && /^\d{16}/.test(cell.text))) return lostDigits(cell.text);
   const text = shownText(cell);
-  if (isName(text, MAX_SKU_LENGTH)) return intact(cell, text);
-  return fault('name', `must be text of at most ${MAX_SKU_LENGTH} characters, on one line`, { max: MAX_SKU_LENGTH });
+  if (isName(text, max)) return intact(cell, text);
+  return fault('name', `must be text of at most ${max} characters, on one line`, { max });
 }
 
 export function titleOf(cell: Cell): Reading<string> {

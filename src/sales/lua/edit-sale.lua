@@ -7,7 +7,7 @@
   ARGV[4]  stock records. Their `total` is empty to leave it alone, and their counters are ignored
   ARGV[5]  their item records
   ARGV[6]  a SKU to remove, or ''
-  Returns  'edited', 'stale', 'worth_too_much', 'has_orders' or 'has_line'; 'sharing_fixed' with the SKU;
+  Returns  'edited', 'stale', 'one_per_fixed', 'worth_too_much', 'has_orders' or 'has_line'; 'sharing_fixed' with the SKU;
            or 'stock_frozen' with the SKU and its total
 ]]
 --- @include sale
@@ -17,6 +17,9 @@ local seen = table.concat({ meta.epoch, sale.version, tostring(hasStarted), tost
 if seen ~= ARGV[2] then return answer('stale') end
 
 local definition = ARGV[3]
+if decode(FIELDS.sale, definition).onePer ~= sale.onePer and redis.call('EXISTS', KEY.orders, KEY.entries) > 0 then
+  return answer('one_per_fixed')
+end
 local itemRecords, removedSku = split(ARGV[5], '\n'), ARGV[6]
 local items = #itemRecords > 0 and allStock() or {}
 

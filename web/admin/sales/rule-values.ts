@@ -16,7 +16,7 @@ export interface SaleFrame {
 }
 
 export interface AccessValues {
-  kind: 'claim' | 'code' | 'everyone';
+  kind: Sale['access'][number]['kind'];
   claim: string;
   values: string[];
   code: string;
@@ -39,6 +39,7 @@ export function accessBody({ kind, claim, values, code, startsAt }: AccessValues
   return {
     ...(kind === 'claim' && { claim: claim.trim(), values }),
     ...(kind === 'code' && { code: code.trim() }),
+    ...(kind === 'invited' && { invited: true as const }),
     ...(startsAt && { startsAt }),
   };
 }

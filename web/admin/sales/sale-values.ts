@@ -69,6 +69,7 @@ export function blankSale(): SaleValues {
     challenge: 'off',
     test: false,
     access: [],
+    onePer: [],
     groups: [],
     items: [BLANK_ITEM],
   };

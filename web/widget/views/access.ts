@@ -5,7 +5,12 @@ import type { Drawn } from './parts.js';
 import type { SaleView } from './view.js';
 
 const MAX_CODE_LENGTH = 200;
-const KINDS: Record<AccessRule['kind'], Text> = { claim: 'Members', code: 'With a code', everyone: 'Everyone' };
+const KINDS: Record<AccessRule['kind'], Text> = {
+  claim: 'Members',
+  code: 'With a code',
+  invited: 'With a code',
+  everyone: 'Everyone',
+};
 
 /** Who may buy from when, and the field for a code. */
 export function accessView({ sale, feed, shopper, t, time }: SaleView): Drawn {

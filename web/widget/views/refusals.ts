@@ -38,7 +38,9 @@ export function refusalText(view: View, { problem, sku }: Failure): string {
     case 'limit_reached':
       if (problem.limit === 'lapsed')
         return t('Too many of your orders in {sale} were cancelled or left unpaid.', names);
-      return item ? limitText(view, problem.limit, item) : t('You have reached your limit in {sale}.', names);
+      return item && problem.limit !== 'person'
+        ? limitText(view, problem.limit, item)
+        : t('You have reached your limit in {sale}.', names);
     case 'not_started':
       return t('You can buy {item} from {time}.', { ...names, time: time(problem.startsAt) });
     case 'ended':

@@ -37,7 +37,7 @@ end
 -- A sale's record without the fields that can be long, and that no script needs.
 local function rulesOf(definition)
   local rules = decode(FIELDS.sale, definition)
-  rules.seed, rules.regionIds, rules.title, rules.metadata, rules.access = '', '', '', '', ''
+  rules.seed, rules.regionIds, rules.title, rules.metadata, rules.access, rules.personKey = '', '', '', '', '', ''
   return encode(FIELDS.sale, rules)
 end
 

@@ -6,7 +6,7 @@
 -- tallies, tallyOf(), preloadTallies(), unitsHeldBy(), countUnits(), buyerOrdersMember(), idsByRetryKey, orderRecordOf(),
 -- putOrderRecord(), indexOrder(), lineSkuOf(), lineMember(), countWaiting(), applyWrites().
 
--- Arguments for one command on one key. Callers add at most a few thousand, which unpack() can take.
+-- Arguments for one command on one key.
 local writes, writeOrder = {}, {}
 
 local function argumentsOf(command, key)
@@ -200,12 +200,13 @@ local function applyWrites()
     tallyWrites[2 * at - 1], tallyWrites[2 * at] = tally.buyerId, encodeTally(tally)
   end
   if #newWinners > 0 then later('RPUSH', KEY.winners, table.concat(newWinners, '\n')) end
-  for _, name in ipairs({ 'orders', 'buyers', 'buyerOrders', 'retryKeys', 'winners', 'payments', 'adjustments', 'entries' }) do
+  for _, name in ipairs({ 'orders', 'buyers', 'buyerOrders', 'retryKeys', 'winners', 'payments', 'adjustments', 'entries', 'people', 'owners' }) do
     if not string.find(meta.grown, name .. ' ', 1, true) and isWritten(KEY[name]) then meta.grown = meta.grown .. name .. ' ' end
   end
   for _, name in ipairs({ 'seq', 'orders', 'items', 'waiting', 'reserved', 'grown' }) do later('HSET', KEY.meta, name, meta[name]) end
 
   for _, write in ipairs(writeOrder) do
-    if #write > 0 then redis.call(write.command, write.key, unpack(write)) end
+    -- unpack() takes only a few thousand. The number is even, so that no pair is parted.
+    for from = 1, #write, 4000 do redis.call(write.command, write.key, unpack(write, from, math.min(from + 3999, #write))) end
   end
 end

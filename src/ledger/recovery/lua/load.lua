@@ -69,6 +69,12 @@ function loaders.entry(record)
   end
 end
 
+function loaders.person(record)
+  local person = decode(FIELDS.person, record)
+  later('HSET', KEY.people, person.buyerId, record)
+  for _, digest in ipairs(split(person.digests, ' ')) do later('HSET', KEY.owners, digest, person.buyerId) end
+end
+
 for _, record in ipairs(records) do loaders[kind](record) end
 later('HSET', KEY.meta, 'chunks', chunk)
 later('HSET', KEY.meta, 'settledAt', settledAt)

@@ -8,12 +8,13 @@
            from `fromLine` to `metadata`.
            Flags: s if the shop's server buys, c if a rehearsal's crowd does; b if the buyer is banned, a if no access rule matches,
            p if a pass is lacking, r if outside the regions.
-           Terms: '', or JSON with the buyer's `fromMs`, the `expectedAmount`, and a cart's further `mates`
+           Terms: '', or JSON with the buyer's `fromMs`, their `person`, the `expectedAmount`, and a cart's further `mates`
   ARGV[4]  '1' if the caller will flush the new outbox entry itself
   Returns  the record that each new order starts from; a result for each purchase; the entry's changes if they were asked for.
            A result is the unit price of a new order, or 'made' or 'replayed' with records, or a refusal with its detail and SKU
 ]]
 --- @include carts
+--- @include people
 local room = roomInBacklog(tonumber(ARGV[2]))
 local startsAt = tonumber(sale.startsAt)
 local NO_TERMS = {}
@@ -129,9 +130,14 @@ for at = 1, count do
   results[at] = tally.orders > 0 and repeatOf(tally, wanted, terms, retryKey, digest)
   if not results[at] then
     local refusal, detail, about = refusalOf(tally, wanted, terms, flags)
+    -- Last, since a gate knows no owners and must still give the same refusal as this script.
+    if not refusal and (terms.person or sale.onePer ~= '') then
+      refusal, detail = personRefusal(tally.buyerId, terms.person)
+      if not refusal then takeValues(tally.buyerId, terms.person) end
+    end
     if refusal then
       results[at] = refusal .. '\t' .. (detail or '') .. '\t' .. (about and about.sku or '')
-      if refusal == 'limit_reached' then limited[at] = { detail, tally, about.item } end
+      if refusal == 'limit_reached' and about then limited[at] = { detail, tally, about.item } end
     elseif terms.mates then
       placeCart(wanted, tally, retryKey, digest, split(request, '\t')[4])
       results[at] = 'made\t' .. recordsOf(wanted)
