@@ -158,6 +158,18 @@ describe('the checker', () => {
     expect(verdictOn(spoil, LENIENT)).toMatchObject({ findings: [{ kind: 'lost' }], violations: [] });
   });
 
+  it('fails on two accounts that got in with one phone', () => {
+    const spoil: Spoil = (run) => {
+      run.terms.onePer = ['phone'];
+      for (const buyerId of ['regular-1', 'regular-5']) {
+        run.exchanges.push(exchange('enter', buyerId, buyerId, {}));
+        run.entries.push({ buyerId, state: 'lost', orderId: null });
+      }
+    };
+
+    expect(kindsFound(spoil, LENIENT)).toEqual(['over_limit']);
+  });
+
   it('fails on a winner who is told sold_out, unless there were two primaries', () => {
     const spoil: Spoil = (run) =>
       run.exchanges.push(purchase('carol', '', { sentAtMs: 300, status: 409, body: { code: 'sold_out' } }));

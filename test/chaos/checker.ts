@@ -5,7 +5,7 @@ import { adjustments, payers, payments, refunds } from './checks/money.js';
 import { stockMoves } from './checks/moves.js';
 import { cancels, carts, expiry, line, purchases, replies } from './checks/orders.js';
 import { front, places } from './checks/room.js';
-import { access, expectedAmounts, pace, slots } from './checks/rules.js';
+import { access, expectedAmounts, pace, people, slots } from './checks/rules.js';
 import { disputes, statement } from './checks/statement.js';
 import { units } from './checks/units.js';
 import type { Allowance, Books, History } from './history.js';
@@ -13,7 +13,7 @@ import type { Allowance, Books, History } from './history.js';
 const CHECKS = [
   [purchases, carts, cancels, line, expiry, replies],
   [payments, refunds, adjustments, checkouts, payers],
-  [units, stockMoves, access, slots, expectedAmounts, pace],
+  [units, stockMoves, access, people, slots, expectedAmounts, pace],
   [disputes, statement],
   [front, places],
 ].flat();

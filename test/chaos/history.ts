@@ -45,11 +45,17 @@ export interface Item {
 export interface Terms {
   items: Item[];
   limitPerBuyer: number;
+  onePer?: string[];
   carts?: boolean;
   linePerSecond?: number;
   room?: { admitPerSecond: number };
   groups?: { id: string; limitPerBuyer: number }[];
   access?: { claim?: string; values?: string[]; code?: string; startsAt?: string }[];
+}
+
+/** The claim `phone` of a buyer's token. Two of the regulars are second accounts of two others. */
+export function phoneOf(buyerId: string): string {
+  return buyerId.replace('regular-5', 'regular-1').replace('regular-6', 'regular-2');
 }
 
 export interface History {

@@ -40,6 +40,7 @@ export function offerWithRules(dice: Dice): Offer {
     terms: {
       limitPerBuyer: 4,
       items,
+      onePer: ['phone'],
       carts: true,
       linePerSecond: 2,
       room: { admitPerSecond: 3 },

@@ -6,7 +6,7 @@ import { NO_INSTANCE_ANSWERED } from '../support/nginx.js';
 import { saleBody } from '../support/shop.js';
 import { ADMIN_TOKEN, signToken } from '../support/tokens.js';
 import type { Dice } from './dice.js';
-import type { Action, Exchange, History } from './history.js';
+import { type Action, type Exchange, type History, phoneOf } from './history.js';
 import type { Offer, Wish } from './offers.js';
 import { EXPIRY_GRACE_MS, isUp } from './stage.js';
 import { passOfTheHouse, Visitors } from './visitors.js';
@@ -274,7 +274,7 @@ export class Workload {
       const reply = await httpRequest(url + path, {
         method,
         headers: {
-          authorization: `Bearer ${path.startsWith('/v1/admin') ? ADMIN_TOKEN : signToken({ sub: buyerId, tier: about?.tier })}`,
+          authorization: `Bearer ${path.startsWith('/v1/admin') ? ADMIN_TOKEN : signToken({ sub: buyerId, tier: about?.tier, phone: phoneOf(buyerId) })}`,
           ...(body && { 'content-type': 'application/json' }),
           ...((action === 'purchase' || action === 'refund') && { 'idempotency-key': intent }),
         },

@@ -22,6 +22,9 @@ const SALE: ModelSale = {
 };
 const OWNERS = SALE.items.filter(({ stockOf }) => !stockOf).map(({ sku }) => sku);
 
+// As values, 'alice' and 'ALICE' would be one.
+const claimsOf = (buyerId: string) => ({ phone: Buffer.from(buyerId).toString('hex') });
+
 const step = fc.noBias(
   fc.record({
     action: fc.constantFrom(...'buy buy buy buy cancel ship pay pay refund refund adjust expire wipe'.split(' ')),
@@ -41,7 +44,13 @@ const step = fc.noBias(
 it.concurrent.each([1, 3, 4])(
   'answers a workload from seed %d as a model in memory does',
   async (seed) => {
-    const sale = await shop.openSale({ ...SALE, carts: true, paymentWindowSeconds: 86_400, endsAt: inSeconds(86_400) });
+    const sale = await shop.openSale({
+      ...SALE,
+      onePer: ['phone'],
+      carts: true,
+      paymentWindowSeconds: 86_400,
+      endsAt: inSeconds(86_400),
+    });
     const model = new SaleModel(SALE);
     const orders = new Map<ModelOrder, Resource>();
     const payments: [ModelPayment, Resource][] = [];
@@ -76,11 +85,17 @@ it.concurrent.each([1, 3, 4])(
         );
       }
 
+      if (cart && delta === 1) {
+        const reply = await shop.tryBuy(sale, `twin-${index}`, { sku, claims: claimsOf(cart.buyerId), on });
+        expectSame(reply.body.limit ?? outcomeOf(reply), model.buyWithTakenPhone(sku));
+      }
+
       if (action === 'buy') {
+        const claims = claimsOf(buyerId);
         const wanted = { [sku]: quantity, ...Object.fromEntries(mates.map((mate) => [mate, 1])) };
         const reply = await (Object.keys(wanted).length > 1
-          ? shop.tryBuyCart(sale, buyerId, wanted, { key, on })
-          : shop.tryBuy(sale, buyerId, { sku, quantity: wanted[sku], key, on }));
+          ? shop.tryBuyCart(sale, buyerId, wanted, { key, claims, on })
+          : shop.tryBuy(sale, buyerId, { sku, quantity: wanted[sku], key, claims, on }));
         const expected = model.buy(buyerId, wanted, key);
         expectSame(outcomeOf(reply), typeof expected === 'string' ? expected : 201);
         if (typeof expected !== 'string') {

@@ -85,6 +85,11 @@ export class SaleModel {
     return refusal ?? cart;
   }
 
+  /** One unit for a new account with the phone of a buyer who has had an order, whatever became of it. */
+  buyWithTakenPhone(sku: string) {
+    return this.stock(sku).available === 0 ? 'sold_out' : 'person';
+  }
+
   adjust(sku: string, delta: number) {
     if (this.stock(sku).available + delta < 0) return 'insufficient_stock';
     this.items.get(sku)!.stock! += delta;

@@ -160,3 +160,17 @@ it('finishes an erasure that was cut short, under the same name', async () => {
   expect(await placesOf(shop, buyerId, address)).toEqual([]);
   expect((await eventsOf(sale))[0].data.buyerId).toBe(name);
 });
+
+it('takes a buyer out of the invitations, and leaves their code used', async () => {
+  const [buyerId, code] = [unique('invited'), 'PERSONAL-1'];
+  const sale = await shop.openSale({ access: [{ invited: true }], price: 0, latePaymentSeconds: 0 });
+  const path = `/v1/admin/sales/${sale.id}/invitations`;
+  await bodyOf(shop.admin.post(`${path}/import`, `code,buyer id\n${code},\n,${buyerId}\n`));
+  await shop.buy(sale, buyerId, { code });
+  await close(shop, sale);
+
+  await bodyOf(shop.admin.delete(`/v1/admin/buyers/${buyerId}`));
+
+  expect(await shop.admin.list(path)).toMatchObject([{ code, usedBy: expect.stringMatching(/^erased-/) }]);
+  expect(await shop.sql('SELECT digests FROM people WHERE sale_id = ?', [sale.id])).toEqual([{ digests: null }]);
+});

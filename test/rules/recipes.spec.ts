@@ -113,3 +113,41 @@ it('a concert gives 2,000 buyers with mixed carts exactly 2,000 seats, and no pa
   expect(await shop.stock(sale)).toMatchObject({ reserved: 2000, available: 0 });
   expect(['201', 'sold_out', 'insufficient_stock']).toEqual(expect.arrayContaining(Object.keys(tally(replies))));
 });
+
+it("a raffle gives one person's fifty accounts one chance, and so one of its ten pairs", async () => {
+  const sale = await openRecipe('raffle', -10);
+  const enter = (phone: string, n: number) =>
+    shop
+      .buyer(`${phone}-${n}`, { phone })
+      .post(`/v1/sales/${sale.id}/entry`, { sku: 'RUNNER-42' }, { on: shop.instance(n) });
+
+  expect(tally(await times(50, (n) => enter('reseller', n)))).toEqual({ 201: 1, limit_reached: 49 });
+  expect(tally(await times(9, (n) => enter(`fan-${n}`, n)))).toEqual({ 201: 9 });
+  await shop.moveClockTo(sale.startsAt, { sale });
+
+  await until(async () => (await shop.stock(sale)).reserved === 10);
+  await shop.expectBalanced(sale);
+  const orders = await shop.admin.list(`/v1/admin/orders?saleId=${sale.id}`);
+  expect(orders.filter(({ buyerId }) => buyerId.startsWith('reseller'))).toHaveLength(1);
+});
+
+it('a presale takes 5,000 personal codes from a spreadsheet, each good for one buyer until the public may buy', async () => {
+  const sale = await openRecipe('presale', 1);
+  const path = `/v1/admin/sales/${sale.id}/invitations`;
+  const rows = Array.from({ length: 5000 }, (_, n) => `fan-${n}@example.com,PRESALE-${n}\r\n`);
+
+  expect(await bodyOf(shop.admin.post(`${path}/import`, `email,code\r\n${rows.join('')}`))).toEqual({ added: 5000 });
+
+  const code = 'presale-4999';
+  await bodyOf(shop.pay(await shop.buy(sale, 'fan', { code, quantity: 2, on: shop.instance(1) })));
+  expect((await shop.tryBuy(sale, 'friend', { code })).body).toMatchObject({
+    code: 'not_eligible',
+    reason: 'code_used',
+  });
+  expect(outcomeOf(await shop.tryBuy(sale, 'guest'))).toBe('not_started');
+  await shop.untilPersisted(sale);
+  expect(await bodyOf(shop.admin.get(`${path}.csv`))).toContain(',PRESALE-4999,,fan\r\n');
+  await shop.moveClockTo(sale.access[1].startsAt, { sale });
+  await until(() => shop.buy(sale, 'friend', { code }));
+  await shop.expectBalanced(sale);
+});

@@ -70,10 +70,10 @@ export class Shop extends Deployment {
     sale: Resource,
     buyerId: string,
     wanted: Record<string, number>,
-    { on, key, ...body }: With = {},
+    { on, key, claims, ...body }: With = {},
   ): Promise<Reply> {
     const items = Object.entries(wanted).map(([sku, quantity]) => ({ sku, quantity }));
-    return this.buyer(buyerId).post(`/v1/sales/${sale.id}/carts`, { items, ...body }, { on, key });
+    return this.buyer(buyerId, claims as object).post(`/v1/sales/${sale.id}/carts`, { items, ...body }, { on, key });
   }
 
   buyCart(sale: Resource, buyerId: string, wanted: Record<string, number>, options?: With): Promise<Resource> {

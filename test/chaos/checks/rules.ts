@@ -1,5 +1,5 @@
-import type { Books, History, Terms } from '../history.js';
-import { amountOf, attemptsAt, isFromLine, itemOf, type Report, succeeded } from './common.js';
+import { type Books, type History, phoneOf, type Terms } from '../history.js';
+import { amountOf, attemptsAt, groupBy, isFromLine, itemOf, type Report, succeeded } from './common.js';
 
 export function access(history: History, { orders }: Books, report: Report): void {
   const { terms, exchanges } = history;
@@ -21,6 +21,14 @@ function eligibleFromMs({ access = [{}] }: Terms, request: Record<string, any>):
     claim ? values!.includes(request[claim]) : code === undefined || code === request.code,
   );
   return Math.min(...matching.map(({ startsAt }) => (startsAt ? Date.parse(startsAt) : -Infinity)));
+}
+
+export function people({ terms }: History, { orders, entries }: Books, report: Report): void {
+  if (!terms.onePer) return;
+  const buyerIds = new Set([...orders, ...entries].map(({ buyerId }) => buyerId));
+  for (const accounts of groupBy([...buyerIds], phoneOf).values()) {
+    if (accounts.length > 1) report('over_limit', `${accounts.join(' and ')} got in with one phone`);
+  }
 }
 
 export function slots({ terms }: History, { orders }: Books, report: Report): void {
