@@ -56,6 +56,35 @@ describeInChromium("a sale's rules, in Chromium", () => {
     expect(await page.locator('main [data-rule]').count()).toBe(0);
   });
 
+  it('make a presale for the invited, one for each person, with codes that are made, imported and exported', async () => {
+    const { page, faults } = await startSale('invited-only', '1');
+    await fill(page, { SKU: 'A', Price: '10', Stock: '5' });
+    await chooseRule(page, 'One for each person');
+    await page.keyboard.type('phone,');
+    await chooseRule(page, 'Who may buy, and when');
+    await page.locator('[data-rule=access]').selectOption('invited');
+    await create(page);
+    expect(await shop.readSale({ id: 'invited-only' })).toMatchObject({
+      onePer: ['phone'],
+      access: [{ kind: 'invited' }],
+    });
+
+    await tab(page, 'Rules').click();
+    const invitations = panel(page, 'Invitations');
+    await openDialog(button(invitations, 'Add invitations'));
+    await field(page.getByRole('dialog'), 'Number of codes').fill('3');
+    await submit(page, 'Add invitations');
+    await openDialog(button(invitations, 'Import invitations'));
+    await pickFile(page, 'codes.csv', 'code\nSPRING-2099\n');
+    await submit(page, 'Import');
+
+    await shows(invitations, 'SPRING-2099');
+    expect(await invitations.locator('tbody tr').count()).toBe(4);
+    const [download] = await Promise.all([page.waitForEvent('download'), button(invitations, 'Export').click()]);
+    expect(download.suggestedFilename()).toBe('invited-only-invitations.csv');
+    expect(faults).toEqual([]);
+  });
+
   it('make a sneaker drop: one pair of each style, and members ten minutes early', async () => {
     const styles = ['runner', 'court', 'trail'];
     const { page, faults } = await startSale('drop', '3');

@@ -107,6 +107,18 @@ export const FIELD_ERRORS: Record<string, Wording> = {
   count_unit_assumed: ['标注为 {unit}，按单件读取'],
   read_as_shown: ['实际内容为 {held}，按表格显示的 {shown} 读取'],
 
+  // One for each person, and invitations
+  claim_names: ['应为最多 {max} 个互不相同的字段名', 'must be at most {max} different fields'],
+  one_per_fixed: ['出现首个订单或报名后不能更改'],
+  text_list: ['应为 1 到 {max} 行', 'must be 1 to {max} lines'],
+  code_twice: ['与 {first} 是同一个邀请码'],
+  no_invitation_heading: ['没有表头。前几行中须有名为“邀请码”或“买家编号”的列'],
+  no_invitations: ['表头下没有邀请码或买家编号'],
+  code_and_buyer_id: ['同时有邀请码和买家编号，请删去其中一列'],
+  more_cells_than_headings: ['单元格比表头多，请给文本加上引号'],
+  too_many_invitations: ['会使本活动的邀请超过 {max} 个'],
+  too_many_open_invitations: ['会使所有未关闭活动的邀请合计超过 {max} 个'],
+
   // A region's file
   not_utf8: ['应为 UTF-8 编码'],
   json_syntax: ['第 {line} 行第 {column} 列（{near} 附近）不符合 JSON 格式'],

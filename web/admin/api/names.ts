@@ -25,6 +25,10 @@ export const FIELDS: Record<string, Text> = {
   claim: 'Claim',
   values: 'Values',
   code: 'Presale code',
+  onePer: 'One for each person',
+  invited: 'With an invitation',
+  generate: 'Number of codes',
+  added: 'Invitations',
   groups: 'Groups',
   group: 'Group',
   stockOf: 'Shares the stock of',
@@ -137,6 +141,8 @@ export function placeName(field: string): string {
   const [, row, column] = /^row (\d+)(?:, column (.+))?$/.exec(field) ?? [];
   if (row)
     return column ? t('Row {row}, column {column}', { row, column: nameOf(column, COLUMNS) }) : t('Row {row}', { row });
+  const [, line] = /^(?:codes|buyerIds)\[(\d+)\]$/.exec(field) ?? [];
+  if (line) return t('Row {row}', { row: Number(line) + 1 });
   const [, list, index, name] = /^(items|access|groups)\[(\d+)\](?:\.(.+))?$/.exec(field) ?? [];
   if (!list) return nameOf(field, FIELDS);
   const entry = t(LIST_ENTRIES[list as keyof typeof LIST_ENTRIES], { number: Number(index) + 1 });

@@ -8,6 +8,7 @@ export type {
   Draw,
   Entry,
   FeedEvent,
+  Invitation,
   ListedWebhook,
   Order,
   OrderDetails,

@@ -1,39 +1,21 @@
 import { Alert, Loader, NativeSelect, SimpleGrid, Text } from '@mantine/core';
 import { useMutation } from '@tanstack/react-query';
 import { prefer, preferences } from '../../shared/preferences.js';
-import { nameOf, t, type Text as Phrase } from '../../shared/text.js';
-import { path, Refusal, request, withQuery } from '../api/requests.js';
+import { nameOf, t } from '../../shared/text.js';
+import { path, request, withQuery } from '../api/requests.js';
 import type { Sale } from '../api/types.js';
 import { ActionForm } from '../parts/actions.js';
+import { CHARSETS, LIKELY_CHARSETS, needsCharset } from '../parts/charsets.js';
 import { FilePicker } from '../parts/file-picker.js';
 import { Failure } from '../parts/states.js';
 import { TimeZonePicker } from '../parts/time-zone-picker.js';
 import { ImportPreview, type ImportReply, importSummary } from './import-preview.js';
-
-const CHARSETS: Record<string, Phrase> = {
-  'utf-8': 'Unicode (UTF-8)',
-  gb18030: 'Simplified Chinese (GBK)',
-  big5: 'Traditional Chinese (Big5)',
-  shift_jis: 'Japanese (Shift_JIS)',
-  'euc-kr': 'Korean (EUC-KR)',
-  'windows-1252': 'Western European (Windows-1252)',
-  'windows-1250': 'Central European (Windows-1250)',
-  'windows-1251': 'Cyrillic (Windows-1251)',
-  'utf-16le': 'Unicode (UTF-16)',
-};
-
-// What a spreadsheet saves as plain "CSV" on a computer in that language.
-const LIKELY_CHARSETS = { en: 'windows-1252', zh: 'gb18030' };
 
 /** A file and how to read it. The import sends exactly what was previewed. */
 interface Upload {
   file: File;
   timeZone: string;
   charset?: string;
-}
-
-function needsCharset(error: Error): boolean {
-  return error instanceof Refusal && error.errors.some(({ code }) => code === 'wrong_charset');
 }
 
 export function ImportForm({ sale }: { sale: Sale }) {

@@ -6,12 +6,14 @@ import { formatCount, formatDuration, formatTime } from '../../shared/format.js'
 import { t } from '../../shared/text.js';
 import { valueName } from '../api/names.js';
 import { path } from '../api/requests.js';
+import { useMay } from '../api/session.js';
 import type { Item, Sale } from '../api/types.js';
 import { RoleButton } from '../parts/actions.js';
 import { Panel } from '../parts/layout.js';
 import { ListTable } from '../parts/tables.js';
 import { rulesOfItems } from '../sales/more-rules.js';
 import { hasOwnGrace } from '../sales/sale-values.js';
+import { Invitations } from './invitations.js';
 
 const NAMED_SKUS = 12;
 
@@ -43,6 +45,7 @@ function Settings({ sale }: { sale: Sale }) {
     [t('Show buyers how many units are left'), sale.showStock ? t('Yes') : t('No')],
     [t('Allow carts'), sale.carts ? t('Yes') : t('No')],
   ];
+  if (sale.onePer.length > 0) settings.push([t('One for each person'), sale.onePer.join(', ')]);
   if (hasOwnGrace(sale)) settings.push([t('Seconds of grace for payments'), formatCount(sale.paymentGraceSeconds)]);
   if (sale.linePerSecond !== null)
     settings.push([t('Orders from the line per second'), formatCount(sale.linePerSecond)]);
@@ -80,6 +83,7 @@ function Settings({ sale }: { sale: Sale }) {
 function buyersOf({ kind, claim, values, code }: Sale['access'][number]): ReactNode {
   if (kind === 'claim')
     return t('Members whose {claim} is one of: {values}', { claim: claim ?? '', values: values?.join(', ') ?? '' });
+  if (kind === 'invited') return t('With an invitation');
   if (kind === 'everyone') return t('Everyone');
   return (
     <>
@@ -158,10 +162,12 @@ function SharedStock({ sale }: { sale: Sale }) {
 
 export function RulesTab({ sale }: { sale: Sale }) {
   const ofItems = rulesOfItems(sale.items);
+  const showsInvitations = useMay('operator') && sale.access.some(({ kind }) => kind === 'invited');
   return (
     <Stack>
       <Settings sale={sale} />
       {sale.access.length > 0 && <Access sale={sale} />}
+      {showsInvitations && <Invitations sale={sale} />}
       {sale.groups.length > 0 && <Groups sale={sale} />}
       {ofItems.includes('slots') && <Slots sale={sale} />}
       {ofItems.includes('sharing') && <SharedStock sale={sale} />}

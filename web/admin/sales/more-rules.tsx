@@ -13,6 +13,7 @@ const RULES = {
   room: ['Waiting room', 'Lets a crowd in fairly, at a pace that you set'],
   challenge: ['Check for scripts', 'Asked once, on joining the room or the line'],
   access: ['Who may buy, and when', 'Members first, or a presale code'],
+  person: ['One for each person', 'Accounts with the same phone or card count as one'],
   groups: ['Groups', 'One limit for several items, such as all sizes of a style'],
   slots: ['Time slots', 'Items that go on sale at different times'],
   sharing: ['Shared stock', 'Several prices for the same units'],
@@ -35,9 +36,10 @@ export function rulesOfItems(items: Record<'startsAt' | 'endsAt' | 'stockOf', st
   ];
 }
 
-function rulesOf({ items, carts, linePerSecond, challenge, paymentGraceSeconds }: SaleValues): Rule[] {
+function rulesOf({ items, carts, linePerSecond, challenge, paymentGraceSeconds, onePer }: SaleValues): Rule[] {
   return [
     ...rulesOfItems(items),
+    ...(onePer.length > 0 ? (['person'] as const) : []),
     ...(carts ? (['carts'] as const) : []),
     ...(challenge === 'off' ? [] : (['challenge'] as const)),
     ...(linePerSecond ? (['pace'] as const) : []),

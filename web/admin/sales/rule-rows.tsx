@@ -12,6 +12,23 @@ function holdEnter(event: KeyboardEvent<HTMLInputElement>): void {
   if (event.key === 'Enter' && event.currentTarget.value.trim() === '') event.preventDefault();
 }
 
+export function OnePerField({ form }: SaleFormProps) {
+  return (
+    <TagsInput
+      data-rule="person"
+      label={t('One for each person')}
+      description={t(
+        'Fields of the login, such as phone, card. Name only what your shop has verified. Fixed after the first order or entry.',
+      )}
+      splitChars={[',', '，', '、']}
+      isDuplicate={(name, others) => others.includes(name)}
+      onKeyDown={holdEnter}
+      {...form.getInputProps('onePer')}
+      onChange={(names) => form.setFieldValue('onePer', [...new Set(names.map((name) => name.trim()))])}
+    />
+  );
+}
+
 export function AccessRows({ form }: SaleFormProps) {
   const { access } = form.values;
   if (access.length === 0) return null;
@@ -38,6 +55,7 @@ export function AccessRows({ form }: SaleFormProps) {
               data={[
                 { value: 'claim', label: t('Members') },
                 { value: 'code', label: t('With a presale code') },
+                { value: 'invited', label: t('With an invitation') },
                 { value: 'everyone', label: t('Everyone') },
               ]}
               {...field('kind')}
@@ -88,6 +106,9 @@ export function AccessRows({ form }: SaleFormProps) {
           </FormRow>
         );
       })}
+      {access.some(({ kind }) => kind === 'invited') && (
+        <Text size="sm">{t('Once this is saved, add the invitations on the sale’s Rules tab.')}</Text>
+      )}
       {!isOpenToAll && <Text size="sm">{t('Nobody else can buy.')}</Text>}
       <AddRowButton
         onClick={() => form.insertListItem('access', { ...BLANK_ACCESS, kind: isOpenToAll ? 'claim' : 'everyone' })}

@@ -12,6 +12,7 @@ import { MultiPicker, Picker } from '../parts/picker.js';
 import { TimeZonePicker } from '../parts/time-zone-picker.js';
 import { type MoreRules, type Rule, RuleMenu } from './more-rules.js';
 import { ChallengeField } from './room-fields.js';
+import { OnePerField } from './rule-rows.js';
 import type { SaleFormProps } from './sale-values.js';
 
 const THREE_COLUMNS = { base: 1, sm: 3 };
@@ -66,7 +67,7 @@ export function BasicFields({ form, sale }: SaleFormProps) {
 export function FairnessFields({ form, sale, rules }: SaleFormProps & { rules: MoreRules }) {
   const regions = useRead<Page<{ id: string }>>('/regions?limit=1000');
   const regionIds = [...new Set([...form.values.regionIds, ...(regions.data?.data.map(({ id }) => id) ?? [])])];
-  const offered: Rule[] = ['access', 'carts', 'grace'];
+  const offered: Rule[] = ['access', 'person', 'carts', 'grace'];
   // A new sale's form offers groups beside its items.
   if (sale) offered.push('groups');
   if (form.values.line !== 'off') offered.push('pace');
@@ -138,6 +139,7 @@ export function FairnessFields({ form, sale, rules }: SaleFormProps & { rules: M
         )}
         {rules.isOpen('challenge') && <ChallengeField form={form} />}
       </SimpleGrid>
+      {rules.isOpen('person') && <OnePerField form={form} />}
       {rules.isOpen('carts') && (
         <Switch
           data-rule="carts"

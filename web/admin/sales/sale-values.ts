@@ -22,6 +22,7 @@ import {
 
 const WEEK_SECONDS = 604_800;
 const MAX_TITLE_LENGTH = 200;
+const MAX_ONE_PER = 5;
 
 type CountName = 'limitPerBuyer' | 'maxLapsedOrders' | 'linePerSecond' | 'paymentGraceSeconds';
 
@@ -142,6 +143,7 @@ function settingsBody(sale: SaleValues) {
     room: sale.room && roomBody(sale.room),
     access: sale.access.map(accessBody),
     groups: sale.groups.map(groupBody),
+    onePer: sale.onePer,
     linePerSecond: countOrNull(sale.linePerSecond),
     paymentWindowSeconds: sale.paymentWindowSeconds,
     paymentGraceSeconds: countOrNull(sale.paymentGraceSeconds),
@@ -189,6 +191,7 @@ export function settingsErrors(sale: SaleValues, saved?: SaleValues): FormErrors
     limitPerBuyer: countFrom(1, { isOptional: true })(sale.limitPerBuyer),
     maxLapsedOrders: countFrom(1, { isOptional: true })(sale.maxLapsedOrders),
     linePerSecond: countFrom(1, { isOptional: true })(sale.linePerSecond),
+    onePer: sale.onePer.length > MAX_ONE_PER ? t('Name at most {max} fields', { max: MAX_ONE_PER }) : null,
     ...(sale.room && roomErrors(sale.room, sale.endsAt, Boolean(saved?.room))),
     ...errorsOfList('access', sale.access, (rule) => accessErrors(rule, sale)),
     ...errorsOfList('groups', sale.groups, (group, index) =>
