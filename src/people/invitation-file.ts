@@ -60,12 +60,29 @@ function* candidatesIn({ heading, rows, delimiter }: Table): Generator<Candidate
         field,
         ...fault('more_cells_than_headings', 'has more cells than the heading row. Put its text in quotes'),
       };
+    } else if (delimiter && holdsTwoRows(cells, heading, columns, delimiter)) {
+      yield {
+        field,
+        ...fault('stray_quote', 'has a quote that is not closed on its line, and so takes in the next row'),
+      };
     } else if (other) {
       yield { field, ...fault('code_and_buyer_id', 'has both a code and a buyer id. Remove one of the two columns') };
     } else if (column) {
       yield candidateOf(`${field}, column ${column.name}`, column, cells[column.at]!);
     }
   }
+}
+
+/** A stray quote in a column that is ignored would swallow the invitations below it. An address may have several lines, though. */
+function holdsTwoRows(cells: Row['cells'], heading: Row, columns: Column[], delimiter: string): boolean {
+  const lines = cells
+    .map((cell) => cell?.text)
+    .join(delimiter)
+    .split(/[\r\n]+/);
+  const isInvitation = (texts: string[]): boolean =>
+    texts.length === heading.cells.length &&
+    columns.some(({ kind, at }) => (kind === 'code' ? /^\S{8,}$/ : /^\S+$/).test(texts[at]!.trim()));
+  return lines.filter((line) => isInvitation(line.split(delimiter))).length > 1;
 }
 
 function candidateOf(field: string, { kind }: Column, cell: Cell): Candidate {

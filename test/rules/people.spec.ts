@@ -278,6 +278,7 @@ describe('invitations', () => {
         ['row 3, column code', 'row 4, column code', 'row 5'],
       ],
       ['code,buyer id\nGOOD-CODE,anna\n', ['row 2']],
+      ['name,code\n"Anna,FIRST-CODE\nBen",SECOND-CODE\n', ['row 2']],
       ['GOOD-CODE\nOTHER-CODE\n', ['body']],
     ];
 
