@@ -28,6 +28,7 @@ import { Returns1798740000000 } from './1798740000000-returns.js';
 import { MovementFields1798750000000, Statement1798750100000 } from './1798750000000-statement.js';
 import { SaleSummaries1798826300000 } from './1798826300000-sale-summaries.js';
 import { OnePer1798826100000, People1798826110000 } from './1798826100000-people.js';
+import { LossReasons1798826200000 } from './1798826200000-loss-reasons.js';
 
 export const migrations = [
   Ledger1798156800000,
@@ -61,5 +62,6 @@ export const migrations = [
   Statement1798750100000,
   OnePer1798826100000,
   People1798826110000,
+  LossReasons1798826200000,
   SaleSummaries1798826300000,
 ];

@@ -136,6 +136,11 @@ export class AdminClient {
     return this.transport.call('GET', path`/v1/admin/sales/${saleId}/entries`, { ...options, query });
   }
 
+  /** Takes a waiting entry out of the line. This is final: its buyer can no longer enter or buy in the sale. */
+  removeEntry(saleId: string, buyerId: string, options?: CallOptions): Promise<Result<api.Entry>> {
+    return this.transport.call('DELETE', path`/v1/admin/sales/${saleId}/entries/${buyerId}`, options);
+  }
+
   /** All attempts carry one key, so they buy once. */
   buy(saleId: string, body: api.NewOrder & ForBuyer, options?: KeyedOptions): Promise<Result<api.Order>> {
     const key = options?.key ?? newKey();

@@ -353,6 +353,8 @@ export interface Entry {
   sku: string;
   quantity: number;
   state: 'waiting' | 'ordered' | 'withdrawn' | 'lost';
+  /** Why it is lost. Null in other states, and for a loss from before 0.2.0. */
+  reason: LostEntry['reason'] | null;
   /** From 1. Null unless waiting, and before a draw. */
   position: number | null;
   orderId: string | null;
@@ -360,6 +362,12 @@ export interface Entry {
   salt: string | null;
   createdAt: string;
   updatedAt: string;
+}
+
+export interface Access {
+  /** From when this buyer may buy. Null if they may not. */
+  startsAt: string | null;
+  codeAccepted: boolean;
 }
 
 export interface Draw {
@@ -400,7 +408,7 @@ export interface LostEntry {
   saleId: string;
   buyerId: string;
   sku: string;
-  reason: 'ended' | 'limit' | 'stock' | 'banned';
+  reason: 'ended' | 'limit' | 'stock' | 'banned' | 'removed';
 }
 
 export interface Follower {

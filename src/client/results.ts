@@ -21,7 +21,7 @@ type TokenFault =
 type ProblemFields =
   | { code: 'invalid_request'; errors: FieldError[] }
   | { code: 'unauthorized'; /** For a buyer's token. */ reason?: TokenFault }
-  | { code: 'not_eligible'; reason?: 'code_used' }
+  | { code: 'not_eligible'; reason?: 'code_used' | 'removed' }
   | { code: 'not_started'; startsAt: string }
   | { code: 'limit_reached'; limit: 'sale' | 'group' | 'item' | 'lapsed' | 'person'; orderIds: string[] }
   | { code: 'waiting'; ahead: number | null; waitSeconds: number | null }

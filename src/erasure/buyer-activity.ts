@@ -24,6 +24,14 @@ export async function eraseFromActivity(database: Database, buyerId: string, nam
       await database.execute("UPDATE admin_activity SET path = ?, details = '{}' WHERE id = ?", values);
     });
   }
+  await eachEntry(database, 'removeEntry', async ({ id, path }) => {
+    const parts = path.split('/');
+    if (unescape(parts[6] ?? '') !== buyerId) return;
+    await database.execute('UPDATE admin_activity SET path = ? WHERE id = ?', [
+      parts.with(6, name).join('/'),
+      BigInt(id),
+    ]);
+  });
   for (const action of orders.length > 0 ? ['updateOrder', 'cancelAnyOrder', 'startCheckout'] : []) {
     await eachEntry(database, action, async ({ id, path }) => {
       if (orderIds.has(subjectOf(path))) await removeFreeText(database, id);

@@ -8,6 +8,7 @@ import { limitOf, PageQuery } from '../http/paging.js';
 import { Problem } from '../http/problems/problem.js';
 import { QueryOf } from '../http/request.js';
 import * as schema from '../http/schemas.js';
+import { LOSS_REASONS } from '../ledger/records/records.js';
 import { EVENT_TYPES, type EventType } from '../ledger/records/changes.js';
 import { type EventView, eventView, lastEventId, readEvents } from '../ledger/flush/event-log.js';
 import { MOVE_CAUSES } from '../ledger/records/stock-moves.js';
@@ -43,7 +44,7 @@ const LOST_ENTRY_SCHEMA = schema.object({
   saleId: schema.text,
   buyerId: schema.text,
   sku: schema.text,
-  reason: schema.choice(['ended', 'limit', 'stock', 'banned']),
+  reason: schema.choice(LOSS_REASONS),
 });
 
 const EVENT_SCHEMA = schema.named('FeedEvent', {

@@ -1,5 +1,6 @@
 import type { Sql } from '../database/session.js';
 import * as schema from '../http/schemas.js';
+import { LOSS_REASONS } from '../ledger/records/records.js';
 import { PAYMENT_SCHEMA, paymentView } from '../ledger/payment-view.js';
 import { PAYMENT } from '../ledger/records/payment-record.js';
 import { ORDER } from '../ledger/records/records.js';
@@ -30,7 +31,7 @@ export const MESSAGE_SCHEMA = schema.named(
       anyOf: [
         ORDER_SCHEMA,
         PAYMENT_SCHEMA,
-        schema.object({ sku: schema.text, reason: schema.choice(['ended', 'limit', 'stock', 'banned']) }),
+        schema.object({ sku: schema.text, reason: schema.choice(LOSS_REASONS) }),
         schema.object({ title: schema.text, startsAt: schema.time }),
         schema.object({ text: schema.text }),
       ],

@@ -28,6 +28,7 @@ const MAX_WAITING = 2_000_000;
 
 const ENTER = saleScript(import.meta.url, 'enter');
 const WITHDRAW = saleScript(import.meta.url, 'withdraw');
+const REMOVE = saleScript(import.meta.url, 'remove-entry');
 const READ = saleScript(import.meta.url, 'read-entries');
 
 export const NO_ENTRY = Problem.notFound('entry');
@@ -103,6 +104,17 @@ export class Entries {
     if (entry.state === 'ordered')
       throw new Problem('invalid_state', 'The entry has become an order. Cancel that instead.');
     if (answer) await this.ledger.untilAcknowledged(answer);
+    return entry;
+  }
+
+  async remove(saleId: string, buyerId: string): Promise<Entry> {
+    const answer = await this.ledger.run(saleId, REMOVE, [buyerId]);
+    const [record] = answer?.values ?? (await this.stored(saleId, buyerId));
+    if (!record) throw NO_ENTRY;
+    const entry = entryView(saleId, record);
+    if (entry.reason !== 'removed') throw new Problem('invalid_state', 'Only a waiting entry can be removed.');
+    // The draw is published from MySQL, and a lost Redis must not bring the entry back.
+    if (answer) await this.ledger.untilStored(answer);
     return entry;
   }
 

@@ -9,8 +9,9 @@ import { markReplayed } from '../http/server/json-reply.js';
 import { Operation } from '../http/operation.js';
 import { type Page, PageQuery } from '../http/paging.js';
 import { Problem } from '../http/problems/problem.js';
-import { JsonBody, QueryOf, SaleId } from '../http/request.js';
+import { JsonBody, NameParam, QueryOf, SaleId } from '../http/request.js';
 import { pageSchema } from '../http/schemas.js';
+import { MAX_BUYER_ID_LENGTH } from '../http/validation/formats.js';
 import { JoinRequests } from '../room/join-requests.js';
 import { DRAW_SCHEMA, Draws } from './draws.js';
 import { Entries, NO_ENTRY } from './entries.js';
@@ -30,6 +31,7 @@ export class EntryController {
   @Operation({
     id: 'enterLine',
     summary: 'Joins the waitlist or the draw. The same again is a replay',
+    description: 'Another item of the same stock, in the same quantity, changes a waiting entry and keeps its place.',
     status: 201,
     reply: ENTRY_SCHEMA,
     refusals: [
@@ -119,5 +121,21 @@ export class AdminEntriesController {
   @Operation({ id: 'listEntries', summary: "A sale's entries, newest first", reply: pageSchema(ENTRY_SCHEMA) })
   list(@SaleId() saleId: string, @QueryOf(EntriesQuery) query: EntriesQuery): Promise<Page<Entry>> {
     return this.entries.list(saleId, query);
+  }
+
+  @Delete(':buyerId')
+  @Operation({
+    id: 'removeEntry',
+    summary: 'Makes a waiting entry `lost`, with the reason `removed`. Safe to repeat',
+    description:
+      'This is final: the buyer is `not_eligible` in this sale. Before the start, their rank also leaves the draw.',
+    reply: ENTRY_SCHEMA,
+    refusals: ['invalid_state'],
+  })
+  remove(
+    @SaleId() saleId: string,
+    @NameParam('buyerId', 'entry', MAX_BUYER_ID_LENGTH) buyerId: string,
+  ): Promise<Entry> {
+    return this.entries.remove(saleId, buyerId);
   }
 }

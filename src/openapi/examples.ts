@@ -83,6 +83,7 @@ const EXAMPLES: Record<string, Example> = {
   enterLine: { ...NEW_SALE, body: PURCHASE },
   getEntry: { ...NEW_SALE, after: ['enterLine'] },
   withdrawEntry: { ...NEW_SALE, after: ['enterLine'] },
+  removeEntry: { ids: { ...NEW_SALE.ids, buyerId: 'enterLine' } },
   getDraw: NEW_SALE,
   getRoom: ROOM,
   getRoomFigures: ROOM,
@@ -115,8 +116,7 @@ export function addExamples(routes: Map<string, DeclaredOperation>): void {
     operation.parameters = operation.parameters?.map((parameter) => {
       const isInPath = parameter.in === 'path';
       const source = isInPath ? sourceOf(operation.operationId, parameter.name) : undefined;
-      if (source)
-        return { ...parameter, description: `To try it, take an \`id\` from the reply of ${routeOf(source)}.` };
+      if (source) return { ...parameter, description: `To try it, take the id from the reply of ${routeOf(source)}.` };
       return { ...parameter, example: values?.[parameter.name] ?? (isInPath ? VALUES[parameter.name] : undefined) };
     });
     if (after) {

@@ -45,7 +45,12 @@ const NOTES: Record<ProblemCode, ProblemNotes> = {
   outside_region: { meaning: "`location` is missing, or in none of the sale's regions." },
   not_eligible: {
     meaning: 'No access rule matches the buyer, or their token lacks a claim that `onePer` names.',
-    fields: { reason: { ...schema.choice(['code_used']), description: "Only for somebody else's personal code." } },
+    fields: {
+      reason: {
+        ...schema.choice(['code_used', 'removed']),
+        description: "Only for somebody else's personal code, and for a buyer whose entry was removed.",
+      },
+    },
   },
   pass_required: {
     meaning: "The sale has a waiting room, and `pass` is missing, over, forged, or another buyer's or sale's.",

@@ -88,7 +88,7 @@ it('has an example for each operation that works on the demo as it is given', as
       const source = place === 'path' && sourceOf(id, name);
       const madeId = async () => {
         const made = await runExample(source as string, guest, buyerReplies);
-        return made.data ? made.data[0]?.id : made.id;
+        return made.data ? made.data[0]?.id : (made.id ?? made[name]);
       };
       const value = source ? await until(madeId) : (example ?? schema.example ?? schema.default);
       if (value !== undefined) given[place]![name] = String(value);

@@ -86,6 +86,8 @@ export const CHINESE = {
   'Join the waitlist': '加入候补',
   'In the draw': '已参加抽签',
   'On the waitlist': '候补中',
+  'Change to this': '改为此款',
+  'The shop has removed your entry, so you cannot take part in {sale}.': '商家已移除您的登记，您无法再参与「{sale}」。',
   'One entry each': '每人限登记一次',
   'You have entered for {item}.': '您已登记「{item}」。',
   'Your entry has already become an order.': '您的登记已生成过订单。',

@@ -25,6 +25,7 @@ export const VISIBILITIES = ['public', 'unlisted', 'hidden'] as const;
 export const LINE_MODES = ['off', 'waitlist', 'draw'] as const;
 export const CHALLENGES = ['off', 'work', 'captcha'] as const;
 export const ENTRY_STATES = ['waiting', 'ordered', 'withdrawn', 'lost'] as const;
+export const LOSS_REASONS = ['ended', 'limit', 'stock', 'banned', 'removed'] as const;
 
 /** With none of `claim`, `code` and `invited` it matches everyone. */
 export interface AccessRule {
@@ -184,6 +185,8 @@ export const ENTRY = new RecordKind('entry', 'line_entries', 'text', {
   lineSku: added(orNull(text)),
   /** The buyer's secret part of their rank. Their first one stays. */
   salt: added(orNull(text)),
+  /** Why it is lost. `removed` is final. */
+  lossReason: added(orNull(word<(typeof LOSS_REASONS)[number]>())),
 });
 
 /** What a buyer owns in a sale, because they were the first to get an order or an entry with it. */

@@ -1,6 +1,7 @@
 #!lua
 --[[
   Puts a buyer in the line of an item's stock. Safe to repeat. The buyer's limit is judged when a unit is free, not here.
+  One who waits in that line already changes their item, and keeps their place.
 
   ARGV[2]  the buyer id
   ARGV[3]  the SKU
@@ -33,13 +34,16 @@ local isEarly = sale.line == 'draw' and not hasStarted
 if sale.visibility == 'hidden' and ARGV[12] ~= '1' then return answer('no_sale') end
 if not item or item.active ~= '1' then return answer('no_item') end
 if objection == 'banned' or objection == 'not_eligible' then return answer(objection) end
+if earlier and earlier.lossReason == 'removed' then return answer('removed') end
 if sale.line == 'off' then return answer('no_line') end
 if status == 'ended' or now >= item.closesAt then return answer('ended') end
 if status == 'paused' then return answer(status) end
 if tonumber(ARGV[8]) > math.max(now, tonumber(sale.startsAt)) then return answer('not_started', ARGV[8]) end
 if not hasStarted and not isEarly then return answer('not_started', sale.startsAt) end
-if objection ~= '' then return answer(objection) end
-if stands then return answer('other_entry') end
+-- The pass, the location and the challenge were checked when the place was taken.
+local isChange = stands and earlier.state == 'waiting' and earlier.quantity == quantityText and lineSkuOf(earlier) == poolOf(item).sku
+if objection ~= '' and not isChange then return answer(objection) end
+if stands and not isChange then return answer('other_entry') end
 
 local tally, pool = tallyOf(buyerId), poolOf(item)
 -- No cancel or expiry could ever make room for an entry that passes a limit by itself.
@@ -51,6 +55,12 @@ if sale.line == 'waitlist' and freeUnits(item) > 0 and pool.waiting == 0 and not
 end
 if pool.sku ~= lineSku then return answer('edited') end
 if roomInBacklog(tonumber(ARGV[9])) <= 0 then return answer('backlog') end
+if isChange then
+  earlier.sku, earlier.lineSku = sku, item.stockOf
+  saveEntry(earlier)
+  commit()
+  return answer('created', shownEntry(earlier))
+end
 if meta.waiting >= tonumber(ARGV[10]) then return answer('line_full') end
 
 local salt = earlier and earlier.salt or ARGV[11]

@@ -39,6 +39,7 @@ const PREPARED = {
   no_carts: new Problem('invalid_state', 'This sale takes no carts.'),
   not_eligible: REFUSALS.not_eligible,
   code_used: CODE_USED,
+  removed: new Problem('not_eligible', "The shop has removed this buyer's entry.", { reason: 'removed' }),
   edited: Problem.unavailable('The sale has just been changed.'),
   paused: new Problem('paused', 'The sale is paused.'),
   ended: REFUSALS.ended,

@@ -49,7 +49,7 @@ export interface Eligibility {
 /** `sku` is the item of a cart that is refused. */
 export type Refusal = { sku?: string } & (
   | { kind: 'no_sale' | 'no_carts' | 'no_item' | 'paused' | 'ended' | 'idempotency_conflict' | 'backlog' | Objection }
-  | { kind: 'code_used' | 'edited' }
+  | { kind: 'code_used' | 'removed' | 'edited' }
   | { kind: 'lacking_claim'; claim: string }
   | { kind: 'not_started'; startsAtMs: number }
   | { kind: 'price_changed'; amount: number }

@@ -53,6 +53,16 @@ export class ExportsController {
     return this.files.sendOfSale(saleId, 'invitations', 'csv', reply);
   }
 
+  @Download('exportEntriesCsv', 'sales/:saleId/entries', "A sale's entries, without `position`,", 'csv')
+  entriesCsv(@SaleId() saleId: string, @Res() reply: FastifyReply): Promise<void> {
+    return this.files.sendOfSale(saleId, 'entries', 'csv', reply);
+  }
+
+  @Download('exportEntriesXlsx', 'sales/:saleId/entries', "A sale's entries, without `position`,", 'xlsx')
+  entriesXlsx(@SaleId() saleId: string, @Res() reply: FastifyReply): Promise<void> {
+    return this.files.sendOfSale(saleId, 'entries', 'xlsx', reply);
+  }
+
   @Download('exportAllPaymentsCsv', 'payments', 'Payments across sales', 'csv')
   allPaymentsCsv(@QueryOf(PaymentFilters) filters: PaymentFilters, @Res() reply: FastifyReply): Promise<void> {
     return this.files.sendPayments(filters, 'csv', reply);

@@ -1,11 +1,13 @@
-import type { StatementRow } from '../../client/resources.js';
+import type { Entry, StatementRow } from '../../client/resources.js';
+import { Conditions } from '../../database/conditions.js';
 import type { Sql } from '../../database/session.js';
 import type { RecordKind } from '../../ledger/records/record-kind.js';
 import { PAYMENT } from '../../ledger/records/payment-record.js';
-import { ORDER } from '../../ledger/records/records.js';
+import { ENTRY, type EntryRecord, ORDER } from '../../ledger/records/records.js';
 import { encodedPages, PAGE_ROWS, selectEncoded, type Stored } from '../../ledger/records/stored-records.js';
 import { type PaymentView, paymentView } from '../../ledger/payment-view.js';
 import { type OrderView, orderView } from '../../ledger/views.js';
+import { entryView } from '../../line/entry-view.js';
 import { paymentsMatching } from '../../payments/payment-filters.js';
 import type { PaymentFilters } from '../../payments/payment.dto.js';
 import type { StatementFilters } from '../../payments/statement/statement.dto.js';
@@ -75,6 +77,22 @@ const PAYMENT_COLUMNS: Widths<PaymentView> = {
   dispute: 34,
 };
 
+// A position changes from moment to moment, and only Redis knows it.
+type StoredEntry = Omit<Entry, 'position'>;
+
+const ENTRY_COLUMNS: Widths<StoredEntry> = {
+  saleId: 20,
+  buyerId: 22,
+  sku: 18,
+  quantity: 10,
+  state: 12,
+  reason: 12,
+  orderId: 22,
+  salt: 36,
+  createdAt: 26,
+  updatedAt: 26,
+};
+
 const STATEMENT_COLUMNS: Widths<StatementRow> = {
   id: 24,
   createdAt: 26,
@@ -102,6 +120,7 @@ export const TABLES = {
   orders: (sql: Sql, saleId: string): Table =>
     tableOf('orders', viewsOf(ORDER, pagesOfSale(sql, ORDER, saleId), orderView), ORDER_COLUMNS),
   payments: (sql: Sql, saleId: string): Table => paymentsTable(sql, { saleId }),
+  entries: (sql: Sql, saleId: string): Table => tableOf('entries', entryPages(sql, saleId), ENTRY_COLUMNS),
   invitations: invitationsTable,
 };
 
@@ -144,12 +163,21 @@ async function* paymentPages(sql: Sql, filters: PaymentFilters): AsyncGenerator<
   }
 }
 
+async function* entryPages(sql: Sql, saleId: string): AsyncGenerator<StoredEntry[]> {
+  for (let last: EntryRecord | undefined; ;) {
+    const where = new Conditions()
+      .and('sale_id = ?', saleId)
+      .and('created_at >= ? AND (created_at > ? OR buyer_id > ?)', last?.createdAt, last?.createdAt, last?.buyerId);
+    const clause = `${where.sql} ORDER BY created_at, buyer_id LIMIT ${PAGE_ROWS}`;
+    const rows = await selectEncoded(sql, ENTRY, clause, where.values, 'FORCE INDEX (newest)');
+    if (rows.length > 0) yield rows.map(({ record }) => entryView(saleId, record));
+    if (rows.length < PAGE_ROWS) return;
+    last = ENTRY.decode(rows.at(-1)!.record);
+  }
+}
+
 /** Each page is a query of its own, so a slow download holds no connection and no snapshot. */
-function tableOf<View extends { currency: string }>(
-  name: string,
-  views: AsyncIterable<View[]>,
-  widths: Widths<View>,
-): Table {
+function tableOf<View extends object>(name: string, views: AsyncIterable<View[]>, widths: Widths<View>): Table {
   const fields = Object.keys(widths) as (keyof View & string)[];
   const rowOf = (view: View): Cell[] =>
     fields.map((field) => {
@@ -157,7 +185,7 @@ function tableOf<View extends { currency: string }>(
       if (typeof value === 'boolean') return String(value);
       if (value === null || !MONEY_FIELDS.has(field))
         return value instanceof Object ? JSON.stringify(value) : (value as Cell);
-      const decimals = decimalsOf(view.currency);
+      const decimals = decimalsOf((view as { currency: string }).currency);
       return { major: majorUnits(value as number, decimals), decimals };
     });
   async function* pages(): AsyncGenerator<Cell[][]> {

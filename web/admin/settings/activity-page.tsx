@@ -38,6 +38,7 @@ const ACTIONS: Record<string, Text> = {
   recordRefund: 'Record refund',
   applyPayment: 'Apply payment',
   recordDispute: 'Record dispute',
+  removeEntry: 'Remove entry',
   banBuyer: 'Ban buyer',
   liftBan: 'Lift ban',
   eraseBuyer: 'Erase buyer',
@@ -76,7 +77,8 @@ function Action({ entry: { action, count, status } }: { entry: Activity }) {
 
 /** The order, item, buyer or the like that the entry is about, and its values. */
 function Details({ entry }: { entry: Activity }) {
-  const [, kind, id] = /\/(orders|payments|items|bans|regions|webhooks)\/(?!import$)([^/]+)/.exec(entry.path) ?? [];
+  const [, kind, id] =
+    /\/(orders|payments|items|entries|bans|regions|webhooks)\/(?!import$)([^/]+)/.exec(entry.path) ?? [];
   const { orderId = kind === 'orders' ? id : undefined, ...details } = entry.details;
   const names: typeof FIELDS = kind === 'payments' ? { ...FIELDS, amount: 'Amount paid' } : FIELDS;
   // A region's fields are those of its GeoJSON, which tell an operator nothing.

@@ -122,6 +122,16 @@ export const SELLING = {
   Place: '位次',
   Joined: '加入时间',
   'No entries': '没有排队记录',
+  'Entries in the line': '排队记录',
+  'Review the entries before the draw': '抽签前审核登记',
+  'Export the entries, check them against your customers, and remove those that should not take part.':
+    '导出登记名单并与您的客户资料核对，移除不应参与的登记。',
+  'Remove entry': '移除登记',
+  'Remove the entry of {buyer}?': '移除 {buyer} 的登记？',
+  'This is final. The buyer is told, and can no longer enter or buy in this sale.':
+    '此操作无法撤销。买家会收到通知，且不能再在本活动中登记或购买。',
+  'The entry is removed.': '登记已移除。',
+  'Removed by the shop': '已被商家移除',
   'This sale is first come, first served. To add a waiting list or a draw, edit the sale.':
     '此活动为先到先得。如需排队或抽签，请编辑活动。',
   'Sold out': '已售罄',

@@ -1,4 +1,4 @@
-import type { BuyerClient, Entry, InboxMessage, Order, Payment, Problem, Result } from '../../../src/client/index.js';
+import type { BuyerClient, Entry, Order, Payment, Problem } from '../../../src/client/index.js';
 import { Poll, RETRY_MS } from './poll.js';
 import type { SaleFeed } from './sale-feed.js';
 
@@ -10,10 +10,6 @@ const INBOX_MS = 15_000;
 const REFUSED_MS = 15_000;
 const MS_PER_PLACE = 20;
 const FAR_BACK_MS = 30_000;
-// The inbox follows the line by a moment, and by some seconds behind a flood of events.
-const LOSS_REASON_WITHIN_MS = 60_000;
-
-export type LossReason = Extract<InboxMessage, { type: 'entry.lost' }>['data']['reason'];
 
 /** The buyer's orders and entry in one sale, as the service has them. It is read again only while something can change. */
 export class Account {
@@ -24,7 +20,6 @@ export class Account {
   entry?: Entry;
   /** The entry still waited after all free units had gone. */
   isPassedOver = false;
-  lossReason?: LossReason;
   isKnown = false;
   trouble?: Problem['code'];
   private revision = 0;
@@ -62,7 +57,6 @@ export class Account {
   noteEntry(entry: Entry): void {
     this.revision++;
     this.entry = entry;
-    this.lossReason = undefined;
   }
 
   /** Gives whether it could. */
@@ -90,10 +84,8 @@ export class Account {
     void this.readUnusedPayments().catch(() => undefined);
     if (!entries?.ok) return entries?.problem.code;
     const [entry] = entries.data.data;
-    if (entry?.createdAt !== this.entry?.createdAt) this.lossReason = undefined;
     this.entry = entry;
     this.isPassedOver = entry !== undefined && soldOut.has(entry.sku);
-    if (entry?.state === 'lost') this.lossReason ??= lossReasonOf(entry, await this.client.listInbox());
     return undefined;
   }
 
@@ -115,18 +107,8 @@ export class Account {
 
   private entryRestMs(): number {
     const { entry, feed } = this;
-    if (entry?.state === 'lost' && !this.lossReason)
-      return Math.max(RETRY_MS, Math.min(feed.nowMs() - Date.parse(entry.updatedAt), LOSS_REASON_WITHIN_MS));
     if (entry?.state !== 'waiting') return Infinity;
     if (entry.position !== null) return Math.min(RETRY_MS + entry.position * MS_PER_PLACE, FAR_BACK_MS);
     return Math.max(RETRY_MS, Math.min(FAR_BACK_MS, Date.parse(feed.sale?.startsAt ?? entry.createdAt) - feed.nowMs()));
   }
-}
-
-function lossReasonOf({ saleId, createdAt }: Entry, inbox: Result<{ data: InboxMessage[] }>): LossReason | undefined {
-  for (const message of inbox.ok ? inbox.data.data : []) {
-    if (message.type === 'entry.lost' && message.saleId === saleId && message.createdAt >= createdAt)
-      return message.data.reason;
-  }
-  return undefined;
 }

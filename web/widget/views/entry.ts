@@ -1,16 +1,16 @@
 import { html } from 'lit';
 import type { Entry } from '../../../src/client/index.js';
-import type { LossReason } from '../state/account.js';
 import type { Shopper } from '../state/shopper.js';
 import type { Text } from '../words.js';
 import { button, type Drawn, figure, type Panel, panel } from './parts.js';
 import type { View } from './view.js';
 
-const LOSSES: Record<LossReason, Text> = {
+const LOSSES: Record<NonNullable<Entry['reason']>, Text> = {
   ended: 'The line for {item} in {sale} closed before a unit was free for you.',
   limit: 'With {item} you would have passed your limit in {sale}.',
   stock: 'Too few units of {item} were left in {sale}.',
   banned: 'The shop does not let you buy in {sale}.',
+  removed: 'The shop has removed your entry, so you cannot take part in {sale}.',
 };
 
 /** The buyer's entry in the waitlist or the draw, and what came of it. */
@@ -49,7 +49,7 @@ function saysOf(view: View, shopper: Shopper, entry: Entry): Omit<Panel, 'name'>
   }
   if (entry.state === 'lost') {
     const title = isDraw ? t('You did not win the draw') : t('The line did not reach you');
-    const reason = account.lossReason && LOSSES[account.lossReason];
+    const reason = entry.reason && LOSSES[entry.reason];
     return { icon: 'info', tone: 'quiet', title, text: t(reason ?? 'You did not get {item} in {sale}.', names) };
   }
 

@@ -123,15 +123,17 @@ function controls(view: SaleView, item: Item, { label, action }: Offer, shopper:
     if (!inCart) return draw(undefined, t(label), () => put(1));
     return draw(quantityField(view, inCart, maxQuantity, put), t('Remove'), () => put(0), 'plain');
   }
+  const enter = async (quantity: number): Promise<unknown> =>
+    (await shopper.enterLine(id, sale, { item, quantity })) && view.focus('.entry');
+  // Only an entry of the same quantity keeps its place.
+  if (kind === 'change') return draw(undefined, t(label), () => enter(maxQuantity));
   const quantity = Math.min(shopper.quantities.get(sku) ?? 1, maxQuantity);
   const choose = (chosen: number): void => {
     shopper.quantities.set(sku, chosen);
     view.redraw();
   };
   const onPress = async (): Promise<unknown> =>
-    kind === 'buy'
-      ? (await shopper.buy(id, sale, [{ item, quantity }])) && view.focus('.order')
-      : (await shopper.enterLine(id, sale, { item, quantity })) && view.focus('.entry');
+    kind === 'buy' ? (await shopper.buy(id, sale, [{ item, quantity }])) && view.focus('.order') : enter(quantity);
   return draw(quantityField(view, quantity, maxQuantity, choose), t(label), onPress);
 }
 

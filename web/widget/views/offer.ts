@@ -9,7 +9,7 @@ const MAX_CART_ITEMS = 20;
 /** What an item's button does. One that does nothing says why, in its label or its note. */
 export interface Offer {
   label: Text;
-  action?: { kind: 'buy' | 'add' | 'enter'; maxQuantity: number };
+  action?: { kind: 'buy' | 'add' | 'enter' | 'change'; maxQuantity: number };
   note?: string;
 }
 
@@ -26,6 +26,8 @@ export function offerOf(view: SaleView, item: Item): Offer {
   if (entry?.state === 'waiting' && entry.sku === item.sku)
     return { label: isDraw ? 'In the draw' : 'On the waitlist' };
   if (isGone && !isLine) return { label: 'Sold out' };
+  if (isLine && entry?.state === 'waiting' && stockOf(feed.item(entry.sku)) === stockOf(item))
+    return { label: 'Change to this', action: { kind: 'change', maxQuantity: entry.quantity } };
   // A cart can be filled ahead of the start, and while its buyer waits.
   const obstacle = sale.carts && !isLine && shopper ? undefined : obstacleOf(view, isDraw ? 'live' : status);
   if (obstacle || !shopper) return { label: obstacle ?? 'Sign in first' };
@@ -46,6 +48,10 @@ export function offerOf(view: SaleView, item: Item): Offer {
   if (!sale.carts) return { label: 'Buy now', action: { kind: 'buy', maxQuantity } };
   if (others.length >= MAX_CART_ITEMS) return { label: 'Your cart is full' };
   return { label: 'Add to cart', action: { kind: 'add', maxQuantity } };
+}
+
+function stockOf(item: Item | undefined): string | undefined {
+  return item?.stockOf ?? item?.sku;
 }
 
 /** What stands between this buyer and ordering something that has this status. */

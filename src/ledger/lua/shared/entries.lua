@@ -21,8 +21,9 @@ local function leaveLine(entry, state)
   saveEntry(entry)
 end
 
--- The reason is 'ended', 'limit', 'stock' or 'banned'. The feed and the buyer's inbox get it.
+-- The reason is one of LOSS_REASONS in records.ts. The feed and the buyer's inbox get it.
 local function loseEntry(entry, reason)
+  entry.lossReason = reason
   leaveLine(entry, 'lost')
   addChange('entry.lost', table.concat({ entry.buyerId, entry.sku, reason, nowText, sale.test }, '\t'))
 end
@@ -45,7 +46,7 @@ end
 local function shownEntry(entry)
   local position = ''
   if entry.state == 'waiting' and not isWaiting(entry) then
-    entry.state = 'lost'
+    entry.state, entry.lossReason = 'lost', 'ended'
   elseif entry.state == 'waiting' and hasStarted then
     local others = redis.call('ZLEXCOUNT', KEY.line, '-', '(' .. lineSkuOf(entry) .. '\t')
     position = tostring(redis.call('ZRANK', KEY.line, lineMember(entry)) - others + 1)

@@ -89,6 +89,13 @@ local function unitsRefusal(tally, wanted, flags)
   if #changes >= room then return 'backlog' end
 end
 
+local hasEntries = string.find(meta.grown, 'entries ', 1, true)
+
+local function isRemoved(buyerId)
+  local record = redis.call('HGET', KEY.entries, buyerId)
+  return record and decode(FIELDS.entry, record).lossReason == 'removed'
+end
+
 local function refusalOf(tally, wanted, terms, flags)
   if sale.visibility == 'hidden' and not has(flags, 's') and not has(flags, 'c') then return 'no_sale' end
   if terms.mates and sale.carts ~= '1' then return 'no_carts' end
@@ -98,6 +105,7 @@ local function refusalOf(tally, wanted, terms, flags)
   end
   if has(flags, 'b') then return 'banned' end
   if has(flags, 'a') then return 'not_eligible' end
+  if hasEntries and isRemoved(tally.buyerId) then return 'removed' end
   local refusal, detail, about = timeRefusal(wanted, terms)
   if refusal then return refusal, detail, about end
   if has(flags, 'p') then return 'pass_required' end
