@@ -1,5 +1,6 @@
 // The arithmetic of the waiting room, which the service and its clients must do alike.
-// A place is the number of the ticket's wave plus the buyer's lot. Wave 0 holds all who joined before the start.
+// A place is the number of the ticket's wave plus the buyer's lot. Wave 0 holds all who joined before the start,
+// and each access rule that starts later has such a wave too.
 
 /** Rising points of a place and the number of tickets between the front and it. The first is the front. */
 export type Curve = [place: number, ahead: number][];
@@ -9,9 +10,10 @@ const MAX_POLL_SECONDS = 30;
 /**
  * A buyer's place within a wave, from 0 to 1. It only has to be even, since nothing made from the key is shown before the
  * key itself. So it is MurmurHash3's mixing step, which also runs on pages that have no WebCrypto.
+ * `lotId` is the ticket's, or else the buyer id.
  */
-export function lotOf(key: string, buyerId: string): number {
-  const text = key + buyerId + key;
+export function lotOf(key: string, lotId: string): number {
+  const text = key + lotId + key;
   let hash = 0;
   for (let at = 0; at < text.length; at++) {
     hash ^= text.charCodeAt(at);

@@ -16,6 +16,17 @@ export interface Room {
   curve: Curve;
   /** The share of tickets that have lately come for their pass. */
   turnout: number;
+  /** Only in a sale with access rules that start after it. */
+  laterStarts?: LaterStart[];
+}
+
+/** All who joined before this start share its wave. */
+export interface LaterStart {
+  id: string;
+  startsAt: string;
+  wave: number;
+  /** Gives their places. Null before this start. */
+  key: string | null;
 }
 
 export interface RoomFigures extends Pick<Room, 'state' | 'waiting' | 'admitPerSecond'> {
@@ -37,8 +48,12 @@ export interface NewTicket {
 export interface Ticket {
   ticket: string;
   buyerId: string;
-  /** Null for one that was issued before the start. */
+  /** Null for one that was issued before the buyer's start. */
   place: number | null;
+  /** What the lot follows in place of `buyerId`: a person, or a personal code. */
+  lotId?: string;
+  /** Which of the room's `laterStarts` it waits for. */
+  startId?: string;
 }
 
 export interface Pass {
@@ -51,7 +66,7 @@ export type Challenge = { parameters: object; signature: string } | { siteKey: s
 export interface RoomProgress {
   state: 'not_open' | 'solving' | 'gathering' | 'held' | 'admitting';
   waiting: number;
-  /** Null until the buyer has joined and the sale has started. */
+  /** Null until the buyer has joined and their start has come. */
   ahead: number | null;
   /** Null also while the rate is 0. */
   waitSeconds: number | null;

@@ -62,17 +62,25 @@ export class RoomWait {
       this.ticket = joined.data;
       this.options.onTicket?.(joined.data);
     }
-    if (!this.ticket || room.key === null) {
+    if (!this.ticket) {
       report();
-      return this.secondsUntil(this.ticket ? room.startsAt : room.opensAt, room);
+      return this.secondsUntil(room.opensAt, room);
     }
 
-    const place = this.ticket.place ?? lotOf(room.key, this.ticket.buyerId);
+    const { ticket, buyerId, lotId = buyerId, startId } = this.ticket;
+    const start = startId ? room.laterStarts?.find(({ id }) => id === startId) : { ...room, wave: 0 };
+    // Its access rule has changed, so only the service knows what the ticket is worth.
+    if (!start) return this.client.getPass(this.saleId, ticket, this.call);
+    if (start.key === null) {
+      report(state === 'not_open' ? {} : { state: 'gathering' });
+      return this.secondsUntil(start.startsAt, room);
+    }
+
+    const place = this.ticket.place ?? start.wave + lotOf(start.key, lotId);
     const ahead = Math.round(aheadOf(room.curve, place));
     const waitSeconds = waitSecondsOf(ahead, room);
     report({ ahead, waitSeconds });
-    if (state === 'admitting' && place < room.front)
-      return this.client.getPass(this.saleId, this.ticket.ticket, this.call);
+    if (state === 'admitting' && place < room.front) return this.client.getPass(this.saleId, ticket, this.call);
     return jittered(pollSecondsOf(waitSeconds ?? ahead, room.passSeconds));
   }
 

@@ -33,7 +33,8 @@ export class RoomQueue {
     for (;;) {
       try {
         const room = roomIn(await this.readings.get(saleId, (stale) => this.rooms.read(saleId, { stale })));
-        ticket ??= (await this.visits.join(unchallenged(room), { kind: 'buyer', buyerId, claims }, { code })).ticket;
+        ticket ??= (await this.visits.join(unchallenged(room), { buyerId, claims, isSimulated: true }, { code }))
+          .ticket;
         return (await this.visits.passFor(room, buyerId, ticket)).pass;
       } catch (error) {
         const retryAfter = error instanceof Problem ? error.headers['retry-after'] : undefined;

@@ -4,6 +4,7 @@ import { Injectable } from '@nestjs/common';
 import { Ledger } from '../ledger/ledger.js';
 import { saleScript } from '../ledger/sale-script.js';
 import type { Room } from './rooms.js';
+import type { Ticket } from './tickets.js';
 
 const BATCH_TICKETS = 2000;
 const BATCH_GAP_MS = 10;
@@ -14,7 +15,7 @@ const MAX_QUEUED = 10_000;
 const ADMIT = saleScript(import.meta.url, 'admit');
 
 /** The end of the pass, or why there is none. */
-export type Admission = number | 'waiting' | 'lapsed' | 'sold_out' | 'ended' | 'no_room';
+export type Admission = number | 'waiting' | 'lapsed' | 'taken' | 'sold_out' | 'ended' | 'no_room';
 
 interface QueuedTicket {
   place: number;
@@ -34,12 +35,19 @@ export class Door {
 
   constructor(private readonly ledger: Ledger) {}
 
-  admit({ saleId, sale, front }: Room, buyerId: string, place: number, issuedAtMs: number): Promise<Admission> {
+  admit(
+    { saleId, sale, front }: Room,
+    buyerId: string,
+    place: number,
+    { issuedAtMs, lotId }: Ticket,
+  ): Promise<Admission> {
     const queue = this.queues.get(saleId) ?? [];
     if (queue.length >= MAX_QUEUED) return Promise.resolve('waiting');
     // Redis need not know who was let in, and so has no name to erase.
-    const holder = hash('sha256', sale.seed + buyerId, 'base64url').slice(0, 22);
-    const text = `${holder}\t${issuedAtMs}\t${place < front.lapsed ? 1 : 0}`;
+    const digestOf = (name: string): string => hash('sha256', sale.seed + name, 'base64url').slice(0, 22);
+    const holder = digestOf(lotId ? `\t${lotId}` : buyerId);
+    const account = lotId ? digestOf(`${buyerId}\t${lotId}`) : '';
+    const text = `${holder}\t${issuedAtMs}\t${place < front.lapsed ? 1 : 0}\t${account}`;
     return new Promise((resolve, reject) => {
       queue.push({ place, text, untilMs: performance.now() + MAX_WAIT_MS, resolve, reject });
       if (!this.queues.has(saleId)) void this.serve(saleId, queue);
@@ -81,6 +89,6 @@ export class Door {
 
 function admissionOf(state: string, result = ''): Admission | undefined {
   if (state === 'ended' || state === 'sold_out' || state === 'no_room') return state;
-  if (result !== '') return result === 'lapsed' ? result : Number(result);
+  if (result !== '') return result === 'lapsed' || result === 'taken' ? result : Number(result);
   return state === 'admitting' ? undefined : 'waiting';
 }

@@ -13,6 +13,11 @@ export const REFUSALS = {
   not_eligible: new Problem('not_eligible', 'This sale is not open to this buyer, or needs a `code`.'),
   invalid_ticket: new Problem('invalid_ticket', 'This ticket was not issued to this buyer for this sale.'),
   lapsed: new Problem('ticket_lapsed', "The ticket's turn, or its pass, is over. Join again."),
+  taken: new Problem(
+    'ticket_lapsed',
+    'Another account of the same person, or with the same code, has taken this turn.',
+  ),
+  rule_changed: new Problem('invalid_ticket', 'The access rule that this ticket waits for has changed. Join again.'),
 };
 
 export const CHALLENGE_FAILED = new Problem(
@@ -27,15 +32,15 @@ export function roomIn(reading: Reading): Room {
 
 export function notOpen(opensAtMs: number, nowMs: number): Problem {
   const waitSeconds = Math.max(1, Math.ceil((opensAtMs - nowMs) / 1000));
-  const detail = 'The waiting room is not open to this buyer yet.';
+  const detail = 'The waiting room is not open yet.';
   return new Problem('not_started', detail, { startsAt: isoTime(opensAtMs) }, waitSeconds);
 }
 
-export function waiting({ sale, rules, front, nowMs }: Room, place: number): Problem {
-  // Before the start a place is secret.
-  const ahead = nowMs < sale.startsAt ? null : Math.round(aheadOf(front.curve, place));
+/** Until the ticket's own start, its place is secret. */
+export function waiting({ rules, front, nowMs }: Room, place: number, startsAtMs: number): Problem {
+  const ahead = nowMs < startsAtMs ? null : Math.round(aheadOf(front.curve, place));
   const pace = { admitPerSecond: rules.admitPerSecond, turnout: front.turnout };
   const waitSeconds = ahead === null ? null : waitSecondsOf(ahead, pace);
-  const pollSeconds = pollSecondsOf(waitSeconds ?? ahead ?? (sale.startsAt - nowMs) / 1000, rules.passSeconds);
+  const pollSeconds = pollSecondsOf(waitSeconds ?? ahead ?? (startsAtMs - nowMs) / 1000, rules.passSeconds);
   return new Problem('waiting', "The ticket's turn has not come.", { ahead, waitSeconds }, pollSeconds);
 }

@@ -3,7 +3,8 @@ import * as schema from '../http/schemas.js';
 import type { Room as RoomView, RoomFigures } from '../client/room-resources.js';
 import { isoTime } from '../runtime/iso-time.js';
 import { thinned } from './front/curve.js';
-import { placeOf } from './front/front.js';
+import { placeOf, waveStartMs } from './front/front.js';
+import { keyOfWave } from './later-starts.js';
 import { type Room, ROOM_STATES } from './rooms.js';
 
 // A million buyers fetch it again and again.
@@ -19,16 +20,30 @@ const COMMON = {
 
 export const ROOM_SCHEMA = schema.named(
   'Room',
-  schema.object({
-    ...COMMON,
-    passSeconds: schema.integer,
-    opensAt: schema.time,
-    startsAt: schema.time,
-    key: described(schema.nullable(schema.text), 'Gives the places of early tickets. Null before the start.'),
-    front: described(schema.number, 'The turn of every place below this has come.'),
-    curve: described(schema.listOf(schema.listOf(schema.number)), 'Pairs of a place and the tickets ahead of it.'),
-    turnout: described(schema.number, 'The share of tickets that have lately come for their pass.'),
-  }),
+  schema.object(
+    {
+      ...COMMON,
+      passSeconds: schema.integer,
+      opensAt: schema.time,
+      startsAt: schema.time,
+      key: described(schema.nullable(schema.text), 'Gives the places of early tickets. Null before the start.'),
+      front: described(schema.number, 'The turn of every place below this has come.'),
+      curve: described(schema.listOf(schema.listOf(schema.number)), 'Pairs of a place and the tickets ahead of it.'),
+      turnout: described(schema.number, 'The share of tickets that have lately come for their pass.'),
+      laterStarts: described(
+        schema.listOf(
+          schema.object({
+            id: schema.text,
+            startsAt: schema.time,
+            wave: schema.integer,
+            key: schema.nullable(schema.text),
+          }),
+        ),
+        'Of access rules that start after the sale. Each has a wave and a key for those who joined before it.',
+      ),
+    },
+    ['laterStarts'],
+  ),
 );
 
 export const ROOM_FIGURES_SCHEMA = schema.named(
@@ -54,7 +69,15 @@ export function roomView(room: Room): RoomView {
     front: placeOf(front),
     curve: thinned(front.curve, SHOWN_POINTS).map(([place, ahead]) => [place, Math.round(ahead)]),
     turnout: Math.round(front.turnout * 100) / 100,
+    laterStarts: room.laterStarts.length > 0 ? laterStartViews(room) : undefined,
   };
+}
+
+function laterStartViews({ sale, laterStarts, nowMs }: Room): RoomView['laterStarts'] {
+  return laterStarts.map(({ id, wave }) => {
+    const startsAtMs = waveStartMs(wave, sale.startsAt);
+    return { id, startsAt: isoTime(startsAtMs), wave, key: nowMs >= startsAtMs ? keyOfWave(sale, wave) : null };
+  });
 }
 
 export function roomFigures(room: Room): RoomFigures {

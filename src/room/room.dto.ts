@@ -40,11 +40,22 @@ export class NewPass {
 
 export const TICKET_SCHEMA = schema.named(
   'Ticket',
-  schema.object({
-    ticket: schema.text,
-    buyerId: schema.text,
-    place: { ...schema.nullable(schema.number), description: "Null before the start: the room's `key` will give it." },
-  }),
+  schema.object(
+    {
+      ticket: schema.text,
+      buyerId: schema.text,
+      place: {
+        ...schema.nullable(schema.number),
+        description: "Null before the buyer's start: a `key` of the room will give it.",
+      },
+      lotId: {
+        ...schema.text,
+        description: 'What the lot follows in place of `buyerId`: a person, or a personal code.',
+      },
+      startId: { ...schema.text, description: "Which of the room's `laterStarts` it waits for." },
+    },
+    ['lotId', 'startId'],
+  ),
 );
 
 export const PASS_SCHEMA = schema.named('Pass', schema.object({ pass: schema.text, expiresAt: schema.time }));

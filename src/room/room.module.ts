@@ -1,5 +1,6 @@
 import { Module } from '@nestjs/common';
 import { BansModule } from '../bans/bans.module.js';
+import { PeopleModule } from '../people/people.module.js';
 import { SalesModule } from '../sales/sales.module.js';
 import { AdminRoomController, RoomController } from './room.controller.js';
 import { Captcha } from './challenges/captcha.js';
@@ -16,7 +17,7 @@ import { Tickets } from './tickets.js';
 import { Visits } from './visits.js';
 
 @Module({
-  imports: [BansModule, SalesModule],
+  imports: [BansModule, PeopleModule, SalesModule],
   controllers: [RoomController, ChallengeController, AdminRoomController],
   providers: [
     ROOM_SECRETS,

@@ -10,6 +10,7 @@ import { Unavailable } from '../runtime/unavailable.js';
 import { Sales } from '../sales/sales.js';
 import { type OfRoom, StoredFront } from './front/front.entity.js';
 import { type DoorCounts, type Front, newest, newFront } from './front/front.js';
+import { type LaterStart, laterStartsOf } from './later-starts.js';
 
 const CACHED_ROOMS = 1000;
 
@@ -25,6 +26,7 @@ export interface Room extends OfRoom {
   rules: RoomRules;
   /** Decides the lots. It is secret until the start. */
   key: string;
+  laterStarts: LaterStart[];
   state: RoomState;
   nowMs: number;
   /** How many may come in a second, as far as units are free. */
@@ -77,6 +79,7 @@ export class Rooms {
       sale,
       rules: sale.room,
       key: createHmac('sha256', sale.seed).update('room').digest('hex').slice(0, 16),
+      laterStarts: laterStartsOf(sale),
       state: state as RoomState,
       nowMs,
       rate: Number(rate),

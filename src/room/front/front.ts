@@ -89,6 +89,11 @@ export function waveAt(atMs: number, startsAtMs: number): number {
   return 1 + Math.max(0, Math.floor((atMs - startsAtMs) / WAVE_MS));
 }
 
+/** The first wave that does not begin before this time. */
+export function firstWaveFrom(atMs: number, startsAtMs: number): number {
+  return waveAt(atMs + WAVE_MS - 1, startsAtMs);
+}
+
 export function waveStartMs(wave: number, startsAtMs: number): number {
   return startsAtMs + (wave - 1) * WAVE_MS;
 }

@@ -2,10 +2,12 @@
 --[[
   Gives passes to tickets whose turn has come, in the given order and as far as the rate allows. Safe to repeat.
 
-  ARGV[2]  the tickets, apart by newlines: the holder, when it was issued, and '1' if its turn is over
+  ARGV[2]  the tickets, apart by newlines: the holder, when it was issued, '1' if its turn is over, and the account
+           if several may be one holder
   ARGV[3]  how many more stand behind them
   ARGV[4]  in how many ms the caller will come again with those that must queue
-  Returns  the room's state, or 'no_room'; then for each ticket the end of its pass, 'lapsed', or '' if it must wait
+  Returns  the room's state, or 'no_room'; then for each ticket the end of its pass, 'lapsed', 'taken' if another
+           account has the holder's pass, or '' if it must wait
 ]]
 --- @include room
 if sale.room == '' then return answer('no_room') end
@@ -30,17 +32,22 @@ local ends = redis.call('ZMSCORE', KEY.passes, unpack(holders))
 
 -- A JWT counts in seconds.
 local endText = digitsOf((math.ceil(now / 1000) + room.passSeconds) * 1000)
-local results, given, writes, queued = {}, {}, {}, 0
+local results, given, writes, accountWrites, queued = {}, {}, {}, {}, 0
 for at, ticket in ipairs(tickets) do
-  local holder, issuedAt, isOver = unpack(split(ticket, '\t'))
+  local holder, issuedAt, isOver, account = unpack(split(ticket, '\t'))
   local lastEnd = given[holder] or tonumber(ends[at]) or 0
   if lastEnd > now then
-    results[at] = digitsOf(lastEnd)
+    local isTheirs = account == '' or (given[account] or tonumber(redis.call('ZSCORE', KEY.passes, account))) == lastEnd
+    results[at] = isTheirs and digitsOf(lastEnd) or 'taken'
   elseif isOver == '1' or tonumber(issuedAt) < lastEnd then
     results[at] = 'lapsed'
   elseif #writes / 2 < allowed then
     results[at], given[holder] = endText, tonumber(endText)
     writes[#writes + 1], writes[#writes + 2] = endText, holder
+    if account ~= '' then
+      given[account] = given[holder]
+      accountWrites[#accountWrites + 1], accountWrites[#accountWrites + 2] = endText, account
+    end
   else
     results[at], queued = '', queued + 1
   end
@@ -54,6 +61,7 @@ if count > 0 then
   redis.call('HSET', KEY.meta, 'doorTokens', tokens - count, 'doorAt', nowText, 'doorRecent', table.concat(texts, ' '))
   redis.call('HINCRBY', KEY.meta, 'doorPasses', count)
   redis.call('ZADD', KEY.passes, unpack(writes))
+  if #accountWrites > 0 then redis.call('ZADD', KEY.passes, unpack(accountWrites)) end
 end
 if queued > 0 and state == 'admitting' then
   redis.call('HINCRBY', KEY.meta, 'doorQueuedMs', (queued + ARGV[3]) * ARGV[4])

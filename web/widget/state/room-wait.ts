@@ -57,6 +57,14 @@ export class RoomWait {
     this.tend();
   }
 
+  /** A code may give an earlier start. Until the buyer's own has come, a new ticket loses nothing. */
+  tryCode(): void {
+    if (!this.memory.kept.ticket?.startId || this.progress?.state !== 'gathering') return;
+    this.stop();
+    this.memory.keep({ ticket: undefined });
+    this.join();
+  }
+
   stop(): void {
     this.waiting?.abort();
     this.waiting = this.progress = this.problem = undefined;
@@ -97,7 +105,7 @@ export class RoomWait {
     }
     const { problem } = result;
     if (problem.code === 'invalid_ticket' || problem.code === 'ticket_lapsed') {
-      // An invalid one is from an earlier sale with this id, or from before a change of secret. It was no turn.
+      // An invalid one is from an earlier sale with this id, or from before a change of secret or of its rule. It was no turn.
       this.isAsked = problem.code === 'invalid_ticket';
       this.memory.keep({ ticket: undefined, hadTurn: !this.isAsked });
       return 0;

@@ -42,6 +42,7 @@ export function accessView({ sale, feed, shopper, t, time }: SaleView): Drawn {
               autocapitalize="characters"
               spellcheck="false"
               @input=${onInput}
+              @change=${() => shopper.room.tryCode()}
               @keydown=${onKey}
             />
           </label>`
