@@ -35,6 +35,11 @@ export class BuyerClient {
     return this.transport.call('GET', '/v1/regions', { ...options, query: location, isPublic: true });
   }
 
+  /** From when this buyer may buy, and whether their code is good. It uses up no code. */
+  checkAccess(saleId: string, body: { code?: string } = {}, options?: CallOptions): Promise<Result<api.Access>> {
+    return this.transport.call('POST', path`/v1/sales/${saleId}/access`, { ...options, body });
+  }
+
   /** Joins the sale's waiting room, solves its challenge, and waits, through outages too, for the `pass` of a purchase. */
   waitForPass(saleId: string, options: WaitOptions = {}): Promise<Result<Pass>> {
     return new RoomWait(this, saleId, options).run();

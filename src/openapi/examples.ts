@@ -72,6 +72,7 @@ const EXAMPLES: Record<string, Example> = {
   importInvitations: { body: 'code\nFRIENDS-7K2M\nFRIENDS-9X4T\n' },
   deleteInvitation: { ids: { id: 'listInvitations' }, after: ['addInvitations'] },
   adjustStock: { values: { 'Idempotency-Key': 'delivery-1' }, body: { sku: 'PHONE-1', delta: 10, reason: 'Delivery' } },
+  checkAccess: { body: { code: 'FANCLUB27' } },
   buy: { body: PURCHASE },
   buyForBuyer: { body: { ...PURCHASE, buyerId: 'alice' } },
   buyCart: { body: CART, after: ['updateSale'] },

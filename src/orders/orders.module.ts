@@ -8,6 +8,7 @@ import { SalesModule } from '../sales/sales.module.js';
 import { AdminOrdersController } from './admin-orders.controller.js';
 import { CheckoutController } from './checkout/checkout.controller.js';
 import { Checkouts } from './checkout/checkouts.js';
+import { AccessController } from './purchase/access.controller.js';
 import { Gate } from './purchase/gate.js';
 import { OrderChanges } from './order-changes.js';
 import { OrderFinder } from './order-finder.js';
@@ -22,6 +23,7 @@ import { UnflushedSales } from './unflushed-sales.js';
 @Module({
   imports: [KeysModule, BansModule, RegionsModule, SalesModule, PeopleModule, RoomModule],
   controllers: [
+    AccessController,
     PurchaseController,
     ShopPurchaseController,
     OrdersController,

@@ -20,6 +20,7 @@ export const CHINESE = {
 
   // Access
   Members: '会员',
+  'By invitation': '受邀用户',
   'With a code': '凭口令',
   Everyone: '所有人',
   'Open now': '已开放',
@@ -149,6 +150,11 @@ export const CHINESE = {
   'The shop does not let you buy in {sale}.': '商家已限制您参与「{sale}」。',
   '{sale} is for some areas only. It needs your location, and you must be in one.':
     '「{sale}」仅限部分地区，请允许定位并确认您在范围内。',
+  'Each person may take part in {sale} once, and your details have been used already.':
+    '「{sale}」每人限参与一次，您的身份信息已被使用。',
+  'Somebody else has used that code.': '该口令已被他人使用。',
+  '{sale} needs details that your account lacks. Please ask the shop.':
+    '您的账户缺少参与「{sale}」所需的信息，请联系商家。',
   '{sale} is for members only.': '「{sale}」仅限会员参与。',
   '{sale} needs an access code.': '「{sale}」需要购买口令。',
   'That code is not valid for {sale}.': '该口令不适用于「{sale}」。',

@@ -1,5 +1,5 @@
 import { html } from 'lit';
-import type { AccessRule } from '../../../src/client/index.js';
+import type { AccessRule, Sale } from '../../../src/client/index.js';
 import type { Text } from '../words.js';
 import type { Drawn } from './parts.js';
 import type { SaleView } from './view.js';
@@ -8,9 +8,13 @@ const MAX_CODE_LENGTH = 200;
 const KINDS: Record<AccessRule['kind'], Text> = {
   claim: 'Members',
   code: 'With a code',
-  invited: 'With a code',
+  invited: 'By invitation',
   everyone: 'Everyone',
 };
+
+export function takesCode({ access }: Sale): boolean {
+  return access.some(({ kind }) => kind === 'code' || kind === 'invited');
+}
 
 /** Who may buy from when, and the field for a code. */
 export function accessView({ sale, feed, shopper, t, time }: SaleView): Drawn {
@@ -32,7 +36,7 @@ export function accessView({ sale, feed, shopper, t, time }: SaleView): Drawn {
       )}
     </dl>
     ${
-      shopper && firsts.some(({ kind }) => kind === 'code')
+      shopper && takesCode(sale)
         ? html`<label>
             ${t('Access code')}
             <input

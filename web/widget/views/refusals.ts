@@ -2,6 +2,7 @@ import type { Item, Problem } from '../../../src/client/index.js';
 import { type Limit, limitOf } from '../state/limits.js';
 import type { Failure } from '../state/shopper.js';
 import type { Text } from '../words.js';
+import { takesCode } from './access.js';
 import type { View } from './view.js';
 
 const REFUSALS: Partial<Record<Problem['code'], Text>> = {
@@ -36,17 +37,22 @@ export function refusalText(view: View, { problem, sku }: Failure): string {
     case undefined:
       return t('No answer came. It is safe to try again: nothing is ordered twice.');
     case 'limit_reached':
+      if (problem.limit === 'person')
+        return t('Each person may take part in {sale} once, and your details have been used already.', names);
       if (problem.limit === 'lapsed')
         return t('Too many of your orders in {sale} were cancelled or left unpaid.', names);
-      return item && problem.limit !== 'person'
-        ? limitText(view, problem.limit, item)
-        : t('You have reached your limit in {sale}.', names);
+      return item ? limitText(view, problem.limit, item) : t('You have reached your limit in {sale}.', names);
     case 'not_started':
       return t('You can buy {item} from {time}.', { ...names, time: time(problem.startsAt) });
     case 'ended':
       return feed.status() === 'ended' ? t('{sale} has ended.', names) : t('{item} is no longer on offer.', names);
     case 'not_eligible':
-      if (!feed.sale?.access.some(({ kind }) => kind === 'code')) return t('{sale} is for members only.', names);
+      if (problem.reason === 'code_used') return t('Somebody else has used that code.');
+      if (problem.reason === 'removed')
+        return t('The shop has removed your entry, so you cannot take part in {sale}.', names);
+      if (feed.sale?.access.length === 0)
+        return t('{sale} needs details that your account lacks. Please ask the shop.', names);
+      if (!feed.sale || !takesCode(feed.sale)) return t('{sale} is for members only.', names);
       return shopper?.kept.code
         ? t('That code is not valid for {sale}.', names)
         : t('{sale} needs an access code.', names);
