@@ -183,6 +183,34 @@ describeInChromium('the widget', () => {
     await payButton(page).waitFor();
   });
 
+  it('takes a personal code, changes the entry to another item, and says when the shop has removed it', async () => {
+    const sale = await shop.openSale({
+      title: 'Raffle',
+      line: 'draw',
+      startsAt: inSeconds(600),
+      access: [{ invited: true }],
+      items: [PHONE, { sku: 'BUNDLE-1', title: 'Bundle', price: 109_900, stockOf: PHONE.sku }],
+    });
+    await bodyOf(shop.admin.post(`/v1/admin/sales/${sale.id}/invitations`, { codes: ['FAN-0001-X', 'FAN-0002-X'] }));
+    await bodyOf(
+      shop.buyer(unique('rival')).post(`/v1/sales/${sale.id}/entry`, { sku: PHONE.sku, code: 'FAN-0001-X' }),
+    );
+    const { page, buyerId } = await visit(sale);
+
+    await field(page, 'Access code').fill('FAN-0001-X');
+    await button(group(page, 'Phone'), 'Enter the draw').click();
+    await shows(page, 'Somebody else has used that code.');
+
+    await field(page, 'Access code').fill('FAN-0002-X');
+    await button(group(page, 'Phone'), 'Enter the draw').click();
+    await button(group(page, 'Bundle'), 'Change to this').click();
+    await shows(page, 'The winners of Bundle are drawn when Raffle starts.');
+
+    await bodyOf(shop.admin.delete(`/v1/admin/sales/${sale.id}/entries/${buyerId}`));
+    await refresh(page);
+    await shows(page, 'The shop has removed your entry, so you cannot take part in Raffle.');
+  });
+
   it('shows the winner of a draw their order, though their token ended, and tells a loser why', async () => {
     const items = [
       { ...PHONE, stock: 1 },
