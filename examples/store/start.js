@@ -31,7 +31,7 @@ function run(script, args, env) {
       reject(new Error(`${script} ended before it listened.`));
     });
     createInterface(child.stderr).on('line', (line) => {
-      const url = /listening.*(http:\/\/127\.0\.0\.1:\d+)/.exec(line)?.[1];
+      const url = line.includes('listening') && /http:\/\/127\.0\.0\.1:\d+/.exec(line)?.[0];
       if (url) resolve(url);
       else console.error(line);
     });
