@@ -13,6 +13,7 @@ import {
   type TableKind,
   tooManyRows,
   trimmed,
+  widestRow,
 } from './sheet.js';
 import { decodeText } from './text-decoding.js';
 
@@ -27,10 +28,11 @@ const SAMPLE_BYTES = 64 * 1024;
 const BYTES_PER_TURN = 4096;
 const MAX_ROW_BYTES = 128 * 1024;
 
-/** The delimiter is the one under which the file has a heading row. */
+/** The delimiter is the one under which the file has a heading row. Without one, only the widest of its first rows is read. */
 export async function readCsv(file: Buffer, kind: TableKind, namedCharset?: string): Promise<Sheet> {
   const { text, charset } = decodeText(file, namedCharset);
   const bytes = withoutEmptyEnd(Buffer.from(text.replace(DELIMITER_HINT, '')));
+  let widest: Row | undefined;
   for (const delimiter of DELIMITERS) {
     const sample: Row[] = [];
     // The sample may end inside quotes, and a wrong delimiter may break them.
@@ -39,8 +41,9 @@ export async function readCsv(file: Buffer, kind: TableKind, namedCharset?: stri
     );
     if (findHeadingRow(sample, kind))
       return { delimiter, charset, rows: await readRows(bytes, delimiter, [], kind.maxRows) };
+    widest = widestRow(widest ? [widest, ...sample] : sample);
   }
-  return { charset, rows: [] };
+  return { charset, rows: widest ? [widest] : [] };
 }
 
 /** Excel saves every row that was ever formatted, which can be a million lines of commas. */

@@ -36,11 +36,18 @@ export interface TableKind {
   isHeadingRow(row: Row): boolean;
   /** Tells whoever sent a file without a heading row which columns it needs. */
   noHeading: Remark;
+  /** Takes its place if the file has a table under other headings, which `found` lists. */
+  otherHeadings?(found: string): Remark;
   maxRows: number;
 }
 
 export function findHeadingRow(rows: Row[], kind: TableKind): Row | undefined {
   return rows.slice(0, HEADING_WITHIN_ROWS).find((row) => kind.isHeadingRow(row));
+}
+
+/** The first of the widest rows that could be a heading row. */
+export function widestRow(rows: Row[]): Row | undefined {
+  return rows.slice(0, HEADING_WITHIN_ROWS).sort((a, b) => b.cells.length - a.cells.length)[0];
 }
 
 export function tooManyRows(max: number): Problem {

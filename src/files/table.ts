@@ -1,10 +1,11 @@
 import { readCsv } from './csv-reader.js';
 import { quoted, unreadable } from './faults.js';
-import { findHeadingRow, type Row, type Sheet, type TableKind } from './sheet.js';
+import { findHeadingRow, type Row, type Sheet, type TableKind, widestRow } from './sheet.js';
 import { readXlsx } from './xlsx-reader.js';
 
 const ZIP_START = '504b0304';
 const OLD_OFFICE_START = 'd0cf11e0';
+const MAX_NAMED_HEADINGS = 12;
 
 /** The one sheet of a file that has a heading row. Its `rows` include that row, and the titles above it. */
 export interface Table extends Sheet {
@@ -38,8 +39,12 @@ function onlyTableIn(sheets: Sheet[], kind: TableKind): Table {
     const { code, message } = kind.noHeading;
     const charset = sheets[0]?.charset;
     // Text in another encoding is seldom valid UTF-8, but often valid in the wrong code page.
-    if (charset === undefined || charset === 'utf-8') throw unreadable(code, message);
-    throw unreadable(code, `${message}. It was read as ${charset}, and ?charset= names another`, { charset });
+    if (charset !== undefined && charset !== 'utf-8')
+      throw unreadable(code, `${message}. It was read as ${charset}, and ?charset= names another`, { charset });
+    const cells = widestRow(sheets.flatMap(({ rows }) => widestRow(rows) ?? []))?.cells ?? [];
+    const found = cells.flatMap((cell) => (cell?.text ? [quoted(cell.text)] : [])).slice(0, MAX_NAMED_HEADINGS);
+    const why = found.length > 1 && kind.otherHeadings ? kind.otherHeadings(found.join(', ')) : kind.noHeading;
+    throw unreadable(why.code, why.message, why.params);
   }
   if (other) {
     const [first, second] = [quoted(table.name ?? ''), quoted(other.name ?? '')];

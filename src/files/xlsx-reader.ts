@@ -142,7 +142,7 @@ async function readRows(xml: Buffer | undefined, workbook: Workbook, maxRows: nu
 
 /** `rPh` holds a hint to pronunciation, which is not shown. */
 function isText(tag: string, ancestors: string[]): boolean {
-  return tag === 't' && ancestors.at(-1) !== 'rPh';
+  return tag === 't' && !ancestors.includes('rPh');
 }
 
 function positionOf(reference = ''): { row: number; column: number } | undefined {

@@ -66,6 +66,10 @@ export const FIELD_ERRORS: Record<string, Wording> = {
     '没有表头，或文字编码不对。前几行中须有一行包含“商品编码”，以及“商品名称”“价格”“库存”或“限购”',
     'has no heading row, or is in another text encoding. One of its first rows must name the column SKU, and Title, Price, Stock or Limit',
   ],
+  other_headings: [
+    '表头无法识别：{found}。前几行中须有一行包含“商品编码”，以及“商品名称”“价格”“库存”或“限购”',
+    'has the headings {found}. One of its first rows must name the column SKU, and Title, Price, Stock or Limit',
+  ],
   several_sheets: ['多个工作表中都有表格：{first} 和 {second}。请只保留一个'],
   old_workbook: ['是旧版 .xls 或设有密码。请另存为不带密码的 .xlsx 或 CSV'],
   not_a_workbook: ['不是完整的 .xlsx 工作簿。请另存为 .xlsx 或 CSV'],
@@ -102,6 +106,7 @@ export const FIELD_ERRORS: Record<string, Wording> = {
   column_chosen: ['取自 {first}，而不是 {second}'],
   column_not_of_sale: ['{heading} 下的内容与本场活动不符，已忽略'],
   ordinary_price: ['从第 {row} 行起，有 {count} 种新商品没有其他价格，取自 {heading}'],
+  prices_ended: ['从第 {row} 行起，有 {count} 个促销价在本活动开始前已结束，未采用'],
   rows_skipped: ['从第 {row} 行起，有 {count} 行只是图片或父商品，已跳过'],
   price_unit_assumed: ['标注为 {unit}，按 {currency} 读取'],
   count_unit_assumed: ['标注为 {unit}，按单件读取'],

@@ -8,9 +8,9 @@ const HEADINGS = {
   stock: 'stock quantity qty inventory 库存 库存数量 库存量 数量 庫存',
   limit: 'limit limitperbuyer purchaselimit 限购 限购数量 每人限购 限購',
   group: 'group 分组 分組',
-  'stock of': 'stockof 共用库存 共用庫存',
-  'starts at': 'startsat 开始时间 開始時間',
-  'ends at': 'endsat 结束时间 結束時間',
+  'stock of': 'stockof sharesthestockof 与此商品共用库存 共用库存 共用庫存',
+  'starts at': 'startsat slotstarts 场次开始 开始时间 開始時間',
+  'ends at': 'endsat slotends 场次结束 结束时间 結束時間',
 };
 
 export type Column = keyof typeof HEADINGS;

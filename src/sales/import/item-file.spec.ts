@@ -363,6 +363,55 @@ describe("a store's own export", () => {
   });
 });
 
+describe('a file that could be misread', () => {
+  it('is refused for a slot without a date, whatever other columns it has', async () => {
+    expect(await refusal('sku,stock,starts at,Remark\nA,1,21:30,late')).toContain(
+      'row 2, column starts at must be a date',
+    );
+  });
+
+  it('gives the regular price where the sale price has ended', async () => {
+    const file = csv([
+      ['SKU', 'Date sale price ends', 'Sale price', 'Regular price'],
+      ['A', '2025-01-05 23:59:59', '4', '12'],
+      ['B', '2027-12-01', '5', '13'],
+      ['OLD', '2025-01-05', '6', '14'],
+    ]);
+    expect((await read(file)).map(({ price }) => price)).toEqual([1200, 500, undefined]);
+    expect(await noteCodes(file)).toContain('prices_ended');
+  });
+
+  it('is told which headings it has, and which it needs', async () => {
+    const message = await refusal('Nummer;Preis;Bestand\nA;1,50;3');
+    expect(message).toContain('"Nummer", "Preis", "Bestand"');
+    expect(message).toContain('must name the column sku');
+  });
+
+  it.each(['SKU,Shares the stock of,Slot starts,Slot ends', 'SKU,与此商品共用库存,场次开始,场次结束'])(
+    "is read under the form's labels %s",
+    async (headings) => {
+      const [startsAt, endsAt] = ['2027-11-11T12:00:00.000Z', '2027-11-11T13:00:00.000Z'];
+      expect(await read(`${headings}\nA,OLD,${startsAt},${endsAt}`)).toEqual([
+        { sku: 'A', stockOf: 'OLD', startsAt, endsAt },
+      ]);
+    },
+  );
+
+  it("keeps a workbook's phonetic guide out of a title", async () => {
+    const parts = unzipSync(
+      await xlsx([
+        ['sku', 'title'],
+        ['A', '茶碗'],
+      ]),
+    );
+    const strings = Buffer.from(parts['xl/sharedStrings.xml']).toString();
+    const guided = strings.replace('茶碗</t>', '茶碗</t><rPh sb="0" eb="2"><r><t>チャワン</t></r></rPh>');
+    expect(guided).not.toBe(strings);
+    const file = Buffer.from(zipSync({ ...parts, 'xl/sharedStrings.xml': strToU8(guided) }));
+    expect(await read(file)).toEqual([{ sku: 'A', title: '茶碗' }]);
+  });
+});
+
 describe('groups, shared stock and slots', () => {
   const SHANGHAI = { timeZone: 'Asia/Shanghai' };
   const startsAt = '2027-11-11T12:00:00.000Z';

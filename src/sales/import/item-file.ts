@@ -6,12 +6,14 @@ import { Problem } from '../../http/problems/problem.js';
 import { type ImportedSale, isHeadingRow } from './columns.js';
 import { type FileItems, itemsOf } from './item-rows.js';
 
+const WANTED =
+  'One of its first rows must name the column sku (商品编码), and title (商品名称), price (价格), stock (库存) or limit (限购)';
+
 const ITEMS: TableKind = {
   isHeadingRow,
-  noHeading: remark(
-    'no_heading_row',
-    'has no heading row. One of its first rows must name the column sku (商品编码), and title (商品名称), price (价格), stock (库存) or limit (限购)',
-  ),
+  noHeading: remark('no_heading_row', `has no heading row. ${WANTED}`),
+  otherHeadings: (found) =>
+    remark('other_headings', `has no heading row that an import knows, but has ${found}. ${WANTED}`, { found }),
   // Far more than a sale's items, so that only a file of something else meets it.
   maxRows: 20_000,
 };

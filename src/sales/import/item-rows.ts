@@ -9,7 +9,7 @@ import { type Column, fieldAt, type ImportedSale, isHeadingRow } from './columns
 import { Layout, type UsedColumn } from './layout.js';
 import { Numbers } from './numbers.js';
 import { checkHeadingUnit, checkStatedUnits } from './stated-units.js';
-import { ignoreStoreColumns, withoutStoreRows } from './store-exports.js';
+import { ignoreStoreColumns, withoutEndedPrices, withoutStoreRows } from './store-exports.js';
 import { nameOf, shownText, titleOf } from './texts.js';
 import { timeOf } from './times.js';
 import { Units } from './units.js';
@@ -34,7 +34,7 @@ type Reader<T> = (cell: Cell) => Reading<T>;
 export function itemsOf(sheet: Table, sale: ImportedSale, timeZone?: string): FileItems {
   const layout = new Layout(sheet.heading);
   const units = new Units(sale.currency);
-  const itemRows = itemRowsOf(sheet, layout);
+  const itemRows = withoutEndedPrices(layout, itemRowsOf(sheet, layout), sale);
   checkStatedUnits(layout, sheet.rows, units);
   ignoreStoreColumns(layout, itemRows, sale);
   const prices = pricesOf(itemRows, layout, sale, units);

@@ -9,6 +9,7 @@ import { timeOf } from './times.js';
 
 // No zone is further from UTC.
 const ZONE_MS = 14 * 3_600_000;
+const TIME_OF_DAY = /\d(?:[:：]\d\d|[点时]| ?[ap]m)/i;
 
 /** Leaves out Shopify's rows of pictures and WooCommerce's parent products, and gives Shopify's variants titles. */
 export function withoutStoreRows(layout: Layout, rows: Row[]): Row[] {
@@ -48,19 +49,42 @@ function withVariantTitles(layout: Layout, rows: Row[], handleAt: number): Row[]
   });
 }
 
+/** WooCommerce keeps a sale price after its last day. One that ends before this sale starts counts as empty. */
+export function withoutEndedPrices(layout: Layout, rows: Row[], sale: ImportedSale): Row[] {
+  const [priceAt, endAt] = [layout.placeOf('price')?.at, layout.find(/^datesalepriceends$/)];
+  if (priceAt === undefined || endAt < 0 || !layout.ordinaryPrice()) return rows;
+  const hasEnded = ({ cells }: Row): boolean => {
+    const day = (cells[endAt]?.time ?? cells[endAt]?.text ?? '').split(/[T ]/)[0]!;
+    const end = timeOf({ text: `${day} 23:59` }, 'UTC');
+    return !isBlank(cells[priceAt]) && 'value' in end && Date.parse(end.value) + ZONE_MS < sale.startsAt;
+  };
+  const ended = new Set(rows.filter(hasEnded));
+  const [first] = ended;
+  if (!first) return rows;
+  const params = { count: ended.size, row: first.number };
+  const message = `leaves out sale prices that end before this sale starts: ${params.count}, from row ${params.row}`;
+  layout.note('price', remark('prices_ended', message, params));
+  return rows.map((row) =>
+    ended.has(row) ? { ...row, cells: row.cells.map((cell, at) => (at === priceAt ? { text: '' } : cell)) } : row,
+  );
+}
+
 /** A store has groups and start times of its own. Such a column is not the sale's if none of its values fits the sale. */
 export function ignoreStoreColumns(layout: Layout, rows: Row[], sale: ImportedSale): void {
   const skus = new Set([...sale.skus, ...rows.map((row) => shownText(layout.cellAt(row, 'sku')))]);
-  const isInWindow = (cell: Cell): boolean => {
+  const mayBeSlot = (cell: Cell): boolean => {
     const time = timeOf(cell, 'UTC');
-    const ms = 'value' in time ? Date.parse(time.value) : NaN;
-    return ms >= sale.startsAt - ZONE_MS && ms <= sale.endsAt + ZONE_MS;
+    // A time of day with no readable date must be refused: without it, the item would sell throughout.
+    if (!('value' in time)) return TIME_OF_DAY.test(cell.time ?? cell.text);
+    const ms = Date.parse(time.value);
+    // A workbook puts a bare time of day on the first day of its calendar, long before 1970.
+    return ms < 0 || (ms >= sale.startsAt - ZONE_MS && ms <= sale.endsAt + ZONE_MS);
   };
   const tests: [Column, (cell: Cell) => boolean][] = [
     ['group', (cell) => sale.groupIds.includes(shownText(cell))],
     ['stock of', (cell) => skus.has(shownText(cell))],
-    ['starts at', isInWindow],
-    ['ends at', isInWindow],
+    ['starts at', mayBeSlot],
+    ['ends at', mayBeSlot],
   ];
   for (const [column, fits] of tests) {
     // A file with no other columns was made for this import, so its faults are refused.
