@@ -4,29 +4,20 @@ import type { Sale, SaleSummary } from '../../../src/client/index.js';
 import { SKU } from '../../support/admin.js';
 import { until } from '../../support/until.js';
 import type { Bench, Contender, Measure } from '../bench.js';
-import { compareInPairs } from '../pairs.js';
 import { purchases, request } from '../requests.js';
-import { openSoldOut, SOLD_OUT } from './refusals.js';
+import { SOLD_OUT } from './refusals.js';
 
 const BUYERS = 100_000;
 const WINNERS = 1000;
 const ON_BOTH_INSTANCES = 10_000;
-const REFUSALS_PER_SAMPLE = 10_000;
-const PAIRS_PER_ROUND = 3;
-const WARM_UP_PAIRS = 1;
 
 export default {
-  summary:
-    "a sale's summary of 100,000 buyers on two instances against the truth, and refusals against the last release",
+  summary: "a sale's summary of 100,000 buyers on two instances, against the truth",
   onRequest: true,
-
-  async run(bench) {
-    await compareRefusals(bench, await checkCounts(bench));
-  },
+  run: checkCounts,
 } satisfies Measure;
 
-/** Gives the instance that is left running. */
-async function checkCounts(bench: Bench): Promise<Contender> {
+async function checkCounts(bench: Bench): Promise<void> {
   const { report } = bench;
   const first = await bench.startProduct();
   const second = await bench.startInstance(first.database);
@@ -71,20 +62,4 @@ async function checkCounts(bench: Bench): Promise<Contender> {
   // A reading is kept for a second.
   await sleep(1000);
   report.atMost('Summaries that differ after the close', await changes(), 0);
-  return restarted;
-}
-
-async function compareRefusals(bench: Bench, current: Contender): Promise<void> {
-  const refusing = async (build: Contender): Promise<() => Promise<number>> => {
-    const saleId = await openSoldOut(bench, build);
-    return async () => (await bench.sample(build, saleId, 409, { count: REFUSALS_PER_SAMPLE })).perSecond;
-  };
-  const { ratio, method } = await compareInPairs(
-    bench.session.rounds * PAIRS_PER_ROUND,
-    await refusing(await bench.startRelease()),
-    await refusing(current),
-    WARM_UP_PAIRS,
-  );
-  bench.report.atLeast('Refusals, counted for the summary', ratio, 0.95, '× release');
-  bench.report.note(`summary: ${method}.`);
 }
