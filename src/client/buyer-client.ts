@@ -5,11 +5,20 @@ import type { Challenge, NewTicket, Pass, Room, Ticket } from './room-resources.
 import { RoomWait, type SolveOptions, type WaitOptions } from './room-wait.js';
 import { type CallOptions, type ClientOptions, type KeyedOptions, newKey, path, Transport } from './transport.js';
 
+const KEY_BYTES = 16;
+
+export interface BuyerOptions extends ClientOptions {
+  /** Secure random bytes, for keys and salts, in a runtime that has no `crypto`. */
+  randomBytes?: (count: number) => Uint8Array | ArrayBuffer | Promise<Uint8Array | ArrayBuffer>;
+  /** Gives ALTCHA's payload for a challenge, in place of the solver that needs WebCrypto. */
+  solveWork?: (challenge: Exclude<Challenge, { siteKey: string }>, signal?: AbortSignal) => Promise<string>;
+}
+
 /** What a storefront does, with the buyer's token. The public calls need none. */
 export class BuyerClient {
   private readonly transport: Transport;
 
-  constructor(options: ClientOptions) {
+  constructor(private readonly options: BuyerOptions) {
     this.transport = new Transport(options);
   }
 
@@ -70,20 +79,20 @@ export class BuyerClient {
       if (!solveCaptcha) throw new TypeError('This sale asks for a captcha: pass `solveCaptcha`');
       return { ...given, data: await solveCaptcha(given.data.siteKey) };
     }
-    const { solveWork } = await import('./proof-of-work.js');
+    const solveWork = this.options.solveWork ?? (await this.loadSolver());
     return { ...given, data: await solveWork(given.data, signal) };
   }
 
   /** All attempts carry one key, so they buy once. */
   buy(saleId: string, body: api.NewOrder, options?: KeyedOptions): Promise<Result<api.Order>> {
-    const key = options?.key ?? newKey();
-    return this.transport.call('POST', path`/v1/sales/${saleId}/orders`, { ...options, body, key });
+    const route = path`/v1/sales/${saleId}/orders`;
+    return this.withKey(options?.key, (key) => this.transport.call('POST', route, { ...options, body, key }));
   }
 
   /** All of it or none. All attempts carry one key, so they buy once. */
   buyCart(saleId: string, body: api.NewCart, options?: KeyedOptions): Promise<Result<api.Cart>> {
-    const key = options?.key ?? newKey();
-    return this.transport.call('POST', path`/v1/sales/${saleId}/carts`, { ...options, body, key });
+    const route = path`/v1/sales/${saleId}/carts`;
+    return this.withKey(options?.key, (key) => this.transport.call('POST', route, { ...options, body, key }));
   }
 
   getCart(cartId: string, options?: CallOptions): Promise<Result<api.Cart>> {
@@ -112,9 +121,11 @@ export class BuyerClient {
 
   /** Joins the sale's waitlist or draw. */
   enterLine(saleId: string, entry: api.NewEntry, options?: CallOptions): Promise<Result<api.Entry>> {
+    const route = path`/v1/sales/${saleId}/entry`;
     // The service knows the seed, so it should not be the one to choose the salt.
-    const body = { ...entry, salt: entry.salt ?? newKey() };
-    return this.transport.call('POST', path`/v1/sales/${saleId}/entry`, { ...options, body });
+    return this.withKey(entry.salt, (salt) =>
+      this.transport.call('POST', route, { ...options, body: { ...entry, salt } }),
+    );
   }
 
   getEntry(saleId: string, options?: CallOptions): Promise<Result<api.Entry>> {
@@ -151,4 +162,28 @@ export class BuyerClient {
     const onData = (data: string): unknown => onMessage(JSON.parse(data) as api.InboxMessage);
     return readStream(this.transport, '/v1/inbox/stream', onData, options);
   }
+
+  /** Hands over the given key, or else 32 random hex digits. */
+  private withKey<T>(given: string | undefined, use: (key: string) => Promise<T>): Promise<T> {
+    const { randomBytes } = this.options;
+    if (given !== undefined && given !== null) return use(given);
+    if (randomBytes) return Promise.resolve(randomBytes(KEY_BYTES)).then(keyOf).then(use);
+    if (typeof crypto === 'undefined') throw new TypeError('This runtime has no `crypto`: pass `randomBytes`');
+    return use(newKey());
+  }
+
+  private async loadSolver(): Promise<NonNullable<BuyerOptions['solveWork']>> {
+    if (this.options.send && (typeof crypto === 'undefined' || !crypto.subtle)) {
+      throw new TypeError('This sale asks for proof of work, and this runtime has no WebCrypto: pass `solveWork`');
+    }
+    const { solveWork } = await import('./proof-of-work.js');
+    return solveWork;
+  }
+}
+
+function keyOf(random: Uint8Array | ArrayBuffer): string {
+  const bytes = new Uint8Array(random);
+  // With fewer, two purchases could share a key, and the second would get the first one's order.
+  if (bytes.length !== KEY_BYTES) throw new TypeError(`\`randomBytes\` gave ${bytes.length} bytes, not ${KEY_BYTES}`);
+  return Array.from(bytes, (byte) => byte.toString(16).padStart(2, '0')).join('');
 }

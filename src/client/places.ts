@@ -26,7 +26,7 @@ export function lotOf(key: string, lotId: string): number {
 
 export function aheadOf(curve: Curve, place: number): number {
   const next = curve.findIndex(([at]) => at > place);
-  if (next <= 0) return curve.at(next)![1];
+  if (next <= 0) return curve[next === 0 ? 0 : curve.length - 1]![1];
   const [[from, before], [to, after]] = [curve[next - 1]!, curve[next]!];
   return before + ((after - before) * (place - from)) / (to - from);
 }

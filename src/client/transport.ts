@@ -1,4 +1,5 @@
 import type { Problem, Refusal, Result } from './results.js';
+import { type Reply, type Send, type SendRequest, sendWithin } from './send.js';
 
 export interface ClientOptions {
   /** Where the service is, such as `https://sale.shop.example`. In a page that it serves itself, `''`. */
@@ -10,6 +11,8 @@ export interface ClientOptions {
   /** For each attempt. Default 10,000. */
   timeoutMs?: number;
   fetch?: typeof fetch;
+  /** Takes the place of `fetch` in a runtime that has none. The inbox's stream cannot use it. */
+  send?: Send;
 }
 
 export interface CallOptions {
@@ -58,35 +61,64 @@ export class Transport {
 
   /** The request, ready to be sent. A bad address, header or token throws here, since no retry would mend it. */
   async prepare(method: string, path: string, call: Call): Promise<(signal: AbortSignal) => Promise<Response>> {
-    const { baseUrl, token, fetch: send = fetch } = this.options;
+    const { fetch: send = fetch } = this.options;
+    const request = await this.describe(method, path, call, (pairs) => new URLSearchParams(pairs).toString());
+    const pageUrl = (globalThis as { location?: { href: string } }).location?.href;
+    const url = new URL(request.url, pageUrl).href;
+    const headers = new Headers(request.headers);
+    return (signal) => send(url, { method, headers, body: request.body, signal });
+  }
+
+  private async describe(method: string, path: string, call: Call, toQuery: typeof queryOf): Promise<SendRequest> {
+    const { baseUrl, token } = this.options;
     const bearer = call.isPublic ? undefined : typeof token === 'function' ? await token() : token;
     const given = Object.entries(call.query ?? {}).filter(([, value]) => value !== undefined && value !== null);
-    const query = new URLSearchParams(given.map(([name, value]): [string, string] => [name, String(value)])).toString();
-    const pageUrl = (globalThis as { location?: { href: string } }).location?.href;
-    const url = new URL(baseUrl.replace(/\/+$/, '') + path + (query && `?${query}`), pageUrl).href;
+    const query = toQuery(given.map(([name, value]): [string, string] => [name, String(value)]));
     const body = call.body === undefined ? undefined : JSON.stringify(call.body);
-    const headers = new Headers(call.headers);
-    if (bearer !== undefined) headers.set('authorization', `Bearer ${bearer}`);
-    if (body !== undefined) headers.set('content-type', 'application/json');
-    if (call.key !== undefined) headers.set('idempotency-key', call.key);
-    return (signal) => send(url, { method, headers, body, signal });
+    const headers = { ...call.headers };
+    if (bearer !== undefined) headers['authorization'] = `Bearer ${bearer}`;
+    if (body !== undefined) headers['content-type'] = 'application/json';
+    if (call.key !== undefined) headers['idempotency-key'] = call.key;
+    return { method, url: baseUrl.replace(/\/+$/, '') + path + (query && `?${query}`), headers, body };
   }
 
   private async attempt<T>(method: string, path: string, call: Call): Promise<Result<T>> {
-    const send = await this.prepare(method, path, call);
-    const deadline = new Deadline(this.options.timeoutMs ?? call.timeoutMs ?? 10_000, call.signal);
+    const { send } = this.options;
+    const timeoutMs = this.options.timeoutMs ?? call.timeoutMs ?? 10_000;
+    if (send) {
+      const request = await this.describe(method, path, call, queryOf);
+      throwIfAborted(call.signal);
+      return resultOf<T>(() => sendWithin(send, request, timeoutMs, call.signal), call.signal);
+    }
+    const start = await this.prepare(method, path, call);
+    const deadline = new Deadline(timeoutMs, call.signal);
     try {
-      const response = await send(deadline.signal);
-      if (!response.ok) return await refusalOf(response);
-      const data = (response.status === 204 ? undefined : await response.json()) as T;
-      return { ok: true, status: response.status, data, replayed: response.headers.has('idempotent-replayed') };
-    } catch (error) {
-      call.signal?.throwIfAborted();
-      return { ok: false, status: 0, problem: unavailable(`No whole reply came: ${(error as Error).message}`) };
+      return await resultOf<T>(() => start(deadline.signal), call.signal);
     } finally {
       deadline.clear();
     }
   }
+}
+
+function queryOf(pairs: [string, string][]): string {
+  return pairs.map((pair) => pair.map(encodeURIComponent).join('=')).join('&');
+}
+
+async function resultOf<T>(ask: () => Promise<Reply>, signal?: AbortSignal): Promise<Result<T>> {
+  try {
+    const reply = await ask();
+    if (!reply.ok) return await refusalOf(reply);
+    const data = (reply.status === 204 ? undefined : await reply.json()) as T;
+    return { ok: true, status: reply.status, data, replayed: reply.headers.get('idempotent-replayed') !== null };
+  } catch (error) {
+    throwIfAborted(signal);
+    return { ok: false, status: 0, problem: unavailable(`No whole reply came: ${(error as Error).message}`) };
+  }
+}
+
+/** The signals of a polyfill lack the method of this name. */
+function throwIfAborted(signal?: AbortSignal): void {
+  if (signal?.aborted) throw signal.reason ?? new Error('aborted');
 }
 
 /** A signal that aborts when the time is up, or with the caller's own. */
@@ -116,7 +148,7 @@ export class Deadline {
   }
 }
 
-export async function refusalOf(response: Response): Promise<Refusal> {
+export async function refusalOf(response: Reply): Promise<Refusal> {
   const { status, headers } = response;
   const text = await response.text();
   const isOurs = headers.get('content-type')?.startsWith('application/problem+json') ?? false;
