@@ -4,6 +4,7 @@ import type { RoomFigures } from './room-resources.js';
 import type { SaleSummary } from './summary-resources.js';
 import {
   backOffMs,
+  type Call,
   type CallOptions,
   type ClientOptions,
   isPassing,
@@ -19,6 +20,15 @@ const FEED_POLL_MS = 500;
 type Filters<T, Names extends keyof T> = api.PageQuery & { [Name in Names]?: NonNullable<T[Name]> };
 
 type ForBuyer = { buyerId: string; claims?: api.Claims };
+
+type EditOptions = CallOptions & {
+  /** The `etag` of `getSale`. If the sale has changed since, the edit is refused as `stale`. */
+  ifMatch?: string;
+};
+
+function editCall({ ifMatch, ...options }: EditOptions = {}): Call {
+  return ifMatch === undefined ? options : { ...options, headers: { 'if-match': ifMatch } };
+}
 
 /** What a shop's server does, with `ADMIN_TOKEN` or an admin key. Neither belongs in a storefront. */
 export class AdminClient {
@@ -41,8 +51,8 @@ export class AdminClient {
     return this.transport.call('GET', path`/v1/admin/sales/${saleId}`, options);
   }
 
-  updateSale(saleId: string, body: api.SaleEdit, options?: CallOptions): Promise<Result<api.Sale>> {
-    return this.transport.call('PATCH', path`/v1/admin/sales/${saleId}`, { ...options, body });
+  updateSale(saleId: string, body: api.SaleEdit, options?: EditOptions): Promise<Result<api.Sale>> {
+    return this.transport.call('PATCH', path`/v1/admin/sales/${saleId}`, { ...editCall(options), body });
   }
 
   /** An unlisted test copy. Retried only if it has an `id`, like `createSale`. */
@@ -72,12 +82,12 @@ export class AdminClient {
     return this.transport.call('POST', path`/v1/admin/sales/${saleId}/${action}`, options);
   }
 
-  putItem(saleId: string, sku: string, body: Partial<api.NewItem>, options?: CallOptions): Promise<Result<api.Sale>> {
-    return this.transport.call('PUT', path`/v1/admin/sales/${saleId}/items/${sku}`, { ...options, body });
+  putItem(saleId: string, sku: string, body: Partial<api.NewItem>, options?: EditOptions): Promise<Result<api.Sale>> {
+    return this.transport.call('PUT', path`/v1/admin/sales/${saleId}/items/${sku}`, { ...editCall(options), body });
   }
 
-  deleteItem(saleId: string, sku: string, options?: CallOptions): Promise<Result<void>> {
-    return this.transport.call('DELETE', path`/v1/admin/sales/${saleId}/items/${sku}`, options);
+  deleteItem(saleId: string, sku: string, options?: EditOptions): Promise<Result<void>> {
+    return this.transport.call('DELETE', path`/v1/admin/sales/${saleId}/items/${sku}`, editCall(options));
   }
 
   getStock(saleId: string, options?: CallOptions): Promise<Result<api.StockReading>> {

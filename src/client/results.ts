@@ -43,6 +43,7 @@ type ProblemFields =
         | 'paused'
         | 'ended'
         | 'invalid_state'
+        | 'stale'
         | 'too_large'
         | 'idempotency_conflict'
         | 'rate_limited'
@@ -69,6 +70,8 @@ export interface Success<T> {
   data: T;
   /** True if an earlier request had done this already. */
   replayed: boolean;
+  /** If the reply has one. That of `AdminClient.getSale` is for an edit's `ifMatch`. */
+  etag?: string;
 }
 
 export interface Refusal {

@@ -109,7 +109,8 @@ async function resultOf<T>(ask: () => Promise<Reply>, signal?: AbortSignal): Pro
     const reply = await ask();
     if (!reply.ok) return await refusalOf(reply);
     const data = (reply.status === 204 ? undefined : await reply.json()) as T;
-    return { ok: true, status: reply.status, data, replayed: reply.headers.get('idempotent-replayed') !== null };
+    const [replayed, etag] = [reply.headers.get('idempotent-replayed') !== null, reply.headers.get('etag')];
+    return { ok: true, status: reply.status, data, replayed, ...(etag !== null && { etag }) };
   } catch (error) {
     throwIfAborted(signal);
     return { ok: false, status: 0, problem: unavailable(`No whole reply came: ${(error as Error).message}`) };

@@ -117,6 +117,8 @@ export function NameParam(name: string, what: string, maxLength: number): Parame
   return pathParameter(name, what, (text) => isName(text, maxLength));
 }
 
+export const IfMatch = createParamDecorator((_data, context) => requestOf(context).headers['if-match']);
+
 export function SaleId(): ParameterDecorator {
   return SlugParam('saleId', 'sale');
 }

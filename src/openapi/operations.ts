@@ -19,12 +19,21 @@ const header = (description: string): object => ({ description, schema: schema.t
 const REPLAYED = { 'Idempotent-Replayed': header('`true` if this changed nothing, since it had been done already.') };
 const LOCATION = { Location: header('The address of what was made.') };
 const CACHING = { ETag: header('For `If-None-Match`.'), 'Cache-Control': header('`public, max-age=1`') };
+const IF_MATCH: Parameter = {
+  name: 'If-Match',
+  in: 'header',
+  required: false,
+  description: "The `ETag` of an admin's read of the sale, or of an import's preview.",
+  schema: { type: 'string' },
+};
 
 /** By operation id. Every operation with an idempotency key, and every admin's change, may also send `Idempotent-Replayed`. */
 const REPLY_HEADERS: Record<string, object> = {
   listSales: CACHING,
   getSale: CACHING,
   getRoom: CACHING,
+  getAnySale: { ETag: header("Of the sale's definition and stock totals, for `If-Match`.") },
+  importItems: { ETag: header('With `dryRun`: for the `If-Match` of the import itself.') },
   createSale: LOCATION,
   rehearseSale: LOCATION,
   buy: LOCATION,
@@ -42,7 +51,11 @@ export function completeOperation(method: string, path: string, declared: Declar
   const needs = (scheme: string): boolean => security.some((requirement) => scheme in requirement);
   const role = needs('admin') ? (ownRole ?? (method === 'get' ? 'viewer' : 'operator')) : undefined;
   const inPath = Array.from(path.matchAll(/\{(\w+)\}/g), ([, name]) => pathParameter(name!, parameters));
-  const others = [...parameters.filter((parameter) => parameter.in !== 'path'), ...retryKeyParameters(retryKey)];
+  const others = [
+    ...parameters.filter((parameter) => parameter.in !== 'path'),
+    ...retryKeyParameters(retryKey),
+    ...(refusals.includes('stale') ? [IF_MATCH] : []),
+  ];
 
   const follows: Partial<Record<ProblemCode, boolean>> = {
     // A route with a token also refuses a query or a body that it does not take.
@@ -62,7 +75,9 @@ export function completeOperation(method: string, path: string, declared: Declar
     status,
     Object.keys(headers).length > 0 ? { headers, ...response } : response,
   ]);
-  const notModified = 'ETag' in headers && { 304: { description: 'As the `If-None-Match` names it.', headers } };
+  const notModified = 'Cache-Control' in headers && {
+    304: { description: 'As the `If-None-Match` names it.', headers },
+  };
   return {
     ...operation,
     description: [operation.description, role && roleNote(role)].filter(Boolean).join('\n\n') || undefined,

@@ -88,6 +88,7 @@ const NOTES: Record<ProblemCode, ProblemNotes> = {
     meaning: 'The order is bound to another checkout of the store.',
     fields: { reference: { ...schema.text, description: 'To give that one up, send it as `replaces`.' } },
   },
+  stale: { meaning: 'The sale has changed since the `ETag` in `If-Match` was given.' },
   too_large: { meaning: 'The body is over 64 KiB on a buyer route, or 5 MiB on another.' },
   idempotency_conflict: { meaning: 'The key or reference was used with a different request.' },
   rate_limited: { meaning: 'Too many requests.' },

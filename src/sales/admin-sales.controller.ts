@@ -8,9 +8,10 @@ import { markReplayed } from '../http/server/json-reply.js';
 import { Operation } from '../http/operation.js';
 import type { Page } from '../http/paging.js';
 import { Problem } from '../http/problems/problem.js';
-import { JsonBody, NameParam, QueryOf, SaleId } from '../http/request.js';
+import { IfMatch, JsonBody, NameParam, QueryOf, SaleId } from '../http/request.js';
 import { pageSchema } from '../http/schemas.js';
 import { type EditedSale, SaleEditor } from './sale-editor.js';
+import { saleEtag } from './sale-etag.js';
 import { type Reader, SALE_SCHEMA, type SaleView, saleView } from './sale-view.js';
 import { ItemEdit, NewSale, SaleEdit, SalesQuery } from './sale.dto.js';
 import { Sales } from './sales.js';
@@ -63,18 +64,30 @@ export class AdminSalesController {
 
   @Get(':saleId')
   @Operation({ id: 'getAnySale', summary: 'A sale as it is now', reply: SALE_SCHEMA })
-  async one(@SaleId() saleId: string, @Req() request: FastifyRequest): Promise<SaleView> {
-    return saleView(await this.sales.get(saleId), readerOf(request));
+  async one(
+    @SaleId() saleId: string,
+    @Req() request: FastifyRequest,
+    @Res({ passthrough: true }) reply: FastifyReply,
+  ): Promise<SaleView> {
+    const state = await this.sales.get(saleId);
+    void reply.header('etag', saleEtag(state));
+    return saleView(state, readerOf(request));
   }
 
   @Patch(':saleId')
-  @Operation({ id: 'updateSale', summary: 'Changes the fields given', reply: SALE_SCHEMA, refusals: ['invalid_state'] })
+  @Operation({
+    id: 'updateSale',
+    summary: 'Changes the fields given',
+    reply: SALE_SCHEMA,
+    refusals: ['invalid_state', 'stale'],
+  })
   async change(
     @SaleId() saleId: string,
     @JsonBody(SaleEdit) request: SaleEdit,
+    @IfMatch() ifMatch: string | undefined,
     @Res({ passthrough: true }) reply: FastifyReply,
   ): Promise<SaleView> {
-    return editedView(await this.editor.change(saleId, request), reply);
+    return editedView(await this.editor.change(saleId, request, ifMatch), reply);
   }
 
   @Put(':saleId/items/:sku')
@@ -82,16 +95,18 @@ export class AdminSalesController {
     id: 'putItem',
     summary: 'Adds an item, or changes the fields given',
     reply: SALE_SCHEMA,
-    refusals: ['invalid_state'],
+    refusals: ['invalid_state', 'stale'],
   })
   async putItem(
     @SaleId() saleId: string,
     @Sku() sku: string,
     @JsonBody(ItemEdit) request: ItemEdit,
+    @IfMatch() ifMatch: string | undefined,
     @Res({ passthrough: true }) reply: FastifyReply,
   ): Promise<SaleView> {
     if ((request.sku ?? sku) !== sku) throw Problem.invalidField('sku', 'must be the SKU of the path', 'path_sku');
-    return editedView(await this.editor.putItems(saleId, [{ ...request, sku }], (_index, field) => field), reply);
+    const state = await this.editor.putItems(saleId, [{ ...request, sku }], (_index, field) => field, ifMatch);
+    return editedView(state, reply);
   }
 
   @Delete(':saleId/items/:sku')
@@ -99,10 +114,10 @@ export class AdminSalesController {
     id: 'deleteItem',
     summary: 'Deletes an item that never had an order',
     status: 204,
-    refusals: ['invalid_state'],
+    refusals: ['invalid_state', 'stale'],
   })
-  removeItem(@SaleId() saleId: string, @Sku() sku: string): Promise<void> {
-    return this.editor.removeItem(saleId, sku);
+  removeItem(@SaleId() saleId: string, @Sku() sku: string, @IfMatch() ifMatch: string | undefined): Promise<void> {
+    return this.editor.removeItem(saleId, sku, ifMatch);
   }
 
   @Post(':saleId/pause')

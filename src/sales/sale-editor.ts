@@ -14,6 +14,7 @@ import { RegionUse } from '../regions/region-use.js';
 import { Unavailable } from '../runtime/unavailable.js';
 import { changedItems, SHARING_FIXED, skusBoundBy, stockFrozen, WORTH_TOO_MUCH } from './item-rules.js';
 import { refuseUnsetCaptcha } from './room-rules.js';
+import { refuseStale, stockTotals } from './sale-etag.js';
 import { CLOSED, editedSale, type FieldName, type ItemChange, newSale } from './sale-rules.js';
 import { type Item, itemsBySku, type SaleState } from './sale-state.js';
 import { hasEnded, hasStarted } from './sale-status.js';
@@ -79,10 +80,10 @@ export class SaleEditor {
     return this.sales.get(id);
   }
 
-  async change(id: string, request: SaleEdit): Promise<EditedSale> {
+  async change(id: string, request: SaleEdit, ifMatch?: string): Promise<EditedSale> {
     refuseUnsetCaptcha(request, this.settings);
     const [outcome] = await this.regions.whileHeld(request.regionIds, () =>
-      this.edit(id, ({ sale, items, nowMs }) => ({ sale: editedSale(sale, items, request, nowMs) })),
+      this.edit(id, ({ sale, items, nowMs }) => ({ sale: editedSale(sale, items, request, nowMs) }), ifMatch),
     );
     if (outcome === 'one_per_fixed')
       throw Problem.invalidField('onePer', 'cannot change after the first order or entry', 'one_per_fixed');
@@ -115,13 +116,14 @@ export class SaleEditor {
   }
 
   /** Adds items, or changes the fields given: all of them or none. */
-  async putItems(id: string, changes: ItemChange[], fieldName: FieldName): Promise<EditedSale> {
-    const [outcome, sku, total] = await this.edit(id, async (state) => ({
+  async putItems(id: string, changes: ItemChange[], fieldName: FieldName, ifMatch?: string): Promise<EditedSale> {
+    const decide = async (state: SaleState): Promise<Edit> => ({
       items: (await this.judgeItems(state, changes, fieldName)).map((item, at) => ({
         item,
         setsTotal: changes[at]!.stock !== undefined || item.stockOf !== null,
       })),
-    }));
+    });
+    const [outcome, sku, total] = await this.edit(id, decide, ifMatch);
     const index = Math.max(
       0,
       changes.findIndex((change) => change.sku === sku),
@@ -133,18 +135,18 @@ export class SaleEditor {
     return this.edited(id, outcome);
   }
 
-  async removeItem(id: string, sku: string): Promise<void> {
+  async removeItem(id: string, sku: string, ifMatch?: string): Promise<void> {
+    const decide = ({ items }: SaleState): Edit => {
+      if (!items.some((item) => item.sku === sku)) throw Problem.notFound('item');
+      const sharer = items.find(({ stockOf }) => stockOf === sku);
+      if (sharer)
+        throw new Problem('invalid_state', `Item ${sharer.sku} shares this item's stock.`).coded('item_shares_stock', {
+          sku: sharer.sku,
+        });
+      return { removedSku: sku };
+    };
     for (;;) {
-      const [outcome] = await this.edit(id, ({ items }) => {
-        if (!items.some((item) => item.sku === sku)) throw Problem.notFound('item');
-        const sharer = items.find(({ stockOf }) => stockOf === sku);
-        if (sharer)
-          throw new Problem('invalid_state', `Item ${sharer.sku} shares this item's stock.`).coded(
-            'item_shares_stock',
-            { sku: sharer.sku },
-          );
-        return { removedSku: sku };
-      });
+      const [outcome] = await this.edit(id, decide, ifMatch);
       if (outcome === 'has_orders')
         throw new Problem('invalid_state', 'The item has had an order. Set `active` to false instead.').coded(
           'item_has_orders',
@@ -192,10 +194,15 @@ export class SaleEditor {
   }
 
   /** Decides on a reading of the sale, and again if the sale has moved on before the script could apply it. */
-  private async edit(id: string, decide: (state: SaleState) => Edit | Promise<Edit>): Promise<string[]> {
+  private async edit(
+    id: string,
+    decide: (state: SaleState) => Edit | Promise<Edit>,
+    ifMatch?: string,
+  ): Promise<string[]> {
     for (let attempt = 0; attempt < MAX_ATTEMPTS; attempt++) {
       const state = await this.sales.get(id);
       if (!state.reading) throw CLOSED;
+      refuseStale(state, ifMatch);
       const { epoch, nowMs } = state.reading;
       const { sale = state.sale, items = [], removedSku = '' } = await decide(state);
       if (removedSku === '' && changesNothing(state, sale, items)) {
@@ -209,6 +216,7 @@ export class SaleEditor {
         items.map(({ item, setsTotal }) => STOCK.encode(item).replace(/\t\d+/, setsTotal ? '$&' : '\t')).join('\n'),
         items.map(({ item }) => ITEM.encode(item)).join('\n'),
         removedSku,
+        ifMatch === undefined ? '' : stockTotals(state),
       ]);
       if (answer?.values[0] === 'edited') await untilInForce(this.ledger, answer);
       if (answer && answer.values[0] !== 'stale') return answer.values;

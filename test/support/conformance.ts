@@ -26,6 +26,7 @@ const STATUS_OF_CODE: Record<string, number> = {
   insufficient_stock: 409,
   invalid_state: 409,
   in_checkout: 409,
+  stale: 412,
   too_large: 413,
   idempotency_conflict: 422,
   rate_limited: 429,

@@ -31,6 +31,7 @@ export const PROBLEMS = {
   insufficient_stock: { status: 409, title: 'Not enough stock' },
   invalid_state: { status: 409, title: 'Invalid state' },
   in_checkout: { status: 409, title: 'In another checkout' },
+  stale: { status: 412, title: 'Changed meanwhile' },
   too_large: { status: 413, title: 'Request too large' },
   idempotency_conflict: { status: 422, title: 'Idempotency conflict' },
   rate_limited: { status: 429, title: 'Too many requests' },

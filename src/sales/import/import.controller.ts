@@ -1,14 +1,16 @@
-import { Controller, Post, Req } from '@nestjs/common';
+import { Controller, Post, Req, Res } from '@nestjs/common';
 import { ApiBody, ApiConsumes, ApiTags } from '@nestjs/swagger';
-import type { FastifyRequest } from 'fastify';
+import type { FastifyReply, FastifyRequest } from 'fastify';
 import { AdminRoutes } from '../../auth/admin.guard.js';
 import { ChoiceField, NameField } from '../../http/validation/fields.js';
 import { Operation } from '../../http/operation.js';
-import { BodyBytes, QueryOf, SaleId } from '../../http/request.js';
+import { BodyBytes, IfMatch, QueryOf, SaleId } from '../../http/request.js';
 import { noteActivity } from '../../auth/admin-keys/activity-details.js';
 import { Slots } from '../../runtime/slots.js';
 import { SaleEditor } from '../sale-editor.js';
+import { refuseStale, saleEtag } from '../sale-etag.js';
 import type { FieldName } from '../sale-rules.js';
+import type { SaleState } from '../sale-state.js';
 import { Sales } from '../sales.js';
 import { COLUMN_OF, fieldAt } from './columns.js';
 import { type ImportResult, importResult, RESULT_SCHEMA } from './import-result.js';
@@ -51,24 +53,34 @@ export class ImportController {
     description:
       'The columns are `sku`, `title`, `price` (in major units), `stock`, `limit`, `group`, `stock of`, `starts at` and `ends at`, in English or Chinese.',
     reply: RESULT_SCHEMA,
-    refusals: ['invalid_state'],
+    refusals: ['invalid_state', 'stale'],
   })
   async importItems(
     @SaleId() saleId: string,
     @QueryOf(ImportQuery) { dryRun, ...options }: ImportQuery,
     @BodyBytes() file: Buffer,
+    @IfMatch() ifMatch: string | undefined,
     @Req() request: FastifyRequest,
+    @Res({ passthrough: true }) reply: FastifyReply,
   ): Promise<ImportResult> {
     const isDryRun = dryRun === 'true';
     noteActivity(request, isDryRun ? 'unchanged' : {});
-    const result = await this.apply(saleId, file, options, isDryRun);
+    const state = await this.sales.get(saleId);
+    refuseStale(state, ifMatch);
+    const result = await this.apply(state, file, options, isDryRun, ifMatch);
+    if (isDryRun) void reply.header('etag', saleEtag(state));
     const items = [...new Set([...result.added, ...result.changes.map(({ sku }) => sku)])];
     if (!isDryRun) noteActivity(request, items.length > 0 ? { items } : 'unchanged');
     return result;
   }
 
-  private async apply(saleId: string, bytes: Buffer, options: FileOptions, isDryRun: boolean): Promise<ImportResult> {
-    const { sale, items } = await this.sales.get(saleId);
+  private async apply(
+    { id: saleId, sale, items }: SaleState,
+    bytes: Buffer,
+    options: FileOptions,
+    isDryRun: boolean,
+    ifMatch: string | undefined,
+  ): Promise<ImportResult> {
     const { currency, startsAt, endsAt, groups } = sale;
     const [groupIds, skus] = [groups.map(({ id }) => id), new Set(items.map(({ sku }) => sku))];
     const { readItemFile } = await import('./item-file.js');
@@ -81,7 +93,7 @@ export class ImportController {
       this.sales.get(saleId),
       this.editor.previewItems(saleId, file.changes, fieldName),
     ]);
-    if (!isDryRun) await this.editor.putItems(saleId, file.changes, fieldName);
+    if (!isDryRun) await this.editor.putItems(saleId, file.changes, fieldName, ifMatch);
     return importResult(file, present.items, changed);
   }
 }

@@ -7,6 +7,7 @@
   ARGV[4]  stock records. Their `total` is empty to leave it alone, and their counters are ignored
   ARGV[5]  their item records
   ARGV[6]  a SKU to remove, or ''
+  ARGV[7]  lines of a SKU and the total that it must still have, or ''
   Returns  'edited', 'stale', 'one_per_fixed', 'worth_too_much', 'has_orders' or 'has_line'; 'sharing_fixed' with the SKU;
            or 'stock_frozen' with the SKU and its total
 ]]
@@ -15,6 +16,10 @@
 --- @include stock-value
 local seen = table.concat({ meta.epoch, sale.version, tostring(hasStarted), tostring(hasEnded) }, ' ')
 if seen ~= ARGV[2] then return answer('stale') end
+for _, line in ipairs(split(ARGV[7], '\n')) do
+  local expected = split(line, '\t')
+  if tonumber(stockOf(expected[1]).total) ~= tonumber(expected[2]) then return answer('stale') end
+end
 
 local definition = ARGV[3]
 if decode(FIELDS.sale, definition).onePer ~= sale.onePer and redis.call('EXISTS', KEY.orders, KEY.entries) > 0 then

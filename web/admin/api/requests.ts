@@ -31,6 +31,7 @@ interface Options {
   /** A file is sent as it is, and anything else as JSON. */
   body?: unknown;
   retryKey?: string;
+  ifMatch?: string;
   token?: string;
   signal?: AbortSignal;
 }
@@ -46,7 +47,11 @@ export function withQuery(url: string, query: Record<string, string | null | und
   return given.length === 0 ? url : `${url}${url.includes('?') ? '&' : '?'}${new URLSearchParams(given).toString()}`;
 }
 
-async function respond(method: string, url: string, { body, retryKey, token, signal }: Options): Promise<Response> {
+async function respond(
+  method: string,
+  url: string,
+  { body, retryKey, ifMatch, token, signal }: Options,
+): Promise<Response> {
   const sentToken = token ?? storedToken();
   const response = await fetch(url, {
     method,
@@ -57,6 +62,7 @@ async function respond(method: string, url: string, { body, retryKey, token, sig
         'content-type': body instanceof Blob ? 'application/octet-stream' : 'application/json',
       }),
       ...(retryKey && { 'idempotency-key': retryKey }),
+      ...(ifMatch && { 'if-match': ifMatch }),
     },
     body: body instanceof Blob ? body : JSON.stringify(body),
   }).catch(() => {
@@ -75,11 +81,19 @@ export function isReplay(reply: unknown): boolean {
   return replays.has(reply as object);
 }
 
+const etags = new WeakMap<object, string | null>();
+
+/** The `ETag` that came with this reply of `request`. */
+export function etagOf(reply: object): string | undefined {
+  return etags.get(reply) ?? undefined;
+}
+
 /** `url` is below /v1/admin. */
 export async function request<T = unknown>(method: string, url: string, options: Options = {}): Promise<T> {
   const response = await respond(method, `/v1/admin${url}`, options);
   const reply = (response.status === 204 ? {} : await response.json()) as object;
   if (response.headers.get('idempotent-replayed') === 'true') replays.add(reply);
+  etags.set(reply, response.headers.get('etag'));
   return reply as T;
 }
 

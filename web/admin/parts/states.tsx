@@ -18,6 +18,7 @@ const FAILURES: Record<string, Phrase> = {
   already_exists: 'This ID is already in use',
   invalid_state: 'This is not possible in the present state',
   insufficient_stock: 'Not that many units are free',
+  stale: 'The sale has changed',
   too_large: 'This is too large',
   idempotency_conflict: 'An earlier try went through with other values',
 };

@@ -2,7 +2,7 @@ import { Alert, Loader, NativeSelect, SimpleGrid, Text } from '@mantine/core';
 import { useMutation } from '@tanstack/react-query';
 import { prefer, preferences } from '../../shared/preferences.js';
 import { nameOf, t } from '../../shared/text.js';
-import { path, request, withQuery } from '../api/requests.js';
+import { etagOf, path, Refusal, request, withQuery } from '../api/requests.js';
 import type { Sale } from '../api/types.js';
 import { ActionForm } from '../parts/actions.js';
 import { CHARSETS, LIKELY_CHARSETS, needsCharset } from '../parts/charsets.js';
@@ -19,12 +19,18 @@ interface Upload {
 }
 
 export function ImportForm({ sale }: { sale: Sale }) {
-  const send = ({ file, ...reading }: Upload, dryRun?: 'true') =>
+  const send = ({ file, ...reading }: Upload, { dryRun, ifMatch }: { dryRun?: 'true'; ifMatch?: string }) =>
     request<ImportReply>('POST', withQuery(path`/sales/${sale.id}/items/import`, { ...reading, dryRun }), {
       body: file,
+      ifMatch,
     });
-  const preview = useMutation({ mutationFn: (upload: Upload) => send(upload, 'true') });
+  const preview = useMutation({ mutationFn: (upload: Upload) => send(upload, { dryRun: 'true' }) });
   const { variables: upload, data: reply } = preview;
+  const importPreviewed = () =>
+    send(upload!, { ifMatch: etagOf(reply!) }).catch((error: unknown) => {
+      if (error instanceof Refusal && error.code === 'stale') preview.mutate(upload!);
+      throw error;
+    });
   const pick = (file: File) => {
     const picked = { file, timeZone: preferences.timeZone };
     preview.mutate(picked, {
@@ -46,7 +52,7 @@ export function ImportForm({ sale }: { sale: Sale }) {
     <ActionForm
       submit={reply ? t('Import ({count})', { count: reply.items.length }) : t('Import')}
       isDisabled={!reply}
-      run={() => send(upload!)}
+      run={importPreviewed}
       done={(imported) => t('Imported: {summary}.', { summary: importSummary(imported) })}
     >
       <Text size="sm">

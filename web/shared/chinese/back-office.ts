@@ -165,6 +165,7 @@ export const BACK_OFFICE = {
   'This ID is already in use': '该编号已被使用',
   'This is not possible in the present state': '当前状态下无法执行此操作',
   'Not that many units are free': '可售库存不足',
+  'The sale has changed': '活动已有改动',
   'This is too large': '内容过大',
   'An earlier try went through with other values': '之前的一次提交已生效，且内容与本次不同',
   'Row {row}, column {column}': '第 {row} 行，{column}列',
