@@ -1,10 +1,10 @@
 // Runs the bundle beside it from V8's code cache. With SAVE_CODE_CACHE, it writes that cache as it exits.
 const { existsSync, readFileSync, writeFileSync } = require('node:fs');
-const { join } = require('node:path');
+const path = require('node:path');
 const v8 = require('node:v8');
 const { Script } = require('node:vm');
 
-const [filename, cache] = ['service.cjs', 'service.cache'].map((name) => join(__dirname, name));
+const [filename, cache] = ['service.cjs', 'service.cache'].map((name) => path.join(__dirname, name));
 const cachedData = existsSync(cache) ? readFileSync(cache) : undefined;
 const script = new Script(readFileSync(filename, 'utf8'), { filename, cachedData });
 

@@ -37,7 +37,7 @@ export async function cachedFolder(name, inputs, fill) {
 /** The contents of all scripts under a folder. */
 export function scriptsUnder(folder) {
   const names = readdirSync(folder, { recursive: true }).filter((name) => name.endsWith('.js'));
-  return names.sort().map((name) => readFileSync(join(folder, name)));
+  return names.sort((a, b) => a.localeCompare(b)).map((name) => readFileSync(join(folder, name)));
 }
 
 function removeUnused() {
