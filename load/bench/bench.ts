@@ -16,6 +16,7 @@ import { startNginx } from './nginx.js';
 import { cpuSeconds } from './process-usage.js';
 import { brief, type Report, type Sample } from './report.js';
 import { purchases } from './requests.js';
+import { behindSlowLink } from './slow-link.js';
 
 /** The default export of each file in load/bench/measures. */
 export interface Measure {
@@ -96,8 +97,9 @@ export class Bench {
   }
 
   /** The built product, on its defaults but for the settings given. Its Redis prefix is the name of its database. */
-  async startProduct(settings: Variables = {}): Promise<Contender> {
+  async startProduct(settings: Variables = {}, { isMysqlFar = false } = {}): Promise<Contender> {
     const { database, env } = await this.newDatabase();
+    if (isMysqlFar) env.DATABASE_URL = await behindSlowLink(this.workspace, env.DATABASE_URL!);
     const { profileDir } = this.session;
     const profileName = `${this.name}-${database}`;
     const nodeArgs = profileDir
@@ -285,15 +287,7 @@ export class Bench {
     const { PATH, NODE_OPTIONS } = process.env;
     return {
       database,
-      // The rivals answer once Redis has an order, and so does the product unless a measure says otherwise.
-      env: {
-        PATH,
-        NODE_OPTIONS,
-        ...this.session.secrets,
-        REDIS_URL: this.redis.url,
-        DATABASE_URL: url.href,
-        ORDER_ACK: 'redis',
-      },
+      env: { PATH, NODE_OPTIONS, ...this.session.secrets, REDIS_URL: this.redis.url, DATABASE_URL: url.href },
     };
   }
 }

@@ -20,10 +20,6 @@ export interface Figure {
   measure: string;
   seen: number;
   unit: string;
-  /** Missing, with the next two, from a figure that has no target. */
-  target?: number;
-  comparison?: '≥' | '≤';
-  passes?: boolean;
 }
 
 export interface Series {
@@ -34,8 +30,8 @@ export interface Series {
 
 export interface SavedReport {
   series: Series[];
-  targets: Figure[];
   figures: Figure[];
+  faults: string[];
   notes: string[];
 }
 
@@ -55,6 +51,7 @@ const FIGURES = Object.keys(COLUMNS) as (keyof Sample)[];
 export class Report {
   private readonly series: Series[] = [];
   private readonly figures: Figure[] = [];
+  private readonly faults: string[] = [];
   private readonly notes: string[] = [];
 
   /** Gives the median of each figure. */
@@ -65,34 +62,30 @@ export class Report {
     return middle;
   }
 
-  atLeast(measure: string, seen: number, target: number, unit = ''): void {
-    this.figures.push({ measure, seen, comparison: '≥', target, unit, passes: seen >= target });
-  }
-
-  atMost(measure: string, seen: number, target: number, unit = ''): void {
-    this.figures.push({ measure, seen, comparison: '≤', target, unit, passes: seen <= target });
-  }
-
   figure(measure: string, seen: number, unit = ''): void {
     this.figures.push({ measure, seen, unit });
   }
 
+  /** A count of things that went wrong. Speed never fails a run, since it depends on the machine. */
+  mustBeZero(measure: string, count: number): void {
+    this.figure(measure, count);
+    if (count !== 0) this.fault(measure, `${count}, where there must be none`);
+  }
+
   fault(measure: string, cause: string): void {
-    this.atMost(`${measure}: faults of the run`, 1, 0);
-    this.note(`${measure} failed: ${cause}`);
+    this.faults.push(`${measure.trim()}: ${cause}`);
   }
 
   note(line: string): void {
     this.notes.push(line);
   }
 
-  get misses(): number {
-    return this.figures.filter(({ passes }) => passes === false).length;
+  get hasFaults(): boolean {
+    return this.faults.length > 0;
   }
 
   toJSON(): SavedReport {
-    const targets = this.figures.filter(({ target }) => target !== undefined);
-    return { series: this.series, targets, figures: this.figures, notes: this.notes };
+    return { series: this.series, figures: this.figures, faults: this.faults, notes: this.notes };
   }
 
   format(): string {
@@ -100,15 +93,12 @@ export class Report {
       name,
       ...FIGURES.map((figure) => formatNumber(sample[figure], COLUMNS[figure][1])),
     ]);
-    const figures = this.figures.map(({ measure, seen, comparison, target, unit, passes }) => [
-      measure,
-      `${brief(seen)} ${unit}`.trim(),
-      ...(target === undefined ? [] : [`${comparison} ${target.toLocaleString('en-US')}`, passes ? 'pass' : 'MISS']),
-    ]);
+    const figures = this.figures.map(({ measure, seen, unit }) => [measure, `${brief(seen)} ${unit}`.trim()]);
     return [
       series.length > 0 && formatTable([['Medians', ...FIGURES.map((figure) => COLUMNS[figure][0])], ...series]),
-      formatTable([['Measure', 'seen', 'target', 'result'], ...figures]),
+      formatTable([['Measure', 'seen'], ...figures]),
       this.notes.join('\n'),
+      this.faults.map((fault) => `FAILED ${fault}`).join('\n'),
     ]
       .filter(Boolean)
       .join('\n\n');

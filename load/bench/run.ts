@@ -26,7 +26,7 @@ interface Options {
 const measures = await discover<Measure>(join(import.meta.dirname, 'measures'));
 
 const options = exitingTwoOnMisuse(new Command('npm run bench --'))
-  .description('Measures the product against its baselines and targets. Exits 1 on a missed target.')
+  .description('Measures the product against its baselines. Exits 1 if a run goes wrong, however slow or fast.')
   .option('--only <measures>', 'run only these, separated by commas', parseMeasures)
   .option('--all', 'also run those marked †')
   .option('--rounds <count>', 'interleaved rounds, of which the median counts', wholeNumberUpTo(99), 3)
@@ -65,12 +65,12 @@ await runAndExit(async (workspace) => {
   }
 
   console.log(`\n${Object.values(machine).join('; ')}\n\n${report.format()}\n`);
-  console.log(`${report.misses} missed. The figures are in ${options.json}.`);
+  console.log(`The figures are in ${options.json}.`);
   if (profileDir) console.log(`The profiles are in ${profileDir}.`);
-  return report.misses === 0;
+  return !report.hasFaults;
 });
 
-/** A measure that breaks or hangs is a miss, and does not cost the figures of the others. */
+/** A measure that breaks or hangs is a fault, and does not cost the figures of the others. */
 async function runMeasure(session: Session, name: string, parent: Workspace): Promise<void> {
   const { summary, run } = measures.get(name) as Measure;
   say(`${name}: ${summary}`);

@@ -38,7 +38,7 @@ export default {
     });
 
     report.figure('Orders with 30 KB of metadata: accepted', medians.ordersPerSecond, 'a second');
-    report.atMost('Orders with 30 KB of metadata: payments that failed', failures, 0);
+    report.mustBeZero('Orders with 30 KB of metadata: payments that failed', failures);
     report.figure('Orders with 30 KB of metadata: the slowest payment', medians.paymentMs, 'ms');
     report.figure('Orders with 30 KB of metadata: the longest backlog', medians.backlogMb, 'MB');
     report.figure('Orders with 30 KB of metadata: peak memory of the process', peakResidentMb(product.pid), 'MB');

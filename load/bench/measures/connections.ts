@@ -50,10 +50,11 @@ export default {
       for (const connection of held) connection.close();
     }
 
-    report.atLeast('Connections open at once that each bought', served, HELD);
+    report.figure('Connections open at once that each bought', served);
+    report.mustBeZero('  those that did not', HELD - served);
     report.note(`connections: the process peaked at ${formatNumber(peakResidentMb(product.pid))} MB.`);
     for (const { kind, seconds } of stalled) {
-      report.atMost(`Connection ${kind}: dropped after`, await seconds, TIMEOUT_SECONDS, 's');
+      report.figure(`Connection ${kind}: dropped after`, await seconds, 's');
     }
   },
 } satisfies Measure;

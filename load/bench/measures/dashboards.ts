@@ -36,7 +36,7 @@ export default {
       (pair) => rateWith(DASHBOARDS, Math.max(pair, 0) / pairs),
       WARM_UP_PAIRS,
     );
-    report.atLeast('Orders with ten dashboards open', ratio, 0.95, '× with none');
+    report.figure('Orders with ten dashboards open', ratio, '× with none');
     report.note(`dashboards: ${method}.`);
   },
 } satisfies Measure;

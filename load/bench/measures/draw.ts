@@ -35,7 +35,7 @@ export default {
       steps.push(`${what} took ${formatNumber((performance.now() - startedAt) / 1000, 1)} s`);
       const calls = (await redis.slowlog('GET', -1)) as [id: number, at: number, microseconds: number][];
       const longestUs = calls.reduce((longest, [, , us]) => Math.max(longest, us), LOGGED_FROM_US);
-      report.atMost(`Longest Redis call, ${what}`, longestUs / 1000, 50, 'ms');
+      report.figure(`Longest Redis call, ${what}`, longestUs / 1000, 'ms');
     };
     await redis.config('SET', 'slowlog-log-slower-than', LOGGED_FROM_US, 'slowlog-max-len', 100_000);
 
@@ -58,7 +58,7 @@ export default {
     });
     const served = await buyersServed(admin, saleId);
     const misplaced = served.filter((buyerId, at) => buyerId !== ranked[at]).length;
-    report.atMost('Orders of the draw missing or out of turn', misplaced + Math.abs(STOCK - served.length), 0);
+    report.mustBeZero('Orders of the draw missing or out of turn', misplaced + Math.abs(STOCK - served.length));
 
     await step('releasing the next 50,000', async () => {
       await admin.call('POST', `/sales/${saleId}/end`);

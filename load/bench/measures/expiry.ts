@@ -42,9 +42,9 @@ export default {
     await untilStored(product, saleId);
     const storedSeconds = (Date.now() - firstMs) / 1000;
     const paid = await paying;
-    report.atMost('100,000 expiries at once: back on sale', expirySeconds / sellingSeconds, 1, '× the time to sell');
+    report.figure('100,000 expiries at once: back on sale', expirySeconds / sellingSeconds, '× the time to sell');
     report.figure('100,000 expiries at once: all in MySQL', storedSeconds, 's');
-    report.atMost('100,000 expiries at once: payments that failed', failuresOf(paid), 0);
+    report.mustBeZero('100,000 expiries at once: payments that failed', failuresOf(paid));
     report.figure('100,000 expiries at once: the slowest payment', paid.slowestMs, 'ms');
     report.note(`expiry: the deadlines lay ${formatNumber(lastMs - firstMs)} ms from first to last.`);
     // An unpaid order would keep the sale open.
@@ -53,7 +53,7 @@ export default {
     if ((await countKeys(bench, saleId)) === 0) throw new Error('Found no key of the open sale to watch');
     await admin.call('POST', `/sales/${saleId}/end`);
     await within(CLOSE_TIMEOUT_MS, async () => (await countKeys(bench, saleId)) === 0, 250);
-    report.atMost('Redis keys left of a closed sale', await countKeys(bench, saleId), 0);
+    report.mustBeZero('Redis keys left of a closed sale', await countKeys(bench, saleId));
   },
 } satisfies Measure;
 

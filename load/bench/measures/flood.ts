@@ -31,11 +31,11 @@ export default {
     });
 
     // Or the generator has waited for the service after all.
-    report.atLeast('Flood: purchases sent', medians.sent, 2.9, '× peak');
-    report.atLeast('Flood: orders accepted', medians.accepted, 0.6, '× peak');
-    report.atMost('Flood: peak memory of the process', peakResidentMb(product.pid), 450, 'MB');
-    report.atMost('Flood: payments and /readyz that failed', failures, 0);
-    report.atMost('Flood: the slowest payment', medians.paymentMs, 2000, 'ms');
-    report.atMost('Flood: the slowest /readyz', medians.readinessMs, 2000, 'ms');
+    report.figure('Flood: purchases sent', medians.sent, '× peak');
+    report.figure('Flood: orders accepted', medians.accepted, '× peak');
+    report.figure('Flood: peak memory of the process', peakResidentMb(product.pid), 'MB');
+    report.mustBeZero('Flood: payments and /readyz that failed', failures);
+    report.figure('Flood: the slowest payment', medians.paymentMs, 'ms');
+    report.figure('Flood: the slowest /readyz', medians.readinessMs, 'ms');
   },
 } satisfies Measure;

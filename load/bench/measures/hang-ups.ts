@@ -19,7 +19,7 @@ export default {
     report.figure('9,000 buyers who hang up: their patience', patienceSeconds * 1000, 'ms');
     report.figure('9,000 buyers who hang up: told of their order', told);
     report.figure('9,000 buyers who hang up: have an order but were not told', untold);
-    report.atMost('9,000 buyers who hang up: got an order over 100 ms after all had hung up', late, 0);
+    report.mustBeZero('9,000 buyers who hang up: got an order over 100 ms after all had hung up', late);
   },
 } satisfies Measure;
 

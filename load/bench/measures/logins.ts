@@ -31,7 +31,7 @@ export default {
       ),
     });
     const ratio = medians['ES256, again'].perSecond / medians['HS256, again'].perSecond;
-    bench.report.atLeast('Refusals of buyers who come again with an ES256 token', ratio, 0.8, '× with HS256');
+    bench.report.figure('Refusals of buyers who come again with an ES256 token', ratio, '× with HS256');
   },
 } satisfies Measure;
 

@@ -33,8 +33,8 @@ export default {
     const amongMany = await bench.repeat(() => costOfLookUp(bench, product));
 
     const ratio = medians['purchases beside look-ups'].perSecond / medians['purchases alone'].perSecond;
-    report.atLeast('Purchases while 16 clients ask for unknown orders, 1,000 open sales', ratio, 0.9, '× without them');
-    report.atMost('CPU for such a look-up', amongMany.cpuUs / amongOne.cpuUs, 1.5, '× with one open sale');
+    report.figure('Purchases while 16 clients ask for unknown orders, 1,000 open sales', ratio, '× without them');
+    report.figure('CPU for such a look-up', amongMany.cpuUs / amongOne.cpuUs, '× with one open sale');
     report.figure('Upkeep of 1,000 open sales', amongMany.upkeepUsPerSecond / 1e4, '% of a core');
   },
 } satisfies Measure;

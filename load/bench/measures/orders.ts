@@ -1,16 +1,25 @@
 import type { Measure } from '../bench.js';
 
+const AFTER_REDIS = { ORDER_ACK: 'redis' };
+const FAR = { isMysqlFar: true };
+
 export default {
-  summary: 'orders accepted and stored a second, against nginx with Lua',
+  summary: 'orders a second, against ORDER_ACK=redis and nginx with Lua, and with 1 ms added on the way to MySQL',
 
   async run(bench) {
-    const { flashsale, 'nginx with Lua, no MySQL': nginx } = await bench.interleave({
+    const medians = await bench.interleave({
       flashsale: bench.selling(await bench.startProduct()),
+      'ORDER_ACK=redis': bench.selling(await bench.startProduct(AFTER_REDIS)),
       'nginx with Lua, no MySQL': bench.selling(await bench.startNginx()),
+      'MySQL 1 ms away': bench.selling(await bench.startProduct({}, FAR)),
+      'MySQL 1 ms away, ORDER_ACK=redis': bench.selling(await bench.startProduct(AFTER_REDIS, FAR)),
     });
 
-    const { report } = bench;
-    report.atLeast('Orders accepted', flashsale.perSecond / nginx.perSecond, 1, '× nginx with Lua');
-    report.atMost('From the last purchase until MySQL has them all', flashsale.backlogSeconds, 1, 's');
+    const compare = (measure: string, ours: keyof typeof medians, theirs: keyof typeof medians): void =>
+      bench.report.figure(measure, medians[ours].perSecond / medians[theirs].perSecond, `× ${theirs}`);
+    compare('Orders', 'flashsale', 'ORDER_ACK=redis');
+    compare('Orders', 'flashsale', 'nginx with Lua, no MySQL');
+    compare('Orders with ORDER_ACK=redis', 'ORDER_ACK=redis', 'nginx with Lua, no MySQL');
+    compare('Orders with MySQL 1 ms away', 'MySQL 1 ms away', 'MySQL 1 ms away, ORDER_ACK=redis');
   },
 } satisfies Measure;

@@ -27,8 +27,8 @@ export default {
 
     const worst = (figure: (run: Overload) => number): number => Math.max(...runs.map(figure));
     const failures = worst(({ payments, readiness }) => failuresOf(payments) + failuresOf(readiness));
-    report.atLeast('8,192 connections: orders accepted', ratio, 0.8, '× peak');
-    report.atMost('8,192 connections: payments and /readyz that failed', failures, 0);
+    report.figure('8,192 connections: orders accepted', ratio, '× peak');
+    report.mustBeZero('8,192 connections: payments and /readyz that failed', failures);
     report.figure(
       '8,192 connections: the slowest purchase',
       worst(({ crowd }) => crowd.slowestMs),

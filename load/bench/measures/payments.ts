@@ -16,11 +16,12 @@ import {
 // A faster service ends its run early, and its rate still holds.
 const ORDERS_PER_SECOND = 5000;
 const POLLERS = 5000;
+const OF_ORDERS = '× orders with ORDER_ACK=redis';
 
 type Requests = (winners: Winner[]) => Pick<Load, 'requests' | 'status' | 'text'>;
 
 export default {
-  summary: 'payments, checkouts and polls of orders a second, against purchases, and payments beside 5,000 pollers',
+  summary: 'payments, checkouts and polls of orders a second, against orders, and payments beside 5,000 pollers',
 
   async run(bench) {
     const { report, session } = bench;
@@ -35,18 +36,19 @@ export default {
       text: '"status":',
     };
     const medians = await bench.interleave({
-      purchases: bench.selling(product),
+      'orders with ORDER_ACK=redis': bench.selling(await bench.startProduct({ ORDER_ACK: 'redis' })),
       'Stripe notifications': payingAtStripe(bench, product),
       'admin route': payingAsShop(bench, product),
       checkouts: checkingOut(bench, product),
       'GET /v1/orders/{id}': (seconds) => bench.drive(product, { ...polls, seconds }),
     });
-    const overPurchases = (name: keyof typeof medians): number => medians[name].perSecond / medians.purchases.perSecond;
-    report.atLeast('Stripe notifications, each committed', overPurchases('Stripe notifications'), 0.3, '× purchases');
-    report.atLeast('Payments on the admin route', overPurchases('admin route'), 0.35, '× purchases');
+    const overOrders = (name: keyof typeof medians): number =>
+      medians[name].perSecond / medians['orders with ORDER_ACK=redis'].perSecond;
+    report.figure('Stripe notifications, each committed', overOrders('Stripe notifications'), OF_ORDERS);
+    report.figure('Payments on the admin route', overOrders('admin route'), OF_ORDERS);
     const overPayments = medians.checkouts.perSecond / medians['admin route'].perSecond;
-    report.atLeast('Checkouts, each committed', overPayments, 1, '× admin payments');
-    report.atLeast('GET /v1/orders/{id}', overPurchases('GET /v1/orders/{id}'), 0.7, '× purchases');
+    report.figure('Checkouts, each committed', overPayments, '× admin payments');
+    report.figure('GET /v1/orders/{id}', overOrders('GET /v1/orders/{id}'), OF_ORDERS);
 
     const { seconds } = session;
     let failures = 0;
@@ -65,7 +67,7 @@ export default {
     });
     report.figure('5,000 pollers: polls answered', crowded.pollsPerSecond, 'a second');
     report.figure('5,000 pollers: polls that failed', crowded.failedPolls);
-    report.atMost('5,000 pollers: payments that failed', failures, 0);
+    report.mustBeZero('5,000 pollers: payments that failed', failures);
     report.figure('5,000 pollers: the slowest payment', crowded.paymentMs, 'ms');
   },
 } satisfies Measure;

@@ -54,7 +54,7 @@ export default {
 
     report.addSeries('people: plain', plain);
     report.addSeries('people: onePer and codes', people);
-    report.atLeast('Orders with onePer and 200,000 personal codes', ratio, 0.8, '× a plain sale');
+    report.figure('Orders with onePer and 200,000 personal codes', ratio, '× a plain sale');
     report.note(`people: ${method}.`);
   },
 } satisfies Measure;

@@ -44,7 +44,7 @@ export default {
     if (left !== 0 || beside.length === 0) throw new Error(`${left} orders are left after ${beside.length} runs`);
     const usual = report.addSeries('prune: purchases before and after', alone);
     const slowed = report.addSeries('prune: purchases meanwhile', beside);
-    report.atLeast('Purchases while 1,000,000 orders are pruned', slowed.perSecond / usual.perSecond, 0.7, '× alone');
+    report.figure('Purchases while 1,000,000 orders are pruned', slowed.perSecond / usual.perSecond, '× alone');
     report.figure('Those orders stored in MySQL', slowed.storedPerSecond / usual.storedPerSecond, '× alone');
     report.figure('Pruning 1,000,000 orders', pruneSeconds!, 's');
   },

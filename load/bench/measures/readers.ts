@@ -45,7 +45,7 @@ export default {
     });
 
     const ratio = medians['purchases beside readers'].perSecond / medians['purchases alone'].perSecond;
-    report.atLeast('Purchases while 64 clients read their sale of 1,000 items', ratio, 0.7, '× without them');
+    report.figure('Purchases while 64 clients read their sale of 1,000 items', ratio, '× without them');
     report.figure('Reads of that sale that were answered, in the worst run', fewestReads, 'a second');
   },
 } satisfies Measure;

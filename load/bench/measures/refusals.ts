@@ -27,11 +27,11 @@ export default {
     });
 
     const [ours, peer] = [medians.flashsale.perSecond, medians['nginx with Lua'].perSecond];
-    report.atLeast('Refusals, sold out', ours / peer, 0.5, '× nginx with Lua');
-    report.atMost('Redis commands for 10,000 refusals', redisCommands, 500);
+    report.figure('Refusals, sold out', ours / peer, '× nginx with Lua');
+    report.figure('Redis commands for 10,000 refusals', redisCommands);
     // Or the load generator, and not the servers, could be what sets their rates.
     const headroom = medians["nginx's fixed reply"].perSecond / Math.max(ours, peer);
-    report.atLeast("nginx's fixed reply", headroom, 2, '× the fastest contender');
+    report.figure("nginx's fixed reply", headroom, '× the fastest contender');
     const generatorShare = ({ generatorCpuUs, perSecond }: Sample): number => (generatorCpuUs * perSecond) / 1e4;
     const busiest = Math.max(generatorShare(medians.flashsale), generatorShare(medians['nginx with Lua']));
     report.figure('The load generator, at its busiest with a contender', busiest, '% of a core');

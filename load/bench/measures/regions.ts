@@ -38,13 +38,8 @@ export default {
 
     const overFastify = (name: keyof typeof medians): number =>
       medians[name].perSecond / medians['bare Fastify'].perSecond;
-    report.atLeast('GET /v1/regions, 10,000 polygons', overFastify('look-ups'), 0.7, '× bare Fastify');
-    report.atLeast(
-      'GET /v1/regions, during one swap after another',
-      overFastify('during swaps'),
-      0.7,
-      '× bare Fastify',
-    );
+    report.figure('GET /v1/regions, 10,000 polygons', overFastify('look-ups'), '× bare Fastify');
+    report.figure('GET /v1/regions, during one swap after another', overFastify('during swaps'), '× bare Fastify');
     report.note(`regions: the index was swapped ${formatNumber(swaps)} times.`);
   },
 } satisfies Measure;

@@ -22,12 +22,10 @@ export default {
     const buying = (build: Contender, saleId: string, status: number): Trial => {
       return (seconds) => bench.sample(build, saleId, status, { count: seconds * REQUESTS_PER_SECOND });
     };
-    await compare(bench, builds, 'Refusals', 0.85, async (build) =>
-      buying(build, await openSoldOut(bench, build), 409),
-    );
-    await compare(bench, builds, 'Orders', 0.95, async (build) => buying(build, await bench.openAmpleSale(build), 201));
-    await compare(bench, builds, 'Stripe notifications', 0.95, (build) => briefly(payingAtStripe(bench, build)));
-    await compare(bench, builds, 'Payments on the admin route', 0.95, (build) => briefly(payingAsShop(bench, build)));
+    await compare(bench, builds, 'Refusals', async (build) => buying(build, await openSoldOut(bench, build), 409));
+    await compare(bench, builds, 'Orders', async (build) => buying(build, await bench.openAmpleSale(build), 201));
+    await compare(bench, builds, 'Stripe notifications', (build) => briefly(payingAtStripe(bench, build)));
+    await compare(bench, builds, 'Payments on the admin route', (build) => briefly(payingAsShop(bench, build)));
   },
 } satisfies Measure;
 
@@ -40,7 +38,6 @@ async function compare(
   bench: Bench,
   builds: Builds,
   name: string,
-  target: number,
   trialOf: (build: Contender) => Trial | Promise<Trial>,
 ): Promise<void> {
   const { report, session } = bench;
@@ -55,6 +52,6 @@ async function compare(
 
   report.addSeries(`release: ${name}, the release`, samples.release);
   report.addSeries(`release: ${name}, this build`, samples.current);
-  report.atLeast(name, ratio, target, '× release');
+  report.figure(name, ratio, '× release');
   report.note(`release: ${name}, ${method}.`);
 }

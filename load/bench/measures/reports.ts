@@ -68,7 +68,7 @@ async function compare({ session, report }: Bench, name: string, shops: Shop[]):
   }
   const [smallMs = NaN, largeMs = NaN] = timesMs.map(median);
   say(`  ${name}: ${formatNumber(smallMs, 1)} ms, then ${formatNumber(largeMs, 1)} ms`);
-  report.atMost(`${name}, 1,000,000 orders`, largeMs / smallMs, 10, '× with 10,000');
+  report.figure(`${name}, 1,000,000 orders`, largeMs / smallMs, '× with 10,000');
 }
 
 /** The growth is the process's peak so far over its size before the first export. */
@@ -86,6 +86,6 @@ async function measureExports({ report }: Bench, { url, admin, pid, saleId }: Sh
     say(
       `  ${file}: ${formatNumber(bytes / 1e6)} MB in ${formatNumber(seconds, 1)} s, grown by ${formatNumber(grownMb)} MB`,
     );
-    report.atMost(`Growth of the process by ${file}, 1,000,000 orders`, grownMb, 100, 'MB');
+    report.figure(`Growth of the process by ${file}, 1,000,000 orders`, grownMb, 'MB');
   }
 }

@@ -42,7 +42,7 @@ export default {
 
     report.addSeries('request-ids: without', samples.without);
     report.addSeries('request-ids: with', samples.withIds);
-    report.atLeast('Refusals', ratio, 0.97, '× without request ids');
+    report.figure('Refusals', ratio, '× without request ids');
     report.note(`request-ids: ${method}.`);
   },
 } satisfies Measure;

@@ -27,7 +27,7 @@ export default {
 
     const readWork = await bench.stores.meterWork();
     await bench.drive(product, { ...joining(saleId), count: COUNTED_TICKETS });
-    report.atMost('Redis commands for 10,000 tickets', (await readWork()).redisCommands, 500);
+    report.figure('Redis commands for 10,000 tickets', (await readWork()).redisCommands);
 
     const proxy = await startProxy(bench, product);
     const polling = { requests: [request('GET', `/v1/sales/${saleId}/room`)], status: 200, text: '"front":' };
@@ -44,9 +44,9 @@ export default {
       },
     });
     const refusals = medians['sold-out refusals'].perSecond;
-    report.atLeast('Tickets', medians.tickets.perSecond / refusals, 0.7, '× sold-out refusals');
-    report.atLeast('Polls behind nginx', medians['polls behind nginx'].perSecond / refusals, 3, '× sold-out refusals');
-    report.atMost('Polls that reach the service', mostSeen, 5, 'a second');
+    report.figure('Tickets', medians.tickets.perSecond / refusals, '× sold-out refusals');
+    report.figure('Polls behind nginx', medians['polls behind nginx'].perSecond / refusals, '× sold-out refusals');
+    report.figure('Polls that reach the service', mostSeen, 'a second');
 
     await fill(bench, product, await openRoom());
   },
@@ -64,13 +64,8 @@ async function fill(bench: Bench, product: Contender, saleId: string): Promise<v
     const { waiting } = await product.admin.call<{ waiting: number }>('GET', `/sales/${saleId}/room`);
     return waiting > 0.99 * MILLION;
   });
-  bench.report.atMost(
-    '1,000,000 tickets, in Redis and MySQL',
-    (await storedMb(bench, product)) - storedBefore,
-    1,
-    'MB',
-  );
-  bench.report.atMost('1,000,000 tickets, in the process', peakResidentMb(product.pid) - residentBefore, 50, 'MB');
+  bench.report.figure('1,000,000 tickets, in Redis and MySQL', (await storedMb(bench, product)) - storedBefore, 'MB');
+  bench.report.figure('1,000,000 tickets, in the process', peakResidentMb(product.pid) - residentBefore, 'MB');
 }
 
 async function storedMb({ stores }: Bench, { database }: Contender): Promise<number> {

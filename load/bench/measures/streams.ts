@@ -73,9 +73,10 @@ export default {
       missed += due.length - found;
       surplus += heard.length - found;
     }
-    report.atLeast('Inbox streams open at once', listeners.filter(({ stream }) => stream.isOpen).length, STREAMS);
-    report.atMost('  messages missed', missed, 0);
-    report.atMost("  messages repeated, or somebody else's", surplus, 0);
+    report.figure('Inbox streams', STREAMS);
+    report.mustBeZero('  not open at the end', listeners.filter(({ stream }) => !stream.isOpen).length);
+    report.mustBeZero('  messages missed', missed);
+    report.mustBeZero("  messages repeated, or somebody else's", surplus);
     report.note(
       `streams: ${formatNumber(listeners.flatMap(({ due }) => due).length)} messages were due. The last order's came ` +
         `${formatNumber(orderMs)} ms after its reply, an announcement reached ${formatNumber(followers.length)} followers in ` +

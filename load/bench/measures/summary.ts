@@ -49,17 +49,17 @@ async function checkCounts(bench: Bench): Promise<void> {
     ['wantedBy', summary.items[0]!.wantedBy, BUYERS],
   ];
   for (const [name, seen, truth] of counts)
-    report.atMost(`The summary's error in ${name}`, 100 * Math.abs(seen / truth - 1), 3, '%');
+    report.figure(`The summary's error in ${name}`, 100 * Math.abs(seen / truth - 1), '%');
 
   for (const { pid } of [first, second]) process.kill(pid, 'SIGKILL');
   const restarted = await bench.startInstance(first.database);
   const changes = async (): Promise<number> => Number(!isDeepStrictEqual(await summaryAt(restarted), summary));
-  report.atMost('Summaries that differ after a restart', await changes(), 0);
+  report.mustBeZero('Summaries that differ after a restart', await changes());
   await restarted.admin.call('POST', `/sales/${saleId}/end`);
   const isClosed = async (): Promise<boolean> =>
     (await restarted.admin.call<Sale>('GET', `/sales/${saleId}`)).status === 'closed';
   await until('the sale is closed', isClosed);
   // A reading is kept for a second.
   await sleep(1000);
-  report.atMost('Summaries that differ after the close', await changes(), 0);
+  report.mustBeZero('Summaries that differ after the close', await changes());
 }

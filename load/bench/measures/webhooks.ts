@@ -47,11 +47,11 @@ export default {
       return { slow, slowShare, instant, overtaken, paidSeconds, slowPaidSeconds };
     });
 
-    report.atLeast('Webhooks to a slow receiver', medians.slowShare, 0.8, '× what it and concurrency allow');
+    report.figure('Webhooks to a slow receiver', medians.slowShare, '× what it and concurrency allow');
     report.figure('Webhooks to a slow receiver, at the default concurrency', medians.slow, 'a second');
     report.figure('Webhooks to an instant receiver', medians.instant, 'a second');
-    report.atMost('order.paid after 30,000 orders', medians.paidSeconds, 2, 's');
-    report.atMost('order.paid after 30,000 orders, at the slow receiver', medians.slowPaidSeconds, 2, 's');
+    report.figure('order.paid after 30,000 orders', medians.paidSeconds, 's');
+    report.figure('order.paid after 30,000 orders, at the slow receiver', medians.slowPaidSeconds, 's');
     report.figure('Events that waited when that payment came', medians.overtaken);
   },
 } satisfies Measure;
