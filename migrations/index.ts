@@ -29,6 +29,7 @@ import { MovementFields1798750000000, Statement1798750100000 } from './179875000
 import { SaleSummaries1798826300000 } from './1798826300000-sale-summaries.js';
 import { OnePer1798826100000, People1798826110000 } from './1798826100000-people.js';
 import { LossReasons1798826200000 } from './1798826200000-loss-reasons.js';
+import { UnpaidCancellations1798927000000 } from './1798927000000-unpaid-cancellations.js';
 
 export const migrations = [
   Ledger1798156800000,
@@ -64,4 +65,5 @@ export const migrations = [
   People1798826110000,
   LossReasons1798826200000,
   SaleSummaries1798826300000,
+  UnpaidCancellations1798927000000,
 ];

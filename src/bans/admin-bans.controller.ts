@@ -2,7 +2,7 @@ import { Controller, Delete, Get, Put, Res } from '@nestjs/common';
 import { ApiTags } from '@nestjs/swagger';
 import type { FastifyReply } from 'fastify';
 import { AdminRoutes } from '../auth/admin.guard.js';
-import { TextField } from '../http/validation/fields.js';
+import { NameField, TextField } from '../http/validation/fields.js';
 import { MAX_BUYER_ID_LENGTH } from '../http/validation/formats.js';
 import { markReplayed } from '../http/server/json-reply.js';
 import { Operation } from '../http/operation.js';
@@ -21,6 +21,11 @@ const BannedBuyer = (): ParameterDecorator => NameParam('buyerId', 'buyer', MAX_
 class NewBan {
   @TextField(500, { optional: true, description: 'A note for other operators. The buyer never sees it.' })
   reason?: string;
+}
+
+class BansQuery extends PageQuery {
+  @NameField(MAX_BUYER_ID_LENGTH, { optional: true })
+  buyerId?: string;
 }
 
 @ApiTags('Admin: bans')
@@ -55,7 +60,7 @@ export class AdminBansController {
 
   @Get()
   @Operation({ id: 'listBans', summary: 'Bans, last changed first', reply: schema.pageSchema(BAN_SCHEMA) })
-  list(@QueryOf(PageQuery) query: PageQuery): Promise<Page<BanView>> {
+  list(@QueryOf(BansQuery) query: BansQuery): Promise<Page<BanView>> {
     return this.bans.list(query);
   }
 }

@@ -72,8 +72,8 @@ export class Bans implements OnModuleInit, OnApplicationShutdown {
     return wasBanned;
   }
 
-  async list(query: PageQuery): Promise<Page<BanView>> {
-    return newestFirst(this.bans, 'version', query, banView, { size: MoreThan(0) });
+  async list(query: PageQuery & { buyerId?: string }): Promise<Page<BanView>> {
+    return newestFirst(this.bans, 'version', query, banView, { id: query.buyerId, size: MoreThan(0) });
   }
 }
 

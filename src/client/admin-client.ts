@@ -195,13 +195,13 @@ export class AdminClient {
     });
   }
 
-  /** Not retried, since a repeat would also cancel the orders made since. It waits up to five minutes. */
+  /** All attempts carry one key, so they leave the orders made since the first. Each waits up to five minutes. */
   cancelUnpaid(
     saleId: string,
     body: { reason: string; sku?: string },
-    options?: CallOptions,
+    options?: KeyedOptions,
   ): Promise<Result<{ cancelled: number }>> {
-    const call = { ...options, body, once: true, timeoutMs: 300_000 };
+    const call = { ...options, body, key: options?.key ?? newKey(), timeoutMs: 300_000 };
     return this.transport.call('POST', path`/v1/admin/sales/${saleId}/cancel-unpaid`, call);
   }
 
@@ -309,7 +309,7 @@ export class AdminClient {
 
   listDeliveries(
     webhookId: string,
-    query?: Filters<api.Delivery, 'status'>,
+    query?: Filters<api.Delivery, 'status'> & { failing?: true },
     options?: CallOptions,
   ): Promise<Result<api.Page<api.Delivery>>> {
     return this.transport.call('GET', path`/v1/admin/webhooks/${webhookId}/deliveries`, { ...options, query });

@@ -167,7 +167,10 @@ export interface Buyer {
   openSaleIds: string[];
 }
 
-export type SaleEdit = Partial<SaleBasics & SaleOptions>;
+export type SaleEdit = Partial<SaleBasics & SaleOptions> & {
+  /** Items' time slots that move in the same step, as when a sale is postponed. */
+  slots?: Pick<NewItem, 'sku' | 'startsAt' | 'endsAt'>[];
+};
 
 export interface StockReading {
   saleId: string;

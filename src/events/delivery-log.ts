@@ -29,7 +29,9 @@ export class DeliveryLog {
   ) {}
 
   async list(webhookId: string, query: DeliveriesQuery): Promise<Page<DeliveryView>> {
-    const where = whereGiven({ webhookId, eventId: below(idCursorOf(query)), status: query.status });
+    const status = query.status ?? (query.failing ? In(UNDELIVERED) : undefined);
+    const error = query.failing ? Not(IsNull()) : undefined;
+    const where = whereGiven({ webhookId, eventId: below(idCursorOf(query)), status, error });
     return pageById(await readViews(this.deliveries, where, limitOf(query) + 1), query);
   }
 

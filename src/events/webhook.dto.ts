@@ -51,4 +51,10 @@ export class NewWebhook {
 export class DeliveriesQuery extends PageQuery {
   @ChoiceField(DELIVERY_STATUSES, { optional: true })
   status?: DeliveryStatus;
+
+  @ChoiceField(['true'], {
+    optional: true,
+    description: 'Only those whose last try failed, whether or not they will be tried again.',
+  })
+  failing?: string;
 }

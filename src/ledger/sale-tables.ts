@@ -22,6 +22,7 @@ export const SALE_TABLES = {
   sale_seconds: 'state',
   sale_sellouts: 'state',
   stock_adjustments: 'state',
+  unpaid_cancellations: 'state',
   event_batches: 'trace',
   buyer_messages: 'trace',
   line_entries: 'state',

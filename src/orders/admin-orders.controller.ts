@@ -4,7 +4,7 @@ import type { FastifyReply, FastifyRequest } from 'fastify';
 import { noteActivity } from '../auth/admin-keys/activity-details.js';
 import { AdminRoutes, NeedsRole } from '../auth/admin.guard.js';
 import { Operation } from '../http/operation.js';
-import { IdParam, JsonBody, QueryOf, SaleId } from '../http/request.js';
+import { IdParam, JsonBody, QueryOf, retryKeyOf, SaleId } from '../http/request.js';
 import { integer, listOf, named, object, pageSchema } from '../http/schemas.js';
 import { markReplayed } from '../http/server/json-reply.js';
 import type { Page } from '../http/paging.js';
@@ -19,6 +19,7 @@ import { NO_ORDER, OrderFinder } from './order-finder.js';
 import { OrderLists } from './order-lists.js';
 import { Cancellation, OrderEdit, OrdersQuery } from './order.dto.js';
 import { findCart, OrderId } from './orders.controller.js';
+import { UnpaidCancellations } from './unpaid-cancellations.js';
 
 const TIMES = ['paidAt', 'expiredAt', 'cancelledAt', 'refundedAt'] as const;
 
@@ -49,6 +50,7 @@ export class AdminOrdersController {
     private readonly finder: OrderFinder,
     private readonly lists: OrderLists,
     private readonly changes: OrderChanges,
+    private readonly unpaid: UnpaidCancellations,
   ) {}
 
   @Get('orders')
@@ -118,9 +120,11 @@ export class AdminOrdersController {
   @Operation({
     id: 'cancelUnpaid',
     summary: 'Cancels every order that waits for its payment now',
-    description: 'Orders made meanwhile are left. After a 503 some may be cancelled: send it again for the rest.',
-    reply: object({ cancelled: { ...integer, description: 'How many orders this request cancelled.' } }),
+    description:
+      'Orders made meanwhile are left. After a 503 some may be cancelled: a repeat with the same key finishes the work, and answers the whole count.',
+    reply: object({ cancelled: { ...integer, description: 'How many orders the requests with this key cancelled.' } }),
     refusals: ['invalid_state'],
+    retryKey: 'optional',
   })
   async cancelUnpaid(
     @SaleId() saleId: string,
@@ -128,8 +132,8 @@ export class AdminOrdersController {
     @Req() request: FastifyRequest,
     @Res({ passthrough: true }) reply: FastifyReply,
   ): Promise<{ cancelled: number }> {
-    const cancelled = await this.changes.cancelUnpaid(saleId, body);
-    markReplayed(reply, cancelled === 0);
+    const { cancelled, isReplay } = await this.unpaid.cancel(saleId, body, retryKeyOf(request));
+    markReplayed(reply, isReplay || cancelled === 0);
     noteActivity(request, { reason: body.reason, sku: body.sku, cancelled });
     return { cancelled };
   }

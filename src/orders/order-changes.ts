@@ -10,13 +10,11 @@ import type { Answer } from '../ledger/sale-store.js';
 import { type OrderView, orderView } from '../ledger/views.js';
 import type { ScriptArgument } from '../redis/redis-connection.js';
 import type { Script } from '../redis/script.js';
-import { Sales } from '../sales/sales.js';
 import { Gate } from './purchase/gate.js';
 import { NO_ORDER, OrderFinder, storedOrder } from './order-finder.js';
 import type { OrderEdit } from './order.dto.js';
 
 const CANCEL = saleScript(import.meta.url, 'cancel');
-const CANCEL_UNPAID = saleScript(import.meta.url, 'cancel-unpaid');
 const EDIT = saleScript(import.meta.url, 'edit-order');
 
 export interface ChangedOrder {
@@ -32,7 +30,6 @@ export class OrderChanges {
     private readonly finder: OrderFinder,
     private readonly database: Database,
     private readonly gate: Gate,
-    private readonly sales: Sales,
   ) {}
 
   /** With no `buyerId`, an operator cancels. */
@@ -49,24 +46,6 @@ export class OrderChanges {
     if (stored.order.status !== 'cancelled' && stored.order.status !== 'expired')
       throw cannotBe('cancelled', stored.order);
     return { order: orderView(stored.saleId, stored.order), isUnchanged: true };
-  }
-
-  /** Counts the orders that it cancelled. Each step waits for MySQL, since a rebuild would undo one that only Redis has. */
-  async cancelUnpaid(saleId: string, { reason, sku }: { reason: string; sku?: string }): Promise<number> {
-    const { items, nowMs } = await this.sales.get(saleId);
-    if (sku !== undefined && !items.some((item) => item.sku === sku)) throw Problem.notFound('item');
-    let cancelled = 0;
-    for (let cursor = '0', epoch = 0; cursor !== '';) {
-      const args = [cursor, epoch, nowMs, sku ?? '', JSON.stringify(reason)];
-      const answer = await this.ledger.run(saleId, CANCEL_UNPAID, args);
-      // A sale closes only once it has no unpaid order.
-      if (!answer) break;
-      this.gate.noteChange(saleId);
-      await this.ledger.untilStored(answer);
-      cancelled += answer.changeCount;
-      [cursor, epoch] = [answer.values[0]!, answer.epoch];
-    }
-    return cancelled;
   }
 
   async edit(orderId: string, { expiresAt, checkoutAdjustment, metadata }: OrderEdit): Promise<ChangedOrder> {

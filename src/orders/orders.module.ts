@@ -19,6 +19,7 @@ import { PurchaseController, ShopPurchaseController } from './purchase/purchase.
 import { Purchases } from './purchase/purchases.js';
 import { Screening } from './purchase/screening.js';
 import { UnflushedSales } from './unflushed-sales.js';
+import { UnpaidCancellations } from './unpaid-cancellations.js';
 
 @Module({
   imports: [KeysModule, BansModule, RegionsModule, SalesModule, PeopleModule, RoomModule],
@@ -39,6 +40,7 @@ import { UnflushedSales } from './unflushed-sales.js';
     OrderFinder,
     OrderLists,
     OrderChanges,
+    UnpaidCancellations,
     Checkouts,
   ],
   exports: [Gate, Screening, Purchases, PurchaseReplies, OrderFinder, OrderChanges],

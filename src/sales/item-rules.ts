@@ -1,3 +1,4 @@
+import { MAX_METADATA_KEYS } from '../http/validation/fields.js';
 import { timeMs } from '../http/validation/formats.js';
 import { type FieldError, Problem } from '../http/problems/problem.js';
 import type { SaleRecord } from '../ledger/records/records.js';
@@ -70,8 +71,29 @@ export function changedItems(sale: SaleRecord, items: Item[], changes: ItemChang
   return changed;
 }
 
+/** All of a sale's items, with the slots that an edit of the sale gives them. `changedItems` judges those. */
+export function withSlots(items: Item[], slots: ItemChange[]): Item[] {
+  const bySku = itemsBySku(items);
+  for (const [index, slot] of slots.entries()) {
+    const item = bySku.get(slot.sku);
+    if (!item) throw Problem.invalid([{ field: `slots[${index}].sku`, ...unknownItem(slot.sku) }]);
+    bySku.set(slot.sku, changedItem(item, slot));
+  }
+  return [...bySku.values()];
+}
+
+function unknownItem(sku: string): Fault {
+  return { message: `names an item that the sale does not have: ${sku}`, code: 'unknown_item', params: { sku } };
+}
+
+function metadataOf(item: Item, { metadata = item.metadata, variant }: ItemChange): Item['metadata'] {
+  if (variant === undefined) return metadata;
+  const { variant: _former, ...others } = metadata;
+  return variant === null ? others : { ...metadata, variant };
+}
+
 function changedItem(item: Item, change: ItemChange): Item {
-  const { title, price, stock, limitPerBuyer, active, metadata, group, stockOf, startsAt, endsAt } = change;
+  const { title, price, stock, limitPerBuyer, active, group, stockOf, startsAt, endsAt } = change;
   const [slotStartsAt, slotEndsAt] = [startsAt, endsAt].map((time) => (time === null ? null : timeMs(time)));
   const changed = withGiven(item, {
     title,
@@ -79,7 +101,7 @@ function changedItem(item: Item, change: ItemChange): Item {
     total: stock,
     limitPerBuyer,
     active,
-    metadata,
+    metadata: metadataOf(item, change),
     group,
     stockOf,
     slotStartsAt,
@@ -127,6 +149,13 @@ function* ownFaults(sale: SaleRecord, item: Item, present?: Item): Faults {
       { message: `names a group that the sale does not have: ${group}`, code: 'unknown_group', params: { group } },
     ];
   }
+  if (Object.keys(item.metadata).length > MAX_METADATA_KEYS) {
+    const params = { max: MAX_METADATA_KEYS };
+    yield [
+      'variant',
+      { message: `would give the item over ${params.max} keys of metadata`, code: 'metadata_full', params },
+    ];
+  }
   const edge = edgeOutside(sale, item);
   if (edge) yield [edge, { message: "must be within the sale's time", code: 'slot_outside_sale' }];
   else if ((slotEndsAt ?? Infinity) <= (slotStartsAt ?? 0))
@@ -147,13 +176,7 @@ function* sharingFaults(
   }
   const ownSharers = sharers.filter(({ stockOf }) => stockOf === sku);
   const owner = item.stockOf === null ? item : after.get(item.stockOf);
-  if (!owner) {
-    const params = { sku: item.stockOf! };
-    return yield [
-      'stockOf',
-      { message: `names an item that the sale does not have: ${params.sku}`, code: 'unknown_item', params },
-    ];
-  }
+  if (!owner) return yield ['stockOf', unknownItem(item.stockOf!)];
   if (owner.stockOf !== null || (present && item.stockOf !== null && ownSharers.length > 0)) {
     const params = { sku: owner.stockOf === null ? sku : owner.sku };
     return yield [

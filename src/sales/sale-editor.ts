@@ -12,7 +12,7 @@ import type { Answer } from '../ledger/sale-store.js';
 import { RedisClock } from '../redis/redis-clock.js';
 import { RegionUse } from '../regions/region-use.js';
 import { Unavailable } from '../runtime/unavailable.js';
-import { changedItems, SHARING_FIXED, skusBoundBy, stockFrozen, WORTH_TOO_MUCH } from './item-rules.js';
+import { changedItems, SHARING_FIXED, skusBoundBy, stockFrozen, withSlots, WORTH_TOO_MUCH } from './item-rules.js';
 import { refuseUnsetCaptcha } from './room-rules.js';
 import { refuseStale, stockTotals } from './sale-etag.js';
 import { CLOSED, editedSale, type FieldName, type ItemChange, newSale } from './sale-rules.js';
@@ -82,9 +82,13 @@ export class SaleEditor {
 
   async change(id: string, request: SaleEdit, ifMatch?: string): Promise<EditedSale> {
     refuseUnsetCaptcha(request, this.settings);
-    const [outcome] = await this.regions.whileHeld(request.regionIds, () =>
-      this.edit(id, ({ sale, items, nowMs }) => ({ sale: editedSale(sale, items, request, nowMs) }), ifMatch),
-    );
+    const slots = request.slots ?? [];
+    const decide = ({ sale, items, nowMs }: SaleState): Edit => {
+      const edited = editedSale(sale, withSlots(items, slots), request, nowMs);
+      const moved = changedItems(edited, items, slots, (index, field) => `slots[${index}].${field}`);
+      return { sale: edited, items: moved.map((item) => ({ item, setsTotal: false })) };
+    };
+    const [outcome] = await this.regions.whileHeld(request.regionIds, () => this.edit(id, decide, ifMatch));
     if (outcome === 'one_per_fixed')
       throw Problem.invalidField('onePer', 'cannot change after the first order or entry', 'one_per_fixed');
     return this.edited(id, outcome);

@@ -16,12 +16,13 @@ export const CLOSED = new Problem('invalid_state', 'The sale is closed, and can 
   'sale_closed',
 );
 
-export type ItemChange = ItemEdit & { sku: string };
+/** `variant` sets or removes that one key of the metadata. */
+export type ItemChange = ItemEdit & { sku: string; variant?: string | null };
 
 /** Names a field of the change at this index, as the caller's request has it. */
 export type FieldName = (
   index: number,
-  field: 'sku' | 'price' | 'stock' | 'limitPerBuyer' | 'group' | 'stockOf' | 'startsAt' | 'endsAt',
+  field: 'sku' | 'price' | 'stock' | 'limitPerBuyer' | 'group' | 'variant' | 'stockOf' | 'startsAt' | 'endsAt',
 ) => string;
 
 export function newSeed(): string {

@@ -103,6 +103,17 @@ export class ItemEdit extends ItemOptions {
   stock?: number;
 }
 
+class SlotEdit {
+  @NameField(MAX_SKU_LENGTH)
+  sku!: string;
+
+  @TimeField({ optional: true, nullable: true })
+  startsAt?: string | null;
+
+  @TimeField({ optional: true, nullable: true })
+  endsAt?: string | null;
+}
+
 class SaleOptions {
   @IntegerField(1, WEEK_SECONDS, {
     optional: true,
@@ -247,6 +258,12 @@ export class SaleEdit extends SaleOptions {
 
   @TimeField({ optional: true, description: 'Can change only before the end.' })
   endsAt?: string;
+
+  @ListField(SlotEdit, 0, MAX_ITEMS, {
+    optional: true,
+    description: "Items' time slots that move in the same step, as when a sale is postponed.",
+  })
+  slots?: SlotEdit[];
 
   @BooleanField({ optional: true, description: 'Cannot change. It is taken so that a reply can be sent back.' })
   test?: boolean;

@@ -15,8 +15,8 @@ const shop = useSharedShop();
 const { enter, inboxOf, untilEntryIs, untilInboxHas } = actionsOf(shop);
 
 const reason = '价格错了: "¥9.99"\t\\ was\n¥999';
-const cancelUnpaid = (sale: Resource, body: object = { reason }) =>
-  shop.admin.post(`/v1/admin/sales/${sale.id}/cancel-unpaid`, body);
+const cancelUnpaid = (sale: Resource, body: object = { reason }, key?: string) =>
+  shop.admin.post(`/v1/admin/sales/${sale.id}/cancel-unpaid`, body, { key });
 const statusesOf = (orders: Resource[]) => Promise.all(orders.map(async (one) => (await shop.readOrder(one)).status));
 const openCartSale = (skus: string[]) =>
   shop.openSale({ carts: true, limitPerBuyer: null, items: skus.map((sku) => ({ sku, price: 100, stock: 1000 })) });
@@ -88,6 +88,48 @@ describe('cancelling all unpaid orders', () => {
     await shop.control(sale, 'end');
     await shop.untilSaleIs(sale, 'closed');
     expect(await bodyOf(cancelUnpaid(sale))).toEqual({ cancelled: 0 });
+  });
+});
+
+describe('with an Idempotency-Key', () => {
+  it.concurrent("answers a repeat with the first call's count, and leaves the orders made since", async () => {
+    const sale = await shop.openSale();
+    await times(5, () => shop.buy(sale));
+    expect(await times(2, () => bodyOf(cancelUnpaid(sale, { reason }, 'once')))).toEqual(
+      Array(2).fill({ cancelled: 5 }),
+    );
+    const later = await shop.buy(sale);
+
+    expect(await cancelUnpaid(sale, { reason }, 'once')).toMatchObject({
+      body: { cancelled: 5 },
+      headers: { 'idempotent-replayed': 'true' },
+    });
+    expect(outcomeOf(await cancelUnpaid(sale, { reason: 'Another' }, 'once'))).toBe('idempotency_conflict');
+    expect(await statusesOf([later])).toEqual(['pending_payment']);
+    expect(await bodyOf(cancelUnpaid(sale, { reason }, 'anew'))).toEqual({ cancelled: 1 });
+  });
+
+  it.concurrent('finishes a call that was cut short, and counts its orders too', async () => {
+    const sale = await openCartSale(['A', 'B']);
+    const request = { reason, sku: 'A' };
+    await shop.buy(sale);
+    await bodyOf(cancelUnpaid(sale, request, 'cut'));
+    const [cart, other] = [
+      await shop.buyCart(sale, unique('buyer'), { A: 1, B: 1 }),
+      await shop.buy(sale, undefined, { sku: 'B' }),
+    ];
+    // As if it had been asked after the cart was made, and had stopped after its first order.
+    const askedAtMs = Date.parse(other.createdAt);
+    await shop.sql('UPDATE unpaid_cancellations SET cancelled = NULL, asked_at = ? WHERE sale_id = ?', [
+      askedAtMs,
+      sale.id,
+    ]);
+    await shop.sql('UPDATE orders SET cancelled_at = ? WHERE sale_id = ? AND cancelled_at > 0', [askedAtMs, sale.id]);
+    await shop.moveClockTo(other.createdAt, { sale, plusSeconds: 5 });
+    const later = await shop.buy(sale);
+
+    expect(await bodyOf(cancelUnpaid(sale, request, 'cut'))).toEqual({ cancelled: 3 });
+    expect(await statusesOf([cart, other, later])).toEqual(['cancelled', 'pending_payment', 'pending_payment']);
   });
 });
 

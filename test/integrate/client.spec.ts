@@ -190,7 +190,7 @@ describe('against a server that misbehaves', () => {
   it.concurrent('does not repeat what would happen twice, or wait for long', async () => {
     const server = await LocalServer.start(down);
     const admin = new AdminClient({ baseUrl: server.url });
-    expect(await admin.cancelUnpaid('sale', { reason: 'Wrong price' })).toMatchObject({
+    expect(await admin.rehearseSale('sale')).toMatchObject({
       status: 0,
       problem: { code: 'unavailable' },
     });

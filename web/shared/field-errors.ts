@@ -44,6 +44,7 @@ export const FIELD_ERRORS: Record<string, Wording> = {
   reserved_sku: ['不能是 . 或 ..'],
   unknown_group: ['本场活动没有分组 {group}'],
   group_in_use: ['商品 {sku} 仍属于分组 {group}'],
+  metadata_full: ['会使商品的附加数据超过 {max} 项'],
   unknown_item: ['本场活动没有商品 {sku}'],
   stock_chain: ['不能连环共用库存（涉及商品 {sku}）'],
   stock_shared: ['此商品共用 {sku} 的库存，请在该商品上修改'],

@@ -37,6 +37,7 @@ export const DETAILS: Record<string, Wording> = {
   order_not_changeable: ['订单已不是待支付状态，无法修改。'],
   order_not_unpaid: ['订单已不是待支付状态，无法结算。'],
   checkout_too_late: ['订单的支付时间已过。'],
+  cancellation_request_reused: ['请关闭此窗口，核对订单。', 'Close this, and check the orders.'],
   refunds_changed: [
     '这笔付款的退款情况刚刚有变化，本次未登记。',
     'Its refunds have just changed, so this one was not recorded.',

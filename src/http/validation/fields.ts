@@ -127,16 +127,20 @@ export function CurrencyField(options?: FieldOptions): PropertyDecorator {
   );
 }
 
+export const MAX_METADATA_KEYS = 20;
+
 export function MetadataField(): PropertyDecorator {
   const isMetadata = (value: unknown): boolean => {
     if (!isPlainObject(value)) return false;
     const entries = Object.entries(value);
-    return entries.length <= 20 && entries.every(([key, text]) => isText(key, 1, 40) && isText(text, 0, 500));
+    return (
+      entries.length <= MAX_METADATA_KEYS && entries.every(([key, text]) => isText(key, 1, 40) && isText(text, 0, 500))
+    );
   };
   return Field(
-    'must be an object of at most 20 keys of 1 to 40 characters, whose values are well-formed text of at most 500',
+    `must be an object of at most ${MAX_METADATA_KEYS} keys of 1 to 40 characters, whose values are well-formed text of at most 500`,
     isMetadata,
-    { type: Object, maxProperties: 20, additionalProperties: { type: 'string', maxLength: 500 } },
+    { type: Object, maxProperties: MAX_METADATA_KEYS, additionalProperties: { type: 'string', maxLength: 500 } },
     {
       code: 'metadata',
       optional: true,

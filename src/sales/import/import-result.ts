@@ -7,7 +7,7 @@ import type { FileItems } from './item-rows.js';
 
 type Value = string | number | null;
 
-const ONLY_IF_IN_FILE: ImportField[] = ['group', 'stockOf', 'startsAt', 'endsAt'];
+const ONLY_IF_IN_FILE: ImportField[] = ['group', 'variant', 'stockOf', 'startsAt', 'endsAt'];
 
 export interface ImportResult extends Pick<FileItems, 'columns' | 'ignoredColumns' | 'charset'> {
   items: Partial<Record<ImportField, Value>>[];
@@ -24,6 +24,7 @@ const ITEM = {
   stock: integer,
   limitPerBuyer: nullable(integer),
   group: nullable(text),
+  variant: nullable(text),
   stockOf: nullable(text),
   startsAt: nullable(time),
   endsAt: nullable(time),
@@ -92,6 +93,7 @@ function valuesOf(item: Item, bySku: Map<string, Item>): Record<ImportField, Val
     stock: poolOf(item, bySku).total,
     limitPerBuyer,
     group,
+    variant: item.metadata.variant ?? null,
     stockOf,
     startsAt: slotStartsAt === null ? null : isoTime(slotStartsAt),
     endsAt: slotEndsAt === null ? null : isoTime(slotEndsAt),

@@ -51,7 +51,7 @@ export class ImportController {
     id: 'importItems',
     summary: "Adds or changes items from a file. Each row acts as its item's PUT: all of them, or none",
     description:
-      'The columns are `sku`, `title`, `price` (in major units), `stock`, `limit`, `group`, `stock of`, `starts at` and `ends at`, in English or Chinese.',
+      'The columns are `sku`, `title`, `price` (in major units), `stock`, `limit`, `group`, `variant`, `stock of`, `starts at` and `ends at`, in English or Chinese.',
     reply: RESULT_SCHEMA,
     refusals: ['invalid_state', 'stale'],
   })

@@ -74,6 +74,7 @@ export function itemsOf(sheet: Table, sale: ImportedSale, timeZone?: string): Fi
       stock: read('stock', count(0)),
       limitPerBuyer: read('limit', orNone(count(1))),
       group: read('group', orNone(sound(nameOf))),
+      variant: read('variant', orNone(sound(nameOf))),
       stockOf: read('stock of', orNone(sound(nameOf))),
       startsAt: read('starts at', time),
       endsAt: read('ends at', time),

@@ -69,7 +69,7 @@ export function withoutEndedPrices(layout: Layout, rows: Row[], sale: ImportedSa
   );
 }
 
-/** A store has groups and start times of its own. Such a column is not the sale's if none of its values fits the sale. */
+/** A store has groups, variants and start times of its own. Such a column is not the sale's if none of its values fits the sale. */
 export function ignoreStoreColumns(layout: Layout, rows: Row[], sale: ImportedSale): void {
   const skus = new Set([...sale.skus, ...rows.map((row) => shownText(layout.cellAt(row, 'sku')))]);
   const mayBeSlot = (cell: Cell): boolean => {
@@ -82,13 +82,14 @@ export function ignoreStoreColumns(layout: Layout, rows: Row[], sale: ImportedSa
   };
   const tests: [Column, (cell: Cell) => boolean][] = [
     ['group', (cell) => sale.groupIds.includes(shownText(cell))],
+    ['variant', () => sale.groupIds.length > 0],
     ['stock of', (cell) => skus.has(shownText(cell))],
     ['starts at', mayBeSlot],
     ['ends at', mayBeSlot],
   ];
   for (const [column, fits] of tests) {
     // A file with no other columns was made for this import, so its faults are refused.
-    const mayBeStores = layout.hasOtherColumns || (column === 'group' && sale.groupIds.length === 0);
+    const mayBeStores = layout.hasOtherColumns || (['group', 'variant'].includes(column) && sale.groupIds.length === 0);
     const cells = rows.flatMap((row) => layout.cellAt(row, column) ?? []).filter((cell) => !isBlank(cell));
     const values = cells.filter((cell) => !saysNone(cell));
     if (!mayBeStores || values.length === 0 || values.some(fits)) continue;

@@ -12,6 +12,7 @@ const COLUMNS = {
   stock: 'Stock',
   limitPerBuyer: 'Limit',
   group: 'Group',
+  variant: 'Variant',
   stockOf: 'Shares the stock of',
   startsAt: 'Slot starts',
   endsAt: 'Slot ends',

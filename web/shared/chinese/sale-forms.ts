@@ -1,0 +1,3 @@
+export const SALE_FORMS = {
+  Variant: '规格',
+};
