@@ -44,6 +44,17 @@ export async function readLedger(sql: Sql, saleId: string): Promise<LedgerRow | 
   return (await sql.query<Columns>(`${SELECT} WHERE sale_id = ?`, [saleId], READ_TIMEOUT_MS)).map(rowOf)[0];
 }
 
+/** A sale that MySQL has never heard of counts as deleted. */
+export async function readStates(sql: Sql, saleIds: string[]): Promise<LedgerRow['state'][]> {
+  const rows = await sql.query<Pick<LedgerRow, 'saleId' | 'state'>>(
+    'SELECT sale_id AS saleId, state FROM ledgers WHERE sale_id IN (?)',
+    [saleIds],
+    READ_TIMEOUT_MS,
+  );
+  const states = new Map(rows.map(({ saleId, state }) => [saleId, state]));
+  return saleIds.map((saleId) => states.get(saleId) ?? 'deleted');
+}
+
 /** Every transaction that writes a sale's rows takes this lock first. */
 export async function lockLedger(sql: Sql, saleId: string): Promise<LedgerRow | undefined> {
   return (await sql.query<Columns>(`${SELECT} WHERE sale_id = ? FOR UPDATE`, [saleId])).map(rowOf)[0];

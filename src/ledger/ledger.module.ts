@@ -13,6 +13,6 @@ import { Verifier } from './recovery/verifier.js';
 @Global()
 @Module({
   providers: [SaleStore, Flusher, FlushJobs, Verifier, MissingSales, OpenSales, Ledger, Outages, Sweep, Audit],
-  exports: [Ledger, Flusher, OpenSales, Outages, Sweep, Audit, SaleStore],
+  exports: [Ledger, Flusher, OpenSales, Outages, Sweep, Audit, SaleStore, Verifier],
 })
 export class LedgerModule {}

@@ -97,11 +97,11 @@ export class Sweep extends EventEmitter<SweepEvents> implements OnApplicationShu
     if (!ledger) return;
 
     if (answer === 'unverified' || (answer !== 'closed' && !mayFollow(answer, ledger))) {
-      this.chore('a verify', saleId, () => this.verifier.verify(saleId));
+      this.chore('a verify', saleId, () => this.verifier.verifyUnasked(saleId));
     } else if (answer === 'closed' || answer.seq > answer.flushedSeq) {
       this.chore('a flush', saleId, () => this.flusher.drain(saleId));
     } else if (answer.flushedSeq > ledger.seq) {
-      this.chore('a verify', saleId, () => this.verifier.verify(saleId));
+      this.chore('a verify', saleId, () => this.verifier.verifyUnasked(saleId));
     }
   }
 

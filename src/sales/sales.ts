@@ -3,6 +3,7 @@ import { Problem } from '../http/problems/problem.js';
 import { splitRecords } from '../ledger/records/changes.js';
 import { Ledger } from '../ledger/ledger.js';
 import { ITEM, SALE, STOCK } from '../ledger/records/records.js';
+import { Verifier } from '../ledger/recovery/verifier.js';
 import { saleScript } from '../ledger/sale-script.js';
 import { Slots } from '../runtime/slots.js';
 import { joinItems, type SaleState } from './sale-state.js';
@@ -16,11 +17,12 @@ export const NO_SALE = Problem.notFound('sale');
 /** Reads a sale as it is now, from Redis while it is open and from MySQL afterwards. */
 @Injectable()
 export class Sales {
-  /** Anyone can ask for a made-up sale, and must not take the pool from flushes and payments. */
+  /** Anyone can ask for closed sales, and must not take the pool from other work. */
   private readonly lookUps = new Slots(2);
 
   constructor(
     private readonly ledger: Ledger,
+    private readonly verifier: Verifier,
     private readonly stored: StoredSales,
   ) {}
 
@@ -52,6 +54,8 @@ export class Sales {
 
   /** For a sale that the ledger did not find open. One that is open now was created since, and does not count. */
   async closed(id: string): Promise<SaleState | undefined> {
+    // A made-up id ends here, in a query that it shares with all others.
+    if ((await this.verifier.storedState(id)) === 'deleted') return undefined;
     const state = await this.lookUps.run(() => this.stored.one(id));
     return state?.status === 'closed' ? state : undefined;
   }

@@ -5,12 +5,13 @@ import { Database, inTransaction } from '../../database/database.js';
 import type { Sql } from '../../database/session.js';
 import { RedisConnection, type ScriptArgument } from '../../redis/redis-connection.js';
 import type { Script } from '../../redis/script.js';
+import { Batcher } from '../../runtime/batcher.js';
 import { Log } from '../../runtime/log.js';
 import { SingleFlight } from '../../runtime/single-flight.js';
 import { Slots } from '../../runtime/slots.js';
 import { Unavailable } from '../../runtime/unavailable.js';
 import { Flusher } from '../flush/flusher.js';
-import { type LedgerRow, lockLedger, readLedger } from '../ledger-rows.js';
+import { type LedgerRow, lockLedger, readLedger, readStates } from '../ledger-rows.js';
 import { storedChunks } from './stored-chunks.js';
 import { restoreFromRedis } from './restore-from-redis.js';
 import { LEASE_MS, saleScript } from '../sale-script.js';
@@ -20,7 +21,10 @@ const LOCK_WAIT_SECONDS = 5;
 // Time to pass over a Sentinel or a node that does not answer.
 const FRESH_CONNECTION_MS = 5000;
 // Each holds a connection of the pool.
-const SALES_AT_ONCE = 6;
+const SALES_AT_ONCE = 10;
+// Fewer, so that a sale which is asked for finds a free slot, however many others wait and however large they are.
+const UNASKED_SALES_AT_ONCE = 6;
+const STATES_PER_QUERY = 1000;
 
 const INSPECT = saleScript(import.meta.url, 'inspect');
 const ADOPT = saleScript(import.meta.url, 'adopt');
@@ -41,8 +45,11 @@ interface Inspection {
 export class Verifier {
   private readonly flights = new SingleFlight<boolean>();
   private readonly slots = new Slots(SALES_AT_ONCE);
-  /** Anyone can ask for a made-up sale, and must not take the pool from flushes and payments. */
-  private readonly lookUps = new Slots(2);
+  private readonly unaskedSlots = new Slots(UNASKED_SALES_AT_ONCE);
+  /** Anyone can ask for made-up sales. In batches they hold up neither a real sale, nor flushes and payments. */
+  private readonly states = new Batcher(STATES_PER_QUERY, (saleIds: string[]) =>
+    readStates(this.database.reserved, saleIds),
+  );
 
   constructor(
     private readonly store: SaleStore,
@@ -63,9 +70,13 @@ export class Verifier {
     });
   }
 
-  /** A sale that MySQL has never heard of counts as deleted. */
-  async storedState(saleId: string): Promise<LedgerRow['state']> {
-    return (await this.lookUps.run(() => readLedger(this.database.reserved, saleId)))?.state ?? 'deleted';
+  /** For a sale that no request waits for. If one comes meanwhile, its `verify` goes ahead of these. */
+  verifyUnasked(saleId: string): Promise<boolean> {
+    return this.unaskedSlots.run(() => this.verify(saleId));
+  }
+
+  storedState(saleId: string): Promise<LedgerRow['state']> {
+    return this.states.add(saleId);
   }
 
   private async verifyAlone(sql: Sql, saleId: string): Promise<boolean> {
