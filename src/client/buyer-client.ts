@@ -22,8 +22,8 @@ export class BuyerClient {
     this.transport = new Transport(options);
   }
 
-  /** The clock that sales follow, for countdowns. */
-  getTime(options?: CallOptions): Promise<Result<{ now: string }>> {
+  /** The clock that sales follow, for countdowns. `buyerClaim` names the buyer in a token, unless `sub` does. */
+  getTime(options?: CallOptions): Promise<Result<{ now: string; buyerClaim?: string }>> {
     return this.transport.call('GET', '/v1/time', { ...options, isPublic: true });
   }
 

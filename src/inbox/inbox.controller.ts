@@ -14,7 +14,7 @@ import { markReplayed } from '../http/server/json-reply.js';
 import { TextField } from '../http/validation/fields.js';
 import { Follows } from './follows.js';
 import { HEARTBEAT_SECONDS } from './message-stream.js';
-import { MESSAGE_SCHEMA, type MessageView, messageView, readInbox } from './messages.js';
+import { MESSAGE_SCHEMA, type MessageView, messageView, readInbox, withPresentPayments } from './messages.js';
 import { KEEP_INBOX_DAYS } from '../database/retention.js';
 import { SaleMessages } from './sale-messages.js';
 import { Streams } from './streams.js';
@@ -38,7 +38,7 @@ export class InboxController {
   })
   async list(@BuyerId() buyerId: string, @QueryOf(PageQuery) query: PageQuery): Promise<Page<MessageView>> {
     const rows = await readInbox(this.database, buyerId, { beforeId: idCursorOf(query) }, limitOf(query) + 1);
-    return pageOf(rows, query, ({ id }) => [String(id)], messageView);
+    return pageOf(await withPresentPayments(this.database, rows), query, ({ id }) => [String(id)], messageView);
   }
 
   @Get('inbox/stream')

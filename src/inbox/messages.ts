@@ -4,6 +4,7 @@ import { LOSS_REASONS } from '../ledger/records/records.js';
 import { PAYMENT_SCHEMA, paymentView } from '../ledger/payment-view.js';
 import { PAYMENT } from '../ledger/records/payment-record.js';
 import { ORDER } from '../ledger/records/records.js';
+import { selectEncoded } from '../ledger/records/stored-records.js';
 import { ORDER_SCHEMA, orderView } from '../ledger/views.js';
 import { isoTime } from '../runtime/iso-time.js';
 import { type Message, MESSAGE_TYPES, type MessageType } from './message.entity.js';
@@ -27,7 +28,7 @@ export const MESSAGE_SCHEMA = schema.named(
     createdAt: schema.time,
     data: {
       description:
-        'The order or payment as it was then, the entry that was lost, the sale that started, or the announcement.',
+        'The order as it was then, the payment (in the list, as it is now), the entry that was lost, the sale that started, or the announcement.',
       anyOf: [
         ORDER_SCHEMA,
         PAYMENT_SCHEMA,
@@ -47,6 +48,18 @@ export function messageView(message: Message): MessageView {
 function dataOf({ type, saleId, body }: Message): object {
   if (type === 'payment.refund_due') return paymentView(saleId, PAYMENT.decode(body));
   return type.startsWith('order.') ? orderView(saleId, ORDER.decode(body)) : (JSON.parse(body) as object);
+}
+
+/** A buyer has no other way to learn that money which could not be used has been refunded or applied since. */
+export async function withPresentPayments(sql: Sql, messages: Message[]): Promise<Message[]> {
+  const isOfPayment = ({ type }: Message): boolean => type === 'payment.refund_due';
+  const ids = messages.filter(isOfPayment).map(({ body }) => BigInt(PAYMENT.keyOf(body)));
+  if (ids.length === 0) return messages;
+  const rows = await selectEncoded(sql, PAYMENT, 'id IN (?)', [ids]);
+  const present = new Map(rows.map(({ record }) => [PAYMENT.keyOf(record), record]));
+  for (const message of messages.filter(isOfPayment))
+    message.body = present.get(PAYMENT.keyOf(message.body)) ?? message.body;
+  return messages;
 }
 
 export async function lastMessageId(sql: Sql): Promise<number> {

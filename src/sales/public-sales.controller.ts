@@ -1,6 +1,7 @@
 import { Controller, Get, Req, Res } from '@nestjs/common';
 import { ApiTags } from '@nestjs/swagger';
 import type { FastifyReply, FastifyRequest } from 'fastify';
+import { Settings } from '../config/settings.js';
 import { type CrowdCall, CrowdRoute } from '../http/crowd/crowd-route.js';
 import { isSlug } from '../http/validation/formats.js';
 import { CacheableReply } from '../http/server/json-reply.js';
@@ -37,16 +38,28 @@ export class PublicSalesController {
     private readonly sales: Sales,
     private readonly stored: StoredSales,
     private readonly clock: RedisClock,
+    private readonly settings: Settings,
   ) {}
 
   @Get('time')
   @Operation({
     id: 'getTime',
     summary: 'The clock that sales follow, for countdowns',
-    reply: schema.object({ now: schema.time }),
+    reply: schema.object(
+      {
+        now: schema.time,
+        buyerClaim: {
+          ...schema.text,
+          description:
+            "The claim with a token's buyer id, unless that is `sub`. A page keeps what it stores for each buyer apart by it.",
+        },
+      },
+      ['buyerClaim'],
+    ),
   })
-  time(): { now: string } {
-    return { now: isoTime(this.clock.nowMs()) };
+  time(): { now: string; buyerClaim?: string } {
+    const { buyerClaim } = this.settings.jwt;
+    return { now: isoTime(this.clock.nowMs()), ...(buyerClaim !== 'sub' && { buyerClaim }) };
   }
 
   @Get('sales')
