@@ -5,6 +5,7 @@ import { print } from './output.js';
 
 export interface Started {
   url: string;
+  adminUrl?: string;
   demoSaleId?: string;
 }
 

@@ -1,5 +1,5 @@
 import { type Role, Settings } from '../config/settings.js';
-import { checkAddress } from '../doctor/machine-checks.js';
+import { checkAddresses } from '../doctor/machine-checks.js';
 import { about, type Check } from '../doctor/check.js';
 import { examine } from '../doctor/examine.js';
 import { badSetting, checkSettings } from '../doctor/settings-checks.js';
@@ -20,7 +20,7 @@ async function examineAll(settings: Settings): Promise<Check[]> {
   return [
     ...about('Settings', await checkSettings(settings)),
     ...(await examine(settings)),
-    ...about('This machine', [await checkAddress(settings)]),
+    ...about('This machine', await checkAddresses(settings)),
   ];
 }
 

@@ -7,11 +7,11 @@ import type { Started } from './announce.js';
 
 const RESTART_AFTER_MS = 1000;
 
-export function tellPrimary({ url, demoSaleId }: Started): void {
-  process.send?.({ url, demoSaleId } satisfies Started);
+export function tellPrimary({ url, adminUrl, demoSaleId }: Started): void {
+  process.send?.({ url, adminUrl, demoSaleId } satisfies Started);
 }
 
-/** Runs this command in `count` processes that share the port, and replaces one that dies. */
+/** Runs this command in `count` processes that share the ports, and replaces one that dies. */
 export async function runProcesses(
   count: number,
   variables: Environment,

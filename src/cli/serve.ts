@@ -48,7 +48,7 @@ export async function serve({ role, processes, demo }: ServeOptions): Promise<nu
     const settings = settingsOf({ ...given.environment, ...embedded.environment });
     const count = processes ?? settings.processes;
     const running = await (count > 1 ? runProcesses(count, embedded.environment, log) : runHere(settings, log));
-    log.info('listening', { url: running.url, role, processes: count });
+    log.info('listening', { url: running.url, adminUrl: running.adminUrl, role, processes: count });
     announce(running, settings, { isTokenGenerated: given.adminToken === undefined });
     import('../doctor/examine.js')
       .then(({ warnOfSetUp }) => warnOfSetUp(settings, log))
@@ -72,5 +72,5 @@ async function runHere(settings: Settings, log: Log): Promise<Running> {
   const service = await startService(settings, log);
   const { openDemoSale } = await import('../demo/demo-sale.js');
   const demoSaleId = settings.mode.demo ? await openDemoSale(service.app) : undefined;
-  return { url: service.url, demoSaleId, stop: () => service.stop() };
+  return { url: service.url, adminUrl: service.adminUrl, demoSaleId, stop: () => service.stop() };
 }

@@ -88,6 +88,7 @@ describe('Settings', () => {
     ['HOST', 'http://shop.example'],
     ['PORT', '65536'],
     ['PORT', '3e3'],
+    ['ADMIN_PORT', '3000'],
     ['PROCESSES', '0'],
     ['REDIS_URL', 'redis.example:6379'],
     ['REDIS_URL', 'redis://:hunter2%@redis.example'],

@@ -42,6 +42,7 @@ export interface CaptchaSettings {
 export class Settings {
   readonly host: string;
   readonly port: number;
+  readonly adminPort?: number;
   readonly processes: number;
   readonly dataDir: string;
   readonly redis?: RedisTarget;
@@ -76,6 +77,8 @@ export class Settings {
 
     this.host = read('HOST', parse.matching(/^[\w.:%-]+$/, 'must be an address or a host name')) ?? '127.0.0.1';
     this.port = read('PORT', parse.integer(0, 65535)) ?? 3000;
+    this.adminPort = read('ADMIN_PORT', parse.integer(0, 65535));
+    if (this.port > 0 && this.adminPort === this.port) throw new SettingError('ADMIN_PORT', 'must differ from PORT');
     this.processes = read('PROCESSES', parse.integer(1, 256)) ?? 1;
     this.dataDir = resolve(read('DATA_DIR', parse.anyText) ?? '.flashsale');
     this.redis = read('REDIS_URL', parseRedisUrl);

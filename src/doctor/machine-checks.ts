@@ -44,7 +44,12 @@ export function checkMachine({ openFiles, listenBacklog }: MachineFacts): Findin
   return findings;
 }
 
-export async function checkAddress({ host, port }: Settings): Promise<Finding> {
+export async function checkAddresses({ host, port, adminPort }: Settings): Promise<Finding[]> {
+  const main = await checkAddress(host, port, 'PORT');
+  return adminPort === undefined ? [main] : [main, await checkAddress(host, adminPort, 'ADMIN_PORT')];
+}
+
+async function checkAddress(host: string, port: number, variable: string): Promise<Finding> {
   const server = createServer((socket) => socket.destroy());
   try {
     await once(server.listen(port, host), 'listening');
@@ -52,11 +57,11 @@ export async function checkAddress({ host, port }: Settings): Promise<Finding> {
   } catch (error) {
     const { code, message } = error as NodeJS.ErrnoException;
     if (code !== 'EADDRINUSE')
-      return danger('listen_address', `The service cannot listen: ${message}.`, 'Change HOST or PORT.');
+      return danger('listen_address', `The service cannot listen: ${message}.`, `Change HOST or ${variable}.`);
     return warning(
       'listen_address',
       `Port ${port} is taken.`,
-      'Unless it is this service that runs there, change PORT.',
+      `Unless it is this service that runs there, change ${variable}.`,
     );
   } finally {
     server.close();

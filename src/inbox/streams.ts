@@ -71,6 +71,10 @@ export class Streams implements BeforeApplicationShutdown {
     this.offeredId ??= newestId;
     reply.hijack();
     if (!stream.isOver) stream.begin(reply.getHeaders() as OutgoingHttpHeaders, resumeId, newestId);
+    // A client that leaves closes only its own side.
+    const { socket } = reply.request.raw;
+    if (socket.readable) socket.once('end', () => stream.end());
+    else stream.end();
   }
 
   /** The oldest makes room, since it is the likeliest to be a connection that died unseen. */

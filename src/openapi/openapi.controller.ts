@@ -44,14 +44,14 @@ export class OpenApiController {
   /** Set at the boot, since Nest cannot inject the application itself. */
   app!: INestApplication;
   /** Built from the routes' decorators when it is first asked for. */
-  private document?: string;
+  private document?: Buffer;
   private readonly assets = new Map<string, Buffer>([['start.js', Buffer.from(START)]]);
 
   @Get('openapi.json')
   @Header('content-type', JSON_TYPE)
   @Operation({ id: 'getOpenApi', summary: 'This document', reply: { type: 'object', additionalProperties: true } })
-  json(): string {
-    return (this.document ??= JSON.stringify(buildDocument(this.app)));
+  json(): Buffer {
+    return (this.document ??= Buffer.from(JSON.stringify(buildDocument(this.app))));
   }
 
   @Get('docs')

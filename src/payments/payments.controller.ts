@@ -40,7 +40,7 @@ export class ShopPaymentController {
   ) {}
 
   @Post()
-  @CrowdRoute({ caller: 'shop', body: NewPayment, skipsQueue: true })
+  @CrowdRoute({ caller: 'shop', body: NewPayment })
   @Operation({
     id: OPERATION,
     summary: 'Records money that has arrived for an order',

@@ -28,7 +28,7 @@ export class RegionsController {
   constructor(private readonly regions: Regions) {}
 
   @Get()
-  @CrowdRoute({ skipsQueue: true })
+  @CrowdRoute()
   @DegreesQuery('lat')
   @DegreesQuery('lng')
   @Operation({

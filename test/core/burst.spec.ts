@@ -1,8 +1,9 @@
 import { connect } from 'node:net';
-import { type Resource, signToken, SKU, until, useShop } from '../support/index.js';
+import { type Resource, signToken, SKU, times, until, useShop } from '../support/index.js';
 
 // A busy machine may turn some away, who then try again.
 const TRIES = 3;
+const PER_CONNECTION = 30;
 
 const shop = useShop();
 
@@ -29,7 +30,8 @@ describe('a burst that makes the queue of purchases long', () => {
     const counts: Record<number, number> = {};
 
     for (let tries = 0; tries < TRIES && unserved.length > 0; tries++) {
-      const statuses = await buyAtOnce(sale, unserved);
+      const buyGroup = (n: number) => buyAtOnce(sale, unserved.slice(n * PER_CONNECTION, (n + 1) * PER_CONNECTION));
+      const statuses = (await times(Math.ceil(unserved.length / PER_CONNECTION), buyGroup)).flat();
       unserved = unserved.filter((_, n) => statuses[n] === 503);
       for (const status of statuses) if (status !== 503) counts[status] = (counts[status] ?? 0) + 1;
     }

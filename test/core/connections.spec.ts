@@ -1,13 +1,13 @@
 import { once } from 'node:events';
 import { connect } from 'node:net';
-import { ADMIN_TOKEN, outcomeOf, saleBody, times, until, useShop } from '../support/index.js';
+import { ADMIN_TOKEN, outcomeOf, saleBody, signToken, times, until, useShop } from '../support/index.js';
 import { Wire } from './wire.js';
 
 const MIB = 2 ** 20;
 const TIME = 'GET /v1/time HTTP/1.1\r\nhost: shop\r\n\r\n';
 const AS_ADMIN = `authorization: Bearer ${ADMIN_TOKEN}\r\n`;
 
-const shop = useShop();
+const shop = useShop({ env: { ADMIN_PORT: '0' } });
 
 const post = (path: string, headers: string) => `POST ${path} HTTP/1.1\r\nhost: shop\r\n${headers}\r\n`;
 
@@ -93,6 +93,98 @@ describe('JSON that would take long to parse', () => {
     });
 
     expect((await shop.openSale({ items })).items).toHaveLength(1000);
+  });
+});
+
+describe('a client that closes its side once it has sent', () => {
+  it.each([
+    ['/v1/time', '', 200],
+    ['/v1/sales/unknown', '', 404],
+    ['/v1/admin/sales?limit=1', AS_ADMIN, 200],
+    ['/v1/inbox/stream', `authorization: Bearer ${signToken({ sub: 'alice' })}\r\n`, 200],
+  ])('gets the reply of %s, and then the end', async (path, token, status) => {
+    const wire = new Wire(shop);
+
+    wire.socket.end(`GET ${path} HTTP/1.1\r\nhost: shop\r\n${token}\r\n`);
+
+    await until(() => wire.socket.destroyed);
+    expect(wire.statuses).toEqual([status]);
+  });
+});
+
+describe('a client that reads only once it has sent all', () => {
+  const body = Buffer.alloc(5 * MIB + 1, ' ');
+
+  it.each([
+    ['one byte too long', `${AS_ADMIN}content-length: ${body.length}\r\n`, '', 413],
+    ['too long, in chunks', `${AS_ADMIN}transfer-encoding: chunked\r\n`, `${(3 * body.length).toString(16)}\r\n`, 413],
+    ['without a token', `connection: close\r\ncontent-length: ${body.length}\r\n`, '', 401],
+  ])('can send a body that is %s, and gets its refusal', async (_how, headers, chunkHead, status) => {
+    const wire = new Wire(shop);
+    wire.socket.pause();
+
+    await wire.send(post('/v1/admin/sales', headers) + chunkHead, ...(chunkHead ? [body, body, body] : [body]));
+
+    expect(wire.socket.errored).toBeNull();
+    wire.socket.resume();
+    expect(await wire.untilAnswered()).toEqual([status]);
+  });
+});
+
+describe('a client that does not wait for its replies', () => {
+  it('may be 32 requests ahead, again and again, and is told when it goes further', async () => {
+    const wire = new Wire(shop);
+    for (const round of [1, 2]) await (await wire.send(TIME.repeat(33))).untilAnswered(33 * round);
+
+    await wire.send(TIME.repeat(100));
+
+    await until(() => wire.socket.destroyed);
+    expect(wire.statuses).toEqual([...Array(99).fill(200), 503]);
+    expect(wire.heard).toContain('More than 32 requests were pipelined');
+  });
+});
+
+describe('ADMIN_PORT', () => {
+  const on = {
+    get url() {
+      return shop.instance(0).adminUrl!;
+    },
+  };
+
+  it('takes a payment and a health check, and nothing of the crowd', async () => {
+    const sale = await shop.openSale();
+
+    expect(outcomeOf(await shop.pay(await shop.buy(sale), { on }))).toBe(201);
+    expect(outcomeOf(await shop.anonymous.get('/readyz?from=balancer', { on }))).toBe(200);
+    expect(outcomeOf(await shop.anonymous.get('/v1/admin/sales', { on }))).toBe('unauthorized');
+    expect(outcomeOf(await shop.tryBuy(sale, 'alice', { on }))).toBe('not_found');
+    expect(await (await new Wire(on).send('hello\r\n\r\n')).untilAnswered()).toEqual([400]);
+  });
+
+  it('answers a new connection while most of a crowd that came earlier still waits to be accepted', async () => {
+    const order = await shop.buy(await shop.openSale());
+    const payment = JSON.stringify({ provider: 'bank', reference: order.id, amount: order.amount, currency: 'CNY' });
+    const answered: string[] = [];
+    const ask = async (who: string, target: { url: string }, request: string) => {
+      const wire = await new Wire(target).send(request);
+      wire.socket.once('data', () => answered.push(who));
+      return wire;
+    };
+
+    shop.instance(0).signal('SIGSTOP');
+    const wires = await (async () => [
+      ...(await times(120, () => ask('crowd', shop, TIME))),
+      await ask('balancer', on, 'GET /healthz HTTP/1.1\r\nhost: shop\r\n\r\n'),
+      await ask(
+        'payer',
+        on,
+        post(`/v1/admin/orders/${order.id}/payments`, `${AS_ADMIN}content-length: ${payment.length}\r\n`) + payment,
+      ),
+    ])().finally(() => shop.instance(0).signal('SIGCONT'));
+
+    await until(() => answered.length === wires.length);
+    expect(wires.flatMap(({ statuses }) => statuses)).toEqual([...Array(121).fill(200), 201]);
+    expect(answered.indexOf('balancer')).toBeLessThan(60);
   });
 });
 

@@ -74,6 +74,7 @@ describe('a purchase', () => {
     }
 
     expect(await patient!.untilAnswered(2)).toEqual([200, 201]);
+    for (const wire of impatient) expect(await wire.untilAnswered(2)).toEqual([200, 503]);
     await shop.buy(sale);
     expect(await shop.stock(sale)).toMatchObject({ reserved: 3 });
   });

@@ -3,9 +3,10 @@ import { createServer, get, type IncomingMessage, type Server, type ServerRespon
 import type { AddressInfo } from 'node:net';
 import { bodyOf, outcomeOf, type Reply, signToken, tally, times, until, useShop } from '../support/index.js';
 import { Nginx, NO_INSTANCE_ANSWERED } from '../support/nginx.js';
+import { Wire } from './wire.js';
 
 describe('the shipped nginx set-up, before two instances', () => {
-  const shop = useShop({ instances: 2 });
+  const shop = useShop({ instances: 2, env: { ADMIN_PORT: '0' } });
   const on = new Nginx();
   beforeAll(() => on.start(shop.instances));
   afterAll(() => on.stop());
@@ -39,6 +40,20 @@ describe('the shipped nginx set-up, before two instances', () => {
     expect(outcomeOf(await send(5 * 2 ** 20 + 1))).toBe('too_large');
   });
 
+  it.each([
+    ['no Host', 'GET /v1/time HTTP/1.0', 200, '"now"'],
+    ['a cookie of 20 KB', `GET /v1/time HTTP/1.1\r\nhost: shop\r\ncookie: ${'x'.repeat(20_000)}`, 200, '"now"'],
+    ['another header of 9 KB', `GET /v1/time HTTP/1.1\r\nhost: shop\r\nreferer: ${'x'.repeat(9000)}`, 200, '"now"'],
+    ['a header of 40 KB', `GET /v1/time HTTP/1.1\r\nhost: shop\r\ncookie: ${'x'.repeat(40_000)}`, 413, '"too_large"'],
+    ['an address of 40 KB', `GET /${'x'.repeat(40_000)} HTTP/1.1\r\nhost: shop`, 413, '"too_large"'],
+    ['no Host where HTTP demands one', 'POST /v1/time HTTP/1.1', 400, '"invalid_request"'],
+  ])("answers a request with %s in the service's form", async (_what, head, status, text) => {
+    const wire = await new Wire(on).send(`${head}\r\n\r\n`);
+
+    expect(await wire.untilAnswered()).toEqual([status]);
+    expect(wire.heard).toContain(text);
+  });
+
   it('fails no purchase while an instance stops, though without a key none can be sent again', async () => {
     const sale = await shop.openSale({ stock: 100_000 });
     const replies: Reply[] = [];
@@ -56,7 +71,8 @@ describe('the shipped nginx set-up, before two instances', () => {
 
 describe('the shipped nginx set-up, before a server that counts what it is sent', () => {
   const nginx = new Nginx();
-  let server: Server;
+  let servers: Server[];
+  const portOf = (nth: number) => (servers[nth]!.address() as AddressInfo).port;
   let seen: IncomingMessage[];
   let answer: (response: ServerResponse) => unknown;
   const send = async (path: string, init?: RequestInit) => {
@@ -65,17 +81,46 @@ describe('the shipped nginx set-up, before a server that counts what it is sent'
   };
 
   beforeAll(async () => {
-    server = createServer((request, response) => {
-      seen.push(request);
-      request.resume().on('end', () => answer(response));
+    servers = await times(2, async () => {
+      const server = createServer((request, response) => {
+        seen.push(request);
+        request.resume().on('end', () => answer(response));
+      });
+      await once(server.listen(0, '127.0.0.1'), 'listening');
+      return server;
     });
-    await once(server.listen(0, '127.0.0.1'), 'listening');
-    await nginx.start([{ url: `http://127.0.0.1:${(server.address() as AddressInfo).port}` }]);
+    await nginx.start([{ url: `http://127.0.0.1:${portOf(0)}`, adminUrl: `http://127.0.0.1:${portOf(1)}` }]);
   });
   beforeEach(() => void (seen = []));
   afterAll(async () => {
     await nginx.stop();
-    server.close();
+    for (const server of servers) server.close();
+  });
+
+  it.each([
+    ['/v1/payment-notifications/stripe', 'ADMIN_PORT'],
+    ['/v1/admin/orders/1/payments', 'ADMIN_PORT'],
+    ['/v1/admin/sales', 'ADMIN_PORT'],
+    ['/readyz', 'ADMIN_PORT'],
+    ['/metrics', 'ADMIN_PORT'],
+    ['/v1/sales/a/orders', 'PORT'],
+    ['/v1/admin/sales/a/orders', 'PORT'],
+    ['/admin', 'PORT'],
+  ])('sends %s to %s', async (path, port) => {
+    answer = (response) => response.end();
+
+    await send(path, { method: 'POST' });
+
+    expect(seen.map(({ socket }) => socket.localPort)).toEqual([portOf(port === 'PORT' ? 0 : 1)]);
+  });
+
+  it('renews a room from the next instance when one stays silent', async () => {
+    answer = (response) => seen.length === 2 || response.setHeader('cache-control', 'max-age=1').end(`${seen.length}`);
+    const poll = async () => (await send('/v1/sales/a/room', { signal: AbortSignal.timeout(8000) })).text;
+
+    expect(await poll()).toBe('1');
+
+    expect(await until(() => poll().then((shown) => shown !== '1' && shown), 8000)).toBe('3');
   });
 
   it("keeps its connections, and names the client's address", async () => {

@@ -194,7 +194,7 @@ describe('requests', () => {
       'too_large',
     );
     expect(outcomeOf(await shop.admin.post('/v1/admin/sales', padded(saleBody(), 5 * 2 ** 20)))).toBe(201);
-    // Only announced, since the service may hang up while so large a body is still being sent.
+    // Only announced: the refusal does not wait for the body.
     const headers = { 'content-length': String(5 * 2 ** 20 + 1), connection: 'close' };
     expect(outcomeOf(await shop.admin.post('/v1/admin/sales', '{', { headers }))).toBe('too_large');
   });

@@ -76,6 +76,11 @@ export class Instance {
     readonly options: InstanceOptions,
   ) {}
 
+  /** If `ADMIN_PORT` is set. */
+  get adminUrl(): string | undefined {
+    return this.logs.find((line) => line.msg === 'listening')?.adminUrl;
+  }
+
   get pid(): number {
     return this.command.child.pid!;
   }

@@ -22,12 +22,15 @@ export class Nginx {
   private child?: ChildProcess;
   private exited?: Promise<unknown>;
 
-  async start(upstreams: { url: string }[]): Promise<this> {
+  async start(upstreams: { url: string; adminUrl?: string }[]): Promise<this> {
     const program = await findNginx();
     const port = await findFreePort();
-    const hosts = upstreams.map(({ url }) => new URL(url).host);
+    const hostOf = (nth: number, isAdmin: boolean): string => {
+      const { url, adminUrl = url } = upstreams[nth % upstreams.length]!;
+      return new URL(isAdmin ? adminUrl : url).host;
+    };
     const config = readFileSync(SHIPPED, 'utf8')
-      .replace(/server 127\.0\.0\.1:300(\d)/g, (_line, nth) => `server ${hosts[nth % hosts.length]}`)
+      .replace(/server 127\.0\.0\.1:3([01])0(\d)/g, (_line, kind, nth) => `server ${hostOf(nth, kind === '1')}`)
       .replace('listen 80 ', `listen 127.0.0.1:${port} `);
 
     this.dir = mkdtempSync(join(tmpdir(), 'flashsale-nginx-'));

@@ -12,8 +12,6 @@ export interface CrowdRouteOptions {
   body?: Type<object>;
   /** For the OpenAPI document. An empty body always counts as `{}`. */
   isBodyOptional?: boolean;
-  /** Served at once, ahead of the crowd, and never shed. */
-  skipsQueue?: boolean;
 }
 
 /** The one argument of a crowd route's method. */

@@ -1,22 +1,25 @@
-import { once } from 'node:events';
-import type { Socket } from 'node:net';
-import { PassThrough } from 'node:stream';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { LoadShedder } from './load-shedder.js';
 
-function crowd({ reachesRedis = true } = {}) {
+let nowMs = 0;
+beforeEach(() => void jest.spyOn(performance, 'now').mockImplementation(() => nowMs));
+afterEach(() => void jest.restoreAllMocks());
+
+function crowd() {
   const shedder = new LoadShedder();
   const served: number[] = [];
   const shed: number[] = [];
   let count = 0;
-  const send = (howMany: number, arrivedMs = performance.now()) => {
+  const send = (howMany: number, { isUrgent = false, takesMs = 0, ...fields }: Record<string, any> = {}) => {
     for (let n = 0; n < howMany; n++) {
       const id = count++;
       const serve = () => {
         served.push(id);
-        if (reachesRedis) shedder.noteOrder();
+        nowMs += takesMs;
       };
-      shedder.enter({ arrivedMs, serve, fail: () => void shed.push(id) });
+      const request = { arrivedMs: nowMs, serve, fail: () => void shed.push(id), ...fields };
+      if (isUrgent) shedder.enterUrgent(request);
+      else shedder.enter(request);
     }
   };
   const drained = async () => {
@@ -38,83 +41,73 @@ describe('the load shedder', () => {
     expect(shed).toEqual([]);
   });
 
+  it.each([
+    ['are said to cost more', { cost: 4 }, 16],
+    ['take long', { takesMs: 2 }, 3],
+    ['take long, though they are urgent', { takesMs: 2, isUrgent: true }, 3],
+  ])('serves fewer in a turn of those that %s', async (_which, fields, expected) => {
+    const { send, served, drained } = crowd();
+    send(100, fields);
+    await nextTurn();
+    expect(served).toHaveLength(expected);
+    await drained();
+  });
+
+  it('keeps turns short while connections come in, and no longer', async () => {
+    const { shedder, send, served, drained } = crowd();
+    send(1000);
+    for (let turn = 0; turn < 10; turn++) {
+      shedder.noteConnection();
+      await nextTurn();
+    }
+    expect(served).toHaveLength(20);
+    for (let turn = 0; turn < 4; turn++) await nextTurn();
+    expect(served).toHaveLength(20 + 6 + 64);
+    await drained();
+  });
+
   it('says that its queue is long only while more than a thousand wait', async () => {
     const { shedder, send, drained } = crowd();
     send(1000);
-    await nextTurn();
     expect(shedder.isQueueLong).toBe(false);
-    send(3000);
-    await nextTurn();
+    send(1);
     expect(shedder.isQueueLong).toBe(true);
     await drained();
     expect(shedder.isQueueLong).toBe(false);
   });
 
-  it('sheds at once what the queue has no room for', async () => {
+  it.each([
+    ['requests', 20_000, 0],
+    ['bytes', 64, 2 ** 20],
+  ])('sheds at once the %s that the queue has no room for, until it has', async (_what, room, bytes) => {
     const { send, shed, drained } = crowd();
-    send(20_000 + 5);
+    send(room + 5, { bytes });
     expect(shed).toHaveLength(5);
     await drained();
+    send(1, { bytes });
+    await drained();
+    expect(shed).toHaveLength(5);
   });
 
   it('sheds those who have waited too long', async () => {
     const { send, served, shed, drained } = crowd();
-    send(100, performance.now() - 6000);
+    send(100, { arrivedMs: nowMs - 6000 });
     await drained();
     expect([served.length, shed.length]).toEqual([0, 100]);
   });
 
-  it('holds a connection back while many purchases wait for the stores', async () => {
-    const { shedder, send, drained } = crowd();
-    const socket = new PassThrough().resume();
-    shedder.noteUnanswered(5000);
-    shedder.holdBack(socket as unknown as Socket);
-    send(1);
-    await drained();
-    expect(socket.isPaused()).toBe(true);
-
-    shedder.noteUnanswered(100);
-    await nextTurn();
-
-    expect(socket.isPaused()).toBe(false);
-  });
-
-  it('reads no more of a connection that is held back, until the queue is short', async () => {
-    const { shedder, send, drained } = crowd();
-    const socket = new PassThrough().resume();
-    shedder.holdBack(socket as unknown as Socket);
-    expect(socket.isPaused()).toBe(false);
-    send(600);
-    shedder.holdBack(socket as unknown as Socket);
-    socket.resume();
-    await nextTurn();
-    expect(socket.isPaused()).toBe(true);
-    await drained();
-    expect(socket.isPaused()).toBe(false);
-  });
-
-  it('forgets a connection that closes while it is held back', async () => {
-    const { shedder } = crowd();
-    const [closed, open] = [new PassThrough().resume(), new PassThrough().resume()];
-    shedder.noteUnanswered(5000);
-    for (const socket of [closed, open]) shedder.holdBack(socket as unknown as Socket);
-    await once(closed.destroy(), 'close');
-
-    shedder.noteUnanswered(0);
-    await nextTurn();
-
-    expect(open.isPaused()).toBe(false);
-  });
-
-  it.each([
-    ['one newcomer for every eight orders', true, 8],
-    ['nobody whose refusal is as cheap as a 503', false, 0],
-  ])('sheds %s once a long queue has stood', async (_what, reachesRedis, expected) => {
-    const { send, shed, drained } = crowd({ reachesRedis });
+  it('serves an urgent request ahead of the whole crowd', async () => {
+    const { send, served, drained } = crowd();
     send(5000);
-    await nextTurn();
-    send(100, performance.now() + 3000);
-    expect(shed).toHaveLength(expected);
+    send(1, { isUrgent: true });
     await drained();
+    expect(served[0]).toBe(5000);
+  });
+
+  it('sheds no urgent request, however many come and however long they wait', async () => {
+    const { send, shed, drained } = crowd();
+    send(20_000 + 5, { isUrgent: true, arrivedMs: nowMs - 6000 });
+    await drained();
+    expect(shed).toEqual([]);
   });
 });

@@ -3,28 +3,34 @@ import type { FastifyReply, FastifyRequest, RouteOptions } from 'fastify';
 import { andThen, type Soon } from '../../runtime/soon.js';
 import { CallerCheck } from '../caller.js';
 import { ProblemFilter } from '../problems/problem-filter.js';
-import { jsonOf } from '../request.js';
+import { bytesOf, jsonOf } from '../request.js';
 import { MAX_FIELD_VALUES } from '../server/json-bounds.js';
 import type { RequestWithBody } from '../server/small-bodies.js';
 import { refuseQuery } from '../server/strict-requests.js';
 import { mayHaveLargeBody } from '../server/uploads.js';
 import type { AnswersFailures, CrowdCall, DeclaredCrowdRoute } from './crowd-route.js';
 import { LoadShedder } from './load-shedder.js';
+import { isUrgentRoute } from './take-turns.js';
 
 type Call = CrowdCall<unknown, unknown>;
 type Handler = (request: FastifyRequest, reply: FastifyReply) => void;
 
 const PLAIN_JSON = /^application\/json(; ?charset=utf-8)?$/i;
 
-/** The way of every crowd route: the queue, the token, the rate limit, the query, the body, and then its method. */
+/**
+ * The way of every crowd route: the queue, the token, the rate limit, the query, the body, and then its method.
+ * An admin's token is checked first, and only its refusal waits in the queue.
+ */
 export function serveCrowdRoute(
   route: RouteOptions,
-  { controller, method, caller, validate, skipsQueue }: DeclaredCrowdRoute,
+  { controller, method, caller, validate }: DeclaredCrowdRoute,
   app: INestApplicationContext,
 ): void {
   const [shedder, callers, problems] = [app.get(LoadShedder), app.get(CallerCheck), app.get(ProblemFilter)];
   const instance = app.get<object, Record<string, (call: Call) => Soon<void>> & Partial<AnswersFailures>>(controller);
   const answer = instance[method]!.bind(instance);
+  const isForAdmins = caller !== undefined && caller !== 'buyer';
+  const isUrgent = isUrgentRoute(route.url);
 
   const readAndAnswer = (call: Call): Soon<void> => {
     if (caller) refuseQuery(call.request);
@@ -38,18 +44,23 @@ export function serveCrowdRoute(
       if (instance.fail) instance.fail(call, error);
       else problems.answer(error, reply);
     };
+    const { arrivedMs } = call;
+    const bytes = bytesOf(request).length;
+    if (isForAdmins) {
+      Promise.resolve(callers.admit(request, caller))
+        .then(
+          () => readAndAnswer(call),
+          (refusal: unknown) => shedder.enter({ arrivedMs, bytes, serve: () => fail(refusal), fail }),
+        )
+        .catch(fail);
+      return;
+    }
     const serve = (): void => {
-      try {
-        const working = andThen(caller && callers.admit(request, caller), () => readAndAnswer(call));
-        if (working instanceof Promise) working.catch(fail);
-      } catch (error) {
-        fail(error);
-      }
+      const working = andThen(caller && callers.admit(request, caller), () => readAndAnswer(call));
+      if (working instanceof Promise) working.catch(fail);
     };
-    // A reply gets the socket once those before it are sent. So this client does not wait for its replies.
-    if (reply.raw.socket === null) shedder.holdBack(request.raw.socket);
-    if (skipsQueue) serve();
-    else shedder.enter({ arrivedMs: call.arrivedMs, serve, fail });
+    if (isUrgent) shedder.enterUrgent({ arrivedMs, bytes, serve, fail });
+    else shedder.enter({ arrivedMs, bytes, serve, fail });
   };
 
   route.handler = handler;

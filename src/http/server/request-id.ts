@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { type IncomingMessage, type OutgoingHttpHeaders, ServerResponse } from 'node:http';
+import { lingerBeforeClosing } from './lingering-close.js';
 
 export const REQUEST_ID = 'x-request-id';
 
@@ -16,6 +17,7 @@ export function requestIdOf(request: IncomingMessage & { id?: string }): string 
 export class ResponseWithId extends ServerResponse {
   override writeHead(status: number, ...rest: unknown[]): this {
     const id = requestIdOf(this.req);
+    if (!this.req.complete) lingerBeforeClosing(this.req);
     return super.writeHead.call(this.setHeader(REQUEST_ID, id), status, ...(rest as [OutgoingHttpHeaders])) as this;
   }
 }

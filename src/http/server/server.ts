@@ -1,34 +1,36 @@
-import type { ServerResponse } from 'node:http';
 import type { INestApplicationContext } from '@nestjs/common';
 import { NestFactory } from '@nestjs/core';
 import type { NestFastifyApplication } from '@nestjs/platform-fastify';
-import { fastify, type FastifyInstance, type FastifyReply, type RouteOptions } from 'fastify';
+import { fastify, type FastifyInstance, type FastifyReply, type preParsingHookHandler } from 'fastify';
 import type { Settings } from '../../config/settings.js';
 import type { Log } from '../../runtime/log.js';
 import { ADMIN_ROLES, CallerCheck } from '../caller.js';
 import type { DeclaredCrowdRoute } from '../crowd/crowd-route.js';
 import { serveCrowdRoute } from '../crowd/serve-crowd-route.js';
+import { isAdminRoute, Turns } from '../crowd/take-turns.js';
 import { createAdapter } from './adapter.js';
 import { allowOrigins } from './cors.js';
+import { SERVER_OPTIONS } from './listeners.js';
 import { answerMalformed } from './malformed-requests.js';
 import { Problem } from '../problems/problem.js';
 import { ProblemFilter } from '../problems/problem-filter.js';
 import { RefusalLog } from '../problems/refusal-log.js';
-import { requestIdOf, ResponseWithId } from './request-id.js';
-import { RequestWithBody } from './small-bodies.js';
+import { requestIdOf } from './request-id.js';
 import { StrictRequests } from './strict-requests.js';
 import { mayHaveLargeBody, Uploads } from './uploads.js';
-import { IDLE_TIMEOUT_MS } from './whole-reply.js';
 
 const BUYER_BODY_BYTES = 64 * 1024;
 const OTHER_BODY_BYTES = 5 * 1024 * 1024;
-const HEADERS_TIMEOUT_MS = 30_000;
-const REQUEST_TIMEOUT_MS = 45_000;
+const WORKER_ROUTES = ['/healthz', '/readyz', '/metrics'];
+const READS = ['GET', 'HEAD'];
+const NO_ROUTE = Problem.notFound('route');
 
 type Module = Parameters<typeof NestFactory.create>[0];
 
 export async function createServer(module: Module, settings: Settings, log: Log): Promise<NestFastifyApplication> {
-  const instance = createFastify(settings, new RefusalLog(log));
+  const instance = createFastify(settings, new RefusalLog(log), (reply) => {
+    if (!turns.refusesPipelined(reply)) turns.refuse(reply, NO_ROUTE);
+  });
   const app = await NestFactory.create<NestFastifyApplication>(module, createAdapter(instance), {
     logger: false,
     abortOnError: false,
@@ -36,38 +38,37 @@ export async function createServer(module: Module, settings: Settings, log: Log)
   });
   app.useGlobalFilters(app.get(ProblemFilter));
   app.useGlobalInterceptors(new StrictRequests());
-  instance.addHook('onRoute', (route) => fitRoute(route, settings, app));
-  boundUploads(instance, app.get(CallerCheck));
+  const turns: Turns = new Turns(app);
+  screenRequests(instance, turns);
+  fitRoutes(instance, settings, app, turns);
   await allowOrigins(instance, settings.corsOrigins);
   return app;
 }
 
-function createFastify(settings: Settings, refusals: RefusalLog): FastifyInstance {
-  const refuse = (reply: FastifyReply, problem: Problem): void => {
-    refusals.note(problem, reply.request);
-    problem.head.send(reply, problem.body);
-  };
+function createFastify(
+  settings: Settings,
+  refusals: RefusalLog,
+  onBadUrl: (reply: FastifyReply) => void,
+): FastifyInstance {
+  function refuse(this: FastifyReply, problem: Problem): void {
+    refusals.note(problem, this.request);
+    problem.head.send(this, problem.body);
+  }
   const instance = fastify({
     trustProxy: settings.trustProxy.length > 0 && settings.trustProxy,
     bodyLimit: BUYER_BODY_BYTES,
-    requestTimeout: REQUEST_TIMEOUT_MS,
-    keepAliveTimeout: IDLE_TIMEOUT_MS,
+    requestTimeout: SERVER_OPTIONS.requestTimeout,
+    keepAliveTimeout: SERVER_OPTIONS.keepAliveTimeout,
     return503OnClosing: false,
-    http: {
-      headersTimeout: HEADERS_TIMEOUT_MS,
-      connectionsCheckingInterval: 2000,
-      IncomingMessage: RequestWithBody,
-      ServerResponse: ResponseWithId as typeof ServerResponse,
-    },
+    http: SERVER_OPTIONS,
     genReqId: requestIdOf,
     routerOptions: { maxParamLength: 2048 },
-    frameworkErrors: (_error, _request, reply) => refuse(reply, Problem.notFound('route')),
+    // Such a reply has none of the decorators.
+    frameworkErrors: (_error, _request, reply) => onBadUrl(Object.assign(reply, { refuse })),
     clientErrorHandler: (error, socket) => answerMalformed(error, socket, refusals),
   });
   instance.decorateRequest('caller', undefined);
-  instance.decorateReply('refuse', function (this: FastifyReply, problem: Problem) {
-    refuse(this, problem);
-  });
+  instance.decorateReply('refuse', refuse);
   instance.removeAllContentTypeParsers();
   // JSON is named because Fastify remembers the match of a named type, and parses the header each time for `*`.
   for (const type of ['application/json', '*']) {
@@ -76,26 +77,40 @@ function createFastify(settings: Settings, refusals: RefusalLog): FastifyInstanc
   return instance;
 }
 
-/** Admins have room of their own, which nobody without a token can take. */
-function boundUploads(instance: FastifyInstance, callers: CallerCheck): void {
+/** The one hook of all requests. Each further one would slow the crowd's. */
+function screenRequests(instance: FastifyInstance, turns: Turns): void {
+  instance.addHook('preParsing', (request, reply, _body, done) => {
+    if (turns.refusesPipelined(reply)) return;
+    if (request.is404) return turns.refuse(reply, NO_ROUTE);
+    done();
+  });
+}
+
+/** Every route passes here, so none can leave out the queue. */
+function fitRoutes(instance: FastifyInstance, settings: Settings, app: INestApplicationContext, turns: Turns): void {
+  const callers = app.get(CallerCheck);
+  // Admins have room of their own for large bodies, which nobody without a token can take.
   const [ofAdmins, ofAnyone] = [new Uploads(), new Uploads()];
-  instance.addHook('preParsing', (request, reply, body, done) => {
+  const boundUpload: preParsingHookHandler = (request, reply, body, done) => {
     if (!mayHaveLargeBody(request)) return done();
     const read = (uploads: Uploads): void => {
       uploads.watch(body, reply);
       done();
     };
-    if (!request.routeOptions.url?.startsWith('/v1/admin/')) return read(ofAnyone);
-    Promise.resolve(callers.admit(request, ADMIN_ROLES[0])).then(() => read(ofAdmins), done);
-  });
-}
+    if (!isAdminRoute(request.routeOptions.url!)) return read(ofAnyone);
+    Promise.resolve(callers.admit(request, ADMIN_ROLES[0])).then(
+      () => read(ofAdmins),
+      (refusal: unknown) => turns.refuse(reply, refusal),
+    );
+  };
 
-function fitRoute(route: RouteOptions, settings: Settings, app: INestApplicationContext): void {
-  if (/^\/v1\/(admin|payment-notifications)\//.test(route.url)) route.bodyLimit = OTHER_BODY_BYTES;
-  const { crowd } = (route.config ?? {}) as { crowd?: DeclaredCrowdRoute };
-  if (!settings.servesApi && !['/healthz', '/readyz', '/metrics'].includes(route.url)) {
-    route.handler = (_request, reply) => Problem.notFound('route on a worker').send(reply);
-  } else if (crowd) {
-    serveCrowdRoute(route, crowd, app);
-  }
+  instance.addHook('onRoute', (route) => {
+    if (/^\/v1\/(admin|payment-notifications)\//.test(route.url)) route.bodyLimit = OTHER_BODY_BYTES;
+    const { crowd } = (route.config ?? {}) as { crowd?: DeclaredCrowdRoute };
+    const isServed = settings.servesApi || WORKER_ROUTES.includes(route.url);
+    if (!isServed) route.handler = (_request, reply) => Problem.notFound('route on a worker').send(reply);
+    if (isServed && crowd) serveCrowdRoute(route, crowd, app);
+    else route.preParsing = turns.hookFor(route.url);
+    if (!READS.includes(route.method as string)) route.preParsing = [route.preParsing ?? [], boundUpload].flat();
+  });
 }

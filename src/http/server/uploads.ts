@@ -33,7 +33,10 @@ export class Uploads {
     for (const oldest of this.bytesByReply.keys()) {
       if (this.heldBytes <= MAX_HELD_BYTES) return;
       this.release(oldest);
-      if (!oldest.raw.headersSent) CROWDED_OUT.send(oldest.header('connection', 'close'));
+      if (oldest.raw.headersSent) continue;
+      // Only the end of its connection frees what it has sent.
+      oldest.raw.once('finish', () => oldest.request.raw.socket.destroy());
+      CROWDED_OUT.send(oldest.header('connection', 'close'));
     }
   }
 

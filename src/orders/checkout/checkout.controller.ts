@@ -22,7 +22,7 @@ export class CheckoutController {
   ) {}
 
   @Post()
-  @CrowdRoute({ caller: 'shop', body: NewCheckout, skipsQueue: true })
+  @CrowdRoute({ caller: 'shop', body: NewCheckout })
   @Operation({
     id: OPERATION,
     summary: "Binds an order or its whole cart to the store's checkout, and says what to charge",

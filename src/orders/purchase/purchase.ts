@@ -27,8 +27,8 @@ export interface Purchase extends Credentials {
   byShop: boolean;
   /** Made by a rehearsal's crowd, which keeps a buyer's rules but sees a hidden sale. */
   isSimulated?: boolean;
-  /** Of the request. No order is made once it cannot take the reply. */
-  connection?: { writable: boolean };
+  /** Of the request. No order is made once the client has closed it, even by half: that looks the same as hanging up. */
+  connection?: { readable: boolean };
 }
 
 export const LIMITS = ['sale', 'group', 'item', 'lapsed', 'person'] as const;

@@ -25,7 +25,7 @@ const MAX_UNANSWERED_LENGTH = 64 * 1024 * 1024;
 
 const RESERVE = saleScript(import.meta.url, 'reserve');
 const TOO_MANY = new Unavailable('too many purchases are waiting');
-const HUNG_UP = Problem.unavailable('The caller hung up before its turn.');
+const HUNG_UP = Problem.unavailable('The caller closed its side of the connection, so nothing was bought.');
 const MYSQL_DOWN = new Unavailable('MySQL is down, and ORDER_ACK needs it');
 
 /** The way of a purchase: the gate may refuse it, Redis decides it in a batch, and `ORDER_ACK` says when it is answered. */
@@ -83,13 +83,12 @@ export class Purchases {
 
   private async reserve(reservation: Reservation): Promise<PurchaseOutcome> {
     if (this.unanswered >= MAX_UNANSWERED || this.unansweredLength >= MAX_UNANSWERED_LENGTH) throw TOO_MANY;
-    this.shedder.noteOrder();
-    this.shedder.noteUnanswered(++this.unanswered);
+    this.unanswered++;
     this.unansweredLength += reservation.text.length;
     try {
       return await this.batcher.add(reservation, reservation.purchase.saleId);
     } finally {
-      this.shedder.noteUnanswered(--this.unanswered);
+      this.unanswered--;
       this.unansweredLength -= reservation.text.length;
     }
   }
@@ -103,7 +102,7 @@ export class Purchases {
 
   /** The order of one who has hung up would hold its stock until it expired, and nobody would know of it. */
   private async decideUnlessHungUp(saleId: string, batch: Reservation[]): Promise<Soon<PurchaseOutcome>[]> {
-    const isWanted = batch.map(({ purchase }) => purchase.connection?.writable !== false);
+    const isWanted = batch.map(({ purchase }) => purchase.connection?.readable !== false);
     const wanted = batch.filter((_, at) => isWanted[at]);
     const outcomes = (wanted.length > 0 ? await this.decide(saleId, wanted) : []).values();
     return isWanted.map((is) => (is ? outcomes.next().value! : Promise.reject(HUNG_UP)));

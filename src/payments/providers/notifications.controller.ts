@@ -42,7 +42,7 @@ export class NotificationsController {
   ) {}
 
   @Post('stripe')
-  @CrowdRoute({ skipsQueue: true })
+  @CrowdRoute()
   @SignedBody('application/json', 'Stripe-Signature')
   @Operation({
     id: 'notifyFromStripe',
@@ -57,7 +57,7 @@ export class NotificationsController {
   }
 
   @Post('wechat')
-  @CrowdRoute({ skipsQueue: true })
+  @CrowdRoute()
   @SignedBody('application/json', 'Wechatpay-Timestamp', 'Wechatpay-Nonce', 'Wechatpay-Signature')
   @Operation({
     id: 'notifyFromWechat',
@@ -72,7 +72,7 @@ export class NotificationsController {
   }
 
   @Post('alipay')
-  @CrowdRoute({ skipsQueue: true })
+  @CrowdRoute()
   @SignedBody('application/x-www-form-urlencoded')
   @Operation({
     id: 'notifyFromAlipay',
