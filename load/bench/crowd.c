@@ -2,6 +2,7 @@
 //
 // It reads its records from stdin, each a part of a request and a mark, with a NUL after either. Then it connects, prints
 // a line, and starts when stdin closes. A good reply has the wanted status, and the wanted text and the mark in its body.
+// Like a browser or a proxy, it sends on a connection only once that has its last reply.
 #define _GNU_SOURCE
 #include <arpa/inet.h>
 #include <netinet/tcp.h>
@@ -17,27 +18,24 @@
 #define EVENTS_AT_ONCE 512
 #define READ_BYTES 4096
 
-typedef struct Request {
-  double due_at;
-  const char *mark;
-  struct Request *next;
-} Request;
-
-typedef struct {
+typedef struct Connection {
   int socket;
   char *unread;
   size_t length, capacity;
-  Request *oldest, *newest;
+  // Of the request that it waits for. The mark is NULL while it is idle.
+  const char *mark;
+  double due_at;
+  struct Connection *next_idle;
 } Connection;
 
-static const char GREETING[] = "GET /healthz HTTP/1.1\r\nHost: bench\r\n\r\n";
+static const char GREETING[] = "GET /v1/time HTTP/1.1\r\nHost: bench\r\n\r\n";
 
-static int port, wanted_status, poller;
+static int port, is_storm, wanted_status, poller;
 static long count, sent, waiting, good, shed, bare_503s, wrong, dropped;
 static double seconds, rate, started_at, last_reply_at, slowest, *latencies;
 static char *wanted_text, *records, *records_end, *record;
 static struct iovec parts[3];
-static Request *requests;
+static Connection *idle;
 
 static double time_on(clockid_t clock) {
   struct timespec time;
@@ -100,22 +98,20 @@ static int may_send(double at) { return sent < count && at - started_at < second
 static void send_next(Connection *connection, double due_at) {
   if (record == records_end) record = records;
   parts[1] = (struct iovec){record, strlen(record)};
-  Request *request = &requests[sent++];
-  *request = (Request){due_at, record + parts[1].iov_len + 1, NULL};
-  record = strchr(request->mark, 0) + 1;
-  *(connection->oldest ? &connection->newest->next : &connection->oldest) = request;
-  connection->newest = request;
+  connection->due_at = due_at;
+  connection->mark = record + parts[1].iov_len + 1;
+  record = strchr(connection->mark, 0) + 1;
   waiting++;
   // A failure shows when the connection is next read.
   (void)!writev(connection->socket, parts, 3);
 }
 
-static void judge(Request *request, char *headers, char *body, size_t size) {
+static void judge(Connection *connection, char *headers, char *body, size_t size) {
   int status = atoi(headers + strlen("HTTP/1.1 "));
-  double latency = (last_reply_at = now()) - request->due_at;
+  double latency = (last_reply_at = now()) - connection->due_at;
   if (latency > slowest) slowest = latency;
   if (status == wanted_status && memmem(body, size, wanted_text, strlen(wanted_text)) &&
-      memmem(body, size, request->mark, strlen(request->mark))) {
+      memmem(body, size, connection->mark, strlen(connection->mark))) {
     latencies[good++] = latency;
   } else if (status == 503) {
     shed++;
@@ -125,45 +121,49 @@ static void judge(Request *request, char *headers, char *body, size_t size) {
   }
 }
 
-static void take_replies(Connection *connection) {
+static void offer(Connection *connection) {
+  connection->mark = NULL;
+  if (rate > 0) connection->next_idle = idle, idle = connection;
+  else if (may_send(now())) send_next(connection, now());
+}
+
+static void take_reply(Connection *connection) {
   if (receive(connection)) {
-    char *reply = connection->unread, *limit = reply + connection->length, *body, *end;
-    for (; connection->oldest && (end = split_reply(reply, limit, &body)); reply = end, waiting--) {
-      judge(connection->oldest, reply, body, end - body);
-      connection->oldest = connection->oldest->next;
-    }
-    memmove(connection->unread, reply, connection->length = limit - reply);
+    char *body, *end = split_reply(connection->unread, connection->unread + connection->length, &body);
+    if (!end) return;
+    if (connection->mark) judge(connection, connection->unread, body, end - body);
   } else {
-    for (; connection->oldest; connection->oldest = connection->oldest->next) waiting--, dropped++;
-    connection->length = 0;
+    if (connection->mark) dropped++;
     close(connection->socket);
     dial(connection);
   }
-  if (rate == 0 && !connection->oldest && may_send(now())) send_next(connection, now());
+  connection->length = 0;
+  if (connection->mark) waiting--, offer(connection);
 }
 
 static void poll_replies(int timeout_ms) {
   struct epoll_event events[EVENTS_AT_ONCE];
   int ready = epoll_wait(poller, events, EVENTS_AT_ONCE, timeout_ms);
-  for (int at = 0; at < ready; at++) take_replies(events[at].data.ptr);
+  for (int at = 0; at < ready; at++) take_reply(events[at].data.ptr);
 }
 
-// With a rate, each request goes out when it is due, behind any that its connection still waits for.
+// With a rate, a request that finds no idle connection waits for one, and that counts as part of its latency.
 static void send_all(Connection *connections, int connection_count) {
-  for (int at = 0; rate == 0 && at < connection_count && sent < count; at++) send_next(&connections[at], now());
+  for (int at = 0; at < connection_count; at++) {
+    if (is_storm) dial(&connections[at]);
+    offer(&connections[at]);
+  }
   for (double at; may_send(at = now());) {
     double due_at = at + 0.01;
-    while (rate > 0 && sent < count && (due_at = started_at + sent / rate) <= at) {
-      send_next(&connections[sent % connection_count], due_at);
-    }
-    poll_replies(due_at > at ? 1 + (due_at - at) * 1000 : 0);
+    for (; idle && sent < count && (due_at = started_at + sent / rate) <= at; idle = idle->next_idle) send_next(idle, due_at);
+    poll_replies(idle ? 1 + (due_at > at ? due_at - at : 0) * 1000 : 10);
   }
 }
 
 static int ascending(const void *a, const void *b) { return (*(double *)a > *(double *)b) - (*(double *)a < *(double *)b); }
 
 int main(int argc, char **argv) {
-  require(argc == 12, "usage: crowd PORT CONNECTIONS SECONDS COUNT RATE PATIENCE STATUS TEXT HEAD TAIL RECORD_BYTES");
+  require(argc == 13, "usage: crowd PORT CONNECTIONS SECONDS COUNT RATE PATIENCE STATUS TEXT HEAD TAIL RECORD_BYTES IS_STORM");
   port = atoi(argv[1]);
   int connection_count = atoi(argv[2]);
   seconds = atof(argv[3]);
@@ -175,20 +175,20 @@ int main(int argc, char **argv) {
   parts[0] = (struct iovec){argv[9], strlen(argv[9])};
   parts[2] = (struct iovec){argv[10], strlen(argv[10])};
   size_t record_bytes = atol(argv[11]);
+  is_storm = atoi(argv[12]);
 
   record = records = malloc(record_bytes);
   records_end = records + record_bytes;
   require(fread(records, record_bytes, 1, stdin) == 1, "records");
-  requests = calloc(count, sizeof(Request));
   latencies = calloc(count, sizeof(double));
   signal(SIGPIPE, SIG_IGN);
   poller = epoll_create1(0);
   Connection *connections = calloc(connection_count, sizeof(Connection));
-  for (int at = 0; at < connection_count; at++) {
+  for (int at = 0; !is_storm && at < connection_count; at++) {
     dial(&connections[at]);
     require(write(connections[at].socket, GREETING, strlen(GREETING)) > 0, "greeting");
   }
-  for (int at = 0; at < connection_count; at++) await_greeting(&connections[at]);
+  for (int at = 0; !is_storm && at < connection_count; at++) await_greeting(&connections[at]);
   puts("connected");
   fflush(stdout);
   getchar();

@@ -20,9 +20,11 @@ export interface Load {
   /** Sending ends at whichever of these two comes first. */
   seconds?: number;
   count?: number;
-  /** Requests a second, sent without waiting for replies. By default each connection sends when it has its reply. */
+  /** Requests a second, each on a connection that is idle. By default each connection sends when it has its reply. */
   rate?: number;
   connections?: number;
+  /** The connections are made as the load begins, all at once, and not beforehand. */
+  isStorm?: boolean;
   /** How long after the last request the crowd hangs up on the replies that are still due. */
   patienceSeconds?: number;
 }
@@ -96,7 +98,16 @@ export class Crowd {
       : request('POST', requests.path, { token: PLACEHOLDER, body: requests.body }).bytes.split(PLACEHOLDER);
 
     const limits = [connections, seconds, count, rate, patienceSeconds];
-    const args = [new URL(url).port, ...limits, status, text, head, tail, records.length];
+    const args = [
+      new URL(url).port,
+      ...limits,
+      status,
+      text,
+      head,
+      tail,
+      records.length,
+      Number(load.isStorm ?? false),
+    ];
     const child = spawn(this.program, args.map(String));
     this.workspace.defer(() => child.kill('SIGKILL'));
     const complaint = readText(child.stderr);

@@ -1,41 +1,65 @@
-import type { Measure } from '../bench.js';
-import { overload } from '../overloading.js';
+import { findFreePort } from '../../../src/embedded/free-port.js';
+import { Nginx } from '../../../test/support/nginx.js';
+import type { Bench, Contender, Measure } from '../bench.js';
+import { compareInPairs } from '../pairs.js';
 import { peakResidentMb } from '../process-usage.js';
-import { failuresOf } from '../winners.js';
+import { STRIPE_WEBHOOK_SECRET } from '../stripe.js';
+import { type Flooded, reportFloods, underFlood } from '../under-flood.js';
+import { untilStored } from '../winners.js';
+
+// It outlasts the payers' deadlines.
+const FLOOD_SECONDS = 5;
 
 export default {
-  summary: 'three times the peak rate from a crowd that does not wait for replies, with payments and /readyz meanwhile',
+  summary: '4,000 and 8,000 connections buy, directly and through ops/nginx.conf, while payments come on new ones',
 
   async run(bench) {
     const { report, session } = bench;
-    const product = await bench.startProduct();
-    const selling = bench.selling(product);
-    await selling(1);
-    let failures = 0;
-    const medians = await bench.repeat(async () => {
-      const peak = (await selling(session.seconds)).perSecond;
-      // Only the orders that are answered while the flood lasts count.
-      const limits = { rate: 3 * peak, seconds: 3 * session.seconds, patienceSeconds: 0 };
-      const { crowd, payments, readiness } = await overload(bench, product, limits);
-      failures += failuresOf(payments) + failuresOf(readiness);
-      const ofPeak = (count: number): number => count / crowd.seconds / peak;
-      return {
-        peak,
-        sent: ofPeak(crowd.sent),
-        accepted: ofPeak(crowd.good),
-        shed: ofPeak(crowd.shed),
-        cutOff: ofPeak(crowd.dropped),
-        paymentMs: payments.slowestMs,
-        readinessMs: readiness.slowestMs,
-      };
-    });
+    const direct = await bench.startProduct({ STRIPE_WEBHOOK_SECRET });
+    await bench.selling(direct)(1);
+    reportFloods(bench, '4,000 connections, one port', [await buyInFlood(bench, direct, 4000)]);
 
-    // Or the generator has waited for the service after all.
-    report.figure('Flood: purchases sent', medians.sent, '× peak');
-    report.figure('Flood: orders accepted', medians.accepted, '× peak');
-    report.figure('Flood: peak memory of the process', peakResidentMb(product.pid), 'MB');
-    report.mustBeZero('Flood: payments and /readyz that failed', failures);
-    report.figure('Flood: the slowest payment', medians.paymentMs, 'ms');
-    report.figure('Flood: the slowest /readyz', medians.readinessMs, 'ms');
+    const proxied = await startBehindNginx(bench);
+    await bench.selling(proxied)(1);
+    reportFloods(bench, '4,000 connections through nginx', [await buyInFlood(bench, proxied, 4000)]);
+
+    const runs: Flooded[] = [];
+    const { ratio, method } = await compareInPairs(
+      session.rounds,
+      async () => (await bench.selling(proxied)(session.seconds)).perSecond,
+      async () => {
+        const run = await buyInFlood(bench, proxied, 8000);
+        runs.push(run);
+        return run.crowd.good / run.crowd.seconds;
+      },
+    );
+    const name = '8,000 connections through nginx';
+    reportFloods(bench, name, runs);
+    report.figure(`${name}: orders`, ratio, '× 256 through nginx');
+    report.figure(`${name}: the slowest purchase`, Math.max(...runs.map(({ crowd }) => crowd.slowestMs)), 'ms');
+    report.figure(`${name}: peak memory of the process`, peakResidentMb(proxied.pid), 'MB');
+    report.note(`flood: the orders are ${method}.`);
   },
 } satisfies Measure;
+
+async function startBehindNginx(bench: Bench): Promise<Contender> {
+  const adminPort = await findFreePort();
+  const product = await bench.startProduct({ STRIPE_WEBHOOK_SECRET, ADMIN_PORT: String(adminPort) });
+  const nginx = new Nginx();
+  bench.workspace.defer(() => nginx.stop());
+  await nginx.start([{ url: product.url, adminUrl: `http://127.0.0.1:${adminPort}` }]);
+  return { ...product, url: nginx.url };
+}
+
+async function buyInFlood(bench: Bench, product: Contender, connections: number): Promise<Flooded> {
+  const saleId = await bench.openAmpleSale(product);
+  const run = await underFlood(bench, product, {
+    ...bench.buying(product, saleId),
+    connections,
+    seconds: FLOOD_SECONDS,
+  });
+  await untilStored(product, saleId);
+  const kept = await product.countOrders!(saleId);
+  if (kept < run.crowd.good) throw new Error(`${run.crowd.good} orders were accepted, but ${kept} are kept`);
+  return run;
+}
