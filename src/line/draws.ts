@@ -10,6 +10,7 @@ import { Ledger } from '../ledger/ledger.js';
 import { LEASE_MS } from '../ledger/sale-script.js';
 import { RedisClock } from '../redis/redis-clock.js';
 import { FreshCache } from '../runtime/fresh-cache.js';
+import { Slots } from '../runtime/slots.js';
 import { hasStarted } from '../sales/sale-status.js';
 import { NO_SALE, Sales } from '../sales/sales.js';
 import { seedHashOf } from './draw-rank.js';
@@ -37,6 +38,8 @@ const isRank = (part: unknown): boolean => typeof part === 'string' && /^[0-9a-f
 export class Draws {
   /** Every entrant looks at the start, and needs no token for it. */
   private readonly pages = new FreshCache<{ startsAt: number; view: Draw }>(LEASE_MS, CACHED_PAGES);
+  /** Anyone can ask for ever other pages, which no cache helps with. */
+  private readonly queries = new Slots(2);
 
   constructor(
     private readonly sales: Sales,
@@ -72,9 +75,11 @@ export class Draws {
     const firstRanks = `ORDER BY sku, \`rank\` LIMIT ${limitOf(query) + 1}`;
     const ranksIn = (table: string): string =>
       `(SELECT draw_sku AS sku, draw_rank AS \`rank\` FROM ${table} WHERE ${where.sql} ${firstRanks})`;
-    const ranks = await this.database.query<{ sku: string; rank: string }>(
-      `${ranksIn('line_entries FORCE INDEX (draw)')} UNION ALL ${ranksIn('erased_ranks')} ${firstRanks}`,
-      [...where.values, ...where.values],
+    const ranks = await this.queries.run(() =>
+      this.database.query<{ sku: string; rank: string }>(
+        `${ranksIn('line_entries FORCE INDEX (draw)')} UNION ALL ${ranksIn('erased_ranks')} ${firstRanks}`,
+        [...where.values, ...where.values],
+      ),
     );
     // A draw that has been made stays public, even if the operator changes the sale's line afterwards.
     if (sale.line !== 'draw' && ranks.length === 0) throw NO_DRAW;

@@ -13,6 +13,7 @@ import { LEASE_MS } from '../ledger/sale-script.js';
 import { RedisClock } from '../redis/redis-clock.js';
 import { FreshCache } from '../runtime/fresh-cache.js';
 import { isoTime } from '../runtime/iso-time.js';
+import { Slots } from '../runtime/slots.js';
 import { andThen, type Soon } from '../runtime/soon.js';
 import type { SaleState } from './sale-state.js';
 import { SALE_SCHEMA, saleView } from './sale-view.js';
@@ -33,6 +34,8 @@ interface Shown {
 export class PublicSalesController {
   private readonly shown = new FreshCache<Shown>(LEASE_MS, CACHED_SALES);
   private readonly pages = new FreshCache<CacheableReply>(LEASE_MS, CACHED_PAGES);
+  /** Anyone can ask for ever other pages, which no cache helps with. */
+  private readonly pageReads = new Slots(1);
 
   constructor(
     private readonly sales: Sales,
@@ -74,7 +77,7 @@ export class PublicSalesController {
     @Res() reply: FastifyReply,
   ): Promise<void> {
     const page = await this.pages.get(`${limitOf(query)} ${query.cursor ?? ''}`, async () => {
-      const { data, nextCursor } = await this.stored.soonestFirst(query);
+      const { data, nextCursor } = await this.pageReads.run(() => this.stored.soonestFirst(query));
       return new CacheableReply({ data: data.map((state) => saleView(state, 'buyer')), nextCursor });
     });
     page.send(request, reply);
