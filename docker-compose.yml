@@ -68,7 +68,8 @@ services:
   flashsale:
     build: { context: ., target: service }
     command: serve --demo
-    ports: ['127.0.0.1:${PORT:-3000}:3000']
+    # The second is for payments, admin routes and health checks, out of the crowd's way.
+    ports: ['127.0.0.1:${PORT:-3000}:3000', '127.0.0.1:${ADMIN_PORT:-3100}:3100']
     volumes: [secrets:/secrets:ro]
     # Settings are read from the .env of the working folder. Variables set here override it.
     working_dir: /secrets
