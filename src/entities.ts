@@ -5,7 +5,6 @@ import { Delivery } from './events/delivery.entity.js';
 import { Webhook } from './events/webhook.entity.js';
 import { Follow } from './inbox/follow.entity.js';
 import { BuyerMessage, SaleMessage } from './inbox/message.entity.js';
-import { ProviderRefund, RefundReport } from './payments/refunds/refund-report.entity.js';
 import { Region } from './regions/region.entity.js';
 import { Joins, StoredFront } from './room/front/front.entity.js';
 import { Secret } from './room/secret.entity.js';
@@ -20,8 +19,6 @@ export const ENTITIES = [
   Follow,
   BuyerMessage,
   SaleMessage,
-  ProviderRefund,
-  RefundReport,
   Region,
   StoredFront,
   Joins,

@@ -26,7 +26,7 @@ export async function applyPostponedRefunds(app: INestApplicationContext): Promi
   );
   for (const { id, provider, reference } of postponed) {
     try {
-      await app.get(Refunds).applyReports([{ provider, reference }]);
+      await app.get(Refunds).applyEarlierReports({ provider, reference });
       await database.execute('DELETE FROM postponed_refunds WHERE id = ?', [BigInt(id)]);
     } catch (error) {
       app.get(Log).fault('a postponed refund', error, { provider, reference });

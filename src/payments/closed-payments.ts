@@ -4,7 +4,6 @@ import { REFUND_REASONS } from '../ledger/records/order-status.js';
 import { PAYMENT, type PaymentRecord } from '../ledger/records/payment-record.js';
 import { ORDER, type OrderRecord } from '../ledger/records/records.js';
 import { selectRecords } from '../ledger/records/stored-records.js';
-import { storedCart } from '../orders/order-finder.js';
 import { RedisClock } from '../redis/redis-clock.js';
 import { amountDue, type Money, newPayment, type PaymentOutcome, repeatKind } from './settlement.js';
 
@@ -46,13 +45,20 @@ export function recordClosed(
 
 /** For each order, those of its cart in the request's order. Outside a cart that is the order alone, and without a sale none. */
 export async function cartsOf(sql: Sql, saleId: string | null, orderIds: string[]): Promise<OrderRecord[][]> {
-  const rows = saleId === null ? [] : await selectRecords(sql, ORDER, 'id IN (?)', [orderIds.map(BigInt)]);
-  const carts: OrderRecord[][] = [];
-  for (const orderId of orderIds) {
-    const order = rows.find(({ record }) => record.id === orderId)?.record;
-    carts.push(!order ? [] : order.cartId === null ? [order] : await storedCart(sql, order.cartId));
-  }
-  return carts;
+  const orders = new Map<string, OrderRecord>();
+  const load = async (ids: string[]): Promise<OrderRecord[]> => {
+    const missing = ids.filter((id) => saleId !== null && !orders.has(id));
+    const rows = missing.length === 0 ? [] : await selectRecords(sql, ORDER, 'id IN (?)', [missing.map(BigInt)]);
+    for (const { record } of rows) orders.set(record.id, record);
+    return ids.flatMap((id) => orders.get(id) ?? []);
+  };
+  // A cart has the id of its first order, which names the others.
+  const firsts = await load((await load(orderIds)).flatMap(({ cartId }) => cartId ?? []));
+  await load(firsts.flatMap(({ cartMateIds }) => cartMateIds));
+  return orderIds.map((orderId) => {
+    const first = orders.get(orders.get(orderId)?.cartId ?? orderId);
+    return first ? [first, ...first.cartMateIds.flatMap((id) => orders.get(id) ?? [])] : [];
+  });
 }
 
 function reasonFor(money: Money, cart: OrderRecord[]): PaymentRecord['reason'] {

@@ -8,7 +8,6 @@ import { AdminPaymentsController, SandboxController, ShopPaymentController } fro
 import { AppliedPayments } from './applied-payments.js';
 import { Commits } from './commits.js';
 import { DisputesController } from './disputes/disputes.controller.js';
-import { Disputes } from './disputes/disputes.js';
 import { Payments } from './payments.js';
 import { alipayReader } from './providers/alipay.js';
 import { NotificationResults } from './providers/notification-results.js';
@@ -41,17 +40,7 @@ const readers = { provide: READERS, useFactory: readersFor, inject: [Settings] }
     SandboxController,
     NotificationsController,
   ],
-  providers: [
-    Payments,
-    AppliedPayments,
-    Commits,
-    Refunds,
-    RefundStore,
-    RefundReports,
-    Disputes,
-    NotificationResults,
-    readers,
-  ],
+  providers: [Payments, AppliedPayments, Commits, Refunds, RefundStore, RefundReports, NotificationResults, readers],
   exports: [Payments, Refunds, NotificationResults],
 })
 export class PaymentsModule {}

@@ -17,7 +17,6 @@ import { Unavailable } from '../runtime/unavailable.js';
 import { within } from '../runtime/within.js';
 import { recordClosed } from './closed-payments.js';
 import { Commits, REJECTED } from './commits.js';
-import { Disputes } from './disputes/disputes.js';
 import { firstReportsOf } from './providers/first-reports.js';
 import { type Notice, referenceIn } from './providers/provider.js';
 import { RefundReports } from './refunds/refund-reports.js';
@@ -66,7 +65,6 @@ export class Payments {
     private readonly commits: Commits,
     private readonly clock: RedisClock,
     private readonly refunds: Refunds,
-    private readonly disputes: Disputes,
     private readonly reports: RefundReports,
     private readonly holds: PaymentHolds,
     private readonly bans: Bans,
@@ -83,9 +81,8 @@ export class Payments {
     }
     const act = async (): Promise<void> => {
       if (paid) await this.batcher.add({ money: { ...paid, provider, notifiedAs: isTest ? 'test' : 'live' } });
-      const reference = (refund ?? failure)?.reference;
-      if (reference !== undefined) await this.refunds.applyReports([{ provider, reference, refund, failure }]);
-      if (dispute) await this.disputes.takeReport(provider, dispute);
+      const reference = (refund ?? failure ?? dispute)?.reference;
+      if (reference !== undefined) await this.refunds.takeNotice({ provider, reference, refund, failure, dispute });
     };
     await (paid ? this.holdingOrder(paid.orderId, act) : within(ANSWER_WITHIN_MS, 'a refund', act()));
     return 'accepted';
@@ -151,7 +148,7 @@ export class Payments {
         if (verdict === 'ask_ban') return this.batcher.add({ ...arrival, isBuyerBanned: this.bans.has(buyerId!) });
         if (!payment) throw new Unavailable('the order was found, and then was gone from Redis');
         if (rejected.includes(payment)) throw REJECTED;
-        if (reported.includes(money)) await this.applyEarlierReports(money);
+        if (reported.includes(money)) await this.refunds.applyEarlierReports(money);
         const kind = verdict === 'recorded' ? verdict : repeatKind(payment, money);
         return { kind, saleId, payment, order: ORDER.decode(order!) };
       });
@@ -163,7 +160,7 @@ export class Payments {
     const reported = await this.reports.reportedAmong(group.flatMap(({ isKnown, money }) => (isKnown ? money : [])));
     return group.map(async (arrival) => {
       if (!arrival.isKnown) return this.recordOutsideRedis(arrival);
-      if (reported.includes(arrival.money)) await this.applyEarlierReports(arrival.money);
+      if (reported.includes(arrival.money)) await this.refunds.applyEarlierReports(arrival.money);
       return undefined;
     });
   }
@@ -179,21 +176,15 @@ export class Payments {
     if (!place && !isNotified(money)) return undefined;
     const outcome = await recordClosed(this.ledger, this.clock, place?.saleId ?? null, this.ids.next(), money);
     if ((await this.reports.reportedAmong([money].filter(isNotified))).length > 0)
-      await this.applyEarlierReports(money);
+      await this.refunds.applyEarlierReports(money);
     return outcome;
-  }
-
-  private async applyEarlierReports(money: Money): Promise<void> {
-    await this.disputes.applyReports(money);
-    await this.refunds.applyReports([money]);
   }
 
   private async takesTestMoney(provider: string, notice: Notice): Promise<boolean> {
     const { paid } = notice;
     if (this.settings.acceptsTestPayments) return true;
     if (paid) return isSnowflake(paid.orderId) && (await this.finder.read(paid.orderId))?.order.test === true;
-    const payments = await this.refunds.paymentsWith([{ provider, reference: referenceIn(notice) }]);
-    return payments.length > 0 && payments.every(({ record }) => record.test);
+    return this.refunds.isOfTests({ provider, reference: referenceIn(notice) });
   }
 }
 

@@ -31,7 +31,7 @@ export function keyOfReference({ provider, reference }: Reference): string {
 }
 
 /** Rows to insert, sorted by the first columns, which are their key, so that two writers do not deadlock. */
-export function inKeyOrder(rows: unknown[][], keyColumns: number): unknown[][] {
+export function inKeyOrder<Row extends unknown[]>(rows: Row[], keyColumns: number): Row[] {
   return rows
     .map((row) => ({ row, key: row.slice(0, keyColumns).join('\t') }))
     .sort((a, b) => Number(a.key > b.key) - Number(a.key < b.key))

@@ -100,6 +100,27 @@ describe("Stripe's dispute", () => {
     const rows = (await statement('provider=stripe')).filter(({ reference }) => reference === trade.reference);
     expect(rows).toMatchObject([700, -700].map((amount) => ({ amount, orderId: 'gone', saleId: null })));
   });
+
+  it('counts once beside refunds, when many come together for an open and a closed sale', async () => {
+    const sales = await times(2, () => openSale());
+    const trades = await times(16, async (n) => tradeFor(await shop.buy(sales[n % 2]!)));
+    await Promise.all(trades.map((trade) => deliverTo(shop, [stripe.paid(trade)])));
+    await close(shop, sales[0]!);
+
+    const messages = trades.flatMap((trade) => [
+      disputed(trade, 'needs_response'),
+      stripe.refunded(trade, 1000),
+      disputed(trade, 'lost'),
+    ]);
+    await Promise.all(messages.map((message) => deliverTo(shop, [message])));
+
+    for (const sale of sales) {
+      const payment = { refundedAmount: 1000, dispute: { status: 'lost', amount: 3000 } };
+      expect(await paymentsOf(sale)).toMatchObject(Array(8).fill(payment));
+      expect(await rowsOf(sale)).toHaveLength(8 * 3);
+      await expectSound(sale);
+    }
+  });
 });
 
 describe("the shop's record of a dispute", () => {

@@ -3,6 +3,9 @@ import type { Dispute } from '../../client/resources.js';
 import { DISPUTE_STATUSES, dueAmountOf, type PaymentRecord } from '../../ledger/records/payment-record.js';
 import type { RefundPlan } from '../refunds/refund-rules.js';
 
+/** Without an amount, it is that of the dispute so far, or else the payment's. */
+export type ShopDispute = Pick<Dispute, 'status'> & Partial<Dispute>;
+
 /** What a provider says of one dispute. */
 export interface ReportedDispute extends Dispute {
   reference: string;

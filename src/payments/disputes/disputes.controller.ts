@@ -9,7 +9,7 @@ import { markReplayed } from '../../http/server/json-reply.js';
 import { ChoiceField, IntegerField } from '../../http/validation/fields.js';
 import { DISPUTE_STATUSES } from '../../ledger/records/payment-record.js';
 import { MAX_AMOUNT, SETTLEMENT_SCHEMA, settlementView, type SettlementView } from '../settlement.js';
-import { Disputes } from './disputes.js';
+import { Refunds } from '../refunds/refunds.js';
 
 class NewDispute {
   @ChoiceField(DISPUTE_STATUSES)
@@ -26,7 +26,7 @@ class NewDispute {
 @AdminRoutes()
 @Controller('v1/admin/payments/:paymentId/dispute')
 export class DisputesController {
-  constructor(private readonly disputes: Disputes) {}
+  constructor(private readonly refunds: Refunds) {}
 
   @Put()
   @NeedsRole('shop')
@@ -39,10 +39,10 @@ export class DisputesController {
   })
   async record(
     @IdParam('paymentId', 'payment') paymentId: string,
-    @JsonBody(NewDispute) { status, amount }: NewDispute,
+    @JsonBody(NewDispute) dispute: NewDispute,
     @Res({ passthrough: true }) reply: FastifyReply,
   ): Promise<SettlementView> {
-    const settlement = await this.disputes.record(paymentId, status, amount);
+    const settlement = await this.refunds.recordDispute(paymentId, dispute);
     if (!settlement) throw Problem.notFound('payment');
     markReplayed(reply, settlement.isReplay);
     return settlementView(settlement);

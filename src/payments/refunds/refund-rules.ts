@@ -53,18 +53,24 @@ export function isRepeat({ refundCalls }: PaymentRecord, refund: ShopRefund): bo
 /** What is wrong with the shop's record of a refund, if anything. */
 export function faultOf(refundable: Refundable, refund: ShopRefund): Problem | undefined {
   const { payment } = refundable;
-  const { refundedAmount = 0, previousRefundedAmount } = refund;
-  const [max, present] = [payment.amount, refundedAmountOf(payment)];
+  const { refundedAmount, previousRefundedAmount } = refund;
+  const present = refundedAmountOf(payment);
   if (isRepeat(payment, refund)) return undefined;
   if (previousRefundedAmount !== undefined && previousRefundedAmount !== present) {
     const detail = `The payment's refunds total ${present}, not ${previousRefundedAmount}. Another refund may have been recorded meanwhile.`;
     return new Problem('invalid_state', detail).coded('refunds_changed');
   }
-  if (refundedAmount > max) {
-    const message = `must be at most the payment's amount, ${max}`;
-    return Problem.invalidField('refundedAmount', message, 'above_payment', { max });
-  }
-  return faultOfGoods(boughtOrders(refundable), refund);
+  return abovePayment('refundedAmount', refundedAmount, payment) ?? faultOfGoods(boughtOrders(refundable), refund);
+}
+
+export function abovePayment(field: string, amount = 0, { amount: max }: PaymentRecord): Problem | undefined {
+  if (amount <= max) return undefined;
+  return Problem.invalidField(field, `must be at most the payment's amount, ${max}`, 'above_payment', { max });
+}
+
+/** Undefined if the call is about goods alone. */
+export function totalAskedFor({ amount }: PaymentRecord, { refundedAmount, returns }: ShopRefund): number | undefined {
+  return refundedAmount ?? (returns ? undefined : amount);
 }
 
 /** The rules of a refund, for open and closed sales alike. Undefined if the request changes nothing. */

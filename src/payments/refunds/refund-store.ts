@@ -1,9 +1,9 @@
 import { isDeepStrictEqual } from 'node:util';
 import { Injectable } from '@nestjs/common';
+import { format } from 'mysql2';
 import { Database } from '../../database/database.js';
 import type { Sql } from '../../database/session.js';
 import type { Problem } from '../../http/problems/problem.js';
-import { readLedger } from '../../ledger/ledger-rows.js';
 import { Ledger } from '../../ledger/ledger.js';
 import { type Change, splitRecords } from '../../ledger/records/changes.js';
 import { dueAmountOf, PAYMENT, type PaymentRecord } from '../../ledger/records/payment-record.js';
@@ -12,15 +12,22 @@ import { selectRecords } from '../../ledger/records/stored-records.js';
 import { saleScript } from '../../ledger/sale-script.js';
 import type { Answer } from '../../ledger/sale-store.js';
 import { RedisClock } from '../../redis/redis-clock.js';
+import { Slots } from '../../runtime/slots.js';
 import { Unavailable } from '../../runtime/unavailable.js';
 import { cartsOf } from '../closed-payments.js';
 import { Commits, REJECTED } from '../commits.js';
-import type { Settlement } from '../settlement.js';
+import type { Reference, Settlement } from '../settlement.js';
 import { dated, MAX_MOVEMENTS, TOO_MANY_MOVEMENTS, withMovements } from '../statement/movements.js';
 import type { Refundable, RefundPlan } from './refund-rules.js';
 
 const READ = saleScript(import.meta.url, 'read-refundable');
 const REFUND = saleScript(import.meta.url, 'refund');
+
+/** What MySQL knows of a payment that does not change, and where it is to be read. */
+export interface PaymentPlace extends Reference, Pick<PaymentRecord, 'id' | 'orderId' | 'amount' | 'test'> {
+  saleId: string | null;
+  isOpen: boolean;
+}
 
 interface Reading {
   saleId: string | null;
@@ -39,6 +46,9 @@ type Result = Settlement | Error | Problem | undefined;
 /** Reads payments of one sale and carries out plans for them: in Redis while the sale is open, and otherwise in MySQL. */
 @Injectable()
 export class RefundStore {
+  /** Each holds a connection for long, and payments need the others. */
+  private readonly transactions = new Slots(2);
+
   constructor(
     private readonly ledger: Ledger,
     private readonly commits: Commits,
@@ -46,10 +56,38 @@ export class RefundStore {
     private readonly clock: RedisClock,
   ) {}
 
-  async read(saleId: string | null, payments: PaymentRecord[]): Promise<Reading> {
-    const isOpen = saleId !== null && (await readLedger(this.database.reserved, saleId))?.state === 'open';
+  /** Of the payments with one of these ids or references, oldest first. It may also give others. */
+  async placesOf(paymentIds: string[], references: Reference[]): Promise<PaymentPlace[]> {
+    const where = [
+      ...(paymentIds.length > 0 ? [format('id IN (?)', [paymentIds.map(BigInt)])] : []),
+      ...(references.length > 0 ? [format('reference IN (?)', [references.map(({ reference }) => reference)])] : []),
+    ];
+    const select = `SELECT id, CONCAT_WS('\\t', IFNULL(sale_id, ''), IFNULL(state, ''), order_id, provider, reference, amount,
+      IFNULL(test, 0)) AS line FROM payments LEFT JOIN ledgers USING (sale_id) WHERE`;
+    const rows = await this.database.reserved.query<{ id: string; line: string }>(
+      `${where.map((condition) => `${select} ${condition}`).join(' UNION ')} ORDER BY id`,
+    );
+    return rows.map(({ id, line }) => {
+      const [saleId, state, orderId = '', provider = '', reference = '', amount, test] = line.split('\t');
+      const isOpen = state === 'open';
+      return {
+        id,
+        saleId: saleId || null,
+        isOpen,
+        orderId,
+        provider,
+        reference,
+        amount: Number(amount),
+        test: test === '1',
+      };
+    });
+  }
+
+  /** They are all of one sale. */
+  async read(payments: PaymentPlace[]): Promise<Reading> {
+    const { saleId, isOpen } = payments[0]!;
     const lines = payments.map(({ id, orderId }) => `${orderId} ${id}`).join('\n');
-    const answer = isOpen && (await this.ledger.run(saleId, READ, [lines]));
+    const answer = isOpen && (await this.ledger.run(saleId!, READ, [lines]));
     if (!answer) return { saleId, refundables: await readClosed(this.database.reserved, saleId, payments) };
     const refundables = answer.values.map((records) => {
       const [payment, ...orders] = splitRecords(records);
@@ -68,7 +106,9 @@ export class RefundStore {
     );
     const results = await (reading.answer
       ? this.inRedis(reading.answer, plans, unchanged)
-      : this.inMysql(reading, plans, unchanged));
+      : plans.some(Boolean)
+        ? this.transactions.run(() => this.inMysql(reading, plans, unchanged))
+        : unchanged);
     return results.map((result, at) => (isTooLong[at] ? TOO_MANY_MOVEMENTS : result));
   }
 
@@ -96,8 +136,7 @@ export class RefundStore {
     });
   }
 
-  private async inMysql(reading: Reading, plans: Plans, unchanged: Result[]): Promise<Result[]> {
-    if (!plans.some(Boolean)) return unchanged;
+  private inMysql(reading: Reading, plans: Plans, unchanged: Result[]): Promise<Result[]> {
     const { saleId, refundables } = reading;
     return this.ledger.changeClosed<Result[]>(saleId, async (sql) => {
       const planned = plans.flatMap((plan, at) => (plan ? { plan, at } : []));
@@ -105,6 +144,8 @@ export class RefundStore {
       const nowMs = this.clock.nowMs();
       const result = [...unchanged];
       const changes: Change[] = [];
+      const skus = locked.flatMap((one) => one?.orders ?? []).map(({ sku }) => sku);
+      const storedPools = await poolsOf(sql, saleId, skus);
       const pools = new Map<string, StockRecord>();
       const changedCarts = new Set<string>();
 
@@ -115,7 +156,7 @@ export class RefundStore {
         changedCarts.add(plan.payment.orderId);
         for (const { orderId, returned, restocked, event, fields } of plan.steps) {
           const order = refundable.orders.find(({ id }) => id === orderId)!;
-          const stored = await poolOf(sql, saleId!, order.sku);
+          const stored = storedPools.get(order.sku)!;
           const pool = pools.get(stored.sku) ?? { ...stored, version: stored.version + 1 };
           pools.set(pool.sku, pool);
           pool.total += restocked - returned;
@@ -156,7 +197,7 @@ function paymentsIn(holders: ({ payment: PaymentRecord } | undefined)[]): Paymen
 async function readClosed(
   sql: Sql,
   saleId: string | null,
-  payments: PaymentRecord[],
+  payments: Pick<PaymentRecord, 'id' | 'orderId'>[],
 ): Promise<(Refundable | undefined)[]> {
   const rows = await selectRecords(sql, PAYMENT, 'id IN (?)', [payments.map(({ id }) => BigInt(id))]);
   const found = payments.map(({ id }) => rows.find(({ record }) => record.id === id)?.record);
@@ -168,8 +209,13 @@ async function readClosed(
   return found.map((payment, at) => payment && { payment, orders: carts[at]! });
 }
 
-/** The item that holds this one's counters. */
-async function poolOf(sql: Sql, saleId: string, sku: string): Promise<StockRecord> {
-  const item = (await selectRecords(sql, STOCK, 'sale_id = ? AND sku = ?', [saleId, sku]))[0]!.record;
-  return item.stockOf === null ? item : poolOf(sql, saleId, item.stockOf);
+/** By each of the SKUs, the item that holds its counters. */
+async function poolsOf(sql: Sql, saleId: string | null, skus: string[]): Promise<Map<string, StockRecord>> {
+  if (skus.length === 0) return new Map();
+  const rows = await selectRecords(sql, STOCK, 'sale_id = ? AND sku IN (?)', [saleId, [...new Set(skus)]]);
+  const ownerSkus = rows.flatMap(({ record }) => record.stockOf ?? []);
+  const owners = await poolsOf(sql, saleId, ownerSkus);
+  return new Map(
+    rows.map(({ record }) => [record.sku, record.stockOf === null ? record : owners.get(record.stockOf)!]),
+  );
 }

@@ -1,147 +1,157 @@
 import { Injectable } from '@nestjs/common';
-import { Database } from '../../database/database.js';
 import { Problem } from '../../http/problems/problem.js';
-import { PAYMENT, type PaymentRecord, refundedAmountOf } from '../../ledger/records/payment-record.js';
-import { selectRecords, type Stored } from '../../ledger/records/stored-records.js';
+import { refundedAmountOf } from '../../ledger/records/payment-record.js';
 import { Batcher, inGroups } from '../../runtime/batcher.js';
 import { Unavailable } from '../../runtime/unavailable.js';
-import { PAYMENTS_PER_BATCH, type Reference, type Settlement } from '../settlement.js';
+import type { ShopDispute } from '../disputes/dispute-rules.js';
+import { keyOfReference, PAYMENTS_PER_BATCH, type Reference, type Settlement } from '../settlement.js';
 import { type RefundNotice, RefundReports } from './refund-reports.js';
-import { callDigestOf, faultOf, isRepeat, planRefund, type ShopRefund } from './refund-rules.js';
-import { RefundStore } from './refund-store.js';
+import { type ShopRefund, totalAskedFor } from './refund-rules.js';
+import { type PaymentPlace, RefundStore } from './refund-store.js';
 import { reportedTotalOf } from './reported-total.js';
+import { faultOfTask, planTask, shopTotalOf, type Task } from './tasks.js';
 
 // A plan is made again only when another change to the same payment or its orders came first.
-export const MAX_PLANS = 50;
+const MAX_PLANS = 50;
 // The shop may have recorded one reference on several orders.
-export const MAX_PAYMENTS_OF_A_REFERENCE = 100;
+const MAX_PAYMENTS_OF_A_REFERENCE = 100;
 
-/** One payment to bring up to date: by the shop's `refund`, or without one by its provider's reports. */
-interface Task {
-  paymentId: string;
-  refund?: ShopRefund;
-  plansMade: number;
-}
+/** A provider's word stands for a task for each payment with its reference. */
+type ProviderCall = { notice: RefundNotice; isAboutDispute: boolean };
+type PaymentCall = { paymentId: string; task: Task; plansMade: number };
+type Call = ProviderCall | PaymentCall;
 
-/** A notice stands for a task for each payment with its reference. */
-type Call = Task | RefundNotice;
+type Target = PaymentCall & { place: PaymentPlace };
 
-type Outcome = Settlement & { isReplay: boolean };
+/** Undefined if there is no such payment. */
+type Outcome = (Settlement & { isReplay: boolean }) | undefined;
 
 /**
- * The way of all refunds. The shop's route comes in at `record`, a provider's at `applyReports`, and `refundBatch` takes
- * them from there to MySQL. Whatever is answered, MySQL has committed.
+ * The way of all refunds and disputes. The shop's routes come in at `record` and `recordDispute`, a provider's at
+ * `takeNotice`, and `changeBatch` takes them from there to MySQL. Whatever is answered, MySQL has committed.
  */
 @Injectable()
 export class Refunds {
-  private readonly batcher = new Batcher<Call, Outcome | undefined>(PAYMENTS_PER_BATCH, (batch) =>
-    this.refundBatch(batch),
-  );
+  private readonly batcher = new Batcher<Call, Outcome>(PAYMENTS_PER_BATCH, (batch) => this.changeBatch(batch));
 
   constructor(
-    private readonly database: Database,
     private readonly store: RefundStore,
     private readonly reports: RefundReports,
   ) {}
 
-  /** Undefined if there is no such payment. */
-  record(paymentId: string, refund: ShopRefund): Promise<Outcome | undefined> {
-    return this.batcher.add({ paymentId, refund, plansMade: 0 });
+  record(paymentId: string, refund: ShopRefund): Promise<Outcome> {
+    return this.batcher.add({ paymentId, task: { kind: 'refund', refund }, plansMade: 0 });
   }
 
-  /** Stores what these say, if anything, and brings the payments with their references into line with all reports. Safe to repeat. */
-  async applyReports(notices: RefundNotice[]): Promise<void> {
-    await Promise.all(notices.map((notice) => this.batcher.add(notice)));
+  /** The shop's word replaces what was known. */
+  recordDispute(paymentId: string, dispute: ShopDispute): Promise<Outcome> {
+    return this.batcher.add({ paymentId, task: { kind: 'dispute', dispute }, plansMade: 0 });
   }
 
-  /** Oldest first. */
-  async paymentsWith(references: Reference[]): Promise<Stored<PaymentRecord>[]> {
-    if (references.length === 0) return [];
-    return selectRecords(this.database.reserved, PAYMENT, 'reference IN (?) AND provider IN (?) ORDER BY id', [
-      references.map(({ reference }) => reference),
-      [...new Set(references.map(({ provider }) => provider))],
-    ]);
+  /** Stores what it says, and brings the payments with its reference into line with all reports. Safe to repeat, in any order. */
+  async takeNotice(notice: RefundNotice): Promise<void> {
+    await this.batcher.add({ notice, isAboutDispute: notice.dispute !== undefined });
   }
 
-  private async refundBatch(batch: Call[]): Promise<Promise<Outcome | undefined>[]> {
+  /** For a payment whose dispute or refunds were reported before it. */
+  async applyEarlierReports({ provider, reference }: Reference): Promise<void> {
+    for (const isAboutDispute of [true, false])
+      await this.batcher.add({ notice: { provider, reference }, isAboutDispute });
+  }
+
+  /** Whether there is a payment with this reference, and none of real money. */
+  async isOfTests(reference: Reference): Promise<boolean> {
+    const places = (await this.store.placesOf([], [reference])).filter(
+      ({ provider }) => provider === reference.provider,
+    );
+    return places.length > 0 && places.every(({ test }) => test);
+  }
+
+  private async changeBatch(batch: Call[]): Promise<Promise<Outcome>[]> {
     // 1. What providers say is stored first, so that a payment that has not come yet will find it.
-    const notices = batch.filter((call) => 'reference' in call);
+    const notices = batch.flatMap((call) => ('notice' in call ? call.notice : []));
     await this.reports.keepNotices(notices);
 
     // 2. MySQL knows the sale of each payment.
-    const ids = batch.flatMap((call) => ('paymentId' in call ? BigInt(call.paymentId) : []));
-    const byId = ids.length === 0 ? [] : await selectRecords(this.database.reserved, PAYMENT, 'id IN (?)', [ids]);
-    const byReference = await this.paymentsWith(notices);
-    const targetsOfCalls = batch.map((call): (Stored<PaymentRecord> & { task: Task })[] =>
-      'paymentId' in call
-        ? byId.filter(({ record }) => record.id === call.paymentId).map((stored) => ({ ...stored, task: call }))
-        : byReference
-            .filter(({ record }) => record.reference === call.reference && record.provider === call.provider)
-            .slice(0, MAX_PAYMENTS_OF_A_REFERENCE)
-            .map((stored) => ({ ...stored, task: { paymentId: stored.record.id, plansMade: 0 } })),
-    );
+    const paymentIds = batch.flatMap((call) => ('paymentId' in call ? call.paymentId : []));
+    const targetsOfCalls = targetsOf(batch, await this.store.placesOf(paymentIds, notices));
 
+    const ofClosedSales: Promise<unknown>[] = [];
     const outcomes = inGroups(
       targetsOfCalls.flat(),
-      ({ saleId }): string | null => saleId,
-      async (group, saleId): Promise<Promise<Outcome | undefined>[]> => {
-        // 3. The payments are read as they are now, with their orders, and after that what was reported of them.
-        const reading = await this.store.read(
-          saleId,
-          group.map(({ record }) => record),
-        );
-        const { refundables } = reading;
-        const reportsOf = await this.reports.read(refundables.flatMap((one) => one?.payment ?? []));
-
-        // 4. The rules make a plan for each payment that is to change.
-        const shopTotals: { payment: PaymentRecord; total: number }[] = [];
-        const plans = refundables.map((refundable, at) => {
-          const { refund } = group[at]!.task;
-          if (!refundable || (refund && faultOf(refundable, refund))) return undefined;
-          const { payment } = refundable;
-          if (!refund) {
-            const total = reportedTotalOf(payment, reportsOf(payment));
-            return total === undefined ? undefined : planRefund(refundable, { total });
-          }
-          if (isRepeat(payment, refund)) return undefined;
-          const refundedAmount = totalAskedFor(payment, refund);
-          const total = Math.max(refundedAmount ?? 0, refundedAmountOf(payment));
-          if (refundedAmount === total) shopTotals.push({ payment, total });
-          return planRefund(refundable, { ...refund, total, callDigest: callDigestOf(refund) });
-        });
-        // First, or an older notification that comes meanwhile would lower the total again.
-        await this.reports.keepShopTotals(shopTotals, reportsOf);
-
-        // 5. One script and one commit carry them out, except where a payment has changed since step 3.
-        const settlements = await this.store.carryOut(reading, plans);
-
-        return group.map(async ({ task }, at) => {
-          // A reading stops when it is full.
-          if (at >= refundables.length) return this.batcher.add(task);
-          const refundable = refundables[at];
-          if (!refundable) return undefined;
-          const fault = task.refund && faultOf(refundable, task.refund);
-          if (fault && task.plansMade > 0) {
-            // It has lost a race after its total was kept, which must not count at the provider's next word.
-            const total = totalAskedFor(refundable.payment, task.refund!) ?? 0;
-            if (total > refundedAmountOf(refundable.payment))
-              await this.reports.dropShopTotal(refundable.payment, total);
-          }
-          if (fault) throw fault;
-          const settlement = settlements[at];
-          if (settlement instanceof Error || settlement instanceof Problem) throw settlement;
-          // After a change on a provider's word it looks again, since more reports may have come.
-          if (settlement && (task.refund || !plans[at])) return { ...settlement, isReplay: !plans[at] };
-          if (task.plansMade >= MAX_PLANS) throw new Unavailable('the payment keeps changing');
-          return this.batcher.add({ ...task, plansMade: task.plansMade + 1 });
-        });
+      ({ place }) => place.saleId,
+      (group) => {
+        const changing = this.changeSale(group);
+        if (!group[0]!.place.isOpen) ofClosedSales.push(changing);
+        return changing;
       },
     );
-    return targetsOfCalls.map(async ({ length }) => (await Promise.all(outcomes.splice(0, length)))[0]);
+    const answers = targetsOfCalls.map(async ({ length }) => (await Promise.all(outcomes.splice(0, length)))[0]);
+    // Nobody listens for their failures until this returns.
+    void Promise.allSettled(answers);
+    // A closed sale's transactions take turns. Waiting for them makes the next batch larger, and not the queue longer.
+    await Promise.allSettled(ofClosedSales);
+    return answers;
+  }
+
+  private async changeSale(targets: Target[]): Promise<Promise<Outcome>[]> {
+    // 3. The payments are read as they are now, with their orders, and after that what was reported of them.
+    const reading = await this.store.read(targets.map(({ place }) => place));
+    const { refundables } = reading;
+    const reportsOf = await this.reports.read(refundables.flatMap((one) => one?.payment ?? []));
+
+    // 4. The rules make a plan for each payment that is to change.
+    const faults = refundables.map((one, at) => one && faultOfTask(targets[at]!.task, one));
+    const sound = refundables.map((one, at) => (faults[at] ? undefined : one));
+    const plans = sound.map((one, at) => one && planTask(targets[at]!.task, one, reportsOf(one.payment)));
+    // First, or an older notification that comes meanwhile would lower the total again.
+    const shopTotals = sound.flatMap((one, at) => (one && shopTotalOf(targets[at]!.task, one.payment)) ?? []);
+    await this.reports.keepShopTotals(shopTotals, reportsOf);
+
+    // 5. One script and one commit carry them out, except where a payment has changed since step 3.
+    const settlements = await this.store.carryOut(reading, plans);
+
+    // 6. A report that came meanwhile may have found its payment unchanged, and nothing to do. So the reports are read again.
+    const looksAgain = plans.map((plan, at) => plan && targets[at]!.task.kind === 'reported_refunds');
+    const laterReportsOf = await this.reports.read(plans.flatMap((plan, at) => (looksAgain[at] ? plan!.payment : [])));
+
+    return targets.map(async ({ paymentId, task, plansMade }, at): Promise<Outcome> => {
+      // A reading stops when it is full.
+      if (at >= refundables.length) return this.batcher.add({ paymentId, task, plansMade });
+      const [payment, fault, settlement] = [refundables[at]?.payment, faults[at], settlements[at]];
+      if (!payment) return undefined;
+      if (fault && task.kind === 'refund' && plansMade > 0) {
+        // It has lost a race after its total was kept, which must not count at the provider's next word.
+        const total = totalAskedFor(payment, task.refund) ?? 0;
+        if (total > refundedAmountOf(payment)) await this.reports.dropShopTotal(payment, total);
+      }
+      if (fault) throw fault;
+      if (settlement instanceof Error || settlement instanceof Problem) throw settlement;
+      const isBehind =
+        settlement && looksAgain[at] && reportedTotalOf(settlement.payment, laterReportsOf(payment)) !== undefined;
+      if (settlement && !isBehind) return { ...settlement, isReplay: !plans[at] };
+      if (plansMade >= MAX_PLANS) throw new Unavailable('the payment keeps changing');
+      return this.batcher.add({ paymentId, task, plansMade: plansMade + 1 });
+    });
   }
 }
 
-/** Undefined if the call is about goods alone. */
-function totalAskedFor({ amount }: PaymentRecord, { refundedAmount, returns }: ShopRefund): number | undefined {
-  return refundedAmount ?? (returns ? undefined : amount);
+/** For each call, the payments that it is about. `places` come oldest first. */
+function targetsOf(batch: Call[], places: PaymentPlace[]): Target[][] {
+  const byId = new Map(places.map((place) => [place.id, place]));
+  const byReference = new Map<string, PaymentPlace[]>();
+  for (const place of places) {
+    if (!byReference.get(keyOfReference(place))?.push(place)) byReference.set(keyOfReference(place), [place]);
+  }
+  return batch.map((call): Target[] => {
+    if ('paymentId' in call) return byId.has(call.paymentId) ? [{ ...call, place: byId.get(call.paymentId)! }] : [];
+    let coveredBefore = 0;
+    return (byReference.get(keyOfReference(call.notice)) ?? []).slice(0, MAX_PAYMENTS_OF_A_REFERENCE).map((place) => {
+      const task: Task = call.isAboutDispute
+        ? { kind: 'reported_dispute', coveredBefore }
+        : { kind: 'reported_refunds' };
+      coveredBefore += place.amount;
+      return { paymentId: place.id, task, plansMade: 0, place };
+    });
+  });
 }

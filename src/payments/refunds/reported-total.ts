@@ -1,9 +1,23 @@
 import { type PaymentRecord, refundedAmountOf } from '../../ledger/records/payment-record.js';
-import { type ProviderRefund, type RefundReport, REPORT_KINDS } from './refund-report.entity.js';
+
+/** In the order in which they count within one second. */
+const REPORT_KINDS = ['failure', 'total', 'shop'] as const;
+
+/** A word on the refunds of a payment. At Stripe and WeChat Pay those can fail, so each word needs its time. */
+export interface RefundReport {
+  /** A refund that failed, Stripe's total, or the shop's. */
+  kind: (typeof REPORT_KINDS)[number];
+  /** Of a failure, the refund's id. Of a total, its amount, which for the shop's follows the payment's id. */
+  id: string;
+  amount: number;
+  /** In whole seconds, as Stripe gives it. */
+  madeAt: number;
+}
 
 /** All that is stored about the refunds of one reference. */
-export interface Reports {
-  refunds: ProviderRefund[];
+export interface RefundHistory {
+  /** The most that the provider has reported for one refund, or without `refundId` for all refunds of a payment. */
+  refunds: { refundId: string; amount: number; total: number }[];
   history: RefundReport[];
 }
 
@@ -12,7 +26,7 @@ export function shopReportId({ id }: PaymentRecord, total: number): string {
 }
 
 /** How much of a payment has gone back, by its reports. Undefined if they say nothing new. */
-export function reportedTotalOf(payment: PaymentRecord, { refunds, history }: Reports): number | undefined {
+export function reportedTotalOf(payment: PaymentRecord, { refunds, history }: RefundHistory): number | undefined {
   const charged = refunds[0]?.total ?? payment.amount;
   const most = refunds.reduce((sum, { amount }) => sum + amount, 0);
   // Also if it has failed since, so that the outcome is the same whichever notification came first.
