@@ -1,33 +1,37 @@
-import { Controller, Delete, Get, Post, Res } from '@nestjs/common';
+import { Controller, Delete, Get, Post } from '@nestjs/common';
 import { ApiTags } from '@nestjs/swagger';
-import type { FastifyReply } from 'fastify';
 import { AdminRoutes } from '../auth/admin.guard.js';
-import { Buyer, BuyerId, BuyerRoutes } from '../auth/buyer.guard.js';
+import { BuyerId, BuyerRoutes } from '../auth/buyer.guard.js';
 import type { Draw, Entry } from '../client/resources.js';
-import type { BuyerCaller } from '../http/caller.js';
-import { markReplayed } from '../http/server/json-reply.js';
+import { type AnswersFailures, type BuyerCall, CrowdRoute } from '../http/crowd/crowd-route.js';
+import { markReplayed, sendJson } from '../http/server/json-reply.js';
 import { Operation } from '../http/operation.js';
 import { type Page, PageQuery } from '../http/paging.js';
-import { Problem } from '../http/problems/problem.js';
-import { JsonBody, NameParam, QueryOf, SaleId } from '../http/request.js';
+import { ProblemFilter } from '../http/problems/problem-filter.js';
+import { NameParam, QueryOf, SaleId } from '../http/request.js';
 import { pageSchema } from '../http/schemas.js';
-import { MAX_BUYER_ID_LENGTH } from '../http/validation/formats.js';
-import { JoinRequests } from '../room/join-requests.js';
+import { isSlug, MAX_BUYER_ID_LENGTH } from '../http/validation/formats.js';
+import { type Asker, JoinRequests } from '../room/join-requests.js';
+import { NO_SALE } from '../sales/sales.js';
 import { DRAW_SCHEMA, Draws } from './draws.js';
 import { Entries, NO_ENTRY } from './entries.js';
 import { ENTRY_SCHEMA } from './entry-view.js';
 import { EntriesQuery, NewEntry } from './entry.dto.js';
+import { NewEntries } from './new-entries.js';
+
+type EntryCall = BuyerCall<{ saleId: string }, NewEntry>;
 
 @ApiTags('Line')
-@BuyerRoutes()
 @Controller('v1/sales/:saleId')
-export class EntryController {
+export class NewEntryController implements AnswersFailures {
   constructor(
-    private readonly entries: Entries,
+    private readonly newEntries: NewEntries,
     private readonly joins: JoinRequests,
+    private readonly problems: ProblemFilter,
   ) {}
 
   @Post('entry')
+  @CrowdRoute({ caller: 'buyer', body: NewEntry })
   @Operation({
     id: 'enterLine',
     summary: 'Joins the waitlist or the draw. The same again is a replay',
@@ -47,21 +51,32 @@ export class EntryController {
       'limit_reached',
     ],
   })
-  async enter(
-    @Buyer() buyer: BuyerCaller,
-    @SaleId() saleId: string,
-    @JsonBody(NewEntry) body: NewEntry,
-    @Res({ passthrough: true }) reply: FastifyReply,
-  ): Promise<Entry> {
-    const asker = { buyerId: buyer.buyerId, items: [{ sku: body.sku }] };
-    const { entry, isReplay } = await this.entries.enter(saleId, buyer, body).catch((error: unknown) => {
-      this.joins.emit('answered', saleId, error instanceof Problem ? error.code : 'unavailable', asker);
-      throw error;
-    });
-    this.joins.emit('answered', saleId, 'joined', asker);
+  async enter(call: EntryCall): Promise<void> {
+    const { request, reply, body } = call;
+    const { saleId } = request.params;
+    if (!isSlug(saleId)) throw NO_SALE;
+    const { entry, isReplay } = await this.newEntries.enter(saleId, request.caller, body);
     markReplayed(reply, isReplay);
-    return entry;
+    sendJson(reply, 201, entry);
+    this.joins.emit('answered', saleId, 'joined', askerOf(call));
   }
+
+  fail(call: EntryCall, error: unknown): void {
+    const { code } = this.problems.answer(error, call.reply);
+    this.joins.emit('answered', call.request.params.saleId, code, askerOf(call));
+  }
+}
+
+/** A call may have failed before its token or its body was read. */
+function askerOf({ request, body }: EntryCall): Asker {
+  return { buyerId: request.caller?.buyerId, items: body && [{ sku: body.sku }] };
+}
+
+@ApiTags('Line')
+@BuyerRoutes()
+@Controller('v1/sales/:saleId')
+export class EntryController {
+  constructor(private readonly entries: Entries) {}
 
   @Get('entry')
   @Operation({ id: 'getEntry', summary: "The buyer's entry, and its place in the line", reply: ENTRY_SCHEMA })

@@ -6,12 +6,13 @@ import { SalesModule } from '../sales/sales.module.js';
 import { Draws } from './draws.js';
 import { Entries } from './entries.js';
 import { LineServer } from './line-server.js';
-import { AdminEntriesController, DrawController, EntryController } from './line.controller.js';
+import { AdminEntriesController, DrawController, EntryController, NewEntryController } from './line.controller.js';
+import { NewEntries } from './new-entries.js';
 
 @Module({
   imports: [BansModule, SalesModule, RoomModule, OrdersModule],
-  controllers: [EntryController, DrawController, AdminEntriesController],
-  providers: [Entries, Draws, LineServer],
-  exports: [Entries],
+  controllers: [NewEntryController, EntryController, DrawController, AdminEntriesController],
+  providers: [NewEntries, Entries, Draws, LineServer],
+  exports: [NewEntries],
 })
 export class LineModule {}

@@ -3,7 +3,7 @@ import { Injectable, type OnModuleDestroy } from '@nestjs/common';
 import type { Crowd as ApiCrowd } from '../client/resources.js';
 import { Problem } from '../http/problems/problem.js';
 import type { OrderRecord, SaleRecord } from '../ledger/records/records.js';
-import { Entries } from '../line/entries.js';
+import { NewEntries } from '../line/new-entries.js';
 import { OrderChanges } from '../orders/order-changes.js';
 import { problemOf, PurchaseReplies } from '../orders/purchase/purchase-replies.js';
 import { type Purchase, purchaseOf, type PurchaseOutcome } from '../orders/purchase/purchase.js';
@@ -38,7 +38,7 @@ export class Crowd implements OnModuleDestroy {
     private readonly replies: PurchaseReplies,
     private readonly payments: Payments,
     private readonly changes: OrderChanges,
-    private readonly entries: Entries,
+    private readonly entries: NewEntries,
     private readonly regions: Regions,
     private readonly queue: RoomQueue,
     private readonly clock: RedisClock,

@@ -65,6 +65,23 @@ describe('an entry', () => {
     expect((await enter(sale, 'bob')).position).toBe(2);
   });
 
+  it.concurrent('keeps the position that it was told, among many that come together', async () => {
+    const sale = await emptySale();
+    const buyerIds = names('together', 40);
+
+    const replies = await times(60, (n) => tryEnter(sale, buyerIds[n] ?? `lost-${n}`, n < 40 ? {} : { sku: 'none' }));
+
+    expect(tally(replies)).toEqual({ 201: 40, not_found: 20 });
+    const entries = replies.slice(0, 40).map(({ body }) => body);
+    const positions = entries.map(({ position }) => position);
+    expect(entries.map(({ buyerId }) => buyerId)).toEqual(buyerIds);
+    expect(positions.toSorted((a, b) => a - b)).toEqual(buyerIds.map((_, at) => at + 1));
+    expect(await standings(sale, buyerIds)).toEqual(positions);
+    await shop.expectBalanced(sale);
+    const places = await shop.sql('SELECT DISTINCT place FROM line_entries WHERE sale_id = ?', [sale.id]);
+    expect(places).toHaveLength(40);
+  });
+
   it.concurrent('is refused where there is no line to join', async () => {
     const cases = [
       [{ line: 'off' }, {}, 'invalid_state'],

@@ -1,15 +1,20 @@
 --- @include sale
 -- The line. Its members sort by SKU, then by place.
--- Defines entryOf(), saveEntry(), leaveLine(), loseEntry(), isWaiting(), firstInLine(), shownEntry().
+-- Defines entryRecords, entryOf(), saveEntry(), leaveLine(), loseEntry(), isWaiting(), firstInLine(), shownEntry().
+
+-- Those that this script has saved, or has read ahead. False for a buyer who has none.
+local entryRecords = {}
 
 local function entryOf(buyerId)
-  local record = redis.call('HGET', KEY.entries, buyerId)
+  local record = entryRecords[buyerId]
+  if record == nil then record = redis.call('HGET', KEY.entries, buyerId) end
   return record and decode(FIELDS.entry, record)
 end
 
 local function saveEntry(entry)
   entry.updatedAt = nowText
   local record = encode(FIELDS.entry, entry)
+  entryRecords[entry.buyerId] = record
   later('HSET', KEY.entries, entry.buyerId, record)
   addChange('entry', record)
 end
