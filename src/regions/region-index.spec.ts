@@ -75,3 +75,19 @@ it('lets other work run during a large build, and finds each of its polygons', a
   expect(cells.map((cell) => index.regionsAt(cell).join())).toEqual(cells.map((_, at) => `cell-${at}`));
   expect(RegionIndex.EMPTY.regionsAt(cells[0]!)).toEqual([]);
 });
+
+it('lets other work run while it indexes a large polygon, and does not index it again', async () => {
+  const ring = Array.from({ length: 30_000 }, (_, at): [number, number] => {
+    const [angle, radius] = [(2 * Math.PI * at) / 30_000, 1 + (at % 2)];
+    return [radius * Math.cos(angle), radius * Math.sin(angle)];
+  });
+  const regions = new Map([['sun', [boxed([[...ring, ring[0]!], square(-0.1, -0.1, 0.2)])]]]);
+  const [first, second] = [jest.fn(), jest.fn()];
+
+  await RegionIndex.build(regions, first);
+  const index = await RegionIndex.build(regions, second);
+
+  expect(first).toHaveBeenCalled();
+  expect(second).not.toHaveBeenCalled();
+  expect([0, 0.1, 0.5, 1.5].map((lng) => index.regionsAt({ lng, lat: 0 }))).toEqual([[], ['sun'], ['sun'], []]);
+});

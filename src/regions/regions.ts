@@ -50,7 +50,7 @@ export class Regions implements OnModuleInit, OnApplicationShutdown {
         maxSize: MAX_POSITIONS,
         parse: (stored) => (JSON.parse(stored) as Polygon[]).map(boxed),
         onChange: async (regions) => {
-          this.index = await RegionIndex.build(regions);
+          this.index = await RegionIndex.build(regions, () => this.mirror.report());
         },
       },
       database,
