@@ -23,11 +23,13 @@ describe('Batcher', () => {
     expect(await Promise.all(outputs)).toEqual([1, 2, 3, 4, 5]);
   });
 
-  it('counts pending outputs against its bound', async () => {
+  it('counts pending outputs against its bound, by their size', async () => {
     let commit!: () => void;
     const committed = new Promise<void>((resolve) => (commit = resolve));
-    const batcher = new Batcher<number, number>(16_384, async (all) => all.map((n) => committed.then(() => n)));
-    const outputs = Array.from({ length: 16_384 }, (_, n) => batcher.add(n));
+    const batcher = new Batcher<number, number>(16_384, async (all) => all.map((n) => committed.then(() => n)), {
+      sizeOf: () => 1024,
+    });
+    const outputs = Array.from({ length: 16 }, (_, n) => batcher.add(n));
     await endOfTurn();
 
     await expect(batcher.add(1)).rejects.toThrow('too many requests are waiting');

@@ -3,6 +3,7 @@ import { Unavailable } from './unavailable.js';
 
 // While one batch is worked on, the next is on its way. More would only make them smaller.
 const BATCHES_AT_ONCE = 2;
+// In the units of `sizeOf`.
 const MAX_UNANSWERED = 16_384;
 
 const TOO_MANY = new Unavailable('too many requests are waiting');
@@ -14,7 +15,7 @@ const TOO_MANY = new Unavailable('too many requests are waiting');
 type Work<Input, Output> = (inputs: Input[], key: string) => Promise<Soon<Output>[]>;
 
 interface Options<Input> {
-  /** How much of `maxSize` an input takes. Default 1. */
+  /** How much an input takes of `maxSize`, and of the bound on all that are unanswered. A whole number, by default 1. */
   sizeOf?: (input: Input) => number;
   /** Says when the calls that have gathered go on. Default: at the end of this turn of the event loop. */
   schedule?: (dispatch: () => void) => void;
@@ -22,6 +23,7 @@ interface Options<Input> {
 
 interface Call<Input, Output> {
   input: Input;
+  size: number;
   resolve: (output: Soon<Output>) => void;
   reject: (error: unknown) => void;
 }
@@ -47,9 +49,10 @@ export class Batcher<Input, Output> {
     if (this.unanswered >= MAX_UNANSWERED) return Promise.reject(TOO_MANY);
     let queue = this.queues.get(key);
     if (!queue) this.queues.set(key, (queue = { waiting: [], running: 0, isScheduled: false }));
-    this.unanswered++;
+    const size = this.options.sizeOf?.(input) ?? 1;
+    this.unanswered += size;
     this.schedule(key, queue);
-    return new Promise((resolve, reject) => queue.waiting.push({ input, resolve, reject }));
+    return new Promise((resolve, reject) => queue.waiting.push({ input, size, resolve, reject }));
   }
 
   private schedule(key: string, queue: Queue<Input, Output>): void {
@@ -70,23 +73,26 @@ export class Batcher<Input, Output> {
     try {
       const outputs = await this.work(inputs, key);
       outputs.forEach((output, at) => batch[at]!.resolve(output));
-      queue.waiting.unshift(...batch.slice(outputs.length));
-      void Promise.allSettled(outputs).then(() => (this.unanswered -= outputs.length));
+      queue.waiting.unshift(...batch.splice(outputs.length));
+      const pending = outputs.filter((output) => output instanceof Promise);
+      void Promise.allSettled(pending).then(() => this.release(batch));
     } catch (error) {
       // Those behind would meet the same outage, and have waited as long already.
       const failed = error instanceof Unavailable ? [...batch, ...queue.waiting.splice(0)] : batch;
       for (const { reject } of failed) reject(error);
-      this.unanswered -= failed.length;
+      this.release(failed);
     }
     queue.running--;
     this.schedule(key, queue);
   }
 
+  private release(answered: Call<Input, Output>[]): void {
+    for (const { size } of answered) this.unanswered -= size;
+  }
+
   private takeBatch({ waiting }: Queue<Input, Output>): Call<Input, Output>[] {
     let count = 0;
-    for (let size = 0; count < waiting.length && size < this.maxSize; count++) {
-      size += this.options.sizeOf?.(waiting[count]!.input) ?? 1;
-    }
+    for (let size = 0; count < waiting.length && size < this.maxSize; count++) size += waiting[count]!.size;
     return waiting.splice(0, count);
   }
 }

@@ -20,11 +20,8 @@ const BATCH_ORDERS = 256;
 const USUAL_TEXT_LENGTH = 2048;
 // Behind a long queue a few turns more are nothing to a buyer, and they fill the batch.
 const TURNS_BEHIND_LONG_QUEUE = 4;
-const MAX_UNANSWERED = 16_384;
-const MAX_UNANSWERED_LENGTH = 64 * 1024 * 1024;
 
 const RESERVE = saleScript(import.meta.url, 'reserve');
-const TOO_MANY = new Unavailable('too many purchases are waiting');
 const HUNG_UP = Problem.unavailable('The caller closed its side of the connection, so nothing was bought.');
 const MYSQL_DOWN = new Unavailable('MySQL is down, and ORDER_ACK needs it');
 
@@ -36,8 +33,6 @@ export class Purchases {
     (batch, saleId) => this.decideUnlessHungUp(saleId, batch),
     { sizeOf, schedule: (dispatch) => this.afterTurns(1, dispatch) },
   );
-  private unanswered = 0;
-  private unansweredLength = 0;
 
   constructor(
     private readonly gate: Gate,
@@ -69,7 +64,8 @@ export class Purchases {
     if (!this.ledger.canAcknowledge) throw MYSQL_DOWN;
     const orderIds = purchase.items.map(() => this.ids.next());
     const fromMs = eligibility.fromMs > definition.sale.startsAt ? eligibility.fromMs : undefined;
-    const outcome = this.reserve(reservationOf(orderIds, purchase, eligibility.objection, fromMs, eligibility.person));
+    const reservation = reservationOf(orderIds, purchase, eligibility.objection, fromMs, eligibility.person);
+    const outcome = this.batcher.add(reservation, purchase.saleId);
     if (definition.sale.personKey === null) return outcome;
     return outcome.then((decided) =>
       'orders' in decided ? decided : this.screening.concluded(decided, purchase, eligibility),
@@ -79,18 +75,6 @@ export class Purchases {
   private async buyUnderNewerLease(purchase: Purchase): Promise<PurchaseOutcome> {
     const fresh = await this.gate.renewSoon(purchase.saleId);
     return this.buyUnder(fresh, purchase, fresh.definition && isOver(fresh) ? 'over' : 'newer');
-  }
-
-  private async reserve(reservation: Reservation): Promise<PurchaseOutcome> {
-    if (this.unanswered >= MAX_UNANSWERED || this.unansweredLength >= MAX_UNANSWERED_LENGTH) throw TOO_MANY;
-    this.unanswered++;
-    this.unansweredLength += reservation.text.length;
-    try {
-      return await this.batcher.add(reservation, reservation.purchase.saleId);
-    } finally {
-      this.unanswered--;
-      this.unansweredLength -= reservation.text.length;
-    }
   }
 
   /** After one turn, a hang-up that came right behind its request has been seen. */
@@ -131,7 +115,7 @@ export class Purchases {
 
 /** Long metadata counts as further orders, and each order of a cart gets a copy of it. */
 function sizeOf({ purchase, text }: Reservation): number {
-  return purchase.items.length * Math.max(1, text.length / USUAL_TEXT_LENGTH);
+  return purchase.items.length * Math.ceil(text.length / USUAL_TEXT_LENGTH);
 }
 
 /** A closed sale stays closed however late its lease came. */
