@@ -1,11 +1,14 @@
 import { decodeJwt } from 'jose';
 import type { RoomProgress, Ticket } from '../../src/client/index.js';
 import { lotOf } from '../../src/client/places.js';
-import { bodyOf, eventually, inSeconds, SKU, tally, times, until, useShop } from '../support/index.js';
+import { bodyOf, eventually, inSeconds, type Resource, SKU, tally, times, until, useShop } from '../support/index.js';
 import { roomOf } from './visitors.js';
 
 const shop = useShop({ instances: 2 });
 const room = roomOf(shop);
+
+const setActive = (sale: Resource, active: boolean) =>
+  bodyOf(shop.admin.patch(`/v1/admin/sales/${sale.id}/items/${SKU}`, { active }));
 
 describe('a pass', () => {
   it.concurrent('is needed for a purchase and a cart, on any instance, but not by the shop', async () => {
@@ -179,11 +182,37 @@ describe('nobody waits for nothing', () => {
     const inactive = { ...item, sku: 'OFF', active: false };
     const [later, none] = await Promise.all([
       room.open({ items: [inactive, { ...item, sku: 'LATER', startsAt: inSeconds(600) }] }),
-      room.open({ items: [inactive] }),
+      room.open({ items: [inactive, { ...item, sku: 'GONE', stock: 0 }] }),
     ]);
 
     expect(await room.read(later)).toMatchObject({ state: 'held' });
     expect(await room.read(none)).toMatchObject({ state: 'sold_out' });
+  });
+
+  it.concurrent('holds it while its only item is inactive, and loses nobody', async () => {
+    const sale = await room.open();
+    await setActive(sale, false);
+    await shop.moveClockTo(inSeconds(600));
+    await room.untilShown(sale, ({ state }) => state === 'held');
+    const seen: RoomProgress[] = [];
+    const waiting = room.client('alice').waitForPass(sale.id, { onProgress: (progress) => seen.push(progress) });
+    await until(() => seen.length > 0);
+
+    await setActive(sale, true);
+
+    expect(seen[0]).toMatchObject({ state: 'held', waitSeconds: null });
+    expect(await waiting).toMatchObject({ ok: true });
+  });
+
+  it.concurrent('holds it for five minutes for an item that was made inactive when the rest is sold', async () => {
+    const items = [SKU, 'GONE'].map((sku, at) => ({ sku, price: 1, stock: at === 0 ? 5 : 0 }));
+    const sale = await room.open({ items });
+
+    await setActive(sale, false);
+
+    expect(await room.figures(sale)).toMatchObject({ state: 'held' });
+    await shop.moveClockTo(inSeconds(301));
+    expect(await room.figures(sale)).toMatchObject({ state: 'sold_out' });
   });
 
   it.concurrent('goes on admitting to a waitlist, which needs the pass too', async () => {

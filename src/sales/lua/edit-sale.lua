@@ -50,6 +50,7 @@ for at, record in ipairs(split(ARGV[4], '\n')) do
     reportMove(item.sku, total - tonumber(item.stocked), cause)
     item.total, item.stocked = total, total
   end
+  if item.active == '1' and wanted.active ~= '1' then later('HSET', KEY.meta, 'deactivatedAt', nowText) end
   for _, name in ipairs({ 'price', 'limitPerBuyer', 'active', 'stockOf', 'group', 'slotStartsAt', 'slotEndsAt' }) do
     item[name] = wanted[name]
   end

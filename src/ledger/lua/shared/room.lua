@@ -2,22 +2,32 @@
 -- A sale's waiting room: its state, and how many units are free for those whom it lets in.
 -- Defines roomState().
 
+-- An operator may take an item off sale for a moment. Those who hear `sold_out` leave, so the room waits this long for it.
+local INACTIVE_ITEM_MS = 300000
+
 -- Counts up to `enough`, so that a large sale is seldom read whole. Also says whether any unit may yet be bought.
 local function supply(enough)
   local free, isLeft, counted = 0, false, {}
+  local hasActiveItem, hasInactiveUnits = false, false
   for _, sku in ipairs(redis.call('HKEYS', KEY.stock)) do
     local item = stockOf(sku)
-    if item.active == '1' and now < item.closesAt then
-      local pool, hasWaitlist = poolOf(item), sale.line == 'waitlist'
-      isLeft = isLeft or hasWaitlist or pool.total > pool.sold
+    local pool, hasWaitlist = poolOf(item), sale.line == 'waitlist'
+    local hasUnits = now < item.closesAt and (hasWaitlist or pool.total > pool.sold)
+    hasActiveItem = hasActiveItem or item.active == '1'
+    if item.active ~= '1' then
+      hasInactiveUnits = hasInactiveUnits or hasUnits
+    elseif hasUnits then
+      isLeft = true
       if now >= item.opensAt and not counted[pool.sku] then
         counted[pool.sku] = true
         free = hasWaitlist and enough or free + freeUnits(item)
       end
-      if isLeft and free >= enough then break end
+      if free >= enough then break end
     end
   end
-  return free, isLeft
+  if isLeft or not hasInactiveUnits then return free, isLeft end
+  local deactivatedAt = tonumber(redis.call('HGET', KEY.meta, 'deactivatedAt')) or 0
+  return 0, not hasActiveItem or now - deactivatedAt < INACTIVE_ITEM_MS
 end
 
 local function roomState(room)
