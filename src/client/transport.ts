@@ -66,7 +66,9 @@ export class Transport {
     const pageUrl = (globalThis as { location?: { href: string } }).location?.href;
     const url = new URL(request.url, pageUrl).href;
     const headers = new Headers(request.headers);
-    return (signal) => send(url, { method, headers, body: request.body, signal });
+    // A CDN may tell the browser to keep a public reply for hours. A header of our own would need a preflight.
+    const caching = call.isPublic && ({ cache: 'no-cache' } as const);
+    return (signal) => send(url, { method, headers, body: request.body, signal, ...caching });
   }
 
   private async describe(method: string, path: string, call: Call, toQuery: typeof queryOf): Promise<SendRequest> {
@@ -87,6 +89,8 @@ export class Transport {
     const timeoutMs = this.options.timeoutMs ?? call.timeoutMs ?? 10_000;
     if (send) {
       const request = await this.describe(method, path, call, queryOf);
+      // What `fetch` sends for `no-cache`, for a runtime with an HTTP cache of its own.
+      if (call.isPublic) request.headers['cache-control'] = 'max-age=0';
       throwIfAborted(call.signal);
       return resultOf<T>(() => sendWithin(send, request, timeoutMs, call.signal), call.signal);
     }
