@@ -10,6 +10,7 @@ import { readMysqlFacts } from './mysql-facts.js';
 import { checkFailover, checkRedis } from './redis-checks.js';
 import { primariesOf, readRedisFacts } from './redis-facts.js';
 import { checkRedisRights } from './redis-rights.js';
+import { checkRedisScripts } from './redis-scripts.js';
 
 const PATIENCE_MS = 3000;
 // Nobody waits for these checks, and a process that has just started is often busy.
@@ -43,12 +44,13 @@ async function examineRedis(settings: Settings, patienceMs: number): Promise<Che
       ),
     );
     const checks = (await Promise.all(primaries)).flat();
-    const rights = await within(patienceMs, 'Redis', checkRedisRights(redis.client, settings.redisPrefix)).then(
-      (finding) => about('Redis', [finding]),
+    const trials = [checkRedisRights, checkRedisScripts].map((check) => check(redis.client, settings.redisPrefix));
+    const scripts = await within(patienceMs, 'Redis', Promise.all(trials)).then(
+      (findings) => about('Redis', findings),
       unreachable('redis_server', 'Redis', 'REDIS_URL'),
     );
     const failover = redis.target.kind === 'single' ? [] : [checkFailover(settings.orderAck)];
-    return [...checks, ...rights, ...about('Redis', failover)];
+    return [...checks, ...scripts, ...about('Redis', failover)];
   } finally {
     redis.close();
   }

@@ -101,6 +101,8 @@ function memory({ info }: RedisFacts): Finding | undefined {
 }
 
 function clock({ skewMs }: RedisFacts): Finding {
+  if (skewMs === undefined)
+    return danger('redis_clock', 'It refuses TIME, and sales go by its clock.', 'Allow TIME to this user.');
   if (Math.abs(skewMs) <= MAX_SKEW_MS) return ok('clock_skew', "Its clock is within a second of this machine's.");
   return warning(
     'clock_skew',

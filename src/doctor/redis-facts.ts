@@ -9,8 +9,8 @@ type Fields = Partial<Record<string, string>>;
 export interface RedisFacts {
   info?: Fields;
   config?: Fields;
-  /** By how much its clock is certainly ahead of ours. Negative if behind. */
-  skewMs: number;
+  /** By how much its clock is certainly ahead of ours. Negative if behind, and missing if TIME is refused. */
+  skewMs?: number;
 }
 
 /** Every primary, by name. */
@@ -28,14 +28,18 @@ export async function readRedisFacts(server: Redis): Promise<RedisFacts> {
     // One at a time, since Redis 6 takes no more.
     unlessHidden(Promise.all(SETTINGS.map((name) => server.config('GET', name) as Promise<string[]>))),
   ]);
-  const askedMs = Date.now();
-  const [seconds, microseconds] = await server.time();
-  const redisMs = Number(seconds) * 1000 + Number(microseconds) / 1000;
   return {
     info: info === undefined ? undefined : fieldsOf(info.split('\r\n').map((line) => line.split(':'))),
     config: config && fieldsOf(config),
-    skewMs: Math.max(0, redisMs - Date.now()) + Math.min(0, redisMs - askedMs),
+    skewMs: await unlessHidden(readSkewMs(server)),
   };
+}
+
+async function readSkewMs(server: Redis): Promise<number> {
+  const askedMs = Date.now();
+  const [seconds, microseconds] = await server.time();
+  const redisMs = Number(seconds) * 1000 + Number(microseconds) / 1000;
+  return Math.max(0, redisMs - Date.now()) + Math.min(0, redisMs - askedMs);
 }
 
 function fieldsOf(pairs: string[][]): Fields {

@@ -3,13 +3,16 @@ import type { RedisClient } from '../redis/connect.js';
 import { danger, type Finding, ok, warning } from './check.js';
 
 // One command of each group that the scripts and the job queues use. None is run.
+// The check fails on a command that the server has renamed or removed.
 const DENIED_COMMANDS = `
 local key, denied = KEYS[1], {}
+local isAllowedToUser = assert(redis.acl_check_cmd, 'this server cannot tell')
 for _, command in ipairs({
   { 'EVALSHA', '0', '0' }, { 'TIME' }, { 'GET', key }, { 'SET', key, 'v' }, { 'HSET', key, 'f', 'v' }, { 'RPUSH', key, 'v' },
   { 'ZADD', key, '0', 'v' }, { 'BZPOPMIN', key, '1' }, { 'XADD', key, '*', 'f', 'v' }, { 'UNLINK', key },
 }) do
-  if not redis.acl_check_cmd(unpack(command)) then table.insert(denied, command[1]) end
+  local isKnown, isAllowed = pcall(isAllowedToUser, unpack(command))
+  if not (isKnown and isAllowed) then table.insert(denied, command[1]) end
 end
 return denied`;
 

@@ -3,6 +3,8 @@ import mysql from 'mysql2/promise';
 import { LocalServer } from '../integrate/local-server.js';
 import { type Env, until, useShop } from '../support/index.js';
 import { ClusterSet } from '../topology/cluster-set.js';
+import { RedisNode } from '../topology/redis-node.js';
+import { RedisProxy } from '../topology/redis-proxy.js';
 
 const shop = useShop({ ownRedis: true, ownMysql: true, instances: 0, env: { ORDER_ACK: 'redis' } });
 
@@ -77,6 +79,37 @@ describe('flashsale doctor', () => {
     expect((await doctor({ REDIS_URL: as('stranger', shop.env.REDIS_URL) })).concerns).toMatchObject({
       redis_rights: 'danger',
     });
+  });
+
+  it.each([
+    ['TIME', /redis\.call\('TIME'/, 'It refuses TIME in a script'],
+    ['a key in a variable', /redis\.call\('\w+', (?!KEYS\[)/, 'keys are not written as KEYS[n]'],
+    ['something else', /HMGET/, "It refuses the service's scripts"],
+  ])('names the cause when a proxy refuses scripts with %s', async (_what, refused, cause) => {
+    const proxy = new RedisProxy();
+    proxy.refusalOf = (command) => (refused.test(command) ? 'ERR not in this cloud' : undefined);
+    await proxy.start(shop.redisServer.port);
+
+    const { code, checks } = await doctor({ REDIS_URL: proxy.before(shop.env.REDIS_URL!) }).finally(() =>
+      proxy.close(),
+    );
+
+    const dangers = checks.filter(({ severity }: any) => severity === 'danger');
+    expect([code, dangers]).toMatchObject([1, [{ code: 'redis_scripts', detail: expect.stringContaining(cause) }]]);
+    expect(dangers[0].detail).toContain('not in this cloud');
+  });
+
+  it('names the commands that a server has removed', async () => {
+    const removed = ['TIME', 'XADD'].flatMap((command) => ['--rename-command', command, `hidden-${command}`]);
+    const node = await new RedisNode(join(shop.dir, 'renamed'), removed).start();
+
+    const { checks } = await doctor({ REDIS_URL: node.url }).finally(() => node.kill());
+
+    expect(checks.filter(({ severity }: any) => severity === 'danger')).toMatchObject([
+      { code: 'redis_clock' },
+      { code: 'redis_rights', detail: 'The user lacks the rights to TIME, XADD.' },
+      { code: 'redis_scripts', detail: expect.stringContaining('It refuses TIME in a script') },
+    ]);
   });
 
   it('looks at every primary of a Cluster', async () => {

@@ -7,6 +7,9 @@ const LOGGED_IN = '+OK\r\n';
 
 /** When `target` changes, open connections move there between two commands, and their clients notice nothing. */
 export class RedisProxy extends TcpProxy {
+  /** Gives the error for a command that the proxy will not pass on. */
+  refusalOf: (command: string) => string | undefined = () => undefined;
+
   protected override serve(client: Socket): void {
     let server: Socket;
     let serverPort: number;
@@ -37,8 +40,11 @@ export class RedisProxy extends TcpProxy {
       isMoving ||= serverPort !== this.target;
       if (isMoving) return;
       for (let length; (length = firstCommandLength(unsent)); unsent = unsent.slice(length)) {
-        login ||= unsent.slice(0, length);
-        server.write(unsent.slice(0, length), 'latin1');
+        const command = unsent.slice(0, length);
+        const refusal = this.refusalOf(command);
+        login ||= command;
+        // The server says it, so that it keeps its place among the replies.
+        server.write(refusal ? `EVAL "return redis.error_reply(ARGV[1])" 0 "${refusal}"\r\n` : command, 'latin1');
       }
     };
 
