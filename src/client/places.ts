@@ -5,7 +5,7 @@
 /** Rising points of a place and the number of tickets between the front and it. The first is the front. */
 export type Curve = [place: number, ahead: number][];
 
-const MAX_POLL_SECONDS = 30;
+export const MAX_POLL_SECONDS = 30;
 
 /**
  * A buyer's place within a wave, from 0 to 1. It only has to be even, since nothing made from the key is shown before the
@@ -31,7 +31,7 @@ export function aheadOf(curve: Curve, place: number): number {
   return before + ((after - before) * (place - from)) / (to - from);
 }
 
-/** `turnout` is the share of tickets that come for their pass. */
+/** `turnout` is the share of tickets that come for their pass. Show the result only if the room says `isWaitKnown`. */
 export function waitSecondsOf(ahead: number, room: { admitPerSecond: number; turnout: number }): number | null {
   return room.admitPerSecond === 0 ? null : Math.ceil((ahead * room.turnout) / room.admitPerSecond);
 }

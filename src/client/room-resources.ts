@@ -16,6 +16,8 @@ export interface Room {
   curve: Curve;
   /** The share of tickets that have lately come for their pass. */
   turnout: number;
+  /** Whether `turnout` and `admitPerSecond` tell how long a wait is. */
+  isWaitKnown: boolean;
   /** Only in a sale with access rules that start after it. */
   laterStarts?: LaterStart[];
 }
@@ -34,7 +36,7 @@ export interface RoomFigures extends Pick<Room, 'state' | 'waiting' | 'admitPerS
   letIn: number;
   /** Passes given. */
   came: number;
-  /** For one who joins now. Null while the rate is 0. */
+  /** For one who joins now. Null while it is not known. */
   waitSeconds: number | null;
 }
 
@@ -68,6 +70,6 @@ export interface RoomProgress {
   waiting: number;
   /** Null until the buyer has joined and their start has come. */
   ahead: number | null;
-  /** Null also while the rate is 0. */
+  /** Null also while it is not known, as when the door is held or few units are free. */
   waitSeconds: number | null;
 }

@@ -26,6 +26,7 @@ const JITTER = 0.3;
 export class RoomWait {
   private ticket?: Ticket;
   private clockOffsetMs?: number;
+  private hasAskedForPass = false;
   private readonly call: CallOptions;
 
   constructor(
@@ -78,10 +79,12 @@ export class RoomWait {
 
     const place = this.ticket.place ?? start.wave + lotOf(start.key, lotId);
     const ahead = Math.round(aheadOf(room.curve, place));
-    const waitSeconds = waitSecondsOf(ahead, room);
-    report({ ahead, waitSeconds });
-    if (state === 'admitting' && place < room.front) return this.client.getPass(this.saleId, ticket, this.call);
-    return jittered(pollSecondsOf(waitSeconds ?? ahead, room.passSeconds));
+    const estimate = waitSecondsOf(ahead, room);
+    // One who is still here after asking for the pass stands at a crowded door, where nobody counts those ahead.
+    report({ ahead, waitSeconds: room.isWaitKnown && !this.hasAskedForPass ? estimate : null });
+    this.hasAskedForPass = state === 'admitting' && place < room.front;
+    if (this.hasAskedForPass) return this.client.getPass(this.saleId, ticket, this.call);
+    return jittered(pollSecondsOf(estimate ?? ahead, room.passSeconds));
   }
 
   private async join(onSolving: () => void): Promise<Result<Ticket>> {

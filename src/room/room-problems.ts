@@ -2,6 +2,8 @@ import { aheadOf, pollSecondsOf, waitSecondsOf } from '../client/places.js';
 import { Problem } from '../http/problems/problem.js';
 import { isoTime } from '../runtime/iso-time.js';
 import { NO_SALE } from '../sales/sales.js';
+import { placeOf } from './front/front.js';
+import { paceOf } from './front/waits.js';
 import type { Reading, Room } from './rooms.js';
 
 export const REFUSALS = {
@@ -37,10 +39,13 @@ export function notOpen(opensAtMs: number, nowMs: number): Problem {
 }
 
 /** Until the ticket's own start, its place is secret. */
-export function waiting({ rules, front, nowMs }: Room, place: number, startsAtMs: number): Problem {
+export function waiting(room: Room, place: number, startsAtMs: number): Problem {
+  const { rules, front, nowMs } = room;
   const ahead = nowMs < startsAtMs ? null : Math.round(aheadOf(front.curve, place));
-  const pace = { admitPerSecond: rules.admitPerSecond, turnout: front.turnout };
-  const waitSeconds = ahead === null ? null : waitSecondsOf(ahead, pace);
-  const pollSeconds = pollSecondsOf(waitSeconds ?? ahead ?? (startsAtMs - nowMs) / 1000, rules.passSeconds);
+  const pace = paceOf(room);
+  const estimate = ahead === null ? null : waitSecondsOf(ahead, pace);
+  const pollSeconds = pollSecondsOf(estimate ?? ahead ?? (startsAtMs - nowMs) / 1000, rules.passSeconds);
+  // One who has been called waits at a crowded door, where nobody counts those ahead.
+  const waitSeconds = pace.isWaitKnown && place >= placeOf(front) ? estimate : null;
   return new Problem('waiting', "The ticket's turn has not come.", { ahead, waitSeconds }, pollSeconds);
 }

@@ -3,7 +3,8 @@ import * as schema from '../http/schemas.js';
 import type { Room as RoomView, RoomFigures } from '../client/room-resources.js';
 import { isoTime } from '../runtime/iso-time.js';
 import { thinned } from './front/curve.js';
-import { placeOf, waveStartMs } from './front/front.js';
+import { placeOf, waitingIn, waveStartMs } from './front/front.js';
+import { paceOf } from './front/waits.js';
 import { keyOfWave } from './later-starts.js';
 import { type Room, ROOM_STATES } from './rooms.js';
 
@@ -30,6 +31,7 @@ export const ROOM_SCHEMA = schema.named(
       front: described(schema.number, 'The turn of every place below this has come.'),
       curve: described(schema.listOf(schema.listOf(schema.number)), 'Pairs of a place and the tickets ahead of it.'),
       turnout: described(schema.number, 'The share of tickets that have lately come for their pass.'),
+      isWaitKnown: described(schema.boolean, 'Whether `turnout` and `admitPerSecond` tell how long a wait is.'),
       laterStarts: described(
         schema.listOf(
           schema.object({
@@ -52,7 +54,7 @@ export const ROOM_FIGURES_SCHEMA = schema.named(
     ...COMMON,
     letIn: described(schema.integer, 'Tickets whose turn has come. An estimate.'),
     came: described(schema.integer, 'Passes given.'),
-    waitSeconds: described(schema.nullable(schema.integer), 'For one who joins now. Null while the rate is 0.'),
+    waitSeconds: described(schema.nullable(schema.integer), 'For one who joins now. Null while it is not known.'),
   }),
 );
 
@@ -60,15 +62,14 @@ export function roomView(room: Room): RoomView {
   const { sale, rules, front } = room;
   return {
     state: room.state,
-    waiting: waitingIn(room),
-    admitPerSecond: rules.admitPerSecond,
+    waiting: waitingIn(front),
     passSeconds: rules.passSeconds,
     opensAt: isoTime(rules.opensAt),
     startsAt: isoTime(sale.startsAt),
     key: room.nowMs >= sale.startsAt ? room.key : null,
     front: placeOf(front),
     curve: thinned(front.curve, SHOWN_POINTS).map(([place, ahead]) => [place, Math.round(ahead)]),
-    turnout: Math.round(front.turnout * 100) / 100,
+    ...paceOf(room),
     laterStarts: room.laterStarts.length > 0 ? laterStartViews(room) : undefined,
   };
 }
@@ -82,19 +83,15 @@ function laterStartViews({ sale, laterStarts, nowMs }: Room): RoomView['laterSta
 
 export function roomFigures(room: Room): RoomFigures {
   const { state, front } = room;
-  const { admitPerSecond } = room.rules;
-  const waiting = waitingIn(room);
-  const waitSeconds = waitSecondsOf(waiting, { admitPerSecond, turnout: front.turnout });
+  const pace = paceOf(room);
+  const waiting = waitingIn(front);
   return {
     state,
     waiting,
     letIn: Math.max(Math.round(front.letIn), front.came),
     came: front.came,
-    admitPerSecond,
-    waitSeconds,
+    admitPerSecond: pace.admitPerSecond,
+    // Before the start it is what the operator must plan for, if all come.
+    waitSeconds: pace.isWaitKnown || state === 'gathering' ? waitSecondsOf(waiting, pace) : null,
   };
-}
-
-function waitingIn({ front }: Room): number {
-  return Math.round(front.curve.at(-1)![1]);
 }

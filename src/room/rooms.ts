@@ -9,12 +9,14 @@ import { FreshCache } from '../runtime/fresh-cache.js';
 import { Unavailable } from '../runtime/unavailable.js';
 import { Sales } from '../sales/sales.js';
 import { type OfRoom, StoredFront } from './front/front.entity.js';
-import { type DoorCounts, type Front, newest, newFront } from './front/front.js';
+import { afterSoldOut, type DoorCounts, type Front, newest, newFront } from './front/front.js';
 import { type LaterStart, laterStartsOf } from './later-starts.js';
 
 const CACHED_ROOMS = 1000;
+const NOTE_SOLD_OUT_EVERY_MS = 400;
 
 const READ = saleScript(import.meta.url, 'read-room');
+const NOTE_SOLD_OUT = saleScript(import.meta.url, 'note-sold-out');
 
 export const ROOM_STATES = ['ended', 'sold_out', 'not_open', 'gathering', 'held', 'admitting'] as const;
 
@@ -63,7 +65,7 @@ export class Rooms {
     { forBuyers = false, stale }: { forBuyers?: boolean; stale?: Reading } = {},
   ): Promise<Reading> {
     const answer = await this.ledger.run(saleId, READ);
-    const [definition, state = 'ended', rate = 0, published, isPublished, passes = 0, queuedMs = 0] =
+    const [definition, state = 'ended', rate = 0, published, isPublished, passes = 0, queuedMs = 0, soldOutAt = 0] =
       answer?.values ?? [];
     const sale = definition ? SALE.decode(definition) : (await this.sales.closed(saleId))?.sale;
     if (!sale || (forBuyers && sale.visibility === 'hidden')) return 'no_sale';
@@ -74,6 +76,11 @@ export class Rooms {
     const seen = typeof stale === 'object' && stale.saleCreatedAt === sale.createdAt ? stale.front : undefined;
     // A Redis that has been verified since may have come back with an older front.
     const stored = isPublished ? undefined : await this.stored(ofRoom);
+    const front = newest(published ? (JSON.parse(published) as Front) : undefined, stored, seen) ?? newFront(nowMs);
+    if (state === 'sold_out' && nowMs - Number(soldOutAt) > NOTE_SOLD_OUT_EVERY_MS) {
+      // It is only a hint for the front, and the next reading tries again.
+      this.ledger.run(saleId, NOTE_SOLD_OUT, [nowMs]).catch(() => undefined);
+    }
     return {
       ...ofRoom,
       sale,
@@ -83,7 +90,7 @@ export class Rooms {
       state: state as RoomState,
       nowMs,
       rate: Number(rate),
-      front: newest(published ? (JSON.parse(published) as Front) : undefined, stored, seen) ?? newFront(nowMs),
+      front: afterSoldOut(front, Number(soldOutAt), sale.startsAt),
       door: { passes: Number(passes), queuedMs: Number(queuedMs) },
       epoch: answer?.epoch,
       isPublished: isPublished === '1',

@@ -8,7 +8,7 @@ const shop = useShop({ instances: 2 });
 const room = roomOf(shop);
 
 const setActive = (sale: Resource, active: boolean) =>
-  bodyOf(shop.admin.patch(`/v1/admin/sales/${sale.id}/items/${SKU}`, { active }));
+  bodyOf(shop.admin.put(`/v1/admin/sales/${sale.id}/items/${SKU}`, { active }));
 
 describe('a pass', () => {
   it.concurrent('is needed for a purchase and a cart, on any instance, but not by the shop', async () => {
@@ -175,6 +175,26 @@ describe('nobody waits for nothing', () => {
     const carol = await room.join(sale, 'carol');
     expect((await room.tryPass(sale, 'carol', carol.ticket)).body).toMatchObject({ code: 'sold_out' });
     expect(await room.client('dave').waitForPass(sale.id)).toMatchObject({ problem: { code: 'sold_out' } });
+  });
+
+  it.concurrent('soon calls a new buyer who is behind thousands who left on `sold_out`', async () => {
+    const sale = await room.open({ stock: 0 });
+    await shop.sql(
+      'INSERT INTO room_joins (sale_id, sale_created_at, wave, tickets) SELECT sale_id, created_at, 1, 10000 FROM sales WHERE sale_id = ?',
+      [sale.id],
+    );
+    await room.untilShown(sale, ({ state, waiting }) => state === 'sold_out' && waiting === 10_000);
+    const seen: RoomProgress[] = [];
+
+    await bodyOf(shop.adjustStock(sale, 5));
+    await room.untilShown(sale, ({ state }) => state === 'admitting');
+    const waited = await room.client('alice').waitForPass(sale.id, { onProgress: (progress) => seen.push(progress) });
+
+    expect(waited).toMatchObject({ ok: true });
+    expect(seen[0]).toMatchObject({ state: 'admitting', waitSeconds: null });
+    expect(seen[0]!.ahead).toBeGreaterThan(5000);
+    // She looks about once a second.
+    expect(seen.length).toBeLessThan(20);
   });
 
   it.concurrent('counts only active items inside their slot, and waits for a later slot', async () => {

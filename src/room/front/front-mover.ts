@@ -60,7 +60,7 @@ export class FrontMover {
       return room.front;
     }
     // Redis is ahead if MySQL was restored from a backup.
-    const last = newest(stored.front, room.front)!;
+    const last = newest(room.front, stored.front)!;
     if (last.step > room.front.step) return last;
 
     const rows = await manager.find(Joins, { where, order: { wave: 'ASC' }, take: WAVES_PER_STEP, lock: FOR_UPDATE });

@@ -1,5 +1,14 @@
 import { aheadOf, type Curve } from '../../client/places.js';
 import { movedTo, placeBehind, thinned, withWave } from './curve.js';
+import {
+  faded,
+  isTurnoutKnown,
+  measuredTurnout,
+  NOTHING_RECENT,
+  type Recent,
+  searchingTurnout,
+  WAY_SECONDS,
+} from './turnout.js';
 
 const WAVE_MS = 500;
 const MAX_POINTS = 128;
@@ -8,13 +17,10 @@ const REPORT_MS = 400;
 const OUTAGE_MS = 3000;
 const REPORT_AFTER_OUTAGE_MS = 2000;
 const MAX_STEP_MS = 1500;
-// From a move of the front to the buyer's request, through the caches and their next poll.
-const WAY_SECONDS = 2;
-const TURNOUT_MEMORY_SECONDS = 6;
-const MIN_TURNOUT = 0.05;
 // The front calls a few too many, and slows as the queue at the door grows. It settles with half a second's queue.
 const SURPLUS = 1.15;
 const BRAKE = 0.3;
+const MAX_STEADY_QUEUE_SECONDS = 2;
 const TRAIL_MARKS = 20;
 
 /** All that a room remembers. Its size does not depend on the crowd's. */
@@ -36,8 +42,14 @@ export interface Front {
   came: number;
   /** The share of those let in who come, and the fading sums that it follows from. */
   turnout: number;
-  recent: { onTheWay: number; due: number; came: number };
+  recent: Recent;
   door: DoorCounts;
+  /** The tickets before this place were there when the room last said `sold_out`, so most of them have left. */
+  leftBefore?: number;
+  /** The front is among those tickets, and gains speed until somebody comes. */
+  isSearching?: boolean;
+  /** The door works at its rate, with a short queue, so the turnout tells how long a wait is. */
+  isSteady?: boolean;
 }
 
 /** Running totals in Redis, which begin again when it loses the sale. */
@@ -71,7 +83,7 @@ export function newFront(nowMs: number): Front {
     letIn: 0,
     came: 0,
     turnout: 1,
-    recent: { onTheWay: 0, due: 0, came: 0 },
+    recent: NOTHING_RECENT,
     door: { passes: 0, queuedMs: 0 },
   };
 }
@@ -82,6 +94,10 @@ export function newest(...fronts: (Front | undefined)[]): Front | undefined {
 
 export function placeOf({ curve }: Front): number {
   return curve[0]![0];
+}
+
+export function waitingIn({ curve }: Front): number {
+  return Math.round(curve.at(-1)![1]);
 }
 
 /** The wave of one who joins at this time, after the start. */
@@ -98,6 +114,14 @@ export function waveStartMs(wave: number, startsAtMs: number): number {
   return startsAtMs + (wave - 1) * WAVE_MS;
 }
 
+/** Takes in that buyers heard `sold_out` at this time. Safe to repeat. */
+export function afterSoldOut(front: Front, soldOutAtMs: number, startsAtMs: number): Front {
+  // Before the start, those who join later share a wave with those who left.
+  const leftBefore = soldOutAtMs < startsAtMs ? 0 : waveAt(soldOutAtMs, startsAtMs) + 1;
+  if (leftBefore <= Math.max(front.leftBefore ?? 0, placeOf(front))) return front;
+  return { ...front, leftBefore, isSearching: true, isSteady: false, turnout: 1, recent: NOTHING_RECENT };
+}
+
 export function advance(front: Front, conditions: Conditions): Front {
   const { nowMs, startsAtMs, rate, door, joins } = conditions;
   const elapsedMs = Math.max(1, nowMs - front.atMs);
@@ -110,14 +134,20 @@ export function advance(front: Front, conditions: Conditions): Front {
   let { curve } = front;
   for (const [wave, tickets] of joins) curve = thinned(withWave(curve, wave, tickets), MAX_POINTS);
 
-  const recent = faded(front.recent, stepMs / 1000, came);
-  // Until there is something to go by, all are expected.
-  const prior = Math.max(rate / 2, 2);
-  const share = Math.min(Math.max((recent.came + prior) / (recent.due + prior), MIN_TURNOUT), 1);
-  const turnout = rate > 0 ? share : front.turnout;
-  const wanted = ((rate * stepMs) / 1000 / turnout) * (SURPLUS - BRAKE * queueSeconds);
+  const { leftBefore = Infinity } = front;
+  const step = { seconds: stepMs / 1000, rate };
+  const recent = faded(front.recent, step.seconds, came);
+  const isDoorIdle = queueSeconds === 0 && came <= (rate * step.seconds) / 2;
+  const isSearching = leftBefore < Infinity && isDoorIdle;
+  let { turnout } = front;
+  if (rate > 0) {
+    turnout = isSearching
+      ? searchingTurnout(turnout, aheadOf(curve, leftBefore), step)
+      : measuredTurnout(turnout, recent, step);
+  }
+  const wanted = ((rate * step.seconds) / turnout) * (SURPLUS - BRAKE * queueSeconds);
   const mayMove = wanted > 0 && reportedMs >= startsAtMs;
-  const reach = mayMove ? Math.min(placeBehind(curve, wanted), waveAt(reportedMs, startsAtMs)) : 0;
+  const reach = mayMove ? Math.min(placeBehind(curve, wanted), waveAt(reportedMs, startsAtMs), leftBefore) : 0;
   const place = Math.max(placeOf(front), reach);
   const called = aheadOf(curve, place);
 
@@ -134,13 +164,16 @@ export function advance(front: Front, conditions: Conditions): Front {
     turnout,
     recent: { ...recent, onTheWay: recent.onTheWay + called },
     door,
+    leftBefore: front.leftBefore,
+    isSearching,
+    isSteady:
+      rate > 0 &&
+      leftBefore === Infinity &&
+      queueSeconds < MAX_STEADY_QUEUE_SECONDS &&
+      isTurnoutKnown({ turnout, recent, admittedMs: front.admittedMs }, rate),
+    // Those behind have joined since, and how few came of the others says nothing about them.
+    ...(place >= leftBefore && { leftBefore: undefined, isSearching: false, turnout: 1, recent: NOTHING_RECENT }),
   };
-}
-
-function faded({ onTheWay, due, came }: Front['recent'], seconds: number, newcomers: number): Front['recent'] {
-  const kept = Math.exp(-seconds / TURNOUT_MEMORY_SECONDS);
-  const arriving = (onTheWay * seconds) / WAY_SECONDS;
-  return { onTheWay: onTheWay - arriving, due: due * kept + arriving, came: came * kept + newcomers };
 }
 
 function lapsing(
