@@ -12,7 +12,7 @@ import type { Page } from '../http/paging.js';
 import { Problem } from '../http/problems/problem.js';
 import { IdParam, JsonBody, QueryOf, retryKeyOf } from '../http/request.js';
 import { pageSchema } from '../http/schemas.js';
-import { markReplayed, sendJson } from '../http/server/json-reply.js';
+import { markReplayed } from '../http/server/json-reply.js';
 import { PAYMENT_SCHEMA, type PaymentView } from '../ledger/payment-view.js';
 import { NO_ORDER, OrderFinder } from '../orders/order-finder.js';
 import { OrderId } from '../orders/orders.controller.js';
@@ -30,7 +30,7 @@ const CONFLICT = new Problem(
   'This reference was recorded with another amount, adjustment or currency.',
 ).coded('reference_reused');
 
-/** Every winner's money may come this way, so it is a crowd route. No interceptor sees it, so it logs its own activity. */
+/** Every winner's money may come this way, so it is a crowd route. */
 @ApiTags('Admin: payments')
 @Controller('v1/admin/orders/:orderId/payments')
 export class ShopPaymentController {
@@ -50,18 +50,13 @@ export class ShopPaymentController {
     reply: SETTLEMENT_SCHEMA,
     refusals: ['idempotency_conflict'],
   })
-  async record({ request, reply, body }: CrowdCall<{ orderId: string }, NewPayment>): Promise<void> {
-    const money = { orderId: request.params.orderId, adjustment: 0, ...body };
-    const outcome = await this.payments.record(money).catch((error: unknown) => {
-      this.activity.noteFailure(OPERATION, request, error);
-      throw error;
+  record(call: CrowdCall<{ orderId: string }, NewPayment>): Promise<void> {
+    return this.activity.logAndSend(OPERATION, call, 201, async () => {
+      const outcome = await this.payments.record({ orderId: call.request.params.orderId, adjustment: 0, ...call.body });
+      if (!outcome) throw NO_ORDER;
+      if (outcome.kind === 'conflict') throw CONFLICT;
+      return { view: settlementView(outcome), isChanged: outcome.kind === 'recorded' };
     });
-    if (!outcome) throw NO_ORDER;
-    if (outcome.kind === 'conflict') throw CONFLICT;
-    const view = settlementView(outcome);
-    if (outcome.kind === 'recorded') await this.activity.record(OPERATION, request, 201, view);
-    markReplayed(reply, outcome.kind === 'replayed');
-    sendJson(reply, 201, view);
   }
 }
 

@@ -1,13 +1,14 @@
 import { Injectable, type OnApplicationShutdown } from '@nestjs/common';
 import { InjectRepository } from '@nestjs/typeorm';
 import { Repository } from 'typeorm';
-import type { FastifyRequest } from 'fastify';
+import type { FastifyReply, FastifyRequest } from 'fastify';
 import { DatabaseMonitor } from '../../database/database-monitor.js';
 import { Database } from '../../database/database.js';
 import { isRejectedData } from '../../database/mysql-errors.js';
 import type { AdminCaller } from '../../http/caller.js';
 import { newestFirst, type Page } from '../../http/paging.js';
 import { Problem } from '../../http/problems/problem.js';
+import { markReplayed, sendJson } from '../../http/server/json-reply.js';
 import { isPlainObject, isSlug } from '../../http/validation/formats.js';
 import { Ids } from '../../ids/ids.js';
 import { RedisClock } from '../../redis/redis-clock.js';
@@ -55,6 +56,22 @@ export class ActivityLog implements OnApplicationShutdown {
     if (details === 'unchanged') return;
     this.add({ ...actionOf(name, request, status, result), details });
     await this.writeNow();
+  }
+
+  /** For a crowd route, which no interceptor sees: sends the result of `work`, after logging it unless it is a repeat. */
+  async logAndSend(
+    name: string,
+    { request, reply }: { request: FastifyRequest; reply: FastifyReply },
+    status: 200 | 201,
+    work: () => Promise<{ view: object; isChanged: boolean }>,
+  ): Promise<void> {
+    const { view, isChanged } = await work().catch((error: unknown) => {
+      this.noteFailure(name, request, error);
+      throw error;
+    });
+    if (isChanged) await this.record(name, request, status, view);
+    markReplayed(reply, !isChanged);
+    sendJson(reply, status, view);
   }
 
   /** After a 503 the change may have been made. */

@@ -5,14 +5,13 @@ import { ActivityLog } from '../../auth/admin-keys/activity-log.js';
 import { type CrowdCall, CrowdRoute } from '../../http/crowd/crowd-route.js';
 import { Operation } from '../../http/operation.js';
 import { Problem } from '../../http/problems/problem.js';
-import { markReplayed, sendJson } from '../../http/server/json-reply.js';
 import { CHECKOUT_SCHEMA } from './checkout-replies.js';
 import { NewCheckout } from './checkout.dto.js';
 import { Checkouts } from './checkouts.js';
 
 const OPERATION = 'startCheckout';
 
-/** Every winner may come this way, so it is a crowd route. No interceptor sees it, so it logs its own activity. */
+/** Every winner may come this way, so it is a crowd route. */
 @ApiTags('Admin: orders')
 @Controller('v1/admin/orders/:orderId/checkout')
 export class CheckoutController {
@@ -31,16 +30,14 @@ export class CheckoutController {
     reply: CHECKOUT_SCHEMA,
     refusals: ['in_checkout', 'invalid_state'],
   })
-  async start({ request, reply, body }: CrowdCall<{ orderId: string }, NewCheckout>): Promise<void> {
+  start(call: CrowdCall<{ orderId: string }, NewCheckout>): Promise<void> {
+    const { request, body } = call;
     // The buyer's id stays out of the log, where erasing would have to find it.
     noteActivity(request, { reference: body.reference, replaces: body.replaces, holdSeconds: body.holdSeconds });
-    const outcome = await this.checkouts.start(request.params.orderId, body).catch((error: unknown) => {
-      this.activity.noteFailure(OPERATION, request, error);
-      throw error;
+    return this.activity.logAndSend(OPERATION, call, 200, async () => {
+      const outcome = await this.checkouts.start(request.params.orderId, body);
+      if (outcome instanceof Problem) throw outcome;
+      return { view: outcome.checkout, isChanged: outcome.isChanged };
     });
-    if (outcome instanceof Problem) throw outcome;
-    if (outcome.isChanged) await this.activity.record(OPERATION, request, 200, outcome.checkout);
-    markReplayed(reply, !outcome.isChanged);
-    sendJson(reply, 200, outcome.checkout);
   }
 }
