@@ -101,6 +101,7 @@ static void send_next(Connection *connection, double due_at) {
   connection->due_at = due_at;
   connection->mark = record + parts[1].iov_len + 1;
   record = strchr(connection->mark, 0) + 1;
+  sent++;
   waiting++;
   // A failure shows when the connection is next read.
   (void)!writev(connection->socket, parts, 3);
