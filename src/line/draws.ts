@@ -32,12 +32,24 @@ export const DRAW_SCHEMA = schema.named(
 const CACHED_PAGES = 200;
 const NO_DRAW = Problem.notFound('draw');
 
+/** A page as it is sent, so that its ranks are not written as JSON again for each reader. */
+interface KeptPage {
+  json: Buffer;
+  /** When the seed and the ranks become public, if they are not yet. */
+  outdatedAtMs: number;
+}
+
+const kept = (view: Draw, outdatedAtMs = Infinity): KeptPage => ({
+  json: Buffer.from(JSON.stringify(view)),
+  outdatedAtMs,
+});
+
 const isRank = (part: unknown): boolean => typeof part === 'string' && /^[0-9a-f]{64}$/.test(part);
 
 @Injectable()
 export class Draws {
   /** Every entrant looks at the start, and needs no token for it. */
-  private readonly pages = new FreshCache<{ startsAt: number; view: Draw }>(LEASE_MS, CACHED_PAGES);
+  private readonly pages = new FreshCache<KeptPage>(LEASE_MS, CACHED_PAGES);
   /** Anyone can ask for ever other pages, which no cache helps with. */
   private readonly queries = new Slots(2);
 
@@ -48,23 +60,22 @@ export class Draws {
     private readonly clock: RedisClock,
   ) {}
 
-  /** The ranks come by SKU, and the lowest first. */
-  async of(saleId: string, query: PageQuery): Promise<Draw> {
+  /** As JSON. The ranks come by SKU, and the lowest first. */
+  async of(saleId: string, query: PageQuery): Promise<Buffer> {
     const key = `${saleId} ${limitOf(query)} ${query.cursor ?? ''}`;
-    const { startsAt, view } = await this.pages.get(key, () => this.read(saleId, query));
-    if (view.seed !== undefined || this.clock.of(saleId).nowMs() < startsAt) return view;
-    return (await this.pages.get(`started: ${key}`, () => this.read(saleId, query))).view;
+    const { json, outdatedAtMs } = await this.pages.get(key, () => this.read(saleId, query));
+    if (this.clock.of(saleId).nowMs() < outdatedAtMs) return json;
+    return (await this.pages.get(`started: ${key}`, () => this.read(saleId, query))).json;
   }
 
-  private async read(saleId: string, query: PageQuery): Promise<{ startsAt: number; view: Draw }> {
+  private async read(saleId: string, query: PageQuery): Promise<KeptPage> {
     const [sku, rank] = cursorOf(query, (part) => isName(part, MAX_SKU_LENGTH), isRank);
     const { sale, reading, nowMs } = await this.sales.get(saleId);
     if (sale.visibility === 'hidden') throw NO_SALE;
-    const { startsAt } = sale;
     const commitment = { saleId, seedHash: seedHashOf(sale.seed) };
     if (!hasStarted(sale, nowMs)) {
       if (sale.line !== 'draw') throw NO_DRAW;
-      return { startsAt, view: { ...commitment, nextCursor: null } };
+      return kept({ ...commitment, nextCursor: null }, sale.startsAt);
     }
 
     // The last entries before the start may not have reached MySQL yet.
@@ -84,6 +95,6 @@ export class Draws {
     // A draw that has been made stays public, even if the operator changes the sale's line afterwards.
     if (sale.line !== 'draw' && ranks.length === 0) throw NO_DRAW;
     const page = pageOf(ranks, query, ({ sku, rank }) => [sku, rank]);
-    return { startsAt, view: { ...commitment, seed: sale.seed, ...page } };
+    return kept({ ...commitment, seed: sale.seed, ...page });
   }
 }

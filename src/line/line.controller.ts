@@ -1,10 +1,10 @@
-import { Controller, Delete, Get, Post } from '@nestjs/common';
+import { Controller, Delete, Get, Header, Post } from '@nestjs/common';
 import { ApiTags } from '@nestjs/swagger';
 import { AdminRoutes } from '../auth/admin.guard.js';
 import { BuyerId, BuyerRoutes } from '../auth/buyer.guard.js';
-import type { Draw, Entry } from '../client/resources.js';
+import type { Entry } from '../client/resources.js';
 import { type AnswersFailures, type BuyerCall, CrowdRoute } from '../http/crowd/crowd-route.js';
-import { markReplayed, sendJson } from '../http/server/json-reply.js';
+import { JSON_TYPE, markReplayed, sendJson } from '../http/server/json-reply.js';
 import { Operation } from '../http/operation.js';
 import { type Page, PageQuery } from '../http/paging.js';
 import { ProblemFilter } from '../http/problems/problem-filter.js';
@@ -116,12 +116,13 @@ export class DrawController {
   constructor(private readonly draws: Draws) {}
 
   @Get()
+  @Header('content-type', JSON_TYPE)
   @Operation({
     id: 'getDraw',
     summary: "A draw's seed hash, and from the start on its seed and its ranks",
     reply: DRAW_SCHEMA,
   })
-  one(@SaleId() saleId: string, @QueryOf(PageQuery, { only: ['limit', 'cursor'] }) query: PageQuery): Promise<Draw> {
+  one(@SaleId() saleId: string, @QueryOf(PageQuery, { only: ['limit', 'cursor'] }) query: PageQuery): Promise<Buffer> {
     return this.draws.of(saleId, query);
   }
 }

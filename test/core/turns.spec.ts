@@ -8,6 +8,7 @@ import { ADMIN_TOKEN, useShop } from '../support/index.js';
 
 // The service runs in this process, where each lane of its queue answers with a status of its own.
 const [IN_CROWD, IN_URGENT_LANE] = [412, 422];
+const AS_ADMIN = { authorization: `Bearer ${ADMIN_TOKEN}` };
 
 const shop = useShop({ instances: 0 });
 const routes: { method: string; url: string }[] = [];
@@ -29,22 +30,30 @@ beforeAll(async () => {
 });
 afterAll(() => service.stop());
 
-async function statusOf(method: string, url: string, token?: string, base = service.url): Promise<number> {
-  const headers = { connection: 'close', ...(token && { authorization: `Bearer ${token}` }) };
-  const reply = await fetch(new URL(url.replace(/:\w+|\*/g, '1'), base), { method, headers });
+async function statusOf(
+  method: string,
+  url: string,
+  headers: Record<string, string>,
+  base = service.url,
+): Promise<number> {
+  const reply = await fetch(new URL(url.replace(/:\w+|\*/g, '1'), base), {
+    method,
+    headers: { ...headers, connection: 'close' },
+  });
   await reply.arrayBuffer();
   return reply.status;
 }
 
 it.each([
-  ['no token', undefined],
-  ['a wrong token', 'wrong'],
-])('makes a request with %s wait its turn on every route, and on none', async (_how, token) => {
+  ['no token', {}],
+  ['a wrong token', { authorization: 'Bearer wrong' }],
+  ['a broken content type', { 'content-type': ';' }],
+])('makes a request with %s wait its turn on every route, and on an unknown path', async (_how, headers) => {
   const strays = ['/nothing', '/v1/admin/nothing', '/v1/sales/%zz'].map((url) => ({ method: 'GET', url }));
   const outOfCrowd: Record<string, number> = {};
 
   for (const { method, url } of [...routes, ...strays]) {
-    const status = await statusOf(method, url, token);
+    const status = await statusOf(method, url, headers);
     if (status !== IN_CROWD) outOfCrowd[`${method} ${url}`] = status;
   }
 
@@ -67,6 +76,6 @@ it.each([
   ['GET', '/v1/admin/sales', 200],
   ['GET', '/metrics', 200],
 ])("serves an admin's %s %s without a wait, on both ports", async (method, url, status) => {
-  expect(await statusOf(method, url, ADMIN_TOKEN)).toBe(status);
-  expect(await statusOf(method, url, ADMIN_TOKEN, service.adminUrl)).toBe(status);
+  expect(await statusOf(method, url, AS_ADMIN)).toBe(status);
+  expect(await statusOf(method, url, AS_ADMIN, service.adminUrl)).toBe(status);
 });

@@ -9,7 +9,7 @@ import type { RequestWithBody } from '../server/small-bodies.js';
 import { refuseQuery } from '../server/strict-requests.js';
 import { mayHaveLargeBody } from '../server/uploads.js';
 import type { AnswersFailures, CrowdCall, DeclaredCrowdRoute } from './crowd-route.js';
-import { LoadShedder } from './load-shedder.js';
+import { LoadShedder, type QueuedRequest } from './load-shedder.js';
 import { isUrgentRoute } from './take-turns.js';
 
 type Call = CrowdCall<unknown, unknown>;
@@ -31,6 +31,7 @@ export function serveCrowdRoute(
   const answer = instance[method]!.bind(instance);
   const isForAdmins = caller !== undefined && caller !== 'buyer';
   const isUrgent = isUrgentRoute(route.url);
+  const enter = (request: QueuedRequest): void => (isUrgent ? shedder.enterUrgent(request) : shedder.enter(request));
 
   const readAndAnswer = (call: Call): Soon<void> => {
     if (caller) refuseQuery(call.request);
@@ -50,7 +51,7 @@ export function serveCrowdRoute(
       Promise.resolve(callers.admit(request, caller))
         .then(
           () => readAndAnswer(call),
-          (refusal: unknown) => shedder.enter({ arrivedMs, bytes, serve: () => fail(refusal), fail }),
+          (refusal: unknown) => enter({ arrivedMs, bytes, serve: () => fail(refusal), fail }),
         )
         .catch(fail);
       return;
@@ -59,11 +60,15 @@ export function serveCrowdRoute(
       const working = andThen(caller && callers.admit(request, caller), () => readAndAnswer(call));
       if (working instanceof Promise) working.catch(fail);
     };
-    if (isUrgent) shedder.enterUrgent({ arrivedMs, bytes, serve, fail });
-    else shedder.enter({ arrivedMs, bytes, serve, fail });
+    enter({ arrivedMs, bytes, serve, fail });
   };
 
   route.handler = handler;
+  // Fastify refuses some bodies before the handler.
+  route.errorHandler = (refusal, _request, reply) => {
+    const fail = (error: unknown): void => void problems.answer(error, reply);
+    enter({ arrivedMs: performance.now(), serve: () => fail(refusal), fail });
+  };
   if (route.method === 'POST') route.preParsing = takeSmallBody(handler);
 }
 
