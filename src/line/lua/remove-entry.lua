@@ -6,13 +6,4 @@
   Returns  the entry's record, or nothing if there is none
 ]]
 --- @include entries
-local entry = entryOf(ARGV[2])
-if not entry then return answer() end
-
-if isWaiting(entry) then
-  -- A draw that has been published never changes.
-  if not hasStarted then entry.drawSku, entry.drawRank = '', '' end
-  loseEntry(entry, 'removed')
-  commit()
-end
-return answer(shownEntry(entry))
+return answer(takeOutOfLine(ARGV[2], 'removed'))

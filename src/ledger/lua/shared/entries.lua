@@ -1,6 +1,7 @@
 --- @include sale
 -- The line. Its members sort by SKU, then by place.
--- Defines entryRecords, entryOf(), saveEntry(), leaveLine(), loseEntry(), isWaiting(), firstInLine(), shownEntry().
+-- Defines entryRecords, entryOf(), saveEntry(), leaveLine(), loseEntry(), isWaiting(), firstInLine(), shownEntry(),
+-- takeOutOfLine().
 
 -- Those that this script has saved, or has read ahead. False for a buyer who has none.
 local entryRecords = {}
@@ -57,4 +58,18 @@ local function shownEntry(entry)
     position = tostring(redis.call('ZRANK', KEY.line, lineMember(entry)) - others + 1)
   end
   return encode(FIELDS.entry, entry), position
+end
+
+-- Ends a buyer's entry if it is waiting: as lost if there is a reason, and else as withdrawn. It commits, and gives the
+-- entry as shown, or nothing if there is none.
+local function takeOutOfLine(buyerId, lossReason)
+  local entry = entryOf(buyerId)
+  if not entry then return end
+  if isWaiting(entry) then
+    -- A draw that has been published never changes.
+    if not hasStarted then entry.drawSku, entry.drawRank = '', '' end
+    if lossReason then loseEntry(entry, lossReason) else leaveLine(entry, 'withdrawn') end
+    commit()
+  end
+  return shownEntry(entry)
 end
