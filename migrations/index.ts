@@ -30,6 +30,7 @@ import { SaleSummaries1798826300000 } from './1798826300000-sale-summaries.js';
 import { OnePer1798826100000, People1798826110000 } from './1798826100000-people.js';
 import { LossReasons1798826200000 } from './1798826200000-loss-reasons.js';
 import { UnpaidCancellations1798927000000 } from './1798927000000-unpaid-cancellations.js';
+import { PulseAndHolds1798908000000 } from './1798908000000-pulse-and-holds.js';
 
 export const migrations = [
   Ledger1798156800000,
@@ -66,4 +67,5 @@ export const migrations = [
   LossReasons1798826200000,
   SaleSummaries1798826300000,
   UnpaidCancellations1798927000000,
+  PulseAndHolds1798908000000,
 ];

@@ -11,11 +11,11 @@ import { BuyerErasure } from './erasure/buyer-erasure.js';
 import { WebhookJobs } from './events/webhook-jobs.js';
 import { HoldStore } from './expiry/hold-store.js';
 import { PaymentHolds } from './expiry/payment-holds.js';
+import { Pulse } from './expiry/pulse.js';
 import { Ids } from './ids/ids.js';
 import { OrderMessages } from './inbox/order-messages.js';
 import { SaleMessages } from './inbox/sale-messages.js';
 import { Streams } from './inbox/streams.js';
-import { Outages } from './ledger/outages.js';
 import { Sweep } from './ledger/sweep.js';
 import { InvitationLists } from './people/invitation-lists.js';
 import { claimRedisPrefix } from './prefix-owner.js';
@@ -29,12 +29,14 @@ import { Log } from './runtime/log.js';
 type Get = <T>(type: Abstract<T>) => T;
 
 function jobsOfEveryProcess(get: Get): Job[] {
-  const [holds, streams] = [get(PaymentHolds), get(Streams)];
+  const [pulse, streams] = [get(Pulse), get(Streams)];
   return [
     { name: 'checking MySQL', everyMs: 250, run: () => get(DatabaseMonitor).check() },
     { name: "reading Redis's clock", everyMs: 5000, run: () => get(RedisClock).sync() },
     { name: 'renewing the node lease', everyMs: 1000, run: () => get(Ids).renew() },
-    { name: 'the pulse', everyMs: 400, run: () => get(Outages).pulse() },
+    { name: 'the pulse', everyMs: 400, run: () => pulse.beat() },
+    { name: 'taking connections promptly', everyMs: 300, run: () => pulse.probePorts() },
+    { name: 'looking for cut-off processes', everyMs: 500, run: () => pulse.compareInMysql() },
     // Half the shortest payment window, so that every deadline is seen before it comes.
     { name: 'the sweep', everyMs: 500, run: () => get(Sweep).sweep() },
     { name: 'reading the bans', everyMs: 500, run: () => get(Bans).mirror.poll() },
@@ -45,9 +47,7 @@ function jobsOfEveryProcess(get: Get): Job[] {
     { name: 'reading the admin keys', everyMs: 5000, run: () => get(KeyRing).read() },
     { name: 'writing the activity log', everyMs: 1000, run: () => get(ActivityLog).write() },
     { name: 'storing the demand', everyMs: 2000, run: () => get(DemandCounts).store() },
-    { name: 'holding slow payments', everyMs: 50, run: () => holds.holdSlow() },
-    { name: 'renewing holds', everyMs: holds.renewEveryMs, run: () => holds.renew() },
-    { name: 'ending holds', everyMs: holds.renewEveryMs, run: () => holds.stopRenewingPayable() },
+    { name: 'writing holds', everyMs: 500, run: () => get(PaymentHolds).writeAgain() },
     { name: 'serving inbox streams', everyMs: 100, run: () => streams.poll() },
     { name: 'keeping inbox streams alive', everyMs: 1000, run: () => streams.tick() },
   ];

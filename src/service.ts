@@ -1,9 +1,11 @@
 import { once } from 'node:events';
+import type { AddressInfo } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { INestApplicationContext } from '@nestjs/common';
 import { appModule } from './app.module.js';
 import type { Settings } from './config/settings.js';
 import { connect } from './connections.js';
+import { Pulse } from './expiry/pulse.js';
 import { Readiness } from './health/readiness.js';
 import { LoadShedder } from './http/crowd/load-shedder.js';
 import { closeIdle, drain } from './http/server/drain.js';
@@ -40,6 +42,7 @@ export async function startService(settings: Settings, log: Log): Promise<Servic
   const fastify = app.getHttpAdapter().getInstance();
   const [main, admin] = await listen(fastify, settings, app.get(LoadShedder));
   const servers = admin ? [main, admin] : [main];
+  if (settings.servesApi) await app.get(Pulse).signOn(servers.map((server) => server.address() as AddressInfo));
 
   return {
     app,
@@ -48,6 +51,7 @@ export async function startService(settings: Settings, log: Log): Promise<Servic
     async stop() {
       app.get(Readiness).isStopping = true;
       await sleep(settings.shutdownDelaySeconds * 1000);
+      await app.get(Pulse).signOff();
       const closingAll = setTimeout(() => servers.forEach((each) => each.closeAllConnections()), FINISH_REQUESTS_MS);
       const adminClosed = admin && once(admin, 'close');
       await Promise.all(servers.map((server) => drain(server, DRAIN_MS)));

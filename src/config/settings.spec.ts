@@ -18,7 +18,7 @@ describe('Settings', () => {
         adminToken: undefined,
         jwt: { buyerClaim: 'sub' },
         orderAck: 'redis',
-        expiryGraceSeconds: 30,
+        expiryGraceSeconds: 300,
         rateLimitBuyer: 20,
         rateLimitIp: 0,
         trustProxy: [],

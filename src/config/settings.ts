@@ -120,7 +120,7 @@ export class Settings {
     }
     this.orderAck = read('ORDER_ACK', parse.oneOf('redis', 'mysql')) ?? (this.redis ? 'mysql' : 'redis');
     this.maxBacklog = read('MAX_BACKLOG', parse.integer(1, 10_000_000)) ?? 100_000;
-    this.expiryGraceSeconds = read('EXPIRY_GRACE_SECONDS', parse.integer(0, 86_400)) ?? 30;
+    this.expiryGraceSeconds = read('EXPIRY_GRACE_SECONDS', parse.integer(0, 86_400)) ?? 300;
     this.shutdownDelaySeconds = read('SHUTDOWN_DELAY_SECONDS', parse.integer(0, 300)) ?? 0;
     this.rateLimitBuyer = read('RATE_LIMIT_BUYER', parse.integer(0, 1_000_000)) ?? 20;
     this.rateLimitIp = read('RATE_LIMIT_IP', parse.integer(0, 1_000_000)) ?? 0;

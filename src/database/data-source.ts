@@ -7,12 +7,14 @@ import { SnakeCaseColumns } from './columns.js';
 import { GuardedRunner, SILENCE_SECONDS } from './guarded-runner.js';
 import { tlsOptions } from './mysql-tls.js';
 
-export const QUERY_POOL = { size: 16, multipleStatements: false };
+export const QUERY_POOL = { size: 15, multipleStatements: false };
 /** For payments and flushes alone, so that no crowd of readers can keep them waiting. */
 export const RESERVED_POOL = { size: 4, multipleStatements: false };
 /** Apart from the rest, so that no ordinary query can ever be made to carry a second statement. */
 export const BATCH_POOL = { size: 4, multipleStatements: true };
-export const CONNECTIONS_PER_PROCESS = QUERY_POOL.size + RESERVED_POOL.size + BATCH_POOL.size;
+/** The monitor must not wait behind other work, even to reconnect. It uses one, and the rest only if that hangs as it connects. */
+export const MONITOR_POOL = { size: 4, multipleStatements: false };
+export const CONNECTIONS_PER_PROCESS = QUERY_POOL.size + RESERVED_POOL.size + BATCH_POOL.size + 1;
 const MAX_WAITING_QUERIES = 5000;
 
 // Buyer ids, SKUs and keys are VARBINARY so that they compare byte for byte, but they hold UTF-8.

@@ -1,6 +1,7 @@
 import { Injectable, type OnApplicationShutdown } from '@nestjs/common';
 import { Log } from '../runtime/log.js';
 import { SingleFlight } from '../runtime/single-flight.js';
+import { Unavailable } from '../runtime/unavailable.js';
 import { Database } from './database.js';
 import { Session } from './session.js';
 
@@ -14,7 +15,6 @@ const WRITE_NOTHING = 'UPDATE stored_format SET format = format WHERE id = 0';
 export class DatabaseMonitor implements OnApplicationShutdown {
   private wasUp = true;
   private recoveredAtMs = -Infinity;
-  private upAtMs = -Infinity;
   private lastError = '';
   private session?: Session;
   private readonly checks = new SingleFlight<boolean>();
@@ -34,16 +34,10 @@ export class DatabaseMonitor implements OnApplicationShutdown {
     return this.wasUp ? performance.now() - this.recoveredAtMs : 0;
   }
 
-  /** Since the last check that passed. It grows while a check waits, before `isUp` knows of an outage. */
-  get sinceUpMs(): number {
-    return performance.now() - this.upAtMs;
-  }
-
   check(): Promise<boolean> {
     return this.checks.run('', async () => {
       // One lost connection is no outage if the next one works.
       const isUp = (await this.ping()) || (await this.ping());
-      if (isUp) this.upAtMs = performance.now();
       if (isUp && !this.wasUp) {
         this.recoveredAtMs = performance.now();
         this.log.info('MySQL is back');
@@ -60,13 +54,15 @@ export class DatabaseMonitor implements OnApplicationShutdown {
 
   private async ping(): Promise<boolean> {
     try {
-      this.session ??= await Session.open(this.database.dataSource);
+      this.session ??= await Session.open(this.database.monitorPool);
       await this.session.execute(WRITE_NOTHING, [], CHECK_TIMEOUT_MS);
       return true;
     } catch (error) {
       this.lastError = (error as Error).message;
       await this.session?.release();
       this.session = undefined;
+      // Neither the server nor the way to it has failed, so this is a bug and says nothing of MySQL.
+      if (!(error instanceof Unavailable) && !(error as { errno?: number }).errno) throw error;
       return false;
     }
   }

@@ -9,6 +9,7 @@ import {
   createDataSource,
   type EntityClass,
   type GuardedDataSource,
+  MONITOR_POOL,
   QUERY_POOL,
   RESERVED_POOL,
 } from './data-source.js';
@@ -31,9 +32,10 @@ export class Database implements Sql {
   private constructor(
     readonly dataSource: GuardedDataSource,
     private readonly batches: GuardedDataSource,
+    readonly monitorPool: GuardedDataSource,
     reserved?: GuardedDataSource,
   ) {
-    this.reserved = reserved ? new Database(reserved, batches) : this;
+    this.reserved = reserved ? new Database(reserved, batches, monitorPool) : this;
   }
 
   /** Waits up to `patienceMs` for a server that is not there yet, but not for one that refuses the login or fails TLS. */
@@ -44,10 +46,13 @@ export class Database implements Sql {
       const queries = createDataSource(target, QUERY_POOL, entities);
       const batches = createDataSource(target, BATCH_POOL);
       const reserved = createDataSource(target, RESERVED_POOL, entities);
+      const monitor = createDataSource(target, MONITOR_POOL);
+      const pools = [queries, batches, monitor, reserved] as const;
       try {
-        return new Database(await queries.initialize(), await batches.initialize(), await reserved.initialize());
+        for (const pool of pools) await pool.initialize();
+        return new Database(...pools);
       } catch (error) {
-        for (const pool of [queries, batches]) if (pool.isInitialized) await pool.destroy();
+        for (const pool of pools) if (pool.isInitialized) await pool.destroy();
         const { message, code, errno = -1 } = error as NodeJS.ErrnoException;
         const remedy = tlsRemedy(error as Error);
         if (remedy) throw new Unavailable(`TLS to MySQL at DATABASE_URL failed: ${message}. ${remedy}`);
@@ -120,7 +125,8 @@ export class Database implements Sql {
   }
 
   async close(): Promise<void> {
-    await Promise.all([this.dataSource.destroy(), this.batches.destroy(), this.reserved.dataSource.destroy()]);
+    const pools = [this.dataSource, this.batches, this.monitorPool, this.reserved.dataSource];
+    await Promise.all(pools.map((pool) => pool.destroy()));
   }
 
   private async underLock<T>(

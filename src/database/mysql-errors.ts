@@ -1,3 +1,5 @@
+import { Unavailable } from '../runtime/unavailable.js';
+
 const NO_SUCH_TABLE = 1146;
 const DEADLOCK = 1213;
 const LOCK_WAIT_TIMEOUT = 1205;
@@ -10,12 +12,13 @@ const OUTAGES = new Set([1021, 1040, 1044, 1045, 1049, 1053, 1114, 1203, 1317, 1
 const REJECTED_DATA = new Set([1048, 1062, 1136, 1264, 1265, 1292, 1366, 1406, 1452, 1644, 1690, 3819, 4025]);
 
 function errnoOf(error: unknown): number {
-  return (error as { errno?: number }).errno ?? -1;
+  return (error as { errno?: number }).errno ?? 0;
 }
 
-/** The server's own errors have positive numbers. The network's have negative ones, or none. */
+/** A timeout, a lost connection, or the server's own word. Any other error is a bug. */
 export function isOutage(error: unknown): boolean {
-  return errnoOf(error) < 0 || OUTAGES.has(errnoOf(error));
+  const isLost = (error as { fatal?: boolean }).fatal === true || errnoOf(error) < 0;
+  return error instanceof Unavailable || isLost || OUTAGES.has(errnoOf(error));
 }
 
 export function isLockConflict(error: unknown): boolean {

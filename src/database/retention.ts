@@ -31,7 +31,9 @@ const RETENTION: [table: string, rule: Rule][] = [
   ['refund_reports', after('created_at', 400 * DAY_MS)],
   ['provider_disputes', after('created_at', 400 * DAY_MS)],
   ['payment_tombstones', after('created_at', 400 * DAY_MS)],
-  ['payment_holds', after('held_until', 0)],
+  // One that has been ended must outlast any late write of it.
+  ['payment_holds', after('held_until', HOUR_MS)],
+  ['cut_off_processes', () => ['seen_at < NOW(3) - INTERVAL 1 HOUR']],
   ['recent_erasures', () => ['erased_at < NOW(3) - INTERVAL 1 HOUR']],
   ['mirrors', () => ['seen_at < NOW(3) - INTERVAL 1 HOUR']],
 ];

@@ -1,13 +1,13 @@
 import { EventEmitter } from 'node:events';
 import { Injectable, type OnApplicationShutdown } from '@nestjs/common';
 import { Ledger } from '../ledger/ledger.js';
-import { Outages } from '../ledger/outages.js';
 import { splitRecords } from '../ledger/records/changes.js';
 import { saleScript } from '../ledger/sale-script.js';
 import { Sweep } from '../ledger/sweep.js';
 import { Log } from '../runtime/log.js';
 import { SingleFlight } from '../runtime/single-flight.js';
 import { HoldStore } from './hold-store.js';
+import { Pulse } from './pulse.js';
 import { TimingWheel } from './timing-wheel.js';
 
 const TICK_MS = 50;
@@ -32,12 +32,13 @@ export class Expiry extends EventEmitter<ExpiryEvents> implements OnApplicationS
 
   constructor(
     private readonly ledger: Ledger,
-    private readonly outages: Outages,
+    private readonly pulse: Pulse,
     private readonly holds: HoldStore,
     private readonly log: Log,
     sweep: Sweep,
   ) {
     super();
+    sweep.stalls = () => pulse.stalls;
     sweep.on('surveyed', ({ saleId, nextDeadlineMs, nowMs }) => this.wakeAt(saleId, nextDeadlineMs, nowMs));
   }
 
@@ -59,19 +60,19 @@ export class Expiry extends EventEmitter<ExpiryEvents> implements OnApplicationS
     }
   }
 
-  /** An order that looks unpaid may not be, if payments were turned away. */
+  /** An order that looks unpaid may not be, if payments were turned away or could not come. */
   private async expireDue(saleId: string): Promise<void> {
     let toLookUp: string[] = [];
-    while (this.outages.mayExpire && !this.isStopped) {
+    while (!this.pulse.isOutage && !this.isStopped) {
       const lookedAtMs = await this.holds.collect();
-      const [isAnyHeld, holds] = await Promise.all([
+      const [isAnyHeld, ends, stalls] = await Promise.all([
         this.holds.isAnyHeld(lookedAtMs),
-        this.holds.of(toLookUp),
-        this.outages.check(),
+        this.holds.endsOf(toLookUp),
+        this.pulse.beat(),
       ]);
-      if (!this.outages.mayExpire) return;
-      const lookedUp = isAnyHeld ? holds.map((hold) => hold.join('\t')).join('\n') : 'none';
-      const answer = await this.ledger.run(saleId, EXPIRE, [lookedAtMs, lookedUp], 'paced');
+      if (!stalls) return;
+      const lookedUp = isAnyHeld ? ends.map((end) => end.join('\t')).join('\n') : 'none';
+      const answer = await this.ledger.run(saleId, EXPIRE, [stalls, lookedAtMs, lookedUp], 'paced');
       if (!answer) return;
       const [next, lagMs, unknownIds] = answer.values;
       toLookUp = splitRecords(unknownIds);

@@ -12,8 +12,8 @@ export const HOLDS_AT_ONCE = 1000;
 const LEAVE = saleScript(import.meta.url, 'leave-holds');
 const COLLECT = saleScript(import.meta.url, 'collect-holds');
 
-/** Times are by Redis's clock. */
-export type Hold = [orderId: string, untilMs: number];
+/** Its name is the order's id, a tab, and a digest of the payment. Times are by Redis's clock. */
+export type Hold = [name: string, untilMs: number];
 
 /**
  * Holds are kept in MySQL, where they outlast a loss of Redis's data. They are left in Redis too, for a process may
@@ -34,12 +34,29 @@ export class HoldStore {
   }
 
   /** Resolves once either server has them. At most `HOLDS_AT_ONCE`. */
-  async leave(orderIds: string[], untilMs: number): Promise<void> {
-    const writes = [this.redis.run(LEAVE, [this.key], [untilMs, ...orderIds])];
-    if (this.monitor.isUp) writes.push(this.keep(orderIds.map((orderId) => [orderId, untilMs])));
+  async leave(holds: Hold[]): Promise<void> {
+    const scored = holds.flatMap(([name, untilMs]) => [untilMs, name]);
+    const writes = [this.redis.run(LEAVE, [this.key], scored)];
+    if (this.monitor.isUp) writes.push(this.keep(holds));
     await Promise.any(writes).catch(({ errors }: AggregateError) => {
       throw new Unavailable(errors.map(({ message }: Error) => message).join('; '));
     });
+  }
+
+  /** The earliest end stands. So no repeat renews a hold, and one that has been ended stays so, whichever write comes last. */
+  keep(holds: Hold[]): Promise<unknown> {
+    // In one order, so that two writers do not deadlock.
+    const rows = holds
+      .toSorted(([a], [b]) => Number(a > b) - Number(a < b))
+      .map(([name, untilMs]) => {
+        const [orderId, payment = ''] = name.split('\t');
+        return [BigInt(orderId!), payment, untilMs];
+      });
+    return this.database.execute(
+      `INSERT INTO payment_holds (order_id, payment, held_until) VALUES ?
+       ON DUPLICATE KEY UPDATE held_until = LEAST(held_until, VALUES(held_until))`,
+      [rows],
+    );
   }
 
   /** Gives a time up to which MySQL has every hold that was left. */
@@ -61,11 +78,11 @@ export class HoldStore {
     return (await this.database.query('SELECT 1 FROM payment_holds WHERE held_until > ? LIMIT 1', [atMs])).length > 0;
   }
 
-  /** One for each order, with a time of 0 if it has none. */
-  async of(orderIds: string[]): Promise<Hold[]> {
+  /** For each order, when the last of its holds ends, or 0. */
+  async endsOf(orderIds: string[]): Promise<[orderId: string, untilMs: number][]> {
     if (orderIds.length === 0) return [];
     const rows = await this.database.query<{ order_id: string; held_until: string }>(
-      'SELECT order_id, held_until FROM payment_holds WHERE order_id IN (?)',
+      'SELECT order_id, MAX(held_until) AS held_until FROM payment_holds WHERE order_id IN (?) GROUP BY order_id',
       [orderIds.map(BigInt)],
     );
     const untilMs = new Map(rows.map((row) => [row.order_id, Number(row.held_until)]));
@@ -73,18 +90,8 @@ export class HoldStore {
   }
 
   private async dropAndRead(kept: Hold[]): Promise<[nowMs: number, found: Hold[]]> {
-    const reply = await this.redis.run(COLLECT, [this.key], [HOLDS_AT_ONCE, ...kept.flat()]);
+    const reply = await this.redis.run(COLLECT, [this.key], [HOLDS_AT_ONCE, ...kept.map(([name]) => name)]);
     const [nowMs, flat] = reply as [number, string[]];
     return [nowMs, Array.from({ length: flat.length / 2 }, (_, at) => [flat[2 * at]!, Number(flat[2 * at + 1])])];
-  }
-
-  /** In the order of their ids, so that two writers do not deadlock. */
-  private keep(holds: Hold[]): Promise<unknown> {
-    const rows = holds.map(([orderId, untilMs]) => [BigInt(orderId), untilMs] as const);
-    return this.database.execute(
-      `INSERT INTO payment_holds (order_id, held_until) VALUES ?
-       ON DUPLICATE KEY UPDATE held_until = GREATEST(held_until, VALUES(held_until))`,
-      [rows.sort(([a], [b]) => Number(a - b))],
-    );
   }
 }

@@ -1,7 +1,7 @@
 import { Injectable } from '@nestjs/common';
+import { Pulse } from '../expiry/pulse.js';
 import { Ids } from '../ids/ids.js';
 import { Ledger } from '../ledger/ledger.js';
-import { Outages } from '../ledger/outages.js';
 import { RedisConnection } from '../redis/redis-connection.js';
 import { SingleFlight } from '../runtime/single-flight.js';
 
@@ -15,7 +15,7 @@ export class Readiness {
     private readonly redis: RedisConnection,
     private readonly ids: Ids,
     private readonly ledger: Ledger,
-    private readonly outages: Outages,
+    private readonly pulse: Pulse,
   ) {}
 
   isRedisUp(): Promise<boolean> {
@@ -33,7 +33,7 @@ export class Readiness {
   async obstacle(): Promise<string | undefined> {
     if (this.isStopping) return 'This instance is stopping.';
     if (!this.ledger.canAcknowledge) return 'MySQL is down, and ORDER_ACK needs it.';
-    if (this.outages.isCutOff) return 'This instance cannot write to MySQL, and others can.';
+    if (this.pulse.isCutOff) return 'This instance cannot write to MySQL, and others can.';
     if (!this.ids.usable) return 'The lease on order ids ran out while MySQL was down.';
     return (await this.isRedisUp()) ? undefined : 'Redis does not answer.';
   }

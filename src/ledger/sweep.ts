@@ -8,7 +8,6 @@ import { within } from '../runtime/within.js';
 import { Flusher } from './flush/flusher.js';
 import type { LedgerRow, Position } from './ledger-rows.js';
 import { OpenSales } from './open-sales.js';
-import { Outages } from './outages.js';
 import { saleScript } from './sale-script.js';
 import { type Answer, SaleStore } from './sale-store.js';
 import { Verifier } from './recovery/verifier.js';
@@ -39,6 +38,8 @@ interface SweepEvents {
 /** Jobs and timers can be lost, so a plain timer in each worker verifies, flushes and closes every sale that is in Redis. */
 @Injectable()
 export class Sweep extends EventEmitter<SweepEvents> implements OnApplicationShutdown {
+  /** What the pulse knows, which expiry sets. No sale closes without it. */
+  stalls: () => string | undefined = () => undefined;
   private readonly surveys = new SingleFlight<void>();
   /** Apart from the surveys, so that a long flush or rebuild delays no deadline. */
   private readonly chores = new SingleFlight<unknown>();
@@ -50,7 +51,6 @@ export class Sweep extends EventEmitter<SweepEvents> implements OnApplicationShu
     private readonly verifier: Verifier,
     private readonly flusher: Flusher,
     private readonly monitor: DatabaseMonitor,
-    private readonly outages: Outages,
     private readonly settings: Settings,
     private readonly log: Log,
   ) {
@@ -88,11 +88,9 @@ export class Sweep extends EventEmitter<SweepEvents> implements OnApplicationShu
   }
 
   private async survey(saleId: string, ledger?: LedgerRow): Promise<void> {
-    const mayClose = ledger?.parked === 0 && this.outages.mayExpire;
-    const answer = await this.store.ask(saleId, SURVEY, [
-      this.outages.sharedGraceMs,
-      ...(mayClose ? [ledger.epoch, ledger.seq] : ['', '']),
-    ]);
+    const stalls = this.stalls();
+    const closing = stalls && ledger?.parked === 0 ? [stalls, ledger.epoch, ledger.seq] : ['', '', ''];
+    const answer = await this.store.ask(saleId, SURVEY, closing);
     if (typeof answer !== 'string') this.emit('surveyed', surveyOf(answer));
     if (!ledger) return;
 

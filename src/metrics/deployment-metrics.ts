@@ -3,6 +3,7 @@ import type { RoomFigures } from '../client/room-resources.js';
 import { Settings } from '../config/settings.js';
 import { DatabaseMonitor } from '../database/database-monitor.js';
 import { Database } from '../database/database.js';
+import { Pulse } from '../expiry/pulse.js';
 import { Readiness } from '../health/readiness.js';
 import { HAS_STATUS_SQL } from '../ledger/records/payment-sql.js';
 import { roomFigures } from '../room/room-view.js';
@@ -35,6 +36,7 @@ export class DeploymentMetrics {
     private readonly settings: Settings,
     private readonly monitor: DatabaseMonitor,
     private readonly rooms: Rooms,
+    private readonly pulse: Pulse,
     private readonly log: Log,
   ) {}
 
@@ -54,6 +56,7 @@ export class DeploymentMetrics {
       ),
       gauge('parked_changes', 'Changes that MySQL has rejected.', signs.parked),
       gauge('expiry_overdue_seconds', 'How long the most overdue order has waited to expire.', signs.overdueMs / 1000),
+      gauge('expiry_grace_seconds', 'What is left of the grace after the last stall.', this.pulse.graceLeftMs / 1000),
       gauge('refunds_due', `Real payments that wait for a refund, counted up to ${MAX_COUNTED_REFUNDS}.`, refundsDue),
     ];
   }

@@ -1,5 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { DatabaseMonitor } from '../database/database-monitor.js';
+import { Pulse } from '../expiry/pulse.js';
 import { Readiness } from '../health/readiness.js';
 import { Ledger } from '../ledger/ledger.js';
 import { OpenSales } from '../ledger/open-sales.js';
@@ -41,6 +42,7 @@ export class Vitals {
     private readonly monitor: DatabaseMonitor,
     private readonly openSales: OpenSales,
     private readonly ledger: Ledger,
+    private readonly pulse: Pulse,
     private readonly log: Log,
   ) {}
 
@@ -73,7 +75,7 @@ export class Vitals {
       const backlog = answer.seq - answer.flushedSeq;
       lag.backlog += backlog;
       lag.largestBacklog = Math.max(lag.largestBacklog, backlog);
-      lag.overdueMs = Math.max(lag.overdueMs, Number(answer.values[0]));
+      lag.overdueMs = Math.max(lag.overdueMs, Number(answer.values[0]) - this.pulse.expiryBehindMs);
     }
     return lag;
   }

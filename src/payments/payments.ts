@@ -79,23 +79,25 @@ export class Payments {
     if (isTest && !(await within(ANSWER_WITHIN_MS, 'a look-up', this.takesTestMoney(provider, notice)))) {
       return 'test_money';
     }
-    const act = async (): Promise<void> => {
-      if (paid) await this.batcher.add({ money: { ...paid, provider, notifiedAs: isTest ? 'test' : 'live' } });
+    const money: Money | undefined = paid && { ...paid, provider, notifiedAs: isTest ? 'test' : 'live' };
+    const act = async (): Promise<Outcome> => {
+      const outcome = money && (await this.batcher.add({ money }));
       const reference = (refund ?? failure ?? dispute)?.reference;
       if (reference !== undefined) await this.refunds.takeNotice({ provider, reference, refund, failure, dispute });
+      return outcome;
     };
-    await (paid ? this.holdingOrder(paid.orderId, act) : within(ANSWER_WITHIN_MS, 'a refund', act()));
+    await (money ? this.holdingOrder(money, act()) : within(ANSWER_WITHIN_MS, 'a refund', act()));
     return 'accepted';
   }
 
   /** Money on the shop's word. */
   record(money: Money): Promise<Outcome> {
-    return this.holdingOrder(money.orderId, () => this.batcher.add({ money }));
+    return this.holdingOrder(money, this.batcher.add({ money }));
   }
 
   /** It ends in time, and if it fails the order waits for the repeat. */
-  private holdingOrder<T>(orderId: string, work: () => Promise<T>): Promise<T> {
-    return this.holds.whilePaying(orderId, () => within(ANSWER_WITHIN_MS, 'a payment', work()));
+  private holdingOrder(money: Money, work: Promise<Outcome>): Promise<Outcome> {
+    return this.holds.whilePaying(money, within(ANSWER_WITHIN_MS, 'a payment', work));
   }
 
   private async recordBatch(batch: Arrival[]): Promise<Promise<Outcome>[]> {

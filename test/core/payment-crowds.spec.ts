@@ -124,8 +124,7 @@ describe('readers', () => {
 
     const replies = await whileLocked('bans', async () => {
       readers = times(2 * QUERY_POOL.size, () => shop.admin.get('/v1/admin/bans'));
-      // The monitor keeps one connection of that pool.
-      await until(async () => (await shop.sql(waiting)).length >= QUERY_POOL.size - 1);
+      await until(async () => (await shop.sql(waiting)).length >= QUERY_POOL.size);
       return Promise.all([shop.pay(byShop), notify(shop, stripe.paid(tradeFor(byStripe)))]);
     });
 

@@ -1,7 +1,11 @@
 import mysql from 'mysql2/promise';
+import { QUERY_POOL } from '../../src/database/data-source.js';
+import { DatabaseMonitor } from '../../src/database/database-monitor.js';
+import { Database } from '../../src/database/database.js';
+import { Log } from '../../src/runtime/log.js';
+import { Unavailable } from '../../src/runtime/unavailable.js';
 import {
   bodyOf,
-  eventually,
   inSeconds,
   type Instance,
   outcomeOf,
@@ -11,51 +15,59 @@ import {
   untilTime,
   useShop,
 } from '../support/index.js';
+import { pulses } from '../support/pulse.js';
 import { TcpProxy } from '../topology/tcp-proxy.js';
-import { retried, untilStoredAs } from './support.js';
+import { retried } from './support.js';
 
-const GRACE_SECONDS = 3;
-// The service takes a silence of up to two seconds for no outage.
-const OUTAGE_MS = 2100;
+// In seconds. The grace is longer than the half hour for which a busy time may put an order off, so that the two differ.
+const [MINUTE, HOUR, DAY] = [60, 3600, 86_400];
+const GRACE = HOUR;
+const [UNPAID, EXPIRED] = ['pending_payment', 'expired'];
 
 const mysqlArgs: string[] = [];
 const shop = useShop({
   ownRedis: true,
   ownMysql: mysqlArgs,
-  env: { EXPIRY_GRACE_SECONDS: String(GRACE_SECONDS), ORDER_ACK: 'redis' },
+  env: { EXPIRY_GRACE_SECONDS: String(GRACE), ORDER_ACK: 'redis' },
 });
 
-const storedStatus = async ({ id }: Resource) =>
-  (await shop.sql('SELECT status FROM orders WHERE id = ?', [BigInt(id)]))[0].status;
+/** Orders that MySQL has, in a sale of their own. They fall due in half a minute unless told otherwise. */
+async function placeOrders(count: number, paymentWindowSeconds = 30) {
+  const sale = await shop.openSale({ paymentWindowSeconds, paymentGraceSeconds: 0, latePaymentSeconds: 0 });
+  const orders = await times(count, () => shop.buy(sale));
+  await shop.untilPersisted(sale);
+  return orders as [Resource, Resource, Resource, Resource];
+}
+
+/** Their statuses so many seconds from now. An order that is made only then expires first, which shows that expiry has looked. */
+async function statusesAfter(seconds: number, ...orders: Resource[]): Promise<string[]> {
+  const sale = await until(() => shop.readSale({ id: orders[0]!.saleId }));
+  await shop.moveClockTo(inSeconds(seconds), { sale });
+  await shop.expire(await shop.buy(sale));
+  return Promise.all(orders.map(async (order) => (await shop.readOrder(order)).status));
+}
+
+const pay = (order: Resource, fields?: object) => shop.pay(order, { reference: order.id, ...fields });
+
+/** Version 3 would mean that it had expired first. */
+async function expectPaidInTime(order: Resource): Promise<void> {
+  expect((await retried(() => pay(order))).body).toMatchObject({ status: 'applied', order: { version: 2 } });
+}
 
 const readiness = async (on: Instance) => (await shop.anonymous.get('/readyz', { on })).status;
 
-/** Two orders that MySQL has, and that fall due together three seconds after `first` is done. */
-async function dueSoon(first?: (payer: Resource) => Promise<void>) {
-  const sale = await shop.openSale({ stock: 2, paymentGraceSeconds: 0 });
-  const orders = await times(2, () => shop.buy(sale));
-  await first?.(orders[0]!);
-  const expiresAt = inSeconds(3);
-  for (const { id } of orders) await bodyOf(shop.admin.patch(`/v1/admin/orders/${id}`, { expiresAt }));
-  return { sale, payer: orders[0]!, idler: orders[1]!, expiresAt };
+async function graceLeft(): Promise<number> {
+  const metrics = await bodyOf(shop.admin.get('/metrics'));
+  return Number(/^flashsale_expiry_grace_seconds\S* (\S+)/m.exec(metrics)![1]);
 }
 
-/** Version 4 would mean that it had expired first. */
-async function expectPaidInTime(order: Resource): Promise<void> {
-  const reply = await retried(() => shop.pay(order, { reference: order.id }));
-  expect(reply.body).toMatchObject({ status: 'applied', order: { status: 'paid', version: 3 } });
-}
+const untilOutage = () => until(async () => (await graceLeft()) === GRACE);
+const untilOutageEnds = () => until(async () => (await graceLeft()) < GRACE);
 
-const untilReady = () =>
-  until(async () =>
-    (await Promise.all(shop.instances.filter((on) => on.running).map(readiness))).every((s) => s === 200),
+const holdsOf = async ({ id }: Resource): Promise<number[]> =>
+  (await shop.sql('SELECT held_until FROM payment_holds WHERE order_id = ?', [BigInt(id)])).map((row: any) =>
+    Number(row.held_until),
   );
-
-async function isMysqlUp(): Promise<boolean> {
-  return (await bodyOf(shop.admin.get('/v1/admin/health'))).mysql === 'up';
-}
-
-const untilMysqlIs = (isUp: boolean) => until(async () => (await isMysqlUp()) === isUp);
 
 /** Each stops MySQL's writes, and gives what allows them again. */
 type Block = () => Promise<() => Promise<unknown>>;
@@ -74,51 +86,101 @@ async function restartMysql(...args: string[]): Promise<void> {
   await shop.mysqlServer.start();
 }
 
-describe('a MySQL that cannot write counts as down, and an order waits for its payment', () => {
+describe('after a time in which no instance could take a payment', () => {
+  it('the orders and sales that lived through a restart wait for the grace, and newer ones do not', async () => {
+    const [[payer, idler], [cancelled]] = await Promise.all([placeOrders(2), placeOrders(1)]);
+    const ended = { id: cancelled.saleId };
+    await bodyOf(shop.cancel(cancelled));
+    await bodyOf(shop.admin.patch(`/v1/admin/sales/${ended.id}`, { latePaymentSeconds: 30 }));
+    await bodyOf(shop.control(ended, 'end'));
+
+    await shop.instance(0).restart();
+    const newer = await shop.buy(await shop.readSale({ id: payer.saleId }));
+
+    await shop.moveClockTo(inSeconds(GRACE - MINUTE), { sale: ended });
+    expect(await statusesAfter(GRACE - MINUTE, payer, idler, newer)).toEqual([UNPAID, UNPAID, EXPIRED]);
+    expect(await shop.readSale(ended)).toMatchObject({ status: 'ended' });
+    await expectPaidInTime(payer);
+    await shop.moveClockTo(inSeconds(GRACE));
+    await Promise.all([shop.untilOrderIs(idler, EXPIRED), shop.untilSaleIs(ended, 'closed')]);
+  });
+
   it.each<[string, Block]>([
     ['under super_read_only', byStatements('SET GLOBAL super_read_only = 1', 'SET GLOBAL read_only = 0')],
     ['under a global read lock', byStatements('FLUSH TABLES WITH READ LOCK', 'UNLOCK TABLES')],
     ['under innodb_read_only', () => restartMysql('--innodb-read-only=1').then(() => restartMysql)],
-  ])('%s', async (_name, stopWrites) => {
-    const { payer, idler, expiresAt } = await dueSoon();
+  ])('every order waits for the grace, if MySQL could not write %s', async (_name, stopWrites) => {
+    const [payer, idler] = await placeOrders(2);
     const allowWrites = await stopWrites();
     try {
-      await untilMysqlIs(false);
-      expect(outcomeOf(await shop.pay(payer, { reference: payer.id }))).toBe('unavailable');
-      await untilTime(expiresAt, 1000);
-      expect(await storedStatus(idler)).toBe('pending_payment');
-      expect([await isMysqlUp(), await readiness(shop.instance(0))]).toEqual([false, 200]);
+      await untilOutage();
+      expect(outcomeOf(await pay(payer))).toBe('unavailable');
+      expect(await bodyOf(shop.admin.get('/v1/admin/health'))).toMatchObject({ mysql: 'down' });
+      expect(await readiness(shop.instance(0))).toBe(200);
     } finally {
       await allowWrites();
     }
+    await untilOutageEnds();
 
-    await untilMysqlIs(true);
+    expect(await statusesAfter(GRACE - MINUTE, payer, idler)).toEqual([UNPAID, UNPAID]);
     await expectPaidInTime(payer);
-    await untilStoredAs(shop, idler, 'expired');
+  });
+
+  it('every order waits for the grace, if Redis was down', async () => {
+    const [idler] = await placeOrders(1);
+
+    await shop.redisServer.kill();
+    await untilTime(inSeconds(2));
+    await shop.redisServer.start();
+    await untilOutageEnds();
+
+    expect(await statusesAfter(GRACE - MINUTE, idler)).toEqual([UNPAID]);
+    expect(await statusesAfter(GRACE, idler)).toEqual([EXPIRED]);
   });
 });
 
-it('holds every order for the grace after Redis was down for all, since no payment may have reached an instance', async () => {
-  const { idler, expiresAt } = await dueSoon();
+it('puts an order off by half an hour if connections waited unseen, and not at all for processes that signed off', async () => {
+  const crowded = await shop.addInstance({ role: 'api', args: ['--processes', '2'] });
+  const [order] = await placeOrders(1);
 
-  await shop.redisServer.kill();
-  await Promise.all([untilTime(expiresAt, 500), untilTime(inSeconds(0), OUTAGE_MS)]);
-  const stillDownAtMs = Date.now();
-  await shop.redisServer.start();
+  // Only the primary stops, which hands out the connections. The two that serve go on, and are idle.
+  crowded.signal('SIGSTOP');
+  await until(async () => (await pulses(shop)).busyEndedAtMs > Date.parse(order.createdAt)).finally(() =>
+    crowded.signal('SIGCONT'),
+  );
+  await crowded.stop();
+  const [newer] = await placeOrders(1);
 
-  await untilStoredAs(shop, idler, 'expired');
-  expect(Date.parse((await shop.readOrder(idler)).updatedAt) - stillDownAtMs).toBeGreaterThan(GRACE_SECONDS * 1000);
+  const statuses = await Promise.all([statusesAfter(29 * MINUTE, order), statusesAfter(2 * MINUTE, newer)]);
+  expect(statuses).toEqual([[UNPAID], [EXPIRED]]);
+  expect((await pulses(shop)).processes).toHaveLength(1);
+  expect(await statusesAfter(30.5 * MINUTE, order)).toEqual([EXPIRED]);
 });
 
-it('holds nothing for a payment that is refused with a 4xx', async () => {
-  // The deadline comes after the two seconds for which any slow payment is held, and before a refusal's hold would end.
-  const { payer, idler } = await dueSoon(async (order) => {
-    await bodyOf(shop.pay(order, { reference: 'r', amount: 1 }));
-    expect(outcomeOf(await shop.pay(order, { reference: 'r' }))).toBe('idempotency_conflict');
-  });
+it('takes neither a busy pool nor a bug for an outage of MySQL', async () => {
+  const database = await Database.open(shop.env.DATABASE_URL!, 0);
+  const monitor = new DatabaseMonitor(database, new Log('silent'));
+  try {
+    const unwritable = { toSqlString: () => JSON.parse('{') };
+    const failure = await database.query('SELECT ?', [unwritable]).catch((error: unknown) => error);
+    expect(failure).toMatchObject({ message: expect.stringContaining('JSON') });
+    expect(failure).not.toBeInstanceOf(Unavailable);
 
-  await untilStoredAs(shop, idler, 'expired');
-  expect(await storedStatus(payer)).toBe('expired');
+    // Each of these keeps its connection until the monitor has made its own.
+    let connect!: () => void;
+    const isUp = new Promise<void>((resolve) => (connect = resolve)).then(() => monitor.check());
+    let taken = 0;
+    await times(QUERY_POOL.size, () =>
+      database.withTimeout(1000, () => {
+        if (++taken === QUERY_POOL.size) connect();
+        return isUp;
+      }),
+    );
+    expect(await isUp).toBe(true);
+  } finally {
+    await monitor.onApplicationShutdown();
+    await database.close();
+  }
 });
 
 describe('one instance of two', () => {
@@ -127,65 +189,76 @@ describe('one instance of two', () => {
 
   beforeAll(async () => {
     await Promise.all([proxies.MySQL.start(shop.mysqlServer.port), proxies.Redis.start(shop.redisServer.port)]);
-    on = await shop.addInstance({
-      env: {
-        DATABASE_URL: proxies.MySQL.before(shop.env.DATABASE_URL!),
-        REDIS_URL: proxies.Redis.before(shop.env.REDIS_URL!),
-      },
-    });
+    const env = {
+      DATABASE_URL: proxies.MySQL.before(shop.env.DATABASE_URL!),
+      REDIS_URL: proxies.Redis.before(shop.env.REDIS_URL!),
+    };
+    on = await shop.addInstance({ role: 'api', env });
   }, 120_000);
-  afterEach(async () => {
+  beforeEach(async () => {
     for (const proxy of Object.values(proxies)) proxy.reopen();
-    await untilReady();
+    await until(async () => (await readiness(on)) === 200 && (await pulses(shop)).processes.length === 2);
   });
   afterAll(() => Object.values(proxies).forEach((proxy) => proxy.close()));
 
   it.each(['MySQL', 'Redis'] as const)(
-    'that is cut off from %s is not ready, and holds only the order whose payment it refused, for as long as that lasts',
+    'that is cut off from %s is not ready, and holds only the orders whose payments it refused, until those are answered or for a day',
     async (server) => {
-      const { sale, payer, idler, expiresAt } = await dueSoon();
+      const [payer, idler, underpaid, conflicting] = await placeOrders(4);
+      await bodyOf(pay(conflicting, { amount: 1 }));
 
       proxies[server].refuse();
-      expect(outcomeOf(await shop.pay(payer, { reference: payer.id, on }))).toBe('unavailable');
-
-      await untilStoredAs(shop, idler, 'expired');
-      // It knows that it is alone only once the other has gone on for a second without it.
+      const refusals = await Promise.all([payer, underpaid, conflicting].map((order) => pay(order, { on })));
+      expect(refusals.map(outcomeOf)).toEqual(Array(3).fill('unavailable'));
+      const [heldUntil] = await until(() => holdsOf(payer).then((ends) => (ends.length > 0 ? ends : null)));
       await until(async () => (await readiness(on)) === 503);
-      expect([await readiness(shop.instance(0)), await readiness(on)]).toEqual([200, 503]);
-      await shop.deleteKeys(await shop.keys(sale));
-      await untilTime(expiresAt, (GRACE_SECONDS + 1) * 1000);
-      expect(await storedStatus(payer)).toBe('pending_payment');
+      expect(await readiness(shop.instance(0))).toBe(200);
+      if (server === 'Redis') await until(async () => (await pulses(shop)).processes.length === 1);
 
-      proxies[server].reopen();
-      const backAtMs = Date.now();
-      await untilStoredAs(shop, payer, 'expired');
-      expect(Date.parse((await shop.readOrder(payer)).updatedAt) - backAtMs).toBeGreaterThan(GRACE_SECONDS * 1000);
-      await eventually(() => shop.expectBalanced(sale));
+      expect(outcomeOf(await pay(payer, { on }))).toBe('unavailable');
+      await bodyOf(pay(payer, { reference: 'another', amount: 1 }));
+      await bodyOf(pay(underpaid, { amount: 1 }));
+      expect(outcomeOf(await pay(conflicting))).toBe('idempotency_conflict');
+      await shop.deleteKeys(await shop.keys({ id: payer.saleId }));
+
+      const statuses = await statusesAfter(2 * MINUTE, payer, idler, underpaid, conflicting);
+      expect(statuses).toEqual([UNPAID, EXPIRED, EXPIRED, EXPIRED]);
+      expect(await statusesAfter(DAY - MINUTE, payer)).toEqual([UNPAID]);
+      expect(Math.max(...(await holdsOf(payer)))).toBe(heldUntil);
+      expect(await statusesAfter(DAY + MINUTE, payer)).toEqual([EXPIRED]);
+      await shop.expectBalanced({ id: payer.saleId });
     },
   );
 
-  it('holds an order whose deadline passes while its payment hangs', async () => {
-    const { payer, idler, expiresAt } = await dueSoon();
-    // The payment hangs for two seconds, so it is still waiting at the deadline.
-    await untilTime(expiresAt, -1600);
+  it('that falls silent may be frozen, so expiry stands still for a minute and the grace', async () => {
+    const [[order], [hurried]] = await Promise.all([placeOrders(1, GRACE - MINUTE), placeOrders(1, 2)]);
 
-    proxies.MySQL.silence();
-    expect(outcomeOf(await shop.pay(payer, { reference: payer.id, on }))).toBe('unavailable');
-
-    await untilStoredAs(shop, idler, 'expired');
-    await expectPaidInTime(payer);
+    on.signal('SIGSTOP');
+    try {
+      await untilTime(hurried.expiresAt, 300);
+      expect(await statusesAfter(GRACE + 30, order)).toEqual([UNPAID]);
+      expect(await shop.readOrder(hurried)).toMatchObject({ status: UNPAID });
+      expect(await statusesAfter(GRACE + MINUTE, order)).toEqual([EXPIRED]);
+    } finally {
+      on.signal('SIGCONT');
+    }
+    await until(async () => (await pulses(shop)).busyEndedAtMs > Date.parse(hurried.expiresAt));
+    await until(async () => (await pulses(shop)).busyEndedAtMs < Date.now() - 500);
   });
 
-  it("leaves a hold that outlasts that instance and all of Redis's data", async () => {
-    const { payer, idler } = await dueSoon();
-    proxies.MySQL.refuse();
-    expect(outcomeOf(await shop.pay(payer, { reference: payer.id, on }))).toBe('unavailable');
+  it("holds an order whose payment hangs, beyond that instance's death and the loss of all Redis's data", async () => {
+    const [payer, idler] = await placeOrders(2);
 
+    proxies.MySQL.silence();
+    const hanging = pay(payer, { on }).then(outcomeOf, () => 'no answer');
+    await until(async () => (await shop.redis.zcard(`${shop.prefix}:{_payments}:holds`)) || (await holdsOf(payer))[0]);
     await on.kill();
-    await until(async () => (await shop.sql('SELECT 1 FROM payment_holds WHERE order_id = ?', [BigInt(payer.id)]))[0]);
+    expect(await hanging).toBe('no answer');
+    await until(async () => (await holdsOf(payer)).length > 0);
     await shop.redis.flushall();
 
-    await untilStoredAs(shop, idler, 'expired');
+    expect(await statusesAfter(GRACE - MINUTE, payer, idler)).toEqual([UNPAID, UNPAID]);
+    expect(await statusesAfter(2 * HOUR, payer, idler)).toEqual([UNPAID, EXPIRED]);
     await expectPaidInTime(payer);
   });
 });

@@ -73,6 +73,8 @@ export class Deployment {
       ADMIN_TOKEN,
       JWT_SECRET,
       RATE_LIMIT_BUYER: '0',
+      // A busy machine can stall a process, which must not keep a test's orders for minutes.
+      EXPIRY_GRACE_SECONDS: '1',
       ...env,
     };
     const each = typeof instances === 'number' ? Array.from({ length: instances }, () => ({})) : instances;

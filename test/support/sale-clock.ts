@@ -11,6 +11,7 @@ const SET_OFFSET = `if redis.call('EXISTS', KEYS[1]) == 1 then redis.call('HSET'
 /**
  * The clock of one sale: Redis's time plus an offset that only tests write. Scripts read it from the sale's `meta`.
  * MySQL keeps it too, for lists and for a rebuild, so both must be up for a move.
+ * Holds and stalls keep Redis's own time, so a move leaves them behind. Bring them about first, and move the clock afterwards.
  */
 export class SaleClock {
   private offsetMs = 0;
@@ -35,25 +36,8 @@ export class SaleClock {
     if (byMs <= 0) return;
     const { deployment, saleId } = this;
     const offsetMs = this.offsetMs + Math.ceil(byMs);
-    await this.shortenHolds(Math.ceil(byMs));
     await deployment.sql('UPDATE ledgers SET clock_offset_ms = ? WHERE sale_id = ?', [offsetMs, saleId]);
     await deployment.redis.eval(SET_OFFSET, 1, saleKey(deployment.prefix, saleId, 'meta'), offsetMs);
     this.offsetMs = offsetMs;
-  }
-
-  /** A hold does not know its order's sale, so it is stored by Redis's own clock. */
-  private async shortenHolds(byMs: number): Promise<void> {
-    const { deployment } = this;
-    const held = await deployment.sql(
-      'SELECT order_id FROM payment_holds JOIN orders ON orders.id = order_id WHERE sale_id = ?',
-      [this.saleId],
-    );
-    for (const { order_id } of held) {
-      await deployment.redis.zadd(`${deployment.prefix}:{_payments}:holds`, 'XX', 'INCR', -byMs, order_id);
-      await deployment.sql('UPDATE payment_holds SET held_until = held_until - ? WHERE order_id = ?', [
-        byMs,
-        BigInt(order_id),
-      ]);
-    }
   }
 }

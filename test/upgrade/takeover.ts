@@ -40,12 +40,15 @@ export async function takeOver(shop: Shop, history: History, release: ReleasedFo
     const postponed = await postponeRefunds();
     const sales = await times(3, () => openBusySale(shop));
     const hurried = await shop.openSale({ paymentWindowSeconds: 1 });
+    const patient = await shop.openSale();
+    const held = await times(3, () => shop.buy(patient));
 
     frozen.signal('SIGSTOP');
     proxy.refuse();
     const backlog = await times(30, (n) => shop.buy(sales[n % sales.length]!));
     const dueMeanwhile = await shop.buy(hurried);
     if (release === 2) await leaveMarksBehind(shop, sales[1]!, sales[2]!);
+    if (release === 2) await leaveHolds(shop, held);
     const storedOfBacklog = await shop.sql('SELECT id FROM orders WHERE id IN (?)', [
       backlog.map(({ id }) => BigInt(id)),
     ]);
@@ -63,7 +66,18 @@ export async function takeOver(shop: Shop, history: History, release: ReleasedFo
     const olderReplies = [whileCutOff, await whileFrozen, ...afterwards.flat()];
     await Promise.all([cutOff.kill(), frozen.kill()]);
 
-    return { beside, postponed, sales, backlog, storedOfBacklog, dueMeanwhile, soldMeanwhile, olderReplies, instances };
+    return {
+      beside,
+      postponed,
+      sales,
+      backlog,
+      storedOfBacklog,
+      dueMeanwhile,
+      held,
+      soldMeanwhile,
+      olderReplies,
+      instances,
+    };
   } finally {
     proxy.close();
   }
@@ -113,6 +127,17 @@ async function payForRefunds(shop: Shop): Promise<() => Promise<Resource[]>> {
 async function leaveMarksBehind(shop: Shop, inMysql: Resource, inRedis: Resource): Promise<void> {
   await shop.sql("UPDATE ledgers SET history_mark = '1.1.1' WHERE sale_id = ?", [inMysql.id]);
   await shop.redis.hset(`${shop.prefix}:{${inRedis.id}}:meta`, 'flushedMark', '1.1.1');
+}
+
+/** For two hours, as format 2 stored them: one in MySQL, and one in Redis that has been renewed since MySQL got it. */
+async function leaveHolds(shop: Shop, [inMysql, inRedis]: Resource[]): Promise<void> {
+  const untilMs = Date.now() + 7_200_000;
+  const rows = [
+    [BigInt(inMysql!.id), untilMs],
+    [BigInt(inRedis!.id), Date.now() + 1000],
+  ];
+  await shop.sql('INSERT INTO payment_holds (order_id, held_until) VALUES ?', [rows]);
+  await shop.redis.zadd(`${shop.prefix}:{_payments}:holds`, untilMs, inRedis!.id);
 }
 
 /** Gives a function that stops it, and gives the orders that were acknowledged. */

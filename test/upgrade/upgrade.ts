@@ -3,6 +3,7 @@ import {
   ADMIN_TOKEN,
   bodyOf,
   eventually,
+  inSeconds,
   type ReleasedFormat,
   releasePath,
   saleBody,
@@ -133,6 +134,18 @@ export function testUpgradeFrom(release: ReleasedFormat): void {
   it('runs each migration once, though a boot was killed and two started together', async () => {
     expect(await shop.sql('SELECT name FROM migrations GROUP BY name HAVING COUNT(*) > 1')).toEqual([]);
     expect(seen.instances.map(({ running }) => running)).toEqual([true, true]);
+  });
+
+  it('keeps the holds that were stored in MySQL or in Redis, until their end', async () => {
+    const [inMysql, inRedis, unheld] = seen.held;
+    const sale = { id: unheld!.saleId };
+
+    await shop.moveClockTo(inSeconds(3600), { sale });
+    await shop.untilOrderIs(unheld!, 'expired');
+    for (const order of [inMysql!, inRedis!]) expect((await shop.readOrder(order)).status).toBe('pending_payment');
+
+    await shop.moveClockTo(inSeconds(7200), { sale });
+    for (const order of [inMysql!, inRedis!]) await shop.untilOrderIs(order, 'expired');
   });
 
   it('applies the refunds that were postponed', async () => {

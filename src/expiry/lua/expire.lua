@@ -1,23 +1,23 @@
 #!lua flags=allow-oom
 --[[
-  Expires up to 500 orders or 512 KiB whose deadline and payment grace have passed, in whole carts, and returns their units. A cart with a held order is
-  put off until that hold ends. Safe to repeat, and from any process.
+  Expires up to 500 orders or 512 KiB whose deadline and payment grace have passed, in whole carts, and returns their units. A cart that is
+  held, or has lived through a stall whose grace is running, is put off. Safe to repeat, and from any process.
 
-  ARGV[2]  when the caller looked for holds. What fell due later is left
-  ARGV[3]  'none' if no order is held. Otherwise a line of `id \t end of its hold` for each order that the caller has looked up
+  ARGV[2]  the stalls that the pulse knows of
+  ARGV[3]  when the caller looked for holds. What fell due later is left
+  ARGV[4]  'none' if no order is held. Otherwise a line of `id \t end of its hold` for each order that the caller has looked up
   Returns  when to call again or '', by how many ms the first of these orders was overdue or '', and lines with the ids
            that must be looked up first
 ]]
 --- @include carts
+--- @include grace
 local MAX_ORDERS, MAX_BYTES = 500, 512 * 1024
+local MIN_RECHECK_MS, MAX_RECHECK_MS = 500, 30 * 1000
 
-local graceUntil = tonumber(redis.call('HGET', KEY.meta, 'graceUntil')) or 0
-if now < graceUntil then return answer(tostring(graceUntil), '', '') end
-
--- Holds know no sale, so their times are by Redis's own clock.
-local dueBy = math.min(now, ARGV[2] + meta.clockOffset)
-local holds = ARGV[3] ~= 'none' and {}
-for id, untilMs in string.gmatch(ARGV[3], '(%d+)\t(%d+)') do holds[id] = untilMs + meta.clockOffset end
+local seenUpTo, afterGrace = readStalls(ARGV[2])
+local dueBy = math.min(seenUpTo, ARGV[3] + meta.clockOffset)
+local holds = ARGV[4] ~= 'none' and {}
+for id, untilMs in string.gmatch(ARGV[4], '(%d+)\t(%d+)') do holds[id] = tonumber(untilMs) end
 
 -- Nil if one of its orders has not been looked up.
 local function heldUntil(cart)
@@ -27,6 +27,16 @@ local function heldUntil(cart)
     latest = math.max(latest, holds[order.id])
   end
   return latest
+end
+
+-- When the cart may expire, or must be looked at again. Nil if its holds must be looked up first.
+local function expiryOf(cart)
+  local dueAt = cart[1].expiresAt + paymentGraceMs
+  local graceEnd = afterGrace(tonumber(cart[1].createdAt), dueAt)
+  if graceEnd > dueBy or not holds then return graceEnd end
+  local holdEnd = heldUntil(cart)
+  -- A repeat may end the hold at any time.
+  return holdEnd and math.min(holdEnd, now + math.max(MIN_RECHECK_MS, math.min(now - dueAt, MAX_RECHECK_MS)))
 end
 
 local ids = redis.call('ZRANGEBYSCORE', KEY.deadlines, '-inf', dueBy - paymentGraceMs, 'LIMIT', 0, MAX_ORDERS)
@@ -43,7 +53,7 @@ for _, id in ipairs(ids) do
     local cart = cartOf(order)
     orderCount, bytes = orderCount + #cart, bytes + #record * #cart
     if orderCount > MAX_ORDERS then break end
-    local untilMs = not holds and 0 or heldUntil(cart)
+    local untilMs = expiryOf(cart)
     if not untilMs then
       for _, mate in ipairs(cart) do unknown[#unknown + 1] = mate.id end
     elseif untilMs > dueBy then
@@ -57,10 +67,11 @@ end
 preloadTallies(buyerIds)
 for _, cart in ipairs(due) do moveCart(cart, 'expired', true) end
 commit()
--- The order keeps its `expiresAt`. A rebuild goes back to that, and the hold is then found again.
+-- The order keeps its `expiresAt`. A rebuild goes back to that, and it is then put off again.
 if #putOff > 0 then redis.call('ZADD', KEY.deadlines, unpack(putOff)) end
 -- Only tampering leaves a deadline without its order, but one would be first in the set for good.
 if #strays > 0 then redis.call('ZREM', KEY.deadlines, unpack(strays)) end
 
 local expiry, lagMs = nextExpiry(), due[1] and now - due[1][1].expiresAt - paymentGraceMs
+if expiry and expiry > dueBy then expiry = expiry + now - dueBy end
 return answer(expiry and digitsOf(expiry) or '', lagMs and tostring(lagMs) or '', table.concat(unknown, '\n'))

@@ -101,9 +101,8 @@ export class Verifier {
       return reply;
     };
 
-    const graceMs = this.settings.expiryGraceSeconds * 1000;
     const adopt = (): Promise<unknown> =>
-      step(ADOPT, ledger.flushedEpoch, ledger.seq, ledger.mark, ledger.clockOffsetMs, graceMs);
+      step(ADOPT, ledger.flushedEpoch, ledger.seq, ledger.mark, ledger.clockOffsetMs);
     const verdict = await adopt();
     // Gates may still refuse under leases that this server does not know of.
     const leasesOver = sleep(LEASE_MS + 5);

@@ -5,5 +5,4 @@
   Returns  by how many ms the earliest unpaid order is past its time to expire
 ]]
 --- @include sale
-local graceUntil = tonumber(redis.call('HGET', KEY.meta, 'graceUntil')) or 0
-return answer(tostring(math.max(0, now - math.max(nextExpiry() or now, graceUntil))))
+return answer(tostring(math.max(0, now - (nextExpiry() or now))))

@@ -36,7 +36,7 @@ local function withMarkedOrders(changes, marked)
 end
 
 -- `storedSeq` and `storedMark` are those of MySQL's last flush.
-local function upgradeSale(storedSeq, storedMark, graceMs)
+local function upgradeSale(storedSeq, storedMark)
   -- Format 1 wrote no marks, and left those of format 2 behind as it moved the numbers on. MySQL's migration fills in the same.
   local function markOf(seq, mark)
     local filledIn = seq == 0 and '' or seq .. '.0.0'
@@ -58,8 +58,6 @@ local function upgradeSale(storedSeq, storedMark, graceMs)
   redis.call('HSET', KEY.meta, 'format', FORMAT, 'mark', meta.mark, 'flushedMark', meta.flushedMark,
     'bytes', meta.bytes, 'flushedBytes', 0)
   if meta.seq > 0 then redis.call('HSET', KEY.meta, 'mark:' .. string.match(meta.mark, '%.(%d+)%.'), meta.mark) end
-  -- No payment could be taken during the upgrade.
-  redis.call('HSET', KEY.meta, 'graceUntil', redis.call('TIME')[1] * 1000 + graceMs)
   -- The fence of both formats needs this field, so their scripts refuse from here on.
   redis.call('HDEL', KEY.meta, 'server')
 end

@@ -8,7 +8,6 @@
   ARGV[5]  its sequence number
   ARGV[6]  its mark
   ARGV[7]  the offset of the sale's clock
-  ARGV[8]  for how many ms nothing expires after an upgrade
   Returns  'kept'; 'cleared', for a rebuild; 'ahead', if kept but MySQL lacks changes that it once had; or 'moved'
 ]]
 --- @include verify-step
@@ -16,7 +15,7 @@
 --- @include upgrade
 local flushedEpoch, storedSeq = tonumber(ARGV[4]), tonumber(ARGV[5])
 
-if meta.format < FORMAT and isWhole() then upgradeSale(storedSeq, ARGV[6], ARGV[8]) end
+if meta.format < FORMAT and isWhole() then upgradeSale(storedSeq, ARGV[6]) end
 
 if isWhole() and tonumber(meta.epoch) >= flushedEpoch and passesThrough(storedSeq, ARGV[6]) then
   redis.call('HDEL', KEY.meta, 'verifiedOn')
