@@ -27,7 +27,9 @@ export async function readBooks(query: Query, saleId: string): Promise<Books> {
     'CAST(payment_id AS CHAR) AS paymentId, kind, payment_movements.amount',
     'payment_movements JOIN payments ON payments.id = payment_id',
   );
+  const strays = await query('SELECT reference FROM payments WHERE sale_id IS NULL', []);
   return {
+    strayReferences: strays.map(({ reference }) => reference),
     moves: moves.map(([, , , sku = '', delta, cause = '']) => ({ sku, delta: Number(delta), cause })),
     stock: await select('sku, total, reserved, sold', 'stock'),
     orders: orders.map((order) => ({ ...order, backOnSale: Boolean(order.backOnSale) })),

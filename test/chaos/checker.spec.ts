@@ -185,15 +185,22 @@ describe('the checker', () => {
     expect(kindsFound(spoil, LENIENT)).toEqual([]);
   });
 
-  // Bob's order expires at 120.
+  // Bob's order has its deadline at 110, and expires at 120.
   it.each<[string, Partial<Exchange>, FindingKind[]]>([
-    ['fails if it got 503 within the grace', { status: 503, sentAtMs: -1000, answeredAtMs: -900 }, ['payer_dropped']],
+    ['fails if it got 503', { status: 503, sentAtMs: -1000, answeredAtMs: -900 }, ['payer_dropped']],
     [
       'fails if it was still waiting for its 503',
       { status: 503, sentAtMs: -3000, answeredAtMs: 900 },
       ['payer_dropped'],
     ],
-    ['passes if the payer gave up a grace ago', { status: 503, sentAtMs: -2000, answeredAtMs: -1900 }, []],
+    ['fails if its 503 was a grace ago', { status: 503, sentAtMs: -2000, answeredAtMs: -1900 }, ['payer_dropped']],
+    [
+      'fails if it found no instance in time',
+      { status: 'broken', sentAtMs: 110, answeredAtMs: 111 },
+      ['payer_dropped'],
+    ],
+    ['passes if it found none after the deadline', { status: 'broken', sentAtMs: 111, answeredAtMs: 112 }, []],
+    ['passes if it found none and gave up a grace ago', { status: 'broken', sentAtMs: -2000, answeredAtMs: -1900 }, []],
     ['passes if it came too late', { status: 503, sentAtMs: 130, answeredAtMs: 140 }, []],
     ['passes if it was refused for good', { status: 409, sentAtMs: -1000, answeredAtMs: -900 }, []],
   ])('on an order that expired with a payment under way, %s', (_name, attempt, kinds) => {
@@ -201,6 +208,30 @@ describe('the checker', () => {
       run.exchanges.push(exchange('pay', 'of-bob', 'bob', { request: { orderId: '2' }, ...attempt }));
 
     expect(kindsFound(spoil, LENIENT)).toEqual(kinds);
+  });
+
+  it("fails on a provider's payment that was sent in time and waited until the unit was gone, or that is not stored", () => {
+    const notify = (sentAtMs: number) =>
+      exchange('notify', 'pi', 'bob', {
+        request: { orderId: '2', amount: 5 },
+        status: 200,
+        sentAtMs,
+        answeredAtMs: 900,
+      });
+    const late = (run: Run) => ({
+      ...run.payments[0]!,
+      id: '8',
+      orderId: '2',
+      reference: 'pi',
+      status: 'refund_due',
+      reason: 'late',
+    });
+    const stored = (sentAtMs: number) => (run: Run) =>
+      run.exchanges.push(notify(sentAtMs)) && run.payments.push(late(run));
+
+    expect(kindsFound(stored(100), LENIENT)).toEqual(['payer_dropped']);
+    expect(kindsFound(stored(130), LENIENT)).toEqual([]);
+    expect(kindsFound((run) => run.exchanges.push(notify(130)), LENIENT)).toEqual(['lost_payment']);
   });
 
   const poll = (instance: string, sentAtMs: number, front: number) =>

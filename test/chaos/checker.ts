@@ -1,9 +1,10 @@
 /** Holds a history against the books and the promises. It imports no code of the service. */
 import { checkouts } from './checks/checkouts.js';
 import { type FindingKind, groupBy, type Report, succeeded } from './checks/common.js';
-import { adjustments, payers, payments, refunds } from './checks/money.js';
+import { adjustments, notifications, payments, refunds } from './checks/money.js';
 import { stockMoves } from './checks/moves.js';
 import { cancels, carts, expiry, line, purchases, replies } from './checks/orders.js';
+import { payers } from './checks/payers.js';
 import { front, places } from './checks/room.js';
 import { access, expectedAmounts, pace, people, slots } from './checks/rules.js';
 import { disputes, statement } from './checks/statement.js';
@@ -12,7 +13,7 @@ import type { Allowance, Books, History } from './history.js';
 
 const CHECKS = [
   [purchases, carts, cancels, line, expiry, replies],
-  [payments, refunds, adjustments, checkouts, payers],
+  [payments, notifications, refunds, adjustments, checkouts, payers],
   [units, stockMoves, access, people, slots, expectedAmounts, pace],
   [disputes, statement],
   [front, places],

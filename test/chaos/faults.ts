@@ -52,6 +52,19 @@ export const SINGLE_FAULTS: Fault<RedisNode>[] = [
     },
   },
   {
+    name: 'restart-all',
+    prepare: untilApisAreUp,
+    // As when the only instance restarts, but with workers that go on and could expire the payers' orders.
+    async strike({ stage, dice }) {
+      const [apis, signal] = [Object.values(stage.apis).flat(), dice.pick<NodeJS.Signals>(['SIGTERM', 'SIGKILL'])];
+      await Promise.all(apis.map((instance) => instance.stop(signal)));
+      await outlastDeadlines(dice);
+      const startedAtMs = Date.now();
+      await Promise.all(apis.map((instance) => stage.restart(instance, signal)));
+      return startedAtMs;
+    },
+  },
+  {
     name: 'kill-worker',
     prepare: ({ stage }) => stage.untilUp(stage.workers),
     // In the middle of a flush, if a worker is the first to reach the locked table.

@@ -1,12 +1,13 @@
 /** What the checker is given: all that the clients saw of one sale, and what MySQL holds once it has closed. */
 
-/** A `purchase` is of one item or of a cart, and `adjust` sets a checkout adjustment. */
+/** A `purchase` is of one item or of a cart, `adjust` sets a checkout adjustment, and `notify` is a payment that Stripe reports. */
 export type Action =
   | 'purchase'
   | 'adjust'
   | 'checkout'
   | 'cancel'
   | 'pay'
+  | 'notify'
   | 'apply'
   | 'refund'
   | 'dispute'
@@ -115,6 +116,8 @@ export interface Books {
   stock: { sku: string; total: number; reserved: number; sold: number }[];
   orders: StoredOrder[];
   payments: StoredPayment[];
+  /** The references of payments for an order that MySQL does not know, which belong to no sale. */
+  strayReferences?: string[];
   entries: StoredEntry[];
   /** The `stock.moved` events. */
   moves: { sku: string; delta: number; cause: string }[];

@@ -39,7 +39,14 @@ export async function playRound<Redis, Mysql>(
     ACK_SETTINGS.map(async (ack, at) => {
       const front = fault.isBehindNginx && (await stage.frontOf(ack));
       const offer = (ack === ackWithRules ? offerWithRules : plainOffer)(dice.fork(`offer of ${ack}`));
-      return new Workload(saleIds[at]!, offer, stage.apis[ack], dice.fork(ack), front);
+      return new Workload(
+        saleIds[at]!,
+        offer,
+        stage.apis[ack],
+        dice.fork(ack),
+        front,
+        Object.values(stage.apis).flat(),
+      );
     }),
   );
   const forEachSale = <T>(step: (workload: Workload) => Promise<T>) => Promise.all(workloads.map(step));

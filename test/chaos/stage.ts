@@ -2,9 +2,11 @@ import mysql from 'mysql2/promise';
 import { findFreePort } from '../../src/embedded/free-port.js';
 import type { CommandResult, Instance } from '../support/instance.js';
 import { Nginx } from '../support/nginx.js';
+import { endFrozenMinute } from '../support/pulse.js';
 import { Shop } from '../support/shop.js';
 import { unique } from '../support/tokens.js';
 import { until } from '../support/until.js';
+import { STRIPE_WEBHOOK_SECRET } from './stripe.js';
 
 export const ACK_SETTINGS = ['redis', 'mysql'] as const;
 
@@ -15,6 +17,8 @@ export const EXPIRY_GRACE_MS = 2000;
 export const ROOM_SECRET = 'room-secret-of-the-chaos-runs-0123456789';
 
 const BOOT_TIMEOUT_MS = 300_000;
+// In place of the minute for which a killed process may be frozen, in which the next faults would meet no expiry.
+const FROZEN_MS = 4000;
 
 /** Where an instance finds its servers. */
 interface Site {
@@ -43,13 +47,14 @@ export class Stage {
   private readonly fronts = new Map<Ack, Nginx>();
   private readonly booting = new Set<Instance>();
   private isClosed = false;
+  private forgetting?: NodeJS.Timeout;
 
   constructor(
     private readonly cast: Cast,
     mysqlUrl: string,
   ) {
     const env = { REDIS_URL: cast.sites[0].redisUrl, EXPIRY_GRACE_SECONDS: String(EXPIRY_GRACE_MS / 1000) };
-    this.shop = new Shop({ instances: 0, mysqlUrl, env: { ...env, ROOM_SECRET } });
+    this.shop = new Shop({ instances: 0, mysqlUrl, env: { ...env, ROOM_SECRET, STRIPE_WEBHOOK_SECRET } });
   }
 
   async open(): Promise<void> {
@@ -64,11 +69,13 @@ export class Stage {
       while (this.workers.length < workers) this.workers.push(await this.add('worker', sites[0]));
     };
     await Promise.all([startWorkers(), ...ACK_SETTINGS.map(startApis)]);
+    this.forgetting = setInterval(() => void endFrozenMinute(this.shop, FROZEN_MS).catch(() => {}), 500);
   }
 
   async close(): Promise<void> {
     if (this.isClosed) return;
     this.isClosed = true;
+    clearInterval(this.forgetting);
     await Promise.all([this.shop.close(), ...[...this.fronts.values()].map((nginx) => nginx.stop())]);
   }
 

@@ -9,6 +9,7 @@ import type { Dice } from './dice.js';
 import { type Action, type Exchange, type History, phoneOf } from './history.js';
 import type { Offer, Wish } from './offers.js';
 import { EXPIRY_GRACE_MS, isUp } from './stage.js';
+import { sessionCompleted, STRIPE_PATH, stripeSignature } from './stripe.js';
 import { passOfTheHouse, Visitors } from './visitors.js';
 
 const PAYMENT_GRACE_MS = 1000;
@@ -22,6 +23,8 @@ const SHIPPING = 150;
 // On a slow machine arrivals wait for room, or retries would keep the service from ever catching up.
 const MAX_WAITING = 8;
 const SILENCE_MS = 20_000;
+// Before a provider repeats. It is most of the grace, as it may be for a real one.
+const PROVIDER_PAUSE_MS = [600, 1200] as const;
 // Few enough that they race each other for their limit.
 const REGULARS = 6;
 
@@ -55,6 +58,8 @@ export class Workload {
     private readonly dice: Dice,
     /** The address of a proxy, through which shoppers go. */
     readonly front?: string,
+    /** Those of the other setting too. A payment goes there if this one has none up, since to the service they are one shop. */
+    private readonly allInstances = instances,
   ) {
     this.history = { terms: offer.terms, graceMs: EXPIRY_GRACE_MS, paymentGraceMs: PAYMENT_GRACE_MS, exchanges: [] };
     setMaxListeners(0, this.closingTime.signal);
@@ -128,7 +133,7 @@ export class Workload {
 
   /** Any order of a cart stands for all of it. */
   private async useOrder(bought: any, dice: Dice): Promise<void> {
-    const plan = dice.pick(['pay', 'pay', 'pay late', 'cancel', 'cancel', 'both', 'leave']);
+    const plan = dice.pick(['pay', 'pay', 'pay by Stripe', 'pay late', 'cancel', 'cancel', 'both', 'leave']);
     const { id, buyerId, quantity } = dice.pick<any>(bought.orders ?? [bought]);
     const adjustment = this.offer.hasRules && dice.chance(0.25) ? SHIPPING : 0;
     const bill = { id, buyerId, quantity, amount: bought.amount + adjustment, adjustment, currency: bought.currency };
@@ -136,6 +141,7 @@ export class Workload {
       const [path, body] = [`/v1/admin/orders/${id}`, { checkoutAdjustment: adjustment }];
       await this.insist({ action: 'adjust', intent: id, buyerId, method: 'PATCH', path, body }, dice);
     }
+    if (plan === 'pay by Stripe') return this.notify(bill, dice.fork('stripe'));
     await this.pause(plan === 'pay late' ? PAYMENT_WINDOW_MS + dice.between(-200, 400) : dice.between(0, 400));
     const cancel: Call = { action: 'cancel', intent: id, buyerId, method: 'POST', path: `/v1/orders/${id}/cancel` };
     await Promise.all([
@@ -157,6 +163,16 @@ export class Workload {
     };
     const winner = (await Promise.all([start('left'), start('right')])).find(({ status }) => status === 200);
     if (winner && dice.chance(0.4)) await start('anew', winner.intent);
+  }
+
+  /** At any moment up to the deadline. Stripe may deliver an event again although it was acknowledged. */
+  private async notify({ id, buyerId, amount, adjustment, currency }: any, dice: Dice): Promise<void> {
+    await this.pause(dice.between(0, PAYMENT_WINDOW_MS - PAYMENT_GRACE_MS));
+    const about = { orderId: id, reference: `pi_${id}`, amount, adjustment, currency };
+    const [intent, body] = [about.reference, sessionCompleted(about)];
+    const call: Call = { action: 'notify', intent, buyerId, method: 'POST', path: STRIPE_PATH, body, about };
+    await this.insist(call, dice);
+    if (dice.chance(0.3)) await this.pause(dice.between(0, 1500)).then(() => this.insist(call, dice));
   }
 
   private async pay(
@@ -244,9 +260,10 @@ export class Workload {
     const retries = dice.fork(`${call.action} ${dice.between(0, 1e9)}`);
     const untilKnown = async (): Promise<Exchange> => {
       for (;;) {
-        const exchange = await this.send(call, this.front ?? retries.shuffle(this.instances).map(urlOf).find(Boolean));
+        const instances = [...retries.shuffle(this.instances), ...(isPayment(call) ? this.allInstances : [])];
+        const exchange = await this.send(call, this.front ?? instances.map(urlOf).find(Boolean));
         if (this.isAbandoned || (exchange.status !== 503 && exchange.status !== 'broken')) return exchange;
-        await sleep(retries.between(50, 600));
+        await sleep(call.action === 'notify' ? retries.between(...PROVIDER_PAUSE_MS) : retries.between(50, 600));
       }
     };
     this.waitingForReplies++;
@@ -268,13 +285,15 @@ export class Workload {
       status: 'broken',
       body: undefined,
     };
+    // A payer who finds no instance has paid all the same.
+    if (url || isPayment(call)) this.history.exchanges.push(exchange);
     if (!url) return exchange;
-    this.history.exchanges.push(exchange);
     try {
       const reply = await httpRequest(url + path, {
         method,
         headers: {
           authorization: `Bearer ${path.startsWith('/v1/admin') ? ADMIN_TOKEN : signToken({ sub: buyerId, tier: about?.tier, phone: phoneOf(buyerId) })}`,
+          ...(action === 'notify' && { 'stripe-signature': stripeSignature(JSON.stringify(body)) }),
           ...(body && { 'content-type': 'application/json' }),
           ...((action === 'purchase' || action === 'refund') && { 'idempotency-key': intent }),
         },
@@ -293,6 +312,10 @@ export class Workload {
   private pause(ms: number): Promise<void> {
     return sleep(ms, undefined, { signal: this.closingTime.signal }).catch(() => {});
   }
+}
+
+function isPayment({ action }: Call): boolean {
+  return action === 'pay' || action === 'notify';
 }
 
 /** The port of a dead instance may be another program's by now. */

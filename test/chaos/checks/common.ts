@@ -19,7 +19,7 @@ export type FindingKind =
   | 'front_behind'
   | 'unasked'
   | 'expiry'
-  /** An order expired, and so went on sale again, while we turned its payment away. */
+  /** An order expired, and so went on sale again, while we turned its payment away or could not be reached. */
   | 'payer_dropped'
   | 'books'
   | 'broken'

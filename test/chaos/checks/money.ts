@@ -1,12 +1,10 @@
 import type { Books, History, StoredOrder } from '../history.js';
 import { amountOf, attemptsAt, byId, cartsOf, groupBy, refused, type Report, succeeded } from './common.js';
 
-// The most that a request or a reply is taken to be on its way, on a machine that is busy with a fault.
-const TRANSIT_MS = 500;
-
 export function payments(history: History, books: Books, report: Report): void {
   const paymentsById = byId(books.payments);
   const attemptsByReference = attemptsAt('pay', history);
+  const notified = attemptsAt('notify', history);
   const appliesById = attemptsAt('apply', history);
   for (const [reference, attempts] of attemptsByReference) {
     for (const [id, [{ request, body }]] of groupBy(attempts.filter(succeeded), ({ body }) => body.id)) {
@@ -20,7 +18,7 @@ export function payments(history: History, books: Books, report: Report): void {
 
   for (const [reference, stored] of groupBy(books.payments, ({ reference }) => reference)) {
     if (stored.length > 1) report('doubled', `payment ${reference} is stored ${stored.length} times`);
-    if ((attemptsByReference.get(reference) ?? []).every(refused))
+    if ((attemptsByReference.get(reference) ?? notified.get(reference) ?? []).every(refused))
       report('unasked', `payment ${reference} is stored, but was refused or never sent`);
   }
 
@@ -46,6 +44,22 @@ export function payments(history: History, books: Books, report: Report): void {
     const count = buying.get(cartId ?? id)?.length ?? 0;
     if (count > 1) report('doubled', `order ${id} was paid for ${count} times`);
     if (count === 0 && (status === 'paid' || status === 'refunded')) report('books', `order ${id} has no payment`);
+  }
+}
+
+/** A provider has the money whatever became of the order, so each notification must be taken in the end. */
+export function notifications(history: History, { orders, payments, strayReferences }: Books, report: Report): void {
+  const ordersById = byId(orders);
+  const storedByReference = groupBy(payments, ({ reference }) => reference);
+  for (const [reference, attempts] of attemptsAt('notify', history)) {
+    if (attempts.some(refused)) report('reply', `notification ${reference} was refused`);
+    const { orderId, amount } = attempts[0]!.request;
+    const [order, stored] = [ordersById.get(orderId), storedByReference.get(reference)?.[0]];
+    const isStored = order
+      ? stored?.amount === amount && stored?.orderId === (order.cartId ?? order.id)
+      : strayReferences?.includes(reference);
+    if (attempts.some(succeeded) && !isStored)
+      report('lost_payment', `notification ${reference} is not stored as it was acknowledged`);
   }
 }
 
@@ -107,23 +121,5 @@ export function adjustments(history: History, { orders }: Books, report: Report)
     const done = attempts.find(succeeded);
     if (done && ordersById.get(id)?.checkoutAdjustment !== done.request.checkoutAdjustment)
       report('lost_payment', `the checkout adjustment of order ${id} is not stored as it was acknowledged`);
-  }
-}
-
-/** Payers here retry well within the grace, so one 503 after another must carry an order through an outage. */
-export function payers({ exchanges, graceMs }: History, { orders }: Books, report: Report): void {
-  const ordersById = byId(orders);
-  const turnedAway = exchanges.filter(({ action, status }) => action === 'pay' && status === 503);
-  for (const [id, attempts] of groupBy(turnedAway, ({ request }) => request.orderId)) {
-    const expiredAt = ordersById.get(id)?.expiredAt ?? Infinity;
-    const holding = attempts.find(
-      ({ sentAtMs, answeredAtMs }) =>
-        sentAtMs + TRANSIT_MS <= expiredAt && expiredAt < answeredAtMs + graceMs - TRANSIT_MS,
-    );
-    if (holding)
-      report(
-        'payer_dropped',
-        `order ${id} expired at ${expiredAt}, though its payment got 503 at ${holding.answeredAtMs}`,
-      );
   }
 }
