@@ -33,7 +33,7 @@ const shop = useShop({
 
 /** Orders that MySQL has, in a sale of their own. They fall due in half a minute unless told otherwise. */
 async function placeOrders(count: number, paymentWindowSeconds = 30) {
-  const sale = await shop.openSale({ paymentWindowSeconds, paymentGraceSeconds: 0, latePaymentSeconds: 0 });
+  const sale = await shop.openSale({ paymentWindowSeconds, paymentGraceSeconds: 0, endsAt: inSeconds(2 * DAY) });
   const orders = await times(count, () => shop.buy(sale));
   await shop.untilPersisted(sale);
   return orders as [Resource, Resource, Resource, Resource];
