@@ -24,15 +24,28 @@ const theme = createTheme({
       defaultProps: { variant: 'light', tt: 'none', fw: 600, miw: 'max-content' },
     },
     InputWrapper: { defaultProps: { inputWrapperOrder: ['label', 'input', 'error', 'description'] } },
+    // The page has a header of its own.
+    ModalHeader: { defaultProps: { component: 'div' } },
+    Notification: { defaultProps: { withBorder: true } },
     Modal: { styles: { title: { fontWeight: 650 } } },
   },
 });
 
-/** The library's own grey for secondary text is too pale to read on white. */
-const readableGrey: CSSVariablesResolver = () => ({
+const READABLE_REDS = { '--mantine-color-red-filled': '#c92a2a', '--mantine-color-red-filled-hover': '#b02525' };
+
+/** The library's own shades of these are too pale to read. */
+const readableColors: CSSVariablesResolver = () => ({
   variables: {},
-  light: { '--mantine-color-dimmed': '#626a73' },
-  dark: { '--mantine-color-dimmed': '#a6a7ab' },
+  light: {
+    ...READABLE_REDS,
+    '--mantine-color-dimmed': '#626a73',
+    '--mantine-color-anchor': '#3b5bdb',
+    '--mantine-color-error': '#c92a2a',
+    '--mantine-color-green-light-color': '#237032',
+    '--mantine-color-orange-light-color': '#b0390a',
+    '--mantine-color-red-light-color': '#b02525',
+  },
+  dark: { ...READABLE_REDS, '--mantine-color-dimmed': '#a6a7ab', '--mantine-color-error': '#ff8787' },
 });
 
 export const queries = new QueryClient({
@@ -49,11 +62,12 @@ function Root({ App, nonce }: { App: ComponentType; nonce: string }) {
     <MantineProvider
       theme={theme}
       defaultColorScheme="auto"
-      cssVariablesResolver={readableGrey}
+      cssVariablesResolver={readableColors}
       getStyleNonce={() => nonce}
     >
       <QueryClientProvider client={queries}>
-        <Notifications limit={3} />
+        {/* In a corner they would cover a form's or a row's buttons. */}
+        <Notifications limit={3} position="bottom-center" />
         <App />
       </QueryClientProvider>
     </MantineProvider>

@@ -84,8 +84,8 @@ export const DETAILS: Record<string, Wording> = {
   // By `code`
   ended: ['活动已结束。'],
   stale: [
-    '活动刚刚有改动，可能是同事修改的。请核对最新内容后重试。',
-    'The sale has changed meanwhile, perhaps by a colleague. Check what it shows now, and try again.',
+    '本次未保存，因为活动刚刚有以下改动，可能是同事修改的。您填写的内容仍在，请核对后再试一次。',
+    'Nothing was saved, since someone has changed the following meanwhile. What you entered is still here: check it, and try again.',
   ],
   unavailable: ['请稍后重试。', 'Try again in a moment.'],
   internal: ['请通知技术人员查看服务日志。', 'Its log has the cause. Tell your engineer.'],

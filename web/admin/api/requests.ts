@@ -12,6 +12,8 @@ type Problem = ProblemDetail & { errors?: FieldError[] };
 /** The service's refusal, or `unreachable` when no answer of the service's came. */
 export class Refusal extends Error {
   readonly errors: FieldError[];
+  /** Of a `stale` edit: what had changed meanwhile, one line for each. */
+  changes: string[] = [];
 
   constructor(
     readonly code: string,
@@ -81,20 +83,13 @@ export function isReplay(reply: unknown): boolean {
   return replays.has(reply as object);
 }
 
-const etags = new WeakMap<object, string | null>();
-
-/** The `ETag` that came with this reply of `request`. */
-export function etagOf(reply: object): string | undefined {
-  return etags.get(reply) ?? undefined;
-}
-
-/** `url` is below /v1/admin. */
+/** `url` is below /v1/admin. A reply's `ETag` becomes its `etag`. */
 export async function request<T = unknown>(method: string, url: string, options: Options = {}): Promise<T> {
   const response = await respond(method, `/v1/admin${url}`, options);
   const reply = (response.status === 204 ? {} : await response.json()) as object;
   if (response.headers.get('idempotent-replayed') === 'true') replays.add(reply);
-  etags.set(reply, response.headers.get('etag'));
-  return reply as T;
+  const etag = response.headers.get('etag');
+  return (etag ? Object.assign(reply, { etag }) : reply) as T;
 }
 
 /** Every page of a list. */

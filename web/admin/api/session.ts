@@ -1,3 +1,4 @@
+import { notifications } from '@mantine/notifications';
 import { createContext, useContext, useSyncExternalStore } from 'react';
 import { queries } from '../../shared/mount.js';
 import { t, type Text } from '../../shared/text.js';
@@ -32,6 +33,7 @@ export function setToken(token: string | null): void {
   if (token === null) sessionStorage.removeItem(TOKEN_KEY);
   else sessionStorage.setItem(TOKEN_KEY, token);
   queries.clear();
+  notifications.clean();
   for (const listener of listeners) listener();
 }
 

@@ -31,6 +31,8 @@ export interface Item extends client.Item {
 
 export interface Sale extends client.Sale {
   items: Item[];
+  /** Of a sale that was read by its id. */
+  etag?: string;
 }
 
 export interface Activity {

@@ -5,19 +5,23 @@ import { path, request, useRead } from '../api/requests.js';
 import type { Order, Sale } from '../api/types.js';
 import { ActionForm, RoleButton } from '../parts/actions.js';
 import { openDialog } from '../parts/dialog.js';
-import { required, TimeField } from '../parts/fields.js';
-import { BanButton } from '../settings/bans-page.js';
+import { required } from '../parts/fields.js';
+import { instantOf, timeError, TimeField } from '../parts/time-field.js';
+import { BuyerBan } from '../settings/bans-page.js';
 import { PaymentForm } from './payment-form.js';
 
 const SALE_EVERY_MS = 15_000;
 
 function DeadlineForm({ order }: { order: Order }) {
-  const form = useForm({ initialValues: { expiresAt: order.expiresAt }, validate: { expiresAt: required } });
+  const form = useForm({
+    initialValues: { expiresAt: order.expiresAt },
+    validate: { expiresAt: (time) => required(time) ?? timeError(time) },
+  });
   return (
     <ActionForm
       form={form}
       submit={t('Save')}
-      run={() => request('PATCH', path`/orders/${order.id}`, { body: form.values })}
+      run={() => request('PATCH', path`/orders/${order.id}`, { body: { expiresAt: instantOf(form.values.expiresAt) } })}
       done={t('Saved.')}
     >
       <TimeField data-autofocus label={t('Pay by')} {...form.getInputProps('expiresAt')} />
@@ -86,7 +90,7 @@ export function OrderActions({ order }: { order: Order }) {
           {t('Cancel order')}
         </RoleButton>
       )}
-      <BanButton buyerId={order.buyerId} />
+      <BuyerBan buyerId={order.buyerId} />
     </>
   );
 }

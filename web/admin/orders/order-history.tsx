@@ -37,6 +37,7 @@ function editsOf(before: Order | undefined, after: Order): string[] {
     differs('checkoutAdjustment') &&
       t('Shipping or coupon set to {amount}', { amount: formatMoney(after.checkoutAdjustment, after.currency) }),
     differs('returnedQuantity') && t('Units returned so far: {count}', { count: formatCount(after.returnedQuantity) }),
+    differs('restockedQuantity') && t('Restocked: {count}', { count: after.restockedQuantity }),
     differs('metadata') && t('Further data changed'),
   ].filter((edit) => typeof edit === 'string');
   return edits.length > 0 ? edits : [t('Order changed')];

@@ -1,3 +1,4 @@
+import { Text } from '@mantine/core';
 import { formatMoney } from '../../shared/format.js';
 import { DISPUTE_STATUSES, PAYMENT_STATUSES, Status } from '../../shared/statuses.js';
 import { nameOf, t } from '../../shared/text.js';
@@ -6,13 +7,36 @@ import type { Payment } from '../api/types.js';
 import { IN_ROW, RoleButton } from '../parts/actions.js';
 import { openDialog } from '../parts/dialog.js';
 import { TwoLines } from '../parts/layout.js';
+import { sum } from '../parts/sum.js';
 import { type Column, timeColumn } from '../parts/tables.js';
 import { TestMark } from '../parts/test-mark.js';
 import { DisputeDialog } from './dispute-dialog.js';
 import { ApplyDialog } from './apply-dialog.js';
 import { RefundDialog, RestockDialog } from './refund-dialogs.js';
+import { useOrdersOf } from './refund-facts.js';
 
 const APPLICABLE_REASONS: Payment['reason'][] = ['amount_mismatch', 'late', 'cancelled', 'duplicate'];
+
+/** Offered while returned units are not back in stock, which only the orders know. */
+function Restock({ payment }: { payment: Payment }) {
+  const { data: orders = [], isError } = useOrdersOf(payment);
+  const restocked = sum(orders, (order) => order.restockedQuantity);
+  if (isError || restocked < sum(orders, (order) => order.returnedQuantity)) {
+    const open = () => openDialog(t('Put the units on sale again'), <RestockDialog listed={payment} />);
+    return (
+      <RoleButton needs="shop" {...IN_ROW} onClick={open}>
+        {t('Restock')}
+      </RoleButton>
+    );
+  }
+  return (
+    restocked > 0 && (
+      <Text span size="sm" c="dimmed" px="xs">
+        {t('Restocked: {count}', { count: restocked })}
+      </Text>
+    )
+  );
+}
 
 function RefundButtons({ payment, hasReturns }: { payment: Payment; hasReturns: boolean }) {
   const { status, reason, refundedAmount } = payment;
@@ -32,15 +56,7 @@ function RefundButtons({ payment, hasReturns }: { payment: Payment; hasReturns: 
           {t('Apply payment')}
         </RoleButton>
       )}
-      {mayHaveReturns && (
-        <RoleButton
-          needs="shop"
-          {...IN_ROW}
-          onClick={() => openDialog(t('Put the units on sale again'), <RestockDialog listed={payment} />)}
-        >
-          {t('Restock')}
-        </RoleButton>
-      )}
+      {mayHaveReturns && <Restock payment={payment} />}
       {status !== 'refunded' && (
         <RoleButton
           needs="shop"
@@ -70,7 +86,9 @@ function Amount({
 }) {
   const notes = (
     <>
-      <div>{adjustment !== 0 && t('{amount} from checkout', { amount: formatMoney(adjustment, currency) })}</div>
+      <div>
+        {adjustment !== 0 && t('Difference from the order: {amount}', { amount: formatMoney(adjustment, currency) })}
+      </div>
       <b>{refundedAmount > 0 && t('{amount} refunded', { amount: formatMoney(refundedAmount, currency) })}</b>
       <div>{dispute && t('{amount} disputed', { amount: formatMoney(dispute.amount, currency) })}</div>
       <div>{dispute && dueAmount > 0 && t('{amount} still due', { amount: formatMoney(dueAmount, currency) })}</div>

@@ -113,6 +113,14 @@ function RefundForm({ payment, orders, isSaleOver }: RefundFacts) {
           onChange={choose}
         />
       )}
+      {!isWhole && returned.length > 0 && amount !== undefined && left > 0 && amount !== priceOf(returned) && (
+        <Alert color="yellow" role="status">
+          {t('The ticked units cost {price}, and you are refunding {amount}. Untick what the buyer keeps.', {
+            price: formatMoney(priceOf(returned), currency),
+            amount: formatMoney(amount, currency),
+          })}
+        </Alert>
+      )}
       {returned.length > 0 && (
         <Checkbox
           label={t('Put the units on sale again')}

@@ -24,6 +24,11 @@ async function ordersOf({ orderId, saleId, reason }: Payment): Promise<Order[]> 
   return order.cartId ? (await request<Cart>('GET', path`/carts/${order.cartId}`)).orders : [order];
 }
 
+/** The orders that a payment bought. They are read again once it shows another refund. */
+export function useOrdersOf(payment: Payment): UseQueryResult<Order[]> {
+  return useQuery({ queryKey: ['orders of', payment.id, payment.refundedAmount], queryFn: () => ordersOf(payment) });
+}
+
 async function isOver(saleId: string | null): Promise<boolean> {
   return saleId !== null && ['ended', 'closed'].includes((await request<Sale>('GET', path`/sales/${saleId}`)).status);
 }

@@ -2,7 +2,7 @@ import { Button, type ButtonProps, Group, Stack, Text } from '@mantine/core';
 import { notifications } from '@mantine/notifications';
 import type { Icon } from '@tabler/icons-react';
 import { useMutation, type UseMutationResult } from '@tanstack/react-query';
-import { type FormEvent, type ReactNode, useRef } from 'react';
+import { type FormEvent, type ReactNode, useEffect, useRef } from 'react';
 import { BusyButton } from '../../shared/busy-button.js';
 import { queries } from '../../shared/mount.js';
 import { t } from '../../shared/text.js';
@@ -103,6 +103,11 @@ export function ActionForm<Result>(props: ActionFormProps<Result>) {
   };
   const isBusy = lookUp.isPending || action.isPending;
   const error = lookUp.error ?? action.error;
+  const buttons = useRef<HTMLDivElement>(null);
+  // The refusal stands above them, which is out of sight when Enter is pressed in a long form.
+  useEffect(() => {
+    if (error) buttons.current?.scrollIntoView({ block: 'nearest' });
+  }, [error]);
   const onSubmit = (event: FormEvent<HTMLFormElement>) => {
     event.preventDefault();
     const element = event.currentTarget;
@@ -115,7 +120,7 @@ export function ActionForm<Result>(props: ActionFormProps<Result>) {
     <Stack renderRoot={(root) => <form {...root} noValidate onSubmit={onSubmit} />}>
       {props.children}
       {error && <Failure error={error} />}
-      <Group justify="end" gap="xs">
+      <Group ref={buttons} justify="end" gap="xs">
         <Button variant="default" onClick={onCancel}>
           {t('Back')}
         </Button>

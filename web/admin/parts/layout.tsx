@@ -107,7 +107,7 @@ export function TwoLines({ children, below }: { children: ReactNode; below?: Rea
         {children}
       </Text>
       <Text size="xs" c="dimmed" component="div">
-        {below}
+        {below !== children && below}
       </Text>
     </div>
   );

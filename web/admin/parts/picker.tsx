@@ -1,7 +1,7 @@
 import { Combobox, Pill, TextInput, useCombobox } from '@mantine/core';
-import { type KeyboardEvent, useEffect, useState } from 'react';
+import { type KeyboardEvent, useEffect, useRef, useState } from 'react';
 import { t } from '../../shared/text.js';
-import { type Controlled, useRefusal } from './fields.js';
+import type { Controlled } from './fields.js';
 
 const SHOWN_OPTIONS = 50;
 
@@ -29,17 +29,18 @@ function search(typed: string, { options, aliasesOf }: Choices): { found: string
 
 /**
  * Enter picks, and never sends the form. Leaving the field picks too, if the text can mean only one option.
- * Any other text stays, and stops the form.
+ * Any other text stays, and stops the form. With `isFree` it is the value itself, which may be empty, and the form judges it.
  */
-export function Picker(props: Controlled<string> & Choices & { isOptional?: boolean }) {
-  const { value = '', onChange, options, aliasesOf, nothingFound, isOptional, error, ...input } = props;
+export function Picker(props: Controlled<string> & Choices & { isFree?: boolean }) {
+  const { value = '', onChange, options, aliasesOf, nothingFound, isFree, error, ...input } = props;
   const [typed, setTyped] = useState<string>();
   const combobox = useCombobox({ onDropdownClose: () => combobox.resetSelectedOption() });
   const isBlank = !typed?.trim();
   const { found, meant } =
     typed && !isBlank ? search(typed, { options, aliasesOf }) : { found: options, meant: undefined };
-  const refusal = isBlank ? undefined : (found.length === 0 && nothingFound) || t('Choose one from the list');
-  const ref = useRefusal(refusal);
+  const refusal = isBlank || isFree ? undefined : (found.length === 0 && nothingFound) || t('Choose one from the list');
+  const ref = useRef<HTMLInputElement>(null);
+  useEffect(() => ref.current?.setCustomValidity(refusal ?? ''), [refusal]);
   useEffect(() => {
     if (isBlank) combobox.resetSelectedOption();
     else combobox.selectFirstOption();
@@ -51,9 +52,8 @@ export function Picker(props: Controlled<string> & Choices & { isOptional?: bool
     if (option !== undefined) onChange(option);
   };
   const settle = () => {
-    if (isBlank) pick(isOptional && typed !== undefined ? '' : undefined);
-    else if (meant === undefined) combobox.closeDropdown();
-    else pick(meant);
+    if (isBlank || isFree || meant !== undefined) pick(meant);
+    else combobox.closeDropdown();
   };
   const onKeyDown = (event: KeyboardEvent) => {
     if (event.key !== 'Enter' || event.nativeEvent.isComposing) return;
@@ -66,12 +66,13 @@ export function Picker(props: Controlled<string> & Choices & { isOptional?: bool
       <Combobox.Target ref={ref} withExpandedAttribute>
         <TextInput
           {...input}
-          value={typed ?? value}
+          value={isFree ? value : (typed ?? value)}
           error={(!combobox.dropdownOpened && refusal) || error}
           rightSection={<Combobox.Chevron size={input.size} />}
           rightSectionPointerEvents="none"
           onChange={(event) => {
             setTyped(event.target.value);
+            if (isFree) onChange(event.target.value);
             combobox.openDropdown();
           }}
           onClick={() => combobox.openDropdown()}

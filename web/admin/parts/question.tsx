@@ -1,5 +1,5 @@
 import { Button, Group, Modal, Text } from '@mantine/core';
-import { useSyncExternalStore } from 'react';
+import { useEffect, useSyncExternalStore } from 'react';
 import { createStore } from '../../shared/store.js';
 import { t } from '../../shared/text.js';
 
@@ -23,6 +23,8 @@ export function useQuestion() {
 
 export function QuestionHost() {
   const question = useQuestion();
+  // Whoever signs in next must not be asked it.
+  useEffect(() => () => asked.get()?.answer(false), []);
   return (
     <Modal
       opened={Boolean(question)}

@@ -28,7 +28,7 @@ function refusalOf(error: Error): Refusal {
 }
 
 export function Failure({ error, children }: { error: Error; children?: ReactNode }) {
-  const { code, problem, errors, requestId } = refusalOf(error);
+  const { code, problem, errors, changes, requestId } = refusalOf(error);
   return (
     <Alert color="red" icon={<IconAlertTriangle />} title={nameOf(code, FAILURES)}>
       <Stack gap={4} align="start" mah={240} style={{ overflowY: 'auto' }}>
@@ -37,6 +37,9 @@ export function Failure({ error, children }: { error: Error; children?: ReactNod
           <span key={index}>
             <b>{placeName(fault.field)}</b>: {fieldErrorText(fault)}
           </span>
+        ))}
+        {changes.map((change) => (
+          <b key={change}>{change}</b>
         ))}
         {children}
       </Stack>

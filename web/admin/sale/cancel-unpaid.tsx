@@ -1,5 +1,7 @@
 import { Alert, Text, TextInput } from '@mantine/core';
 import { useForm } from '@mantine/form';
+import { useState } from 'react';
+import { randomId } from '../../shared/random-id.js';
 import { t } from '../../shared/text.js';
 import { path, request } from '../api/requests.js';
 import type { Sale } from '../api/types.js';
@@ -8,10 +10,18 @@ import { required } from '../parts/fields.js';
 import { Picker } from '../parts/picker.js';
 
 export function CancelUnpaidForm({ sale }: { sale: Sale }) {
-  const form = useForm({ initialValues: { sku: '', reason: '' }, validate: { reason: required } });
+  // One key for the life of the form, so that a second try after a lost reply gives the first one's count.
+  const [retryKey] = useState(() => randomId());
+  const titles = new Map(sale.items.map((item) => [item.sku, item.title]));
+  const form = useForm({
+    initialValues: { sku: '', reason: '' },
+    validate: {
+      sku: (sku) => (sku === '' || titles.has(sku) ? null : t('Choose one from the list')),
+      reason: required,
+    },
+  });
   const { sku, reason } = form.values;
   const body = { sku: sku || undefined, reason: reason.trim() };
-  const titles = new Map(sale.items.map((item) => [item.sku, item.title]));
   const question = () => ({
     title: sku ? t('Cancel every unpaid order of {sku}?', { sku }) : t('Cancel every unpaid order of this sale?'),
     consequence: t('Their units go back into stock, and a later payment becomes a refund due. This cannot be undone.'),
@@ -23,7 +33,7 @@ export function CancelUnpaidForm({ sale }: { sale: Sale }) {
       form={form}
       submit={t('Cancel unpaid orders')}
       question={question}
-      run={() => request<{ cancelled: number }>('POST', path`/sales/${sale.id}/cancel-unpaid`, { body })}
+      run={() => request<{ cancelled: number }>('POST', path`/sales/${sale.id}/cancel-unpaid`, { body, retryKey })}
       done={({ cancelled }) => t('Orders cancelled: {count}.', { count: cancelled })}
     >
       <Text size="sm">
@@ -35,7 +45,7 @@ export function CancelUnpaidForm({ sale }: { sale: Sale }) {
         </Alert>
       )}
       <Picker
-        isOptional
+        isFree
         label={t('Item')}
         placeholder={t('All items')}
         description={sale.carts && t('A cart goes whole: its other orders are cancelled too.')}

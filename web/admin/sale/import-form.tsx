@@ -2,13 +2,14 @@ import { Alert, Loader, NativeSelect, SimpleGrid, Text } from '@mantine/core';
 import { useMutation } from '@tanstack/react-query';
 import { prefer, preferences } from '../../shared/preferences.js';
 import { nameOf, t } from '../../shared/text.js';
-import { etagOf, path, Refusal, request, withQuery } from '../api/requests.js';
+import { path, request, withQuery } from '../api/requests.js';
 import type { Sale } from '../api/types.js';
 import { ActionForm } from '../parts/actions.js';
 import { CHARSETS, LIKELY_CHARSETS, needsCharset } from '../parts/charsets.js';
 import { FilePicker } from '../parts/file-picker.js';
 import { Failure } from '../parts/states.js';
 import { TimeZonePicker } from '../parts/time-zone-picker.js';
+import { sendEdit } from '../sales/send-edit.js';
 import { ImportPreview, type ImportReply, importSummary } from './import-preview.js';
 
 /** A file and how to read it. The import sends exactly what was previewed. */
@@ -24,13 +25,21 @@ export function ImportForm({ sale }: { sale: Sale }) {
       body: file,
       ifMatch,
     });
-  const preview = useMutation({ mutationFn: (upload: Upload) => send(upload, { dryRun: 'true' }) });
-  const { variables: upload, data: reply } = preview;
+  const preview = useMutation({
+    async mutationFn(upload: Upload) {
+      const basis = await request<Sale>('GET', path`/sales/${sale.id}`);
+      const reply = await send(upload, { dryRun: 'true' });
+      return { reply, basis: { ...basis, etag: reply.etag } };
+    },
+  });
+  const upload = preview.variables;
+  const { reply, basis } = preview.data ?? {};
+  const previewAgain = async () => {
+    const again = await preview.mutateAsync(upload!).catch(() => undefined);
+    return again?.reply.added.length === 0 && again.reply.changes.length === 0 ? reply : undefined;
+  };
   const importPreviewed = () =>
-    send(upload!, { ifMatch: etagOf(reply!) }).catch((error: unknown) => {
-      if (error instanceof Refusal && error.code === 'stale') preview.mutate(upload!);
-      throw error;
-    });
+    sendEdit({ basis: basis!, send: (ifMatch) => send(upload!, { ifMatch }), onStale: previewAgain });
   const pick = (file: File) => {
     const picked = { file, timeZone: preferences.timeZone };
     preview.mutate(picked, {
@@ -59,7 +68,8 @@ export function ImportForm({ sale }: { sale: Sale }) {
         {t(
           'An Excel or CSV file with the columns SKU, Title, Price, Stock and Limit. Prices are in {currency}. Nothing changes until you have seen the preview, and importing twice does not double the stock.',
           { currency: sale.currency },
-        )}
+        )}{' '}
+        {sale.groups.length > 0 && t('It may also have the columns Group and Variant.')}
       </Text>
       <FilePicker accept=".xlsx,.csv,.tsv,.txt" file={upload?.file} onPick={pick} />
       {upload?.charset && !charset.startsWith('utf') && (

@@ -31,6 +31,7 @@ export interface ImportReply {
   added: string[];
   changes: { sku: string; field: Field; old: Value; new: Value }[];
   notes: FieldError[];
+  etag?: string;
 }
 
 export function importSummary({ items, added, changes }: ImportReply): string {

@@ -136,7 +136,7 @@ export function Invitations({ sale }: { sale: Sale }) {
           {
             cell: (invitation) =>
               isOpen && (
-                <RoleButton {...IN_ROW} onClick={() => remove(invitation)}>
+                <RoleButton {...IN_ROW} color="red" onClick={() => remove(invitation)}>
                   {t('Delete')}
                 </RoleButton>
               ),

@@ -10,6 +10,7 @@ import { Panel, TwoLines } from '../parts/layout.js';
 import { type Column, ListTable } from '../parts/tables.js';
 import { isDotSku } from '../sales/item-values.js';
 import { rulesOfItems } from '../sales/more-rules.js';
+import { sendEdit } from '../sales/send-edit.js';
 import { AdjustStockButton } from './adjust-stock.js';
 import { ImportForm } from './import-form.js';
 import { ItemForm } from './item-form.js';
@@ -17,12 +18,16 @@ import { useItemSearch } from './item-search.js';
 
 /** The columns of the rules that this sale uses. */
 function ruleColumns(sale: Sale): Column<Item>[] {
+  const rules = rulesOfItems(sale.items);
   const shown = (time: string) => formatTime(time, 'MM-dd HH:mm');
   const slot = ({ startsAt, endsAt }: Item) =>
     startsAt || endsAt ? `${shown(startsAt ?? sale.startsAt)} – ${shown(endsAt ?? sale.endsAt)}` : '–';
   return [
     ...(sale.groups.length > 0 ? [{ title: t('Group'), cell: ({ group }: Item) => group ?? '–' }] : []),
-    ...(rulesOfItems(sale.items).includes('slots') ? [{ title: t('Time slot'), cell: slot }] : []),
+    ...(rules.includes('variants')
+      ? [{ title: t('Variant'), cell: ({ metadata }: Item) => metadata.variant ?? '–' }]
+      : []),
+    ...(rules.includes('slots') ? [{ title: t('Time slot'), cell: slot }] : []),
   ];
 }
 
@@ -34,16 +39,23 @@ function limitOf(item: Item, sale: Sale): string {
 }
 
 function ItemButtons({ sale, item }: { sale: Sale; item: Item }) {
-  const remove = () =>
+  const remove = () => {
+    let basis = sale;
+    const send = (ifMatch?: string) => request('DELETE', path`/sales/${sale.id}/items/${item.sku}`, { ifMatch });
+    const onStale = (latest: Sale) => {
+      basis = latest;
+      return latest.items.some(({ sku }) => sku === item.sku) ? undefined : latest;
+    };
     confirm(
       t('Delete {name}?', { name: item.sku }),
       t('An item that has had an order cannot be deleted, but you can hide it under Edit.'),
       {
         submit: t('Delete'),
-        run: () => request('DELETE', path`/sales/${sale.id}/items/${item.sku}`),
+        run: () => sendEdit({ basis, send, onStale }),
         done: t('Deleted.'),
       },
     );
+  };
   return (
     <Group gap={0} justify="end" wrap="nowrap">
       {!item.stockOf && <AdjustStockButton sale={sale} sku={item.sku} />}

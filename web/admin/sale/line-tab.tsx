@@ -114,7 +114,7 @@ export function LineTab({ sale }: { sale: Sale }) {
             },
             timeColumn(t('Joined'), (entry) => entry.createdAt),
             ...(sale.line === 'draw'
-              ? [{ title: t('Salt'), cell: ({ salt }: Entry) => (salt ? <Code>{salt}</Code> : '–') }]
+              ? [{ title: t('Salt'), wraps: true, cell: ({ salt }: Entry) => (salt ? <Code>{salt}</Code> : '–') }]
               : []),
             { cell: (entry) => entry.state === 'waiting' && <RemoveEntry entry={entry} /> },
           ]}

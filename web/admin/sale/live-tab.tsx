@@ -2,7 +2,7 @@ import { Center, Group, SimpleGrid, Stack, Text } from '@mantine/core';
 import { memo } from 'react';
 import { formatCount, formatTime } from '../../shared/format.js';
 import { usePreferences } from '../../shared/preferences.js';
-import { nameOf, t } from '../../shared/text.js';
+import { nameOf, t, type Text as Phrase } from '../../shared/text.js';
 import { path, useRead } from '../api/requests.js';
 import type { Sale, StockReading } from '../api/types.js';
 import { Figure, Panel } from '../parts/layout.js';
@@ -61,7 +61,15 @@ const Charts = memo(function Charts({ seconds }: { seconds: Second[] }) {
   );
 });
 
-function Totals({ reading: { items, unpersisted } }: { reading: StockReading }) {
+const ABOUT_AVAILABLE: Record<Sale['status'], Phrase> = {
+  scheduled: 'On sale from the start',
+  live: 'Free to buy',
+  paused: 'On sale once you resume',
+  ended: 'Left unsold',
+  closed: 'Left unsold',
+};
+
+function Totals({ sale, reading: { items, unpersisted } }: { sale: Sale; reading: StockReading }) {
   const total = sum(items, (item) => item.total);
   const sold = sum(items, (item) => item.sold);
   return (
@@ -79,7 +87,7 @@ function Totals({ reading: { items, unpersisted } }: { reading: StockReading }) 
       <Figure
         label={t('Available')}
         value={formatCount(sum(items, (item) => item.available))}
-        note={t('Free to buy')}
+        note={t(ABOUT_AVAILABLE[sale.status])}
       />
       <Figure
         label={t('Changes to be saved')}
@@ -98,7 +106,7 @@ export function LiveTab({ sale }: { sale: Sale }) {
   const activity = useRead<{ data: Second[] }>(activityUrl, isClosed ? undefined : CHARTS_EVERY_MS);
   return (
     <Stack>
-      <Loaded query={stock}>{(reading) => <Totals reading={reading} />}</Loaded>
+      <Loaded query={stock}>{(reading) => <Totals sale={sale} reading={reading} />}</Loaded>
       {sale.room && !isClosed && <RoomPanel sale={sale} />}
       {!isClosed && <Loaded query={activity}>{({ data }) => <Charts seconds={data} />}</Loaded>}
       {stock.data && <StockBars sale={sale} reading={stock.data} />}

@@ -10,8 +10,9 @@ import { path, Refusal, request, useRead } from '../api/requests.js';
 import type { Sale, SaleDeletion } from '../api/types.js';
 import { ActionForm, RoleButton } from '../parts/actions.js';
 import { openDialog } from '../parts/dialog.js';
-import { CountField, countFrom, TimeField } from '../parts/fields.js';
+import { CountField, countFrom } from '../parts/fields.js';
 import { Loaded } from '../parts/states.js';
+import { instantOf, timeError, TimeField } from '../parts/time-field.js';
 
 const USUAL_CROWD: Record<'buyers' | 'seconds', Count> = { buyers: 1200, seconds: 25 };
 const MAX_CROWD = { buyers: 10_000, seconds: 600 };
@@ -29,13 +30,13 @@ async function rehearse(sale: Sale, body: { id: string; startsAt?: string }): Pr
 export function RehearsalForm({ sale }: { sale: Sale }) {
   const [, navigate] = useLocation();
   const [id] = useState(() => `test-${randomId(12)}`);
-  const form = useForm({ initialValues: { startsAt: '' } });
+  const form = useForm({ initialValues: { startsAt: '' }, validate: { startsAt: timeError } });
   const gathers = sale.room !== null || sale.line === 'draw';
   return (
     <ActionForm
       form={form}
       submit={t('Make a test copy')}
-      run={() => rehearse(sale, { id, startsAt: form.values.startsAt || undefined })}
+      run={() => rehearse(sale, { id, startsAt: instantOf(form.values.startsAt) })}
       done={t('This is the test copy.')}
       onDone={() => navigate(path`/sales/${id}`)}
     >

@@ -28,7 +28,11 @@ function SaleTotals({ sale }: { sale: Sale }) {
       {({ orders, revenue, refunded }) => (
         <>
           <Group align="stretch">
-            <Figure label={t('Revenue')} value={formatMoney(revenue, sale.currency)} note={t('Before refunds')} />
+            <Figure
+              label={t('Revenue')}
+              value={formatMoney(revenue, sale.currency)}
+              note={t('Before refunds, and without shipping, tax or coupons')}
+            />
             <Figure
               label={t('Money refunded')}
               value={formatMoney(refunded, sale.currency)}
@@ -98,8 +102,8 @@ function Audit({ sale }: { sale: Sale }) {
 export function ReportsTab({ sale }: { sale: Sale }) {
   return (
     <Stack>
-      <Summary sale={sale} />
       <SaleTotals sale={sale} />
+      <Summary sale={sale} />
       <Trend sale={sale} />
       <SimpleGrid cols={{ base: 1, sm: 2 }}>
         <Exports sale={sale} />

@@ -12,6 +12,7 @@ import { RoleButton } from '../parts/actions.js';
 import { Panel } from '../parts/layout.js';
 import { ListTable } from '../parts/tables.js';
 import { rulesOfItems } from '../sales/more-rules.js';
+import { buyersText } from '../sales/rule-values.js';
 import { hasOwnGrace } from '../sales/sale-values.js';
 import { Invitations } from './invitations.js';
 
@@ -80,14 +81,10 @@ function Settings({ sale }: { sale: Sale }) {
   );
 }
 
-function buyersOf({ kind, claim, values, code }: Sale['access'][number]): ReactNode {
-  if (kind === 'claim')
-    return t('Members whose {claim} is one of: {values}', { claim: claim ?? '', values: values?.join(', ') ?? '' });
-  if (kind === 'invited') return t('With an invitation');
-  if (kind === 'everyone') return t('Everyone');
+function buyersOf(rule: Sale['access'][number]): ReactNode {
   return (
     <>
-      {t('With a presale code')} {code && <Code>{code}</Code>}
+      {buyersText(rule)} {rule.code && <Code>{rule.code}</Code>}
     </>
   );
 }

@@ -1,4 +1,4 @@
-import { Group, SimpleGrid } from '@mantine/core';
+import { Group } from '@mantine/core';
 import { formatCount, formatDuration, formatTime } from '../../shared/format.js';
 import { nameOf, t } from '../../shared/text.js';
 import { path, useRead } from '../api/requests.js';
@@ -8,10 +8,12 @@ import { visibleId } from '../parts/buyer-id.js';
 import { Figure, Panel, TwoLines } from '../parts/layout.js';
 import { Loaded } from '../parts/states.js';
 import { ListTable } from '../parts/tables.js';
-import { BanButton } from '../settings/bans-page.js';
+import { BuyerBan } from '../settings/bans-page.js';
 import { REFUSAL_NAMES } from './refusals.js';
 
 const SUMMARY_EVERY_MS = 15_000;
+// Fewer are an impatient person's, who should not stand beside a button that bans them.
+const MANY_TRIES = 10;
 
 function soldOutCell(sale: Sale, item: Item, soldOutAt: string | null) {
   if (!soldOutAt) return '–';
@@ -73,7 +75,7 @@ function Busiest({ busiest }: Pick<SaleSummary, 'busiest'>) {
         columns={[
           { title: t('Buyer'), wraps: true, cell: ({ buyerId }) => visibleId(buyerId) },
           { title: t('Tries'), isNumber: true, cell: ({ requests }) => formatCount(requests) },
-          { cell: ({ buyerId }) => <BanButton buyerId={buyerId} {...IN_ROW} /> },
+          { cell: ({ buyerId }) => <BuyerBan buyerId={buyerId} {...IN_ROW} /> },
         ]}
       />
     </Panel>
@@ -81,16 +83,25 @@ function Busiest({ busiest }: Pick<SaleSummary, 'busiest'>) {
 }
 
 export function Summary({ sale }: { sale: Sale }) {
+  const isOver = sale.status === 'ended' || sale.status === 'closed';
   return (
     <Loaded query={useRead<SaleSummary>(path`/sales/${sale.id}/summary`, SUMMARY_EVERY_MS)}>
       {({ buyers, winners, turnedAway, lapsedWinners, refusals, items, busiest }) => {
-        const askedAgain = busiest.filter(({ requests }) => requests > 1);
+        const askedOften = busiest.filter(({ requests }) => requests >= MANY_TRIES);
         return (
           <>
             <Group align="stretch">
               <Figure label={t('Buyers who came')} value={formatCount(buyers)} note={t('Estimated in a large crowd')} />
               <Figure label={t('Got an order')} value={formatCount(winners)} />
-              <Figure label={t('Turned away')} value={formatCount(turnedAway)} note={t('Got no order')} />
+              {isOver ? (
+                <Figure label={t('Turned away')} value={formatCount(turnedAway)} note={t('Got no order')} />
+              ) : (
+                <Figure
+                  label={t('No order yet')}
+                  value={formatCount(turnedAway)}
+                  note={t('Refused, or still waiting')}
+                />
+              )}
               <Figure
                 label={t('Walked away')}
                 value={formatCount(lapsedWinners)}
@@ -98,12 +109,8 @@ export function Summary({ sale }: { sale: Sale }) {
               />
             </Group>
             <Demand sale={sale} items={items} />
-            {(refusals.length > 0 || askedAgain.length > 0) && (
-              <SimpleGrid cols={{ base: 1, md: 2 }}>
-                {refusals.length > 0 && <Refusals refusals={refusals} />}
-                {askedAgain.length > 0 && <Busiest busiest={askedAgain} />}
-              </SimpleGrid>
-            )}
+            {refusals.length > 0 && <Refusals refusals={refusals} />}
+            {askedOften.length > 0 && <Busiest busiest={askedOften} />}
           </>
         );
       }}

@@ -6,9 +6,9 @@ import { preferences } from '../../shared/preferences.js';
 import { t, type Text } from '../../shared/text.js';
 import { path, useRead, withQuery } from '../api/requests.js';
 import type { Page, Sale } from '../api/types.js';
-import { TimeField } from '../parts/fields.js';
 import { Panel } from '../parts/layout.js';
 import { Empty, Loaded } from '../parts/states.js';
+import { instantOf, TimeField } from '../parts/time-field.js';
 import { orderSeries, TimeChart } from './time-chart.js';
 
 const TREND_EVERY_MS = 15_000;
@@ -68,7 +68,8 @@ function TrendCharts({ sale, interval, from, untilMs }: ChartsProps) {
 }
 
 export function Trend({ sale }: { sale: Sale }) {
-  const [from, setFrom] = useState(sale.startsAt);
+  const [typed, setTyped] = useState(sale.startsAt);
+  const from = instantOf(typed) ?? '';
   const spanMs = lastMomentMs(sale) - Date.parse(from);
   const intervals = Object.keys(INTERVALS) as Interval[];
   const [firstInterval] = useState(() => intervals.find((name) => spanMs <= MAX_POINTS * INTERVALS[name].ms) ?? 'day');
@@ -90,12 +91,15 @@ export function Trend({ sale }: { sale: Sale }) {
           onChange={setInterval}
           data={intervals.map((value) => ({ value, label: t(INTERVALS[value].label) }))}
         />
-        <TimeField aria-label={t('From')} description={null} value={from} onChange={setFrom} />
+        <TimeField aria-label={t('From')} description={null} value={typed} onChange={setTyped} />
       </Group>
       {Date.parse(from) > 0 && Date.parse(from) < untilMs ? (
         <TrendCharts sale={sale} interval={interval} from={from} untilMs={untilMs} />
       ) : (
-        <Empty icon={IconChartLine} title={t('Choose a time that has come')} />
+        <Empty
+          icon={IconChartLine}
+          title={from === sale.startsAt ? t('The sale has not started') : t('Choose a time that has come')}
+        />
       )}
     </Panel>
   );

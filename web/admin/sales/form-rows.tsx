@@ -1,6 +1,7 @@
-import { ActionIcon, Button, Group } from '@mantine/core';
+import { ActionIcon, Alert, Button, Group } from '@mantine/core';
 import { IconPlus, IconTrash } from '@tabler/icons-react';
-import type { ReactNode } from 'react';
+import type { MouseEvent, ReactNode } from 'react';
+import { flushSync } from 'react-dom';
 import { t } from '../../shared/text.js';
 
 interface RowProps {
@@ -32,18 +33,40 @@ export function FormRow({ name, onRemove, children }: RowProps) {
   );
 }
 
+/** The new row takes the focus before the next key can reach the field that had it. */
 export function AddRowButton({ onClick, children }: { onClick: () => void; children: string }) {
+  const add = ({ currentTarget }: MouseEvent<HTMLElement>) => {
+    flushSync(onClick);
+    const rows = [...currentTarget.closest('section')!.querySelectorAll('.form-row')];
+    rows.at(-1)?.querySelector<HTMLElement>('input, select')?.focus();
+  };
   return (
     <Button
       variant="light"
       size="xs"
       w="fit-content"
       leftSection={<IconPlus size={14} />}
-      onClick={onClick}
+      onClick={add}
       // A field that grows as it loses the focus would move the button from under the click.
       onMouseDown={(event) => event.preventDefault()}
     >
       {children}
     </Button>
+  );
+}
+
+/** Says what will come of what is entered. It does not stop the form. */
+export function FormNote({ action, children }: { action?: { label: string; run: () => void }; children: string }) {
+  return (
+    <Alert role="status" color="yellow" py="xs">
+      <Group justify="space-between" gap="xs">
+        <span style={{ flex: '1 1 240px' }}>{children}</span>
+        {action && (
+          <Button size="xs" variant="default" onClick={action.run}>
+            {action.label}
+          </Button>
+        )}
+      </Group>
+    </Alert>
   );
 }

@@ -3,11 +3,32 @@ import { t } from '../../shared/text.js';
 import { CountField, MoneyField } from '../parts/fields.js';
 import { Panel } from '../parts/layout.js';
 import { useSlice } from '../parts/tables.js';
-import { AddRowButton, FormRow } from './form-rows.js';
+import { AddRowButton, FormNote, FormRow } from './form-rows.js';
 import { ItemRuleFields } from './item-rule-fields.js';
 import { BLANK_ITEM, itemFrame } from './item-values.js';
 import { type MoreRules, RuleMenu } from './more-rules.js';
 import { type SaleFormProps, trimmed } from './sale-values.js';
+
+const NAMED_SKUS = 10;
+
+/** Only a copy has such items. */
+function HiddenItemsNote({ form }: SaleFormProps) {
+  const { items } = form.values;
+  const skus = items.filter(({ active }) => !active).map(({ sku }) => sku);
+  if (skus.length === 0) return null;
+  const run = () =>
+    form.setFieldValue(
+      'items',
+      items.map((item) => ({ ...item, active: true })),
+    );
+  return (
+    <FormNote action={{ label: t('Show them to buyers'), run }}>
+      {t('These items were hidden from buyers, and stay hidden in the copy: {skus}', {
+        skus: skus.slice(0, NAMED_SKUS).join(', ') + (skus.length > NAMED_SKUS ? ' …' : ''),
+      })}
+    </FormNote>
+  );
+}
 
 /** The items of a sale that is yet to be created. */
 export function ItemRows({ form, rules }: SaleFormProps & { rules: MoreRules }) {
@@ -26,8 +47,9 @@ export function ItemRows({ form, rules }: SaleFormProps & { rules: MoreRules }) 
     <Panel
       title={t('Items')}
       about={t('Have a spreadsheet? Enter its first item here, and import the file once the sale is created.')}
-      actions={<RuleMenu label={t('Item rules')} offered={['groups', 'slots', 'sharing']} rules={rules} />}
+      actions={<RuleMenu label={t('Item rules')} offered={['groups', 'variants', 'slots', 'sharing']} rules={rules} />}
     >
+      <HiddenItemsNote form={form} />
       {shown.map(({ sku, stockOf }, offset) => {
         const index = first + offset;
         const field = (name: string) => form.getInputProps(`items.${index}.${name}`);

@@ -1,8 +1,8 @@
-import { Group } from '@mantine/core';
+import { Group, TextInput } from '@mantine/core';
 import type { GetInputPropsReturnType } from '@mantine/form';
 import { t } from '../../shared/text.js';
-import { TimeField } from '../parts/fields.js';
 import { Picker } from '../parts/picker.js';
+import { TimeField } from '../parts/time-field.js';
 import type { ItemFrame, ItemValues } from './item-values.js';
 import type { MoreRules } from './more-rules.js';
 
@@ -13,15 +13,15 @@ interface Props {
   field: (name: keyof ItemValues) => GetInputPropsReturnType;
 }
 
-/** An item's group, shared stock and time slot, as far as those rules are open. */
+/** An item's group, variant, shared stock and time slot, as far as those rules are open. */
 export function ItemRuleFields({ sku, frame, rules: { isOpen }, field }: Props) {
-  if (!isOpen('groups') && !isOpen('sharing') && !isOpen('slots')) return null;
+  if (!isOpen('groups') && !isOpen('variants') && !isOpen('sharing') && !isOpen('slots')) return null;
   return (
     <Group gap="xs" align="start" w="100%">
       {isOpen('groups') && (
         <Picker
           label={t('Group')}
-          isOptional
+          isFree
           options={frame.groupIds}
           placeholder={t('None')}
           nothingFound={t('There is no such group')}
@@ -29,11 +29,20 @@ export function ItemRuleFields({ sku, frame, rules: { isOpen }, field }: Props) 
           {...field('group')}
         />
       )}
+      {isOpen('variants') && (
+        <TextInput
+          data-rule="variants"
+          label={t('Variant')}
+          description={t('Its label in the group’s picker, such as EU 42.')}
+          flex="1 1 140px"
+          {...field('variant')}
+        />
+      )}
       {isOpen('sharing') && (
         <Picker
           data-rule="sharing"
           label={t('Shares the stock of')}
-          isOptional
+          isFree
           options={frame.ownerSkus.filter((owner) => owner !== sku.trim())}
           placeholder={t('None')}
           nothingFound={t('Choose an item with stock of its own')}

@@ -4,14 +4,15 @@ import { toMajor, toMinor } from '../../shared/money.js';
 import { t } from '../../shared/text.js';
 import type { Item } from '../api/types.js';
 import { amountError, countFrom, required } from '../parts/fields.js';
-import { limitError, type SaleFrame, timeError } from './rule-values.js';
+import { instantOf, msOf } from '../parts/time-field.js';
+import { limitError, type SaleFrame, timeInSaleError } from './rule-values.js';
 
 // An item as a form holds it, and the way there and back. An empty text stands for null.
 
 export interface ItemValues
   extends
     Pick<Item, 'sku' | 'title' | 'active' | 'metadata'>,
-    Record<'price' | 'group' | 'stockOf' | 'startsAt' | 'endsAt', string> {
+    Record<'price' | 'group' | 'variant' | 'stockOf' | 'startsAt' | 'endsAt', string> {
   stock: Count;
   limitPerBuyer: Count;
 }
@@ -25,6 +26,7 @@ export const BLANK_ITEM: ItemValues = {
   active: true,
   metadata: {},
   group: '',
+  variant: '',
   stockOf: '',
   startsAt: '',
   endsAt: '',
@@ -36,7 +38,8 @@ export function isDotSku(sku: string): boolean {
 }
 
 export function itemValues(item: Item, currency: string): ItemValues {
-  const { sku, title, stock, active, metadata } = item;
+  const { sku, title, stock, active } = item;
+  const { variant = '', ...metadata } = item.metadata;
   return {
     sku,
     title,
@@ -46,23 +49,25 @@ export function itemValues(item: Item, currency: string): ItemValues {
     active,
     metadata,
     group: item.group ?? '',
+    variant,
     stockOf: item.stockOf ?? '',
     startsAt: item.startsAt ?? '',
     endsAt: item.endsAt ?? '',
   };
 }
 
-export function itemBody(item: ItemValues, currency: string) {
+export function itemBody({ variant, ...item }: ItemValues, currency: string) {
   return {
     ...item,
+    metadata: { ...item.metadata, ...(variant.trim() && { variant: variant.trim() }) },
     title: item.title.trim() || item.sku,
     price: toMinor(item.price, currency),
     stock: item.stockOf ? undefined : numberOf(item.stock),
     limitPerBuyer: countOrNull(item.limitPerBuyer),
     group: item.group || null,
     stockOf: item.stockOf || null,
-    startsAt: item.startsAt || null,
-    endsAt: item.endsAt || null,
+    startsAt: instantOf(item.startsAt) ?? null,
+    endsAt: instantOf(item.endsAt) ?? null,
   };
 }
 
@@ -97,7 +102,7 @@ function skuError(sku: string, isTaken: boolean): string | null {
 
 export function itemErrors(item: ItemValues, frame: ItemFrame, isSkuTaken: boolean): FormErrors {
   const { group, stockOf, startsAt, endsAt } = item;
-  const isBackwards = Date.parse(endsAt) <= Date.parse(startsAt || frame.startsAt);
+  const isBackwards = msOf(endsAt) <= msOf(startsAt || frame.startsAt);
   return {
     sku: skuError(item.sku, isSkuTaken),
     price: amountError(item.price, frame.currency),
@@ -105,7 +110,7 @@ export function itemErrors(item: ItemValues, frame: ItemFrame, isSkuTaken: boole
     limitPerBuyer: limitError(item.limitPerBuyer, frame),
     group: group && !frame.groupIds.includes(group) ? t('There is no such group') : null,
     stockOf: stockOf && !frame.ownerSkus.includes(stockOf) ? t('Choose an item with stock of its own') : null,
-    startsAt: timeError(startsAt, frame),
-    endsAt: isBackwards ? t('The end must be after the start') : timeError(endsAt, frame),
+    startsAt: timeInSaleError(startsAt, frame),
+    endsAt: isBackwards ? t('The end must be after the start') : timeInSaleError(endsAt, frame),
   };
 }

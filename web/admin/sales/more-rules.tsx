@@ -2,7 +2,9 @@ import { Button, Menu } from '@mantine/core';
 import { IconChevronDown } from '@tabler/icons-react';
 import { useState } from 'react';
 import { t, type Text } from '../../shared/text.js';
+import type { Item } from '../api/types.js';
 import { TwoLines } from '../parts/layout.js';
+import type { ItemValues } from './item-values.js';
 import { BLANK_ROOM } from './room-values.js';
 import { BLANK_ACCESS, BLANK_GROUP } from './rule-values.js';
 import type { SaleFormProps, SaleValues } from './sale-values.js';
@@ -15,6 +17,7 @@ const RULES = {
   access: ['Who may buy, and when', 'Members first, or a presale code'],
   person: ['One for each person', 'Accounts with the same phone or card count as one'],
   groups: ['Groups', 'One limit for several items, such as all sizes of a style'],
+  variants: ['Sizes and colours', 'Buyers see the items of a group as one card with a picker'],
   slots: ['Time slots', 'Items that go on sale at different times'],
   sharing: ['Shared stock', 'Several prices for the same units'],
   carts: ['Carts', 'Several items in one payment, all or nothing'],
@@ -29,8 +32,9 @@ export interface MoreRules {
   open: (rule: Rule) => void;
 }
 
-export function rulesOfItems(items: Record<'startsAt' | 'endsAt' | 'stockOf', string | null>[]): Rule[] {
+export function rulesOfItems(items: (Item | ItemValues)[]): Rule[] {
   return [
+    ...(items.some((item) => ('variant' in item ? item : item.metadata).variant) ? (['variants'] as const) : []),
     ...(items.some(({ startsAt, endsAt }) => startsAt || endsAt) ? (['slots'] as const) : []),
     ...(items.some(({ stockOf }) => stockOf) ? (['sharing'] as const) : []),
   ];
@@ -50,6 +54,9 @@ function rulesOf({ items, carts, linePerSecond, challenge, paymentGraceSeconds, 
 /** A list is open while it has rows, and the room while there is one. Any other rule stays open once it is used or asked for. */
 export function useMoreRules(form: SaleFormProps['form']): MoreRules {
   const [opened, setOpened] = useState(() => rulesOf(form.values));
+  // A colleague's edit can bring a rule into an open form.
+  const used = rulesOf(form.values).filter((rule) => !opened.includes(rule));
+  if (used.length > 0) setOpened([...opened, ...used]);
   return {
     isOpen: (rule) => {
       if (rule === 'room') return form.values.room !== null;
@@ -58,7 +65,8 @@ export function useMoreRules(form: SaleFormProps['form']): MoreRules {
     open: (rule) => {
       setOpened([...opened, rule]);
       if (rule === 'access') form.insertListItem('access', BLANK_ACCESS);
-      if (rule === 'groups') form.insertListItem('groups', BLANK_GROUP);
+      if (rule === 'groups' || (rule === 'variants' && form.values.groups.length === 0))
+        form.insertListItem('groups', BLANK_GROUP);
       if (rule === 'room') form.setFieldValue('room', BLANK_ROOM);
       if (rule === 'challenge') form.setFieldValue('challenge', 'work');
       if (rule === 'carts') form.setFieldValue('carts', true);

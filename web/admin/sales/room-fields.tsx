@@ -2,8 +2,9 @@ import { Button, NativeSelect, SimpleGrid, type TextInputProps } from '@mantine/
 import { t, type Text } from '../../shared/text.js';
 import { CHALLENGES } from '../api/names.js';
 import type { Sale } from '../api/types.js';
-import { CountField, DurationField, TimeField } from '../parts/fields.js';
+import { CountField, DurationField } from '../parts/fields.js';
 import { Panel } from '../parts/layout.js';
+import { TimeField } from '../parts/time-field.js';
 import type { SaleFormProps } from './sale-values.js';
 
 const ABOUT_CHALLENGES: Record<Sale['challenge'], Text> = {

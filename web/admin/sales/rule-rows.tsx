@@ -1,9 +1,12 @@
 import { NativeSelect, TagsInput, Text, TextInput } from '@mantine/core';
 import type { KeyboardEvent } from 'react';
+import { countOrNull, numberOf } from '../../shared/count.js';
 import { t } from '../../shared/text.js';
-import { CountField, TimeField } from '../parts/fields.js';
+import { CountField } from '../parts/fields.js';
 import { Panel } from '../parts/layout.js';
-import { AddRowButton, FormRow } from './form-rows.js';
+import { sum } from '../parts/sum.js';
+import { TimeField } from '../parts/time-field.js';
+import { AddRowButton, FormNote, FormRow } from './form-rows.js';
 import { BLANK_ACCESS, BLANK_GROUP } from './rule-values.js';
 import type { SaleFormProps } from './sale-values.js';
 
@@ -122,6 +125,8 @@ export function AccessRows({ form }: SaleFormProps) {
 export function GroupRows({ form }: SaleFormProps) {
   const { groups } = form.values;
   if (groups.length === 0) return null;
+  const limit = numberOf(form.values.limitPerBuyer);
+  const allowed = sum(groups, ({ limitPerBuyer }) => countOrNull(limitPerBuyer) ?? Infinity);
   return (
     <Panel
       title={t('Groups')}
@@ -148,6 +153,13 @@ export function GroupRows({ form }: SaleFormProps) {
           />
         </FormRow>
       ))}
+      {(limit === 1 || limit < allowed) && (
+        <FormNote>
+          {t('The sale’s limit per buyer is {limit}, across all groups. Raise it if a buyer should get more.', {
+            limit,
+          })}
+        </FormNote>
+      )}
       <AddRowButton onClick={() => form.insertListItem('groups', BLANK_GROUP)}>{t('Add group')}</AddRowButton>
     </Panel>
   );

@@ -3,6 +3,7 @@ import { type Count, countOrNull, numberOf } from '../../shared/count.js';
 import { t } from '../../shared/text.js';
 import type { Sale } from '../api/types.js';
 import { countFrom, required } from '../parts/fields.js';
+import { instantOf, msOf, timeError } from '../parts/time-field.js';
 
 // Access rules and groups as a form holds them, and the way there and back.
 
@@ -35,12 +36,19 @@ export function accessValues({ kind, claim, values, code, startsAt }: Sale['acce
   return { kind, claim: claim ?? '', values: values ?? [], code: code ?? '', startsAt: startsAt ?? '' };
 }
 
+/** Whom a saved rule admits. */
+export function buyersText({ kind, claim, values }: Sale['access'][number]): string {
+  if (kind === 'claim')
+    return t('Members whose {claim} is one of: {values}', { claim: claim ?? '', values: values?.join(', ') ?? '' });
+  return t(({ invited: 'With an invitation', everyone: 'Everyone', code: 'With a presale code' } as const)[kind]);
+}
+
 export function accessBody({ kind, claim, values, code, startsAt }: AccessValues) {
   return {
     ...(kind === 'claim' && { claim: claim.trim(), values }),
     ...(kind === 'code' && { code: code.trim() }),
     ...(kind === 'invited' && { invited: true as const }),
-    ...(startsAt && { startsAt }),
+    startsAt: instantOf(startsAt),
   };
 }
 
@@ -48,9 +56,9 @@ export function groupBody({ id, limitPerBuyer }: GroupValues) {
   return { id: id.trim(), limitPerBuyer: countOrNull(limitPerBuyer) };
 }
 
-export function timeError(time: string, { startsAt, endsAt }: SaleFrame): string | null {
-  const isOutside = Date.parse(time) < Date.parse(startsAt) || Date.parse(time) > Date.parse(endsAt);
-  return isOutside ? t('This is outside the sale’s time') : null;
+export function timeInSaleError(time: string, { startsAt, endsAt }: SaleFrame): string | null {
+  const isOutside = msOf(time) < msOf(startsAt) || msOf(time) > msOf(endsAt);
+  return isOutside ? t('This is outside the sale’s time') : timeError(time);
 }
 
 export function limitError(typed: Count, sale: SaleFrame): string | null {
@@ -66,7 +74,7 @@ export function accessErrors({ kind, claim, values, code, startsAt }: AccessValu
   return {
     ...(kind === 'claim' && { claim: required(claim), values: required(values.join('')) }),
     ...(kind === 'code' && isCodeBad && { code: t('Use {min} to {max} characters', CODE_LENGTH) }),
-    startsAt: timeError(startsAt, sale),
+    startsAt: timeInSaleError(startsAt, sale),
   };
 }
 

@@ -1,25 +1,54 @@
 import { NativeSelect, Radio, SimpleGrid, Stack, Switch, TextInput } from '@mantine/core';
+import { useState } from 'react';
 import { defaultPaymentGraceSeconds } from '../../../src/client/payment-grace.js';
+import { countOrNull } from '../../shared/count.js';
 import { CURRENCIES } from '../../shared/money.js';
+import { preferences } from '../../shared/preferences.js';
 import { useServerNow } from '../../shared/server-clock.js';
 import { t } from '../../shared/text.js';
+import type { TypedTime } from '../../shared/typed-time.js';
 import { VISIBILITIES } from '../api/names.js';
 import { useRead } from '../api/requests.js';
 import type { Page } from '../api/types.js';
-import { CountField, DurationField, TimeField } from '../parts/fields.js';
+import { CountField, DurationField, secondsOf } from '../parts/fields.js';
 import { Panel } from '../parts/layout.js';
 import { MultiPicker, Picker } from '../parts/picker.js';
+import { msOf, TimeField } from '../parts/time-field.js';
 import { TimeZonePicker } from '../parts/time-zone-picker.js';
+import { FormNote } from './form-rows.js';
 import { type MoreRules, type Rule, RuleMenu } from './more-rules.js';
 import { ChallengeField } from './room-fields.js';
 import { OnePerField } from './rule-rows.js';
-import type { SaleFormProps } from './sale-values.js';
+import { mapTimes, timesOf, withStart } from './sale-times.js';
+import type { SaleFormProps, SaleValues } from './sale-values.js';
 
 const THREE_COLUMNS = { base: 1, sm: 3 };
 const TWO_COLUMNS = { base: 1, sm: 2 };
 
+/** The other times follow the start. That can be undone for as long as none of them is changed by hand. */
+function useStart({ form, sale }: SaleFormProps, nowMs: () => number) {
+  const [move, setMove] = useState<Record<'before' | 'after', TypedTime[]>>();
+  const times = timesOf(form.values);
+  const before = move && String(move.after) === String(times) ? move.before : times;
+  const onChange = (startsAt: TypedTime) => {
+    const moved = withStart(form.values, startsAt, preferences.timeZone);
+    // Buyers may be waiting in it.
+    if (sale?.room && Date.parse(sale.room.opensAt) <= nowMs()) moved.room = form.values.room;
+    form.setValues(moved);
+    setMove({ before, after: timesOf(moved) });
+  };
+  const undo = () => {
+    const left = [...before];
+    form.setValues(mapTimes(form.values, () => left.shift()!));
+    setMove(undefined);
+  };
+  const wereChosen = sale || form.isTouched('endsAt') || before.filter(Boolean).length > 1;
+  return { onChange, undo: wereChosen && String(before) !== String(times) ? undo : undefined };
+}
+
 export function BasicFields({ form, sale }: SaleFormProps) {
   const nowMs = useServerNow();
+  const start = useStart({ form, sale }, nowMs);
   const hasEnded = sale?.status === 'ended';
   return (
     <Panel title={t('Name and time')}>
@@ -44,6 +73,7 @@ export function BasicFields({ form, sale }: SaleFormProps) {
           withAsterisk
           disabled={sale && (hasEnded || Date.parse(sale.startsAt) <= nowMs())}
           {...form.getInputProps('startsAt')}
+          onChange={start.onChange}
         />
         <TimeField
           label={t('Ends')}
@@ -53,6 +83,11 @@ export function BasicFields({ form, sale }: SaleFormProps) {
           value={sale?.endedAt ?? form.values.endsAt}
         />
       </SimpleGrid>
+      {start.undo && (
+        <FormNote action={{ label: t('Move only the start'), run: start.undo }}>
+          {t('The end and the sale’s other times have moved with the start.')}
+        </FormNote>
+      )}
       {!sale && form.getInitialValues().test && (
         <Switch
           label={t('Test sale')}
@@ -62,6 +97,16 @@ export function BasicFields({ form, sale }: SaleFormProps) {
       )}
     </Panel>
   );
+}
+
+function defaultGraceOf({ paymentWindowSeconds }: SaleValues): number {
+  return defaultPaymentGraceSeconds(secondsOf(paymentWindowSeconds) || 0);
+}
+
+function endsBeforeWinnersPay(sale: SaleValues): boolean {
+  const seconds =
+    secondsOf(sale.paymentWindowSeconds) + (countOrNull(sale.paymentGraceSeconds) ?? defaultGraceOf(sale));
+  return sale.line === 'draw' && msOf(sale.endsAt) <= msOf(sale.startsAt) + seconds * 1000;
 }
 
 export function FairnessFields({ form, sale, rules }: SaleFormProps & { rules: MoreRules }) {
@@ -98,6 +143,13 @@ export function FairnessFields({ form, sale, rules }: SaleFormProps & { rules: M
           />
         </Stack>
       </Radio.Group>
+      {endsBeforeWinnersPay(form.values) && (
+        <FormNote>
+          {t(
+            'The sale ends before its winners’ time to pay does, so the units that they leave unpaid go to nobody. End it later to pass those on to the next in line.',
+          )}
+        </FormNote>
+      )}
       <SimpleGrid cols={THREE_COLUMNS}>
         <CountField
           label={t('Limit per buyer')}
@@ -132,7 +184,7 @@ export function FairnessFields({ form, sale, rules }: SaleFormProps & { rules: M
           <CountField
             data-rule="grace"
             label={t('Seconds of grace for payments')}
-            placeholder={String(defaultPaymentGraceSeconds(form.values.paymentWindowSeconds || 0))}
+            placeholder={String(defaultGraceOf(form.values))}
             description={t('An unpaid order keeps its units this long after the time that the buyer is shown.')}
             {...form.getInputProps('paymentGraceSeconds')}
           />

@@ -1,8 +1,7 @@
-import { Alert, Button, Group } from '@mantine/core';
 import { useForm } from '@mantine/form';
 import { notifications } from '@mantine/notifications';
 import { IconLock } from '@tabler/icons-react';
-import { useState } from 'react';
+import { useMemo, useState } from 'react';
 import { useLocation } from 'wouter';
 import { queries } from '../../shared/mount.js';
 import { useServerNow } from '../../shared/server-clock.js';
@@ -14,6 +13,7 @@ import { Page } from '../parts/layout.js';
 import type { Question } from '../parts/question.js';
 import { Empty } from '../parts/states.js';
 import { TestMark } from '../parts/test-mark.js';
+import { msOf } from '../parts/time-field.js';
 import { type Created, useCreateSale } from './create-sale.js';
 import { ItemRows } from './item-rows.js';
 import { useMoreRules } from './more-rules.js';
@@ -24,24 +24,27 @@ import {
   blankSale,
   copiedSale,
   editBody,
-  movedTimes,
+  mergedSale,
   newSaleErrors,
-  type SaleFormProps,
   type SaleValues,
   saleValues,
   settingsErrors,
 } from './sale-values.js';
+import { sendEdit } from './send-edit.js';
 import { WithSale } from './with-sale.js';
 
 /** A start or an end cannot move once it has come. */
-function pastTimeQuestion({ startsAt = '', endsAt = '' }: Partial<SaleValues>, nowMs: number): Question | undefined {
-  if (Date.parse(endsAt) <= nowMs) {
+function pastTimeQuestion(
+  { startsAt = '', endsAt = '' }: Partial<Pick<SaleValues, 'startsAt' | 'endsAt'>>,
+  nowMs: number,
+): Question | undefined {
+  if (msOf(endsAt) <= nowMs) {
     const consequence = t(
       'The end that you entered is past. Nobody can buy afterwards, and the sale cannot be reopened.',
     );
     return { title: t('End this sale now?'), consequence, yes: t('End sale') };
   }
-  if (Date.parse(startsAt) <= nowMs) {
+  if (msOf(startsAt) <= nowMs) {
     const consequence = t(
       'The start that you entered is past. The sale starts at once, and its start cannot move again.',
     );
@@ -53,29 +56,6 @@ function pastTimeQuestion({ startsAt = '', endsAt = '' }: Partial<SaleValues>, n
 function roomRemovalQuestion(): Question {
   const consequence = t('Everyone who waits can then buy at the same moment, in no order.');
   return { title: t('Remove the room of a running sale?'), consequence, yes: t('Remove the room') };
-}
-
-/** A copy's slots were placed for the start that the form began with. */
-function MoveTimesOffer({ form }: SaleFormProps) {
-  const { startsAt, items, access, room } = form.values;
-  const [placedFor, setPlacedFor] = useState(startsAt);
-  const hasTimes =
-    items.some((item) => item.startsAt || item.endsAt) || access.some((rule) => rule.startsAt) || room?.opensAt;
-  if (!hasTimes || !startsAt || startsAt === placedFor) return null;
-  const move = () => {
-    form.setValues(movedTimes(form.values, placedFor));
-    setPlacedFor(startsAt);
-  };
-  return (
-    <Alert role="status">
-      <Group justify="space-between">
-        {t('The start has moved, but the times of the slots, rules or room have not.')}
-        <Button size="xs" onClick={move}>
-          {t('Move them too')}
-        </Button>
-      </Group>
-    </Alert>
-  );
 }
 
 export function NewSalePage({ from }: { from?: SaleValues }) {
@@ -97,7 +77,7 @@ export function NewSalePage({ from }: { from?: SaleValues }) {
           },
     );
     // A deleted sale may have had this id.
-    queries.setQueryData([path`/sales/${sale.id}`], sale);
+    queries.removeQueries({ queryKey: [path`/sales/${sale.id}`] });
     navigate(path`/sales/${sale.id}/items`);
   };
   return (
@@ -105,13 +85,12 @@ export function NewSalePage({ from }: { from?: SaleValues }) {
       <ActionForm
         form={form}
         submit={t('Create sale')}
-        question={() => pastTimeQuestion({ endsAt: form.values.endsAt }, nowMs())}
+        question={() => pastTimeQuestion(form.values, nowMs())}
         run={() => create(form.values)}
         onDone={open}
         onCancel={() => navigate('/sales')}
       >
         <BasicFields form={form} />
-        {from && <MoveTimesOffer form={form} />}
         <GroupRows form={form} />
         <ItemRows form={form} rules={rules} />
         <FairnessFields form={form} rules={rules} />
@@ -138,7 +117,8 @@ export function EditSalePage({ saleId }: { saleId: string }) {
 
 function EditSale({ sale }: { sale: Sale }) {
   const [, navigate] = useLocation();
-  const [before] = useState(() => saleValues(sale));
+  const [basis, setBasis] = useState(sale);
+  const before = useMemo(() => saleValues(basis), [basis]);
   const form = useForm({ initialValues: before, validate: (values) => settingsErrors(values, before) });
   const rules = useMoreRules(form);
   const nowMs = useServerNow();
@@ -146,16 +126,21 @@ function EditSale({ sale }: { sale: Sale }) {
   const body = editBody(before, form.values);
   const freesCrowd = body.room === null && (sale.status === 'live' || sale.status === 'paused');
   const leave = () => navigate(salePath);
+  const onStale = (latest: Sale) => {
+    const theirs = saleValues(latest);
+    const unsaved = editBody(theirs, form.values);
+    if (!Object.keys(body).some((name) => name in unsaved)) return latest;
+    setBasis(latest);
+    form.setValues(mergedSale(before, form.getValues(), theirs));
+    return undefined;
+  };
   return (
     <Page title={t('Edit sale')} badge={<TestMark of={sale} />} back={{ href: salePath, label: sale.title }}>
       <ActionForm
         form={form}
         submit={t('Save')}
-        question={() =>
-          pastTimeQuestion({ startsAt: body.startsAt, endsAt: body.endsAt }, nowMs()) ??
-          (freesCrowd ? roomRemovalQuestion() : undefined)
-        }
-        run={() => request<Sale>('PATCH', salePath, { body })}
+        question={() => pastTimeQuestion(body, nowMs()) ?? (freesCrowd ? roomRemovalQuestion() : undefined)}
+        run={() => sendEdit({ basis, send: (ifMatch) => request<Sale>('PATCH', salePath, { body, ifMatch }), onStale })}
         done={t('Saved.')}
         onDone={leave}
         onCancel={leave}

@@ -5,9 +5,11 @@ import { type Count, countOrNull } from '../../shared/count.js';
 import { preferences } from '../../shared/preferences.js';
 import { t } from '../../shared/text.js';
 import type { Sale } from '../api/types.js';
-import { changedFields, countFrom, required, slugError } from '../parts/fields.js';
+import { changedFields, mergedFields, mergedRows } from '../parts/edits.js';
+import { countFrom, type Duration, durationOf, required, secondsOf, slugError } from '../parts/fields.js';
+import { instantOf, msOf, timeError } from '../parts/time-field.js';
 import { BLANK_ITEM, itemBody, itemErrors, itemFrame, type ItemValues, itemValues } from './item-values.js';
-import { roomBody, roomErrors, type RoomValues } from './room-values.js';
+import { roomBody, roomErrors, type RoomValues, roomValues } from './room-values.js';
 import {
   accessBody,
   accessErrors,
@@ -17,6 +19,7 @@ import {
   groupErrors,
   type GroupValues,
 } from './rule-values.js';
+import { type SaleTimes, withStart } from './sale-times.js';
 
 // A sale as a form holds it, and the way there and back.
 
@@ -25,11 +28,14 @@ const MAX_TITLE_LENGTH = 200;
 const MAX_ONE_PER = 5;
 
 type CountName = 'limitPerBuyer' | 'maxLapsedOrders' | 'linePerSecond' | 'paymentGraceSeconds';
+type DurationName = 'paymentWindowSeconds' | 'latePaymentSeconds';
 
 export interface SaleValues
   extends
-    Omit<Sale, CountName | 'items' | 'access' | 'groups' | 'room' | 'status' | 'endedAt'>,
-    Record<CountName, Count> {
+    Omit<Sale, CountName | DurationName | 'items' | 'access' | 'groups' | 'room' | 'status' | 'endedAt'>,
+    Pick<SaleTimes, 'placedFor'>,
+    Record<CountName, Count>,
+    Record<DurationName, Duration> {
   items: ItemValues[];
   access: AccessValues[];
   groups: GroupValues[];
@@ -42,21 +48,22 @@ export interface SaleFormProps {
   sale?: Sale;
 }
 
-/** From the next whole hour. */
-function upcomingWindow(durationMs: number): Pick<Sale, 'startsAt' | 'endsAt'> {
-  const startMs = DateTime.now().setZone(preferences.timeZone).startOf('hour').plus({ hours: 1 }).toMillis();
-  return { startsAt: new Date(startMs).toISOString(), endsAt: new Date(startMs + durationMs).toISOString() };
+function nextHour(): DateTime {
+  return DateTime.now().setZone(preferences.timeZone).startOf('hour').plus({ hours: 1 });
 }
 
 export function blankSale(): SaleValues {
+  const startsAt = nextHour().toJSDate().toISOString();
   return {
     id: '',
     title: '',
     currency: preferences.language === 'zh' ? 'CNY' : 'USD',
-    ...upcomingWindow(2 * 3_600_000),
-    paymentWindowSeconds: 900,
+    startsAt,
+    placedFor: startsAt,
+    endsAt: nextHour().plus({ hours: 2 }).toJSDate().toISOString(),
+    paymentWindowSeconds: durationOf(900),
     paymentGraceSeconds: '',
-    latePaymentSeconds: 3600,
+    latePaymentSeconds: durationOf(3600),
     limitPerBuyer: 1,
     maxLapsedOrders: '',
     visibility: 'public',
@@ -83,6 +90,10 @@ export function hasOwnGrace(sale: Sale): boolean {
 export function saleValues(sale: Sale): SaleValues {
   return {
     ...sale,
+    placedFor: sale.startsAt,
+    paymentWindowSeconds: durationOf(sale.paymentWindowSeconds),
+    latePaymentSeconds: durationOf(sale.latePaymentSeconds),
+    room: sale.room && roomValues(sale.room),
     limitPerBuyer: sale.limitPerBuyer ?? '',
     maxLapsedOrders: sale.maxLapsedOrders ?? '',
     linePerSecond: sale.linePerSecond ?? '',
@@ -93,23 +104,28 @@ export function saleValues(sale: Sale): SaleValues {
   };
 }
 
-/** The slots, the access rules and the room's opening, as far from the sale's start as they were from `formerStart`. */
-export function movedTimes(sale: SaleValues, formerStart: string): Pick<SaleValues, 'items' | 'access' | 'room'> {
-  const byMs = Date.parse(sale.startsAt) - Date.parse(formerStart);
-  const moved = (time: string) => time && new Date(Date.parse(time) + byMs).toISOString();
-  return {
-    items: sale.items.map((item) => ({ ...item, startsAt: moved(item.startsAt), endsAt: moved(item.endsAt) })),
-    access: sale.access.map((rule) => ({ ...rule, startsAt: moved(rule.startsAt) })),
-    room: sale.room && { ...sale.room, opensAt: moved(sale.room.opensAt) },
-  };
-}
-
 export function copiedSale(sale: Sale): SaleValues {
-  const durationMs = Date.parse(sale.endsAt) - Date.parse(sale.startsAt);
   const marked = t('{title} (copy)', { title: sale.title });
   const title = marked.length > MAX_TITLE_LENGTH ? sale.title : marked;
-  const copy = { ...saleValues(sale), id: '', title, ...upcomingWindow(durationMs) };
-  return { ...copy, ...movedTimes(copy, sale.startsAt) };
+  return withStart({ ...saleValues(sale), id: '', title }, nextHour().toJSDate().toISOString(), preferences.timeZone);
+}
+
+/** The form after a colleague's edit: what the operator changed stays, and the rest is as the colleague left it. */
+export function mergedSale(base: SaleValues, mine: SaleValues, theirs: SaleValues): SaleValues {
+  const merged = mergedFields(base, mine, theirs);
+  const versions = <Name extends keyof SaleValues>(
+    name: Name,
+  ): [SaleValues[Name], SaleValues[Name], SaleValues[Name]] => [base[name], mine[name], theirs[name]];
+  const skus = new Set(theirs.items.map(({ sku }) => sku));
+  return {
+    ...merged,
+    regionIds: mergedRows(versions('regionIds')),
+    onePer: mergedRows(versions('onePer')),
+    access: mergedRows(versions('access')),
+    groups: mergedRows(versions('groups'), ({ id }) => id),
+    items: mergedRows(versions('items'), ({ sku }) => sku).filter(({ sku }) => skus.has(sku)),
+    room: base.room && mine.room && theirs.room ? mergedFields(base.room, mine.room, theirs.room) : merged.room,
+  };
 }
 
 /** Without the spaces around the names by which items and groups refer to each other. */
@@ -128,11 +144,11 @@ export function trimmed(sale: SaleValues): SaleValues {
 
 /** The fields that can also be changed later. */
 function settingsBody(sale: SaleValues) {
-  const { title, startsAt, endsAt, visibility, showStock, line, regionIds, metadata, carts, challenge } = sale;
+  const { title, visibility, showStock, line, regionIds, metadata, carts, challenge } = sale;
   return {
     title: title.trim(),
-    startsAt,
-    endsAt,
+    startsAt: instantOf(sale.startsAt),
+    endsAt: instantOf(sale.endsAt),
     visibility,
     showStock,
     line,
@@ -145,18 +161,28 @@ function settingsBody(sale: SaleValues) {
     groups: sale.groups.map(groupBody),
     onePer: sale.onePer,
     linePerSecond: countOrNull(sale.linePerSecond),
-    paymentWindowSeconds: sale.paymentWindowSeconds,
+    paymentWindowSeconds: secondsOf(sale.paymentWindowSeconds),
     paymentGraceSeconds: countOrNull(sale.paymentGraceSeconds),
-    latePaymentSeconds: sale.latePaymentSeconds,
+    latePaymentSeconds: secondsOf(sale.latePaymentSeconds),
     limitPerBuyer: countOrNull(sale.limitPerBuyer),
     maxLapsedOrders: countOrNull(sale.maxLapsedOrders),
   };
 }
 
-/** Within the room too, whose rate a colleague may be changing. */
 export function editBody(before: SaleValues, after: SaleValues) {
   const body = changedFields(settingsBody(before), settingsBody(after));
-  return body.room && before.room ? { ...body, room: changedFields(roomBody(before.room), body.room) } : body;
+  const slotOf = ({ sku, startsAt, endsAt }: ItemValues) => ({
+    sku,
+    startsAt: instantOf(startsAt) ?? null,
+    endsAt: instantOf(endsAt) ?? null,
+  });
+  const savedSlots = new Set(before.items.map((item) => JSON.stringify(slotOf(item))));
+  const slots = after.items.map(slotOf).filter((slot) => !savedSlots.has(JSON.stringify(slot)));
+  return {
+    ...body,
+    ...(body.room && before.room && { room: changedFields(roomBody(before.room), body.room) }),
+    ...(slots.length > 0 && { slots }),
+  };
 }
 
 export function newSaleBody(sale: SaleValues) {
@@ -172,19 +198,26 @@ function errorsOfList<Row>(name: string, rows: Row[], errorsOf: (row: Row, index
   );
 }
 
-function durationError(seconds: number, minSeconds: number): string | null {
+function durationError(duration: Duration, minSeconds: number): string | null {
+  const seconds = secondsOf(duration);
   if (Number.isInteger(seconds) && seconds >= minSeconds && seconds <= WEEK_SECONDS) return null;
   return t('Enter a time of up to 7 days');
 }
 
+/** The form of a saved sale shows no items, though their slots move with its start. */
+function skippedSlotError({ items }: SaleValues): string | null {
+  const item = items.find(({ startsAt, endsAt }) => timeError(startsAt) ?? timeError(endsAt));
+  return item ? t('The clocks skip the time to which the slot of {sku} would move', { sku: item.sku }) : null;
+}
+
 export function settingsErrors(sale: SaleValues, saved?: SaleValues): FormErrors {
-  const isBackwards = Date.parse(sale.endsAt) <= Date.parse(sale.startsAt);
+  const isBackwards = msOf(sale.endsAt) <= msOf(sale.startsAt);
   const groupIds = sale.groups.map(({ id }) => id.trim());
   return {
     id: sale.id === '' ? null : slugError(sale.id),
     title: required(sale.title),
-    startsAt: required(sale.startsAt),
-    endsAt: isBackwards ? t('The end must be after the start') : required(sale.endsAt),
+    startsAt: required(sale.startsAt) ?? timeError(sale.startsAt) ?? (saved && skippedSlotError(sale)),
+    endsAt: isBackwards ? t('The end must be after the start') : (required(sale.endsAt) ?? timeError(sale.endsAt)),
     paymentWindowSeconds: durationError(sale.paymentWindowSeconds, 1),
     paymentGraceSeconds: countFrom(0, { isOptional: true, max: 3600 })(sale.paymentGraceSeconds),
     latePaymentSeconds: durationError(sale.latePaymentSeconds, 0),

@@ -83,7 +83,8 @@ function Details({ entry }: { entry: Activity }) {
   const [, kind, id] =
     /\/(orders|payments|items|entries|bans|regions|webhooks)\/(?!import$)([^/]+)/.exec(entry.path) ?? [];
   const { orderId = kind === 'orders' ? id : undefined, ...details } = entry.details;
-  const names: typeof FIELDS = kind === 'payments' ? { ...FIELDS, amount: 'Amount paid' } : FIELDS;
+  const amount = entry.action === 'recordDispute' ? 'Amount disputed' : 'Amount paid';
+  const names: typeof FIELDS = kind === 'payments' ? { ...FIELDS, amount } : FIELDS;
   // A region's fields are those of its GeoJSON, which tell an operator nothing.
   const fields = Object.entries(kind === 'regions' ? {} : details).map(([name, value]) =>
     entry.action === 'recordPayment' && name === 'reason'

@@ -1,8 +1,9 @@
-import { Text, TextInput } from '@mantine/core';
+import { Badge, Group, Text, TextInput } from '@mantine/core';
 import { useForm } from '@mantine/form';
 import { IconBan } from '@tabler/icons-react';
 import { t } from '../../shared/text.js';
-import { path, request, withQuery } from '../api/requests.js';
+import { path, request, useRead, withQuery } from '../api/requests.js';
+import type { Page as List } from '../api/types.js';
 import { ActionButton, ActionForm, IN_ROW, RoleButton, type RoleButtonProps } from '../parts/actions.js';
 import { buyerIdError, BuyerIdField, buyerIdOf, typedId, visibleId } from '../parts/buyer-id.js';
 import { openDialog } from '../parts/dialog.js';
@@ -34,7 +35,35 @@ function BanForm({ buyerId: given }: { buyerId?: string }) {
   );
 }
 
-export function BanButton({ buyerId, ...look }: { buyerId?: string } & Pick<RoleButtonProps, 'variant' | 'size'>) {
+type Look = Pick<RoleButtonProps, 'variant' | 'size'>;
+
+function LiftButton({ buyerId, ...look }: { buyerId: string } & Look) {
+  return (
+    <ActionButton
+      needs="operator"
+      {...look}
+      run={() => request('DELETE', path`/bans/${buyerId}`)}
+      done={t('The ban is lifted.')}
+    >
+      {t('Lift ban')}
+    </ActionButton>
+  );
+}
+
+/** Bans this buyer, or says that they are banned. */
+export function BuyerBan({ buyerId, ...look }: { buyerId: string } & Look) {
+  const bans = useRead<List<Ban>>(withQuery('/bans', { buyerId }));
+  if (bans.isPending) return null;
+  if (!bans.data?.data.length) return <BanButton buyerId={buyerId} {...look} />;
+  return (
+    <Group gap="xs" justify="end" wrap="nowrap">
+      <Badge color="red">{t('Buyer is banned')}</Badge>
+      <LiftButton buyerId={buyerId} {...look} />
+    </Group>
+  );
+}
+
+function BanButton({ buyerId, ...look }: { buyerId?: string } & Look) {
   return (
     <RoleButton
       needs="operator"
@@ -66,18 +95,7 @@ export function BansPage() {
             },
             { title: t('Reason'), wraps: true, cell: ({ reason }) => reason ?? '–' },
             timeColumn(t('Since'), (ban) => ban.createdAt),
-            {
-              cell: ({ buyerId }) => (
-                <ActionButton
-                  needs="operator"
-                  {...IN_ROW}
-                  run={() => request('DELETE', path`/bans/${buyerId}`)}
-                  done={t('The ban is lifted.')}
-                >
-                  {t('Lift ban')}
-                </ActionButton>
-              ),
-            },
+            { cell: ({ buyerId }) => <LiftButton buyerId={buyerId} {...IN_ROW} /> },
           ]}
           empty={<Empty icon={IconBan} title={t('Nobody is banned')} />}
         />

@@ -65,7 +65,8 @@ export function DeliveriesPage({ webhookId }: { webhookId: string }) {
       <Panel flush>
         <FilterBar filters={[{ name: 'status', label: t('Status'), options: statusOptions(DELIVERY_STATUSES) }]} />
         <PagedTable<Delivery>
-          url={withQuery(url, { status })}
+          // One that will be tried again has failed too.
+          url={withQuery(url, status === 'failed' ? { failing: 'true' } : { status })}
           keyOf={({ id }) => id}
           columns={[
             {

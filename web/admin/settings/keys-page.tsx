@@ -45,7 +45,11 @@ function KeyForm() {
             description={t('Sees sales, orders and reports, and changes nothing.')}
           />
           <Radio value="shop" label={t('Shop')} description={t('Also places, cancels, pays and refunds orders.')} />
-          <Radio value="operator" label={t('Operator')} description={t('Does everything but keys and webhooks.')} />
+          <Radio
+            value="operator"
+            label={t('Operator')}
+            description={t('Also runs sales, bans and regions. Cannot manage keys or webhooks, or erase buyers.')}
+          />
           <Radio
             value="monitor"
             label={t('Monitor')}

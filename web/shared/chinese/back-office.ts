@@ -85,7 +85,10 @@ export const BACK_OFFICE = {
   'Enter an amount above 0': '请输入大于 0 的金额',
   'Amount of this refund': '本次退款金额',
   'Refunding everything takes back every order.': '全额退款会退回所有订单。',
-  'The others stay paid.': '未勾选的订单仍为已支付。',
+  'The others stay paid.': '其余订单保持已支付。',
+  'The ticked units cost {price}, and you are refunding {amount}. Untick what the buyer keeps.':
+    '勾选的商品共 {price}，而本次退款为 {amount}。买家保留的商品请不要勾选。',
+  'Restocked: {count}': '已重新上架 {count} 件',
   'Refunded already. Send no money': '已经退过款，请勿再次退款',
   'Its refunds have just changed': '退款情况刚刚有变化',
   '{name} recorded a refund at {time}.': '{name} 已于 {time} 登记退款。',
@@ -142,7 +145,7 @@ export const BACK_OFFICE = {
   'Do this once the goods are back. Units that were restocked before are not added twice.':
     '请在商品退回后操作。已重新上架的商品不会重复增加。',
   Restock: '重新上架',
-  '{amount} from checkout': '含结算调整 {amount}',
+  'Difference from the order: {amount}': '与订单金额相差 {amount}',
   '{amount} refunded': '已退款 {amount}',
   'Amount paid': '付款金额',
   Received: '收款时间',
@@ -180,6 +183,7 @@ export const BACK_OFFICE = {
   'Up to {count} periods from the time that you choose. An order that was paid late counts as expired too.':
     '从所选时间起，最多显示 {count} 个时段。超时后才付款的订单也计入已超时。',
   'Choose a time that has come': '请选择已经过去的时间',
+  'The sale has not started': '活动尚未开始',
   Export: '导出',
   'Use Excel for people, and CSV for other programs: Excel shortens the long IDs of a CSV.':
     '给人看请用 Excel，给其他系统用 CSV：用 Excel 打开 CSV 会截断较长的编号。',
@@ -194,7 +198,7 @@ export const BACK_OFFICE = {
   Hour: '按小时',
   Day: '按天',
   Revenue: '销售额',
-  'Before refunds': '未扣除退款',
+  'Before refunds, and without shipping, tax or coupons': '未扣除退款，不含运费、税费和优惠券',
   Trend: '趋势',
   From: '起始时间',
 
@@ -237,7 +241,8 @@ export const BACK_OFFICE = {
   'Cart for a buyer': '代买家提交购物车',
   'Edit order': '修改订单',
   'Ban buyer': '拉黑买家',
-  'Lift ban': '解除',
+  'Lift ban': '解除拉黑',
+  'Buyer is banned': '买家已拉黑',
   'Add region': '添加区域',
   'Delete region': '删除区域',
   'Create key': '创建密钥',
@@ -274,7 +279,8 @@ export const BACK_OFFICE = {
   'For Prometheus. Reads the metrics and nothing else.': '供 Prometheus 使用，只能读取监控指标。',
   'Sees sales, orders and reports, and changes nothing.': '可查看活动、订单和报表，不能修改。',
   'Also places, cancels, pays and refunds orders.': '还可以下单、取消订单、登记收款和退款。',
-  'Does everything but keys and webhooks.': '除密钥和 Webhook 外的所有操作。',
+  'Also runs sales, bans and regions. Cannot manage keys or webhooks, or erase buyers.':
+    '还可以管理活动、黑名单和区域。不能管理密钥和 Webhook，也不能抹除买家。',
   'Revoke the key of {name}?': '吊销 {name} 的密钥？',
   'It stops working at once, and cannot be brought back.': '密钥会立即失效，且无法恢复。',
   Revoke: '吊销',

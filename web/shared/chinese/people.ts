@@ -6,6 +6,8 @@ export const PEOPLE = {
   'Got an order': '抢到订单',
   'Turned away': '未抢到',
   'Got no order': '没有得到订单',
+  'No order yet': '尚未抢到',
+  'Refused, or still waiting': '被拒绝或仍在等待',
   'Walked away': '放弃订单',
   'Let their orders expire, or cancelled them': '订单均已过期或由买家取消',
   'Demand for each item': '各商品的需求',

@@ -153,6 +153,9 @@ export const SELLING = {
   Reserved: '锁定',
   'Held by unpaid orders': '被待支付订单占用',
   'Free to buy': '尚未被抢购',
+  'On sale from the start': '开始后可抢购',
+  'On sale once you resume': '恢复后可抢购',
+  'Left unsold': '未售出',
   'Changes to be saved': '待写入的变更',
   'Not yet in lists and reports': '尚未计入列表和报表',
   Send: '发送',
@@ -252,9 +255,6 @@ export const SELLING = {
     '填写的开始时间已过。活动会立即开始，之后不能再修改开始时间。',
   'Start this sale now?': '立即开始此活动？',
   'Start sale': '开始活动',
-  'The start has moved, but the times of the slots, rules or room have not.':
-    '开始时间已修改，但场次、规则或等候室的时间没有变。',
-  'Move them too': '一并平移',
   'An earlier try made this sale. What you changed after it is not saved.':
     '此活动已由之前的一次提交创建，之后所做的修改没有保存。',
   'A closed sale can no longer be changed': '活动已关闭，不能再修改',
