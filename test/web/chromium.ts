@@ -46,17 +46,20 @@ export interface Tab {
 // With no graphics card, each of their frames is drawn by a core that the service needs.
 const STOP_SPINNERS = `{
   const sheet = new CSSStyleSheet();
-  sheet.replaceSync('*, ::before, ::after { animation: none !important; caret-color: transparent !important }');
+  sheet.replaceSync('*, ::before, ::after { animation: none !important; transition: none !important; caret-color: transparent !important }');
   document.adoptedStyleSheets.push(sheet);
 }`;
-// A page lives for seconds, so optimizing its scripts costs more than it saves.
-const FLAGS = ['--disable-gpu', '--disable-smooth-scrolling', '--js-flags=--max-optimized-bytecode-size=0 --no-maglev'];
+// No page lives long enough to repay V8's top tier.
+const FLAGS = ['--disable-gpu', '--in-process-gpu', '--disable-smooth-scrolling', '--js-flags=--no-turbofan'];
 const BLANK_PATH = '/healthz';
 const VIEWPORT = { width: 1280, height: 720 };
 const PROFILE = { viewport: VIEWPORT, locale: 'en-GB', timezoneId: 'Asia/Shanghai', reducedMotion: 'reduce' } as const;
 
-/** One browser for a `describe` block. */
-export function useChromium() {
+/**
+ * One browser for a `describe` block. A page that is slow to load can stay loaded from one test to the next:
+ * `reset` then undoes what a test has left in it.
+ */
+export function useChromium(reset?: (page: Page) => Promise<void>) {
   let browser: Browser;
   let kept: Page | undefined;
   let isKeptInUse = false;
@@ -69,7 +72,7 @@ export function useChromium() {
     await Promise.all(others.map((context) => context.close()));
     if (!isKeptInUse) return;
     isKeptInUse = false;
-    await leave(kept!);
+    await leave(kept!, reset);
   });
   afterAll(() => browser?.close());
 
@@ -81,7 +84,7 @@ export function useChromium() {
   }
 
   /**
-   * The tab of the test before, on a blank page of this service and with empty storage. It has the scripts compiled
+   * The tab of the test before, on a blank page of this service and with empty storage, or as `reset` left it. It has the scripts compiled
    * already, which is most of what a short test costs. A second call in one test gives a fresh profile.
    */
   async function reuseTab(serviceUrl: string): Promise<Tab> {
@@ -92,8 +95,10 @@ export function useChromium() {
       kept = await browser.newPage(PROFILE);
       await kept.addInitScript(STOP_SPINNERS);
     }
-    if (kept.url() !== blank) await kept.goto(blank);
-    await kept.evaluate('localStorage.clear(), sessionStorage.clear()');
+    if (!reset) {
+      if (kept.url() !== blank) await kept.goto(blank);
+      await kept.evaluate('localStorage.clear(), sessionStorage.clear()');
+    }
     return watch(kept);
   }
 
@@ -111,10 +116,14 @@ function watch(page: Page): Tab {
 }
 
 /** Staying on the same origin keeps the process that has the compiled scripts. */
-async function leave(page: Page): Promise<void> {
+async function goToBlank(page: Page): Promise<void> {
+  await page.goto(new URL(BLANK_PATH, page.url()).href);
+}
+
+async function leave(page: Page, reset = goToBlank): Promise<void> {
   for (const event of ['console', 'pageerror', 'request', 'response', 'dialog']) page.removeAllListeners(event);
   await page.unrouteAll({ behavior: 'ignoreErrors' });
-  await page.goto(new URL(BLANK_PATH, page.url()).href);
+  await reset(page);
   await page.setViewportSize(VIEWPORT);
   await page.mouse.move(0, 0);
 }

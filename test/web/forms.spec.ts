@@ -1,10 +1,12 @@
 import { answering, LocalServer } from '../integrate/local-server.js';
-import { ADMIN_TOKEN, bodyOf, SKU, until } from '../support/index.js';
+import { bodyOf, SKU, until } from '../support/index.js';
 import { describeInChromium } from './chromium.js';
 import {
   button,
   chooseFromMenu,
+  FAR_AHEAD,
   field,
+  fill,
   link,
   openDialog,
   pickFile,
@@ -20,7 +22,8 @@ const TWO_ITEMS = [SKU, 'CASE-1'].map((sku) => ({ sku, price: 1990, stock: 5 }))
 const TRIANGLE = '{"type":"Polygon","coordinates":[[[121,31],[122,31],[121,32],[121,31]]]}';
 
 describeInChromium('the forms, in Chromium', () => {
-  const { shop, open, signIn } = useDashboard({
+  const { shop, open, signIn, signInAnew } = useDashboard({
+    instances: [{ args: ['--demo'] }],
     ownRedis: true,
     ownMysql: true,
     env: { WEBHOOK_ALLOW_PRIVATE: 'true' },
@@ -69,15 +72,13 @@ describeInChromium('the forms, in Chromium', () => {
 
     const copiedAtMs = Date.now();
     await chooseFromMenu(page, 'Copy to a new sale');
-    await field(page, 'Sale ID').fill('again');
+    expect(Date.parse(`${await field(page, 'Starts').inputValue()}+08:00`)).toBeGreaterThan(copiedAtMs);
+    await shows(page, `stay hidden in the copy: ${SKU}`);
+    await fill(page, { 'Sale ID': 'again', Starts: FAR_AHEAD });
     await button(page, 'Create sale').click();
     await page.getByRole('heading', { name: 'Big night (copy)' }).waitFor();
     const copy = await shop.readSale({ id: 'again' });
-    // It starts at the next full hour, which may have come by now.
-    const startsAtMs = Date.parse(copy.startsAt);
-    expect(startsAtMs).toBeGreaterThan(copiedAtMs);
-    const status = startsAtMs > Date.now() ? 'scheduled' : expect.stringMatching(/^(scheduled|live)$/);
-    expect(copy).toMatchObject({ ...edited, status });
+    expect(copy).toMatchObject({ ...edited, status: 'scheduled' });
 
     // A poll during the deletion would get a 404. Only a reading after it is a fault.
     let isDeleted = false;
@@ -193,6 +194,7 @@ describeInChromium('the forms, in Chromium', () => {
     await link(page, 'Access keys').click();
     await button(page, 'New key').click();
     await field(page, 'Who is it for?').fill('小王');
+    await shows(page, 'Cannot manage keys or webhooks, or erase buyers');
     await page.getByRole('radio', { name: 'Operator' }).check();
     await button(page, 'Create key').click();
     const holder = shop.withToken(await field(page, 'The new key').inputValue());
@@ -209,9 +211,8 @@ describeInChromium('the forms, in Chromium', () => {
     await shop.pay(await shop.buy(sale, 'W'.repeat(128)), { reference: 'too-much', amount: 1e9 });
     await shop.untilPersisted(sale);
     const key = await bodyOf(shop.admin.post('/v1/admin/keys', { name: 'Auditor', role: 'viewer' }));
-    const { page, faults } = await signIn(`/sales/${sale.id}/items`, key.token, {
-      viewport: { width: 360, height: 740 },
-    });
+    const { page, faults } = await signIn(`/sales/${sale.id}/items`, { token: key.token });
+    await page.setViewportSize({ width: 360, height: 740 });
     const expectToShow = async (text: string, buttons: string[]) => {
       const { x, width } = (await row(page, text).getByRole('cell').last().boundingBox())!;
       expect(x + width).toBeLessThanOrEqual(360);
@@ -228,7 +229,7 @@ describeInChromium('the forms, in Chromium', () => {
 
   it('can be used by keyboard alone, through a refusal that it tells in Chinese', async () => {
     const order = await shop.buy(await shop.openSale());
-    const { page, faults } = await signIn(`/orders/${order.id}`, ADMIN_TOKEN, { locale: 'zh-CN' });
+    const { page, faults } = await signIn(`/orders/${order.id}`, { language: 'zh' });
     const { keyboard } = page;
     const dialog = page.getByRole('dialog');
 
@@ -271,7 +272,7 @@ describeInChromium('the forms, in Chromium', () => {
   // Last, since the servers stay down.
   it('says what it means when MySQL and Redis are down', async () => {
     await Promise.all([shop.mysqlServer.kill(), shop.redisServer.kill()]);
-    const { page, faults } = await signIn('/sales', ADMIN_TOKEN, {});
+    const { page, faults } = await signInAnew('/sales');
 
     await shows(page, 'MySQL is down. Payments and lists must wait');
     await shows(page, 'Redis is down, so nobody can buy');

@@ -1,7 +1,19 @@
 import type { Page } from 'playwright-core';
 import { bodyOf, eventually, type Resource, SKU, times, unique } from '../support/index.js';
 import { describeInChromium } from './chromium.js';
-import { button, field, group, link, openDialog, row, shows, submit, useDashboard } from './dashboard.js';
+import {
+  button,
+  expectAccessible,
+  field,
+  group,
+  link,
+  openDialog,
+  refreshUntil,
+  row,
+  shows,
+  submit,
+  useDashboard,
+} from './dashboard.js';
 
 const history = (page: Page) => page.getByRole('region', { name: 'History' });
 
@@ -33,7 +45,7 @@ describeInChromium('orders and payments, in Chromium', () => {
     await row(page, mine.reference).waitFor({ state: 'hidden' });
     await bodyOf(shop.refund(theirs));
 
-    await row(page, 'Wrong amount').nth(24).waitFor();
+    await refreshUntil(page, row(page, 'Wrong amount').nth(24).waitFor());
     expect(await page.getByText('No refunds are due').count()).toBe(0);
     expect(faults).toEqual([]);
   });
@@ -151,10 +163,8 @@ describeInChromium('orders and payments, in Chromium', () => {
     await submit(page, 'Restock');
     await shows(page, 'The units are back in stock');
     await shows(page.getByRole('row', { name: 'Units restocked' }), /^1$/);
-    await button(page, 'Restock').click();
-    await shows(page.getByRole('dialog'), 'All returned units have been restocked');
-    await page.keyboard.press('Escape');
-    await page.getByRole('dialog').waitFor({ state: 'hidden' });
+    await shows(row(page, payment.reference), 'Restocked: 1');
+    expect(await button(page, 'Restock').count()).toBe(0);
 
     expect(await shop.stock(sale)).toMatchObject({ total: 10, available: 10 });
     expect(await shop.admin.list(`/v1/admin/activity?saleId=${sale.id}&action=recordRefund`)).toHaveLength(2);
@@ -166,7 +176,7 @@ describeInChromium('orders and payments, in Chromium', () => {
     expect(faults).toEqual([]);
   });
 
-  it('takes back one unit of three, with its amount filled in', async () => {
+  it('takes back one unit of three, with its amount filled in, and warns of another amount', async () => {
     const sale = await shop.openSale({ price: 1000, limitPerBuyer: 3 });
     const order = await shop.buy(sale, unique('buyer'), { quantity: 3 });
     await bodyOf(shop.pay(order));
@@ -176,6 +186,10 @@ describeInChromium('orders and payments, in Chromium', () => {
     await button(page, 'Record refund').click();
     await dialog.getByLabel(`Units of ${SKU}`).fill('1');
     await eventually(async () => expect(await field(dialog, 'Amount of this refund').inputValue()).toBe('10.00'));
+    await field(dialog, 'Amount of this refund').fill('1.10');
+    await shows(dialog, /The ticked units cost \S*10\.00, and you are refunding \S*1\.10/);
+    await expectAccessible(page);
+    await field(dialog, 'Amount of this refund').fill('10');
     await dialog.getByLabel('Put the units on sale again').check();
     const [sent] = await Promise.all([page.waitForRequest('**/refund'), submit(page, 'Record refund')]);
 
@@ -202,7 +216,7 @@ describeInChromium('orders and payments, in Chromium', () => {
     await button(page, 'Apply it').click();
 
     await shop.untilOrderIs(order!, 'paid');
-    await shows(row(page, mine.reference), '5.00 from checkout');
+    await shows(row(page, mine.reference), /Difference from the order: \S*5\.00/);
     expect(faults).toEqual([]);
   });
 
@@ -233,12 +247,12 @@ describeInChromium('orders and payments, in Chromium', () => {
 
     await edit({ checkoutAdjustment: 800 });
 
-    await shows(history(page), /Shipping or coupon set to \S*8\.00/);
+    await refreshUntil(page, shows(history(page), /Shipping or coupon set to \S*8\.00/));
     await shows(page.getByRole('region', { name: 'Details' }), 'Shipping or coupon');
 
     await bodyOf(shop.checkOut(order, { reference: 'W-1042' }));
 
-    await shows(history(page), 'In checkout as W-1042');
+    await refreshUntil(page, shows(history(page), 'In checkout as W-1042'));
     await shows(page.getByRole('region', { name: 'Details' }), 'W-1042');
     expect((await history(page).innerText()).match(/Deadline moved .*/g)).toEqual([
       expect.stringContaining('to 2098-01-01 08:00:00'),

@@ -6,10 +6,12 @@ import {
   answer,
   button,
   chooseFromMenu,
+  FAR_AHEAD,
   field,
   fill,
   group,
   link,
+  loseReply,
   picker,
   pickFile,
   row,
@@ -17,6 +19,7 @@ import {
   submit,
   tab,
   useDashboard,
+  visit,
 } from './dashboard.js';
 
 const TRIANGLE = {
@@ -32,9 +35,6 @@ const TRIANGLE = {
 };
 const LEAVE = 'Leave without saving?';
 
-const loseNextReply = (page: Page, url: string) =>
-  page.route(url, (route) => route.fetch().then(() => route.abort()), { times: 1 });
-
 describeInChromium("a sale's forms, in Chromium", () => {
   const { shop, signIn } = useDashboard();
 
@@ -42,7 +42,7 @@ describeInChromium("a sale's forms, in Chromium", () => {
   async function filledForm() {
     const opened = await signIn('/new-sale');
     const id = unique('sale');
-    await fill(opened.page, { Title: id, 'Sale ID': id, SKU, Price: '19.90', Stock: '5' });
+    await fill(opened.page, { Title: id, 'Sale ID': id, Starts: FAR_AHEAD, SKU, Price: '19.90', Stock: '5' });
     return { ...opened, id };
   }
 
@@ -99,7 +99,7 @@ describeInChromium("a sale's forms, in Chromium", () => {
   });
 
   it('finds a time zone by its Chinese name, and refuses a time that its clocks skip', async () => {
-    const { page } = await signIn('/new-sale', undefined, { timezoneId: 'America/New_York' });
+    const { page } = await signIn('/new-sale', { timeZone: 'America/New_York' });
 
     await page.getByLabel(/^Starts/).fill('2099-03-08T02:30');
     await shows(page, 'The clocks skip this time');
@@ -183,7 +183,7 @@ describeInChromium("a sale's forms, in Chromium", () => {
 
   it('shows the sale that was made when the reply is lost and the button is pressed again', async () => {
     const { page, id } = await filledForm();
-    await loseNextReply(page, '**/v1/admin/sales');
+    await loseReply(page, '**/v1/admin/sales');
 
     await button(page, 'Create sale').click();
     await shows(page, 'The service did not answer');
@@ -193,7 +193,7 @@ describeInChromium("a sale's forms, in Chromium", () => {
 
   it('makes no second sale when the form is changed after a lost reply, and says what was not saved', async () => {
     const { page, id } = await filledForm();
-    await loseNextReply(page, '**/v1/admin/sales');
+    await loseReply(page, '**/v1/admin/sales');
 
     await button(page, 'Create sale').click();
     await shows(page, 'The service did not answer');
@@ -206,7 +206,7 @@ describeInChromium("a sale's forms, in Chromium", () => {
   it("does not take someone else's sale for its own after a lost refusal", async () => {
     const { page, id } = await filledForm();
     await shop.openSale({ id });
-    await loseNextReply(page, '**/v1/admin/sales');
+    await loseReply(page, '**/v1/admin/sales');
 
     await button(page, 'Create sale').click();
     await shows(page, 'The service did not answer');
@@ -228,12 +228,13 @@ describeInChromium("a sale's forms, in Chromium", () => {
   it('shows the real end of a sale that was ended early, and promises no sale of added units', async () => {
     const sale = await shop.openSale({ title: 'Cut short', endsAt: '2099-01-01T00:00:00Z' });
     const { endedAt } = await bodyOf(shop.control(sale, 'end'));
-    const { page } = await signIn('/sales', undefined, { timezoneId: 'UTC' });
+    const { page } = await signIn('/sales', { timeZone: 'UTC' });
     const minute = endedAt.slice(0, 16).replace('T', ' ');
 
     await row(page, 'Cut short').locator(`time[datetime="${endedAt}"]`).waitFor();
     await link(page, 'Cut short').click();
     await shows(page, `– ${minute} (UTC) · Ended early`);
+    await shows(group(page, 'Available'), 'Left unsold');
     await button(page, `Adjust stock: ${SKU}`).click();
     await shows(page.getByRole('dialog'), 'added units will not go on sale');
   });
@@ -266,10 +267,12 @@ describeInChromium("a sale's forms, in Chromium", () => {
 
   it('gives a viewer no form to fill in', async () => {
     const key = await bodyOf(shop.admin.post('/v1/admin/keys', { name: 'Auditor', role: 'viewer' }));
-    const { page } = await signIn('/new-sale', key.token);
+    const { page } = await signIn('/sales', { token: key.token });
 
-    for (const path of ['/new-sale', '/sales/demo/edit', '/sales/demo/copy']) {
-      await page.goto(`${shop.url}/admin${path}`);
+    for (const path of ['/new-sale', '/sales/any/edit', '/sales/any/copy']) {
+      await visit(page, '/sales');
+      await page.getByRole('heading', { name: 'Sales' }).waitFor();
+      await visit(page, path);
       await shows(page, 'Your role does not allow this');
       expect(await page.locator('main input').count()).toBe(0);
     }

@@ -94,7 +94,8 @@ describeInChromium("a sale's rules, in Chromium", () => {
       if (index > 0) await button(page, 'Add group').click();
       await field(group(page, `Group ${index + 1}`), 'Group name').fill(style);
     }
-    await fill(group(page, 'Item 1'), { SKU: 'runner-36', Price: '899', Stock: '50' });
+    await chooseRule(page, 'Sizes and colours', 'Item rules');
+    await fill(group(page, 'Item 1'), { SKU: 'runner-36', Price: '899', Stock: '50', Variant: 'EU 36' });
     await pick(group(page, 'Item 1'), 'Group', 'run');
     await chooseRule(page, 'Who may buy');
     await field(page, 'Field of their login').fill('tier');
@@ -104,13 +105,20 @@ describeInChromium("a sale's rules, in Chromium", () => {
     await group(page, 'Rule 2').getByLabel('May buy from').fill(entered('20:00'));
     await create(page);
     const pairs = styles.flatMap((style) =>
-      Array.from({ length: 12 }, (_, n) => ({ sku: `${style}-${36 + n}`, group: style })),
+      Array.from({ length: 12 }, (_, n) => ({
+        sku: `${style}-${36 + n}`,
+        group: style,
+        metadata: { variant: `EU ${36 + n}` },
+      })),
     );
     await button(page, 'Import items').click();
     await pickFile(
       page,
       'sizes.csv',
-      ['sku,group,price,stock', ...pairs.map((pair) => `${pair.sku},${pair.group},899,50`)].join('\n'),
+      [
+        'sku,group,variant,price,stock',
+        ...pairs.map((pair) => `${pair.sku},${pair.group},${pair.metadata.variant},899,50`),
+      ].join('\n'),
     );
     await shows(page, '35 new, 0 changed, 1 unchanged');
     await submit(page, 'Import (36)');
@@ -125,6 +133,7 @@ describeInChromium("a sale's rules, in Chromium", () => {
       groups: styles.map((id) => ({ id, limitPerBuyer: 1 })),
       items: pairs,
     });
+    await shows(row(page, 'runner-37'), 'EU 37');
     await tab(page, 'Rules').click();
     await shows(row(page, 'Members whose tier is one of: gold, platinum'), '19:50');
     await shows(row(page, 'Everyone'), '20:00');
@@ -234,8 +243,6 @@ describeInChromium("a sale's rules, in Chromium", () => {
 
     await field(page, 'Sale ID').fill('encore');
     await page.getByLabel(/^Starts/).fill(nextDay(entered('19:50')));
-    await page.getByLabel(/^Ends/).fill(nextDay(entered('23:00')));
-    await button(page, 'Move them too').click();
     await create(page);
 
     expect(await shop.readSale({ id: 'encore' })).toMatchObject(
@@ -245,7 +252,7 @@ describeInChromium("a sale's rules, in Chromium", () => {
 
   it('can be changed later, and one that contradicts another is refused in Chinese', async () => {
     const sale = await shop.openSale(everyRule());
-    const { page } = await signIn(`/sales/${sale.id}/edit`, undefined, { locale: 'zh-CN' });
+    const { page } = await signIn(`/sales/${sale.id}/edit`, { language: 'zh' });
 
     await field(group(page, '分组 1'), '分组名称').fill('座位');
     await button(page, '保存').click();

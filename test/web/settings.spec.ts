@@ -2,7 +2,20 @@ import type { Page } from 'playwright-core';
 import { answering, LocalServer } from '../integrate/local-server.js';
 import { bodyOf, outcomeOf, times, until } from '../support/index.js';
 import { describeInChromium } from './chromium.js';
-import { button, field, link, loseReply, pickFile, row, shows, submit, useDashboard } from './dashboard.js';
+import {
+  button,
+  field,
+  group,
+  link,
+  loseReply,
+  pickFile,
+  refreshUntil,
+  row,
+  shows,
+  submit,
+  useDashboard,
+  visit,
+} from './dashboard.js';
 
 const triangle = (lng: number) => ({
   type: 'Polygon',
@@ -24,7 +37,7 @@ async function startRegion(page: Page, id: string, content: string): Promise<voi
 }
 
 describeInChromium('the settings, in Chromium', () => {
-  const { shop, signIn } = useDashboard({ env: { WEBHOOK_ALLOW_PRIVATE: 'true' } });
+  const { shop, signIn, signInAnew } = useDashboard({ env: { WEBHOOK_ALLOW_PRIVATE: 'true' } });
 
   it('shows the one webhook or key that was made when the reply is lost and the operator tries again', async () => {
     const { url } = await LocalServer.start();
@@ -52,6 +65,32 @@ describeInChromium('the settings, in Chromium', () => {
     expect(await shop.admin.list('/v1/admin/keys')).toHaveLength(1);
   });
 
+  it('shows a viewer a Chinese page that fits a phone and offers no change, until the key is revoked', async () => {
+    const sale = await shop.openSale({ title: 'W'.repeat(200) });
+    const key = await bodyOf(shop.admin.post('/v1/admin/keys', { name: '小王', role: 'viewer' }));
+    const { page, faults } = await signInAnew(`/sales/${sale.id}`, key.token, {
+      locale: 'zh-CN',
+      viewport: { width: 360, height: 740 },
+    });
+
+    await shows(group(page, 'PHONE-1'), '可售 10');
+    expect(await page.getByRole('main').getByRole('button').allInnerTexts()).toEqual([]);
+    expect(await page.evaluate('document.documentElement.scrollWidth')).toBe(360);
+    await button(page, '菜单').click();
+    expect(await page.getByRole('navigation').getByRole('link').allInnerTexts()).toEqual([
+      '活动',
+      '订单',
+      '支付与退款',
+      '黑名单',
+      '区域',
+      '操作日志',
+    ]);
+    expect(faults).toEqual([]);
+
+    await shop.admin.delete(`/v1/admin/keys/${key.id}`);
+    await page.getByRole('heading', { name: '登录' }).waitFor();
+  });
+
   it("shows a webhook's trouble as it starts, names the orders, and sends all again", async () => {
     const receiver = await LocalServer.start(answering(500));
     const webhook = await bodyOf(shop.admin.post('/v1/admin/webhooks', { url: `${receiver.url}/in` }));
@@ -62,10 +101,12 @@ describeInChromium('the settings, in Chromium', () => {
 
     const orders = await times(2, () => shop.buy(sale));
 
-    await shows(listed, 'Failing');
-    await shows(listed, 'The server answered 500 · Not delivered yet: 2');
+    await refreshUntil(page, shows(listed, 'Failing'));
+    await refreshUntil(page, shows(listed, 'The server answered 500 · Not delivered yet: 2'));
     await link(listed, 'Deliveries').click();
-    for (const { id } of orders) await link(row(page, 'To be tried again'), id).waitFor();
+    await page.getByLabel('Status').selectOption('Failed');
+    await page.waitForURL(/status=failed/);
+    for (const { id } of orders) await refreshUntil(page, link(row(page, 'To be tried again'), id).waitFor());
     // Then only the button can bring them.
     await until(async () => {
       const postpone =
@@ -75,7 +116,8 @@ describeInChromium('the settings, in Chromium', () => {
     receiver.handle = answering(200);
     await button(page, 'Send undelivered again').click();
     await shows(page, 'Deliveries that will be sent again: 2');
-    await row(page, 'Delivered').nth(1).waitFor();
+    await page.getByLabel('Status').selectOption('All');
+    await refreshUntil(page, row(page, 'Delivered').nth(1).waitFor());
 
     await button(page, 'Send again').first().click();
     await shows(page.getByRole('dialog'), 'Your shop has had this event');
@@ -93,12 +135,18 @@ describeInChromium('the settings, in Chromium', () => {
     await submit(page, 'Ban buyer');
     expect(outcomeOf(await shop.tryBuy(sale, 'mallory'))).toBe('banned');
 
-    await page.goto(`${shop.url}/admin/orders/${order.id}`);
-    for (const message of ['“eve ” is banned', 'Nothing changed']) {
-      await button(page, 'Ban buyer').click();
-      await submit(page, 'Ban buyer');
-      await shows(page, message);
-    }
+    await visit(page, `/orders/${order.id}`);
+    await button(page, 'Ban buyer').click();
+    await submit(page, 'Ban buyer');
+    await shows(page, '“eve ” is banned');
+    await button(page, 'Lift ban').waitFor();
+    expect(await button(page, 'Ban buyer').count()).toBe(0);
+
+    await link(page, 'Banned buyers').click();
+    await button(page, 'Ban buyer').click();
+    await field(page, 'Buyer ID').fill('mallory');
+    await submit(page, 'Ban buyer');
+    await shows(page, 'Nothing changed');
     expect(await shop.admin.list('/v1/admin/bans')).toMatchObject([{ buyerId: 'eve ' }, { buyerId: 'mallory' }]);
     expect(faults).toEqual([]);
   });
@@ -158,12 +206,12 @@ describeInChromium('the settings, in Chromium', () => {
 
   it('drops a sale that a colleague has deleted from the page that shows it', async () => {
     const sale = await shop.openSale({ title: 'Short-lived' });
-    const { page } = await signIn(`/sales/${sale.id}`);
+    const { page } = await signIn(`/sales/${sale.id}/items`);
     await page.getByRole('heading', { name: 'Short-lived' }).waitFor();
 
     await bodyOf(shop.admin.delete(`/v1/admin/sales/${sale.id}`));
 
-    await page.getByRole('heading', { name: 'Short-lived' }).waitFor({ state: 'hidden' });
+    await refreshUntil(page, page.getByRole('heading', { name: 'Short-lived' }).waitFor({ state: 'hidden' }));
     await shows(page, 'There is no such sale');
   });
 });
