@@ -115,7 +115,7 @@ describe('after a time in which no instance could take a payment', () => {
     try {
       await untilOutage();
       expect(outcomeOf(await pay(payer))).toBe('unavailable');
-      expect(await bodyOf(shop.admin.get('/v1/admin/health'))).toMatchObject({ mysql: 'down' });
+      await until(async () => (await bodyOf(shop.admin.get('/v1/admin/health'))).mysql === 'down');
       expect(await readiness(shop.instance(0))).toBe(200);
     } finally {
       await allowWrites();
