@@ -89,6 +89,15 @@ groups:
           summary: An unpaid order is {{ $value | humanizeDuration }} past its deadline
           description: Its units are not back on sale. Check that a worker runs.
 
+      # The grace counts down by itself, so it has not fallen only if a stall goes on or another has come.
+      - alert: FlashsalePaymentsStalled
+        expr: max by (job) (flashsale_expiry_grace_seconds > 0 and delta(flashsale_expiry_grace_seconds[1m]) > -30)
+        for: 2m
+        labels: { severity: warning }
+        annotations:
+          summary: Payments may not get through, so unpaid orders keep their units
+          description: If Redis and MySQL are well, connections wait too long. Add processes or instances, or put nginx in front.
+
       - alert: FlashsalePurchasesSlow
         expr: |
           histogram_quantile(0.99,
