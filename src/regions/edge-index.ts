@@ -45,7 +45,9 @@ export class EdgeIndex {
   ) {}
 
   static async build(rings: Polygon, pause: Pause): Promise<EdgeIndex> {
+    await pause();
     const ends = endsOf(rings);
+    await pause();
     const tops = new Flatbush(ends.length / 4);
     const sloping: number[] = [];
     for (let edge = 0; edge < ends.length; edge += 4) {
@@ -57,12 +59,10 @@ export class EdgeIndex {
     await pause();
     tops.finish();
     await pause();
-    const lats = ends.filter((_, at) => at % 2 === 1).sort();
+    const lats = latitudesOf(ends);
     const builder = new BandBuilder(ends, pause);
-    const root = await builder.bandOf(
-      lats.filter((lat, at) => lat !== lats[at - 1]),
-      sloping,
-    );
+    const root = await builder.bandOf(lats, sloping);
+    await pause();
     return new EdgeIndex(ends, tops, root, new Float64Array(builder.bundles), new Uint32Array(builder.members));
   }
 
@@ -196,11 +196,23 @@ function endsOf(rings: Polygon): Float64Array {
   for (const ring of rings) {
     for (let at = 1; at < ring.length; at++, edge += 4) {
       const isNorthward = ring[at - 1]![1] <= ring[at]![1];
-      ends.set(ring[at - 1]!, isNorthward ? edge : edge + 2);
-      ends.set(ring[at]!, isNorthward ? edge + 2 : edge);
+      const [south, north] = [ring[isNorthward ? at - 1 : at]!, ring[isNorthward ? at : at - 1]!];
+      ends[edge] = south[0];
+      ends[edge + 1] = south[1];
+      ends[edge + 2] = north[0];
+      ends[edge + 3] = north[1];
     }
   }
   return ends;
+}
+
+/** Each once, from south to north. */
+function latitudesOf(ends: Float64Array): Float64Array {
+  const lats = new Float64Array(ends.length / 2);
+  for (let at = 0; at < lats.length; at++) lats[at] = ends[2 * at + 1]!;
+  let count = 0;
+  for (const lat of lats.sort()) if (lat !== lats[count - 1]) lats[count++] = lat;
+  return lats.subarray(0, count);
 }
 
 function between(from: number, to: number, share: number): number {
