@@ -1,11 +1,11 @@
 import fc from 'fast-check';
-import { deliverTo, PROVIDER_SETTINGS, tradeFor, wechat } from '../integrate/providers.js';
+import { deliverTo, tradeFor, wechat } from '../integrate/providers.js';
 import { stockMoves } from '../support/events.js';
-import { bodyOf, inSeconds, outcomeOf, type Resource, until, untilTime, useShop } from '../support/index.js';
+import { bodyOf, inSeconds, outcomeOf, type Resource, until, untilTime, useSharedShop } from '../support/index.js';
 import { type ModelOrder, type ModelPayment, type ModelSale, SaleModel } from './sale-model.js';
 import { StatementModel } from './statement-model.js';
 
-const shop = useShop({ instances: 2, env: PROVIDER_SETTINGS });
+const shop = useSharedShop();
 
 const STEPS = 200;
 const SHIPPING = 30;

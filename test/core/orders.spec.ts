@@ -10,11 +10,11 @@ import {
   unique,
   until,
   untilTime,
-  useShop,
+  useSharedShop,
 } from '../support/index.js';
 import { A_TIME, idsOf, items, UNKNOWN_ID } from './matchers.js';
 
-const shop = useShop({ instances: 2 });
+const shop = useSharedShop();
 
 const edit = (order: Resource, fields: object) => shop.admin.patch(`/v1/admin/orders/${order.id}`, fields);
 const cancelForShop = (order: Resource) => shop.admin.post(`/v1/admin/orders/${order.id}/cancel`);

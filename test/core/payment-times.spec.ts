@@ -1,6 +1,6 @@
-import { bodyOf, invalidFields, outcomeOf, type Resource, SKU, until, useShop } from '../support/index.js';
+import { bodyOf, invalidFields, outcomeOf, type Resource, SKU, until, useSharedShop } from '../support/index.js';
 
-const shop = useShop({ instances: 2 });
+const shop = useSharedShop();
 
 const edit = (sale: Resource, fields: object) => shop.admin.patch(`/v1/admin/sales/${sale.id}`, fields);
 const setPrice = (sale: Resource, sku: string, price: number) =>

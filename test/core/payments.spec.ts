@@ -9,11 +9,11 @@ import {
   times,
   unique,
   untilTime,
-  useShop,
+  useSharedShop,
 } from '../support/index.js';
 import { A_TIME, AN_ID, idsOf, REPLAYED } from './matchers.js';
 
-const shop = useShop({ instances: 2 });
+const shop = useSharedShop();
 
 async function expiredOrder(fields: Record<string, unknown> = {}, quantity = 1) {
   const sale = await shop.openSale(fields);

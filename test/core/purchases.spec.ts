@@ -10,11 +10,11 @@ import {
   unique,
   until,
   untilTime,
-  useShop,
+  useSharedShop,
 } from '../support/index.js';
 import { A_TIME, AN_ID, idsOf, items, REPLAYED } from './matchers.js';
 
-const shop = useShop({ instances: 2 });
+const shop = useSharedShop();
 
 const buyFor = (sale: Resource, body: object, key?: string) =>
   shop.admin.post(`/v1/admin/sales/${sale.id}/orders`, { sku: SKU, ...body }, { key });

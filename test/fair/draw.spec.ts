@@ -1,10 +1,19 @@
 import { once } from 'node:events';
 import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
-import { bodyOf, inSeconds, invalidFields, outcomeOf, type Resource, SKU, until, useShop } from '../support/index.js';
+import {
+  bodyOf,
+  inSeconds,
+  invalidFields,
+  outcomeOf,
+  type Resource,
+  SKU,
+  until,
+  useSharedShop,
+} from '../support/index.js';
 import { actionsOf, type Entrant, hashOfSeed, inRankOrder, names, rankUnder } from './actions.js';
 
-const shop = useShop();
+const shop = useSharedShop();
 const { edit, enter, enterInTurn, served, standings, tryEnter, untilEntryIs, withdraw } = actionsOf(shop);
 
 const openDraw = (fields = {}) => shop.openSale({ line: 'draw', startsAt: inSeconds(600), ...fields });

@@ -1,18 +1,8 @@
 import { saleEvents } from '../support/events.js';
-import { bodyOf, invalidFields, outcomeOf, type Resource, times, untilTime, useShop } from '../support/index.js';
-import {
-  alipay,
-  deliverTo,
-  type Message,
-  notify,
-  PROVIDER_SETTINGS,
-  PROVIDERS,
-  stripe,
-  tradeFor,
-  wechat,
-} from './providers.js';
+import { bodyOf, invalidFields, outcomeOf, type Resource, times, untilTime, useSharedShop } from '../support/index.js';
+import { alipay, deliverTo, type Message, notify, PROVIDERS, stripe, tradeFor, wechat } from './providers.js';
 
-const shop = useShop({ env: PROVIDER_SETTINGS });
+const shop = useSharedShop();
 
 async function placeOrder(fields?: Record<string, unknown>) {
   const sale = await shop.openSale(fields);

@@ -1,7 +1,15 @@
-import { createCipheriv, createHmac, generateKeyPairSync, randomBytes, randomInt, sign } from 'node:crypto';
+import {
+  createCipheriv,
+  createHmac,
+  createPrivateKey,
+  createPublicKey,
+  randomBytes,
+  randomInt,
+  sign,
+} from 'node:crypto';
 import iconv from 'iconv-lite';
 import type { Reply, RequestOptions, Shop } from '../support/index.js';
-import { oncePerWorker } from '../support/once-per-worker.js';
+import { makeProviderKeys } from '../support/provider-keys.cjs';
 
 // Stand-ins for the providers, written from their published formats. They share no code with the verifiers.
 
@@ -47,9 +55,11 @@ export interface Provider {
 const AWKWARD_TEXT = '双11 秒杀 100% a+b=c&d %2B "é"';
 const STRIPE_SECRET = 'whsec_c2VjcmV0IG9mIHRoZSB0ZXN0cw';
 const API_V3_KEY = '0123456789abcdefghijklmnopqrstuv';
-const [keys, nextKeys, wrongKeys] = oncePerWorker('provider keys', () =>
-  [0, 1, 2].map(() => generateKeyPairSync('rsa', { modulusLength: 2048 })),
-);
+const pems: string[] = JSON.parse(process.env.TEST_PROVIDER_KEYS ?? 'null') ?? makeProviderKeys();
+const [keys, nextKeys, wrongKeys] = pems.map((pem) => ({
+  privateKey: createPrivateKey(pem),
+  publicKey: createPublicKey(pem),
+}));
 
 export const TWO_PEMS = [keys, nextKeys]
   .map((pair) => pair!.publicKey.export({ type: 'spki', format: 'pem' }))

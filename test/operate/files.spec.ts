@@ -1,9 +1,9 @@
 import { parse } from 'csv-parse/sync';
 import ExcelJS from 'exceljs';
 import iconv from 'iconv-lite';
-import { bodyOf, invalidFields, outcomeOf, type Resource, SKU, useShop } from '../support/index.js';
+import { bodyOf, invalidFields, outcomeOf, type Resource, SKU, useSharedShop } from '../support/index.js';
 
-const shop = useShop();
+const shop = useSharedShop();
 
 const download = (sale: Resource, file: string) => shop.admin.get(`/v1/admin/sales/${sale.id}/${file}`);
 const csvOf = async (sale: Resource, file: string): Promise<any[]> =>

@@ -10,10 +10,10 @@ import {
   unique,
   until,
   untilTime,
-  useShop,
+  useSharedShop,
 } from '../support/index.js';
 
-const shop = useShop({ instances: 2 });
+const shop = useSharedShop();
 
 const report = (sale: { id: string }, path: string) => shop.admin.get(`/v1/admin/sales/${sale.id}/${path}`);
 const trend = async (sale: Resource, query: string) => (await bodyOf(report(sale, `trend?${query}`))).data;

@@ -1,8 +1,8 @@
 import { readFileSync } from 'node:fs';
-import { deliverTo, PROVIDER_SETTINGS, tradeFor, wechat } from '../integrate/providers.js';
-import { bodyOf, outcomeOf, type Reply, type Resource, tally, times, until, useShop } from '../support/index.js';
+import { deliverTo, tradeFor, wechat } from '../integrate/providers.js';
+import { bodyOf, outcomeOf, type Reply, type Resource, tally, times, until, useSharedShop } from '../support/index.js';
 
-const shop = useShop({ instances: 2, env: PROVIDER_SETTINGS });
+const shop = useSharedShop();
 
 const BODIES = [...readFileSync('docs/recipes.md', 'utf8').matchAll(/```json\n(.*?)```/gs)].map(([, body]) => body!);
 

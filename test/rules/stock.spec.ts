@@ -11,10 +11,10 @@ import {
   times,
   unique,
   until,
-  useShop,
+  useSharedShop,
 } from '../support/index.js';
 
-const shop = useShop({ instances: 2 });
+const shop = useSharedShop();
 const { edit, ban, enter, tryEnter, withdraw, entryOf, untilEntryIs, untilInboxHas, served } = actionsOf(shop);
 
 const itemPath = (sale: Resource, sku: string) => `/v1/admin/sales/${sale.id}/items/${sku}`;

@@ -2,8 +2,9 @@ import { execFileSync, fork } from 'node:child_process';
 import { once } from 'node:events';
 import { join } from 'node:path';
 import { bundleService } from './bundle.js';
+import { makeProviderKeys } from './provider-keys.cjs';
 import { dumpSchema } from './schema.js';
-import { offerSharedShop } from './shared-shop-server.js';
+import { offerSharedShops } from './shared-shop-server.js';
 
 /** Builds the service if needed, and fills in whichever of TEST_REDIS_URL and TEST_DATABASE_URL is not set. */
 export default async function prepareRun({ rootDir }) {
@@ -15,8 +16,9 @@ export default async function prepareRun({ rootDir }) {
   const bundle = await bundleService(process.env.TEST_SCHEMA);
   process.env.TEST_SERVICE_BUNDLE = join(bundle, 'main.cjs');
   process.env.TEST_OPENAPI = join(bundle, 'openapi.json');
-  globalThis.sharedShop = await offerSharedShop();
-  process.env.TEST_SHARED_SHOP = globalThis.sharedShop.url;
+  process.env.TEST_PROVIDER_KEYS = JSON.stringify(makeProviderKeys());
+  globalThis.sharedShops = await offerSharedShops();
+  process.env.TEST_SHARED_SHOPS = globalThis.sharedShops.url;
 }
 
 async function startSharedServers(rootDir) {

@@ -1,6 +1,6 @@
 export default async function endRun() {
   try {
-    await globalThis.sharedShop.close();
+    await globalThis.sharedShops.close();
   } finally {
     await globalThis.stopSharedServers?.();
   }

@@ -5,8 +5,13 @@ const WAITING = /\/test\/(faults|embedded)\/|(rotation|prometheus|recovery|outag
 
 /** Each kind of file is spread over its part of the run, from 0 to 1. A file is of the first kind that fits. */
 const KINDS = [
-  // Their open sales cost the shared shop work for as long as it runs.
-  { from: 0.95, to: 1, fits: ({ source }) => source.includes('useSharedShop(') },
+  // A shared shop costs work for as long as it runs, so its files come last, and those with a browser first among them.
+  {
+    from: 0.95,
+    to: 0.951,
+    fits: ({ path, source }) => source.includes('useSharedShop(') && path.includes('/test/web/'),
+  },
+  { from: 0.951, to: 1, fits: ({ source }) => source.includes('useSharedShop(') },
   { from: 0, to: 0.4, fits: ({ path }) => path.includes('/test/upgrade/') },
   { from: 0, to: 0.8, fits: ({ path }) => path.includes('/test/web/') },
   { from: 0, to: 0.75, fits: ({ path }) => WAITING.test(path) },

@@ -1,9 +1,10 @@
-/** Runs the shop that test files share, and describes it on each message. It closes when its parent disconnects. */
+/** Runs the shop that one worker's files share, and describes it on each message. It closes when its parent disconnects. */
 import { once } from 'node:events';
+import { PROVIDER_SETTINGS } from '../integrate/providers.js';
 import { Deployment } from './deployment.js';
 
 const runEnded = Promise.race(['disconnect', 'SIGINT', 'SIGTERM', 'SIGHUP'].map((event) => once(process, event)));
-const shop = new Deployment({ instances: 2 });
+const shop = new Deployment({ instances: 2, env: PROVIDER_SETTINGS });
 const opening = shop.open();
 
 process.on('message', () => {

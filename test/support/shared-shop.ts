@@ -1,4 +1,5 @@
 import assert from 'node:assert/strict';
+import { PROVIDER_SETTINGS } from '../integrate/providers.js';
 import { openDeployments } from './deployment.js';
 import type { Instance } from './instance.js';
 import { isRelease } from './release.js';
@@ -20,7 +21,11 @@ class SharedShop extends Shop {
 
   override async close(): Promise<void> {
     openDeployments?.delete(this);
-    await this.disconnect();
+    await this.sql('UPDATE ledgers SET in_redis = FALSE WHERE in_redis').finally(() => this.disconnect());
+  }
+
+  protected override isWorthRetiring(): boolean {
+    return true;
   }
 
   override async recentLogs(): Promise<string> {
@@ -29,17 +34,18 @@ class SharedShop extends Shop {
 }
 
 async function describeSharedShop(): Promise<any> {
-  const description = await (await fetch(process.env.TEST_SHARED_SHOP!)).json();
+  const description = await (await fetch(`${process.env.TEST_SHARED_SHOPS}/${process.env.JEST_WORKER_ID}`)).json();
   assert.ok(description, 'The shared shop is not running');
   return description;
 }
 
 /**
- * Two default instances, which other files use at the same time. It is for tests that touch only their own sales:
- * no bans, regions, webhooks or keys, no lists across sales, no logs, no signals or further instances, and no timing.
+ * Two instances with default settings and all providers, which a worker's files use one after another. Its lists hold
+ * what earlier files left, so tests name what is their own with `unique`. They leave no webhook, nor a ban or region
+ * that another file could meet, and they have no logs, signals or further instances.
  */
 export function useSharedShop(): Shop {
-  if (isRelease({})) return useShop({ instances: 2 });
+  if (isRelease({})) return useShop({ instances: 2, env: PROVIDER_SETTINGS });
   const shop = new SharedShop();
   beforeAll(() => shop.open(), 240_000);
   afterAll(() => shop.close());

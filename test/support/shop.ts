@@ -209,6 +209,17 @@ export class Shop extends Deployment {
     assert.ok(ok && findings.length === 0, `The audit found ${JSON.stringify(findings)}`);
   }
 
+  /** environment.js calls it after each test. It takes that test's sales out of the sweep, which would tend them for the rest of the file. */
+  async retireSales(test: unknown): Promise<void> {
+    const ids = (this.salesByTest.get(test) ?? []).filter((sale) => this.isWorthRetiring(sale)).map(({ id }) => id);
+    if (ids.length > 0) await this.sql('UPDATE ledgers SET in_redis = FALSE WHERE sale_id IN (?)', [ids]);
+  }
+
+  /** A room costs two transactions a second. Other sales stay, for tests that look at the whole shop. A MySQL of its own may be down. */
+  protected isWorthRetiring({ room }: Resource): boolean {
+    return Boolean(room) && !this.mysqlServer;
+  }
+
   private clockOf(saleId: string): SaleClock {
     if (!this.clocks.has(saleId)) this.clocks.set(saleId, new SaleClock(this, saleId));
     return this.clocks.get(saleId)!;
