@@ -1,3 +1,4 @@
+import { execFileSync } from 'node:child_process';
 import { mkdtempSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { Command, JWT_SECRET, outcomeOf, SKU, useShop } from '../support/index.js';
@@ -95,6 +96,18 @@ describe('flashsale audit', () => {
 });
 
 describe('flashsale serve', () => {
+  it.concurrent("bounds the heap's growth and turns pretenuring off", async () => {
+    const probe = join(import.meta.dirname, 'v8-probe.cjs');
+    const instance = await shop.addInstance({ role: 'worker', env: { NODE_OPTIONS: `--require "${probe}"` } });
+
+    const served = (await instance.stop('SIGUSR2')).stdout;
+    const alone = execFileSync(process.execPath, ['-r', probe, '-e', "process.emit('SIGUSR2')"]).toString();
+
+    // Node 20 names the factor at the end of the line, and later ones at its start.
+    expect(served).toMatch(/HeapController] (factor 1\.8|Limit.*\(1\.8\))/);
+    expect([served, alone].map((trace) => trace.includes('pretenuring:'))).toEqual([false, true]);
+  });
+
   it.concurrent.each([
     ['PORT', 'http'],
     ['ADMIN_TOKEN', 'hunter2'],
