@@ -261,7 +261,9 @@ describe('a slow client', () => {
     stream.response.pause();
     // Together more than the sockets' buffers hold.
     const metadata = Object.fromEntries(names('key', 20).map((key) => [key, '😀'.repeat(500)]));
-    const orders = await times(200, () => shop.buy(sale, buyerId, { metadata }));
+    // In turns, since all of these at once can keep a busy Redis longer than a purchase waits.
+    const orders: Resource[] = [];
+    while (orders.length < 200) orders.push(...(await times(20, () => shop.buy(sale, buyerId, { metadata }))));
     await until(
       async () => (await shop.sql('SELECT id FROM buyer_messages WHERE sale_id = ?', [sale.id])).length === 200,
     );

@@ -141,8 +141,12 @@ class Traffic {
   }
 
   /** Until a round has begun and ended in each direction. */
-  async untilUsed(): Promise<void> {
-    const wanted = this.rounds + 3;
+  untilUsed(): Promise<void> {
+    return this.untilEnded(3);
+  }
+
+  private async untilEnded(rounds: number): Promise<void> {
+    const wanted = this.rounds + rounds;
     await Promise.race([this.running, until(() => this.isOver || this.rounds >= wanted)]);
   }
 
@@ -150,7 +154,8 @@ class Traffic {
     Object.assign(shop.env, settings);
     for (const instance of shop.instances) {
       this.inService = shop.instances.filter((each) => each !== instance);
-      await this.untilUsed();
+      // The running round may still be using it, and the next has the other instance alone.
+      await this.untilEnded(2);
       this.isRestarting = true;
       await instance.restart();
       this.isRestarting = false;

@@ -6,7 +6,7 @@ const { Script } = require('node:vm');
 
 const [filename, cache] = ['service.cjs', 'service.cache'].map((name) => path.join(__dirname, name));
 const cachedData = existsSync(cache) ? readFileSync(cache) : undefined;
-const script = new Script(readFileSync(filename, 'utf8'), { filename, cachedData });
+const script = new Script(readFileSync(filename, 'latin1'), { filename, cachedData });
 
 if (process.env.SAVE_CODE_CACHE) {
   // V8 refuses a cache that was written under other flags than those of the reader's start.

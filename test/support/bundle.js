@@ -73,6 +73,7 @@ function bundle(root, scripts, schema) {
   ];
   return cachedFolder('service', inputs, async (dir) => {
     await joinInto(root, join(dir, 'service.cjs'));
+    makeAscii(join(dir, 'service.cjs'));
     copyFileSync(MAIN, join(dir, 'main.cjs'));
     await withScratchDatabase(async (connection, url) => {
       if (schema) await connection.query(readFileSync(schema, 'utf8'));
@@ -102,6 +103,12 @@ function joinInto(root, outfile) {
     footer: { js: '})' },
     plugins: [keepLocations, useBundledRequire],
   });
+}
+
+/** esbuild leaves other characters in regular expressions. With one of them, each start would decode the file and hold it at twice the size. */
+function makeAscii(file) {
+  const escape = (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`;
+  writeFileSync(file, readFileSync(file, 'utf8').replace(/[\u0080-\uffff]/g, escape));
 }
 
 /**

@@ -9,7 +9,7 @@
  *     expect(tally(replies)).toEqual({ 201: 1, sold_out: 19 });
  *   });
  *
- * A file that needs other settings, or changes what all sales share, takes a shop of its own with `useShop(options)`.
+ * A file that needs other settings, reads logs, or changes what all sales share, takes a shop of its own with `useShop(options)`.
  * Concurrent tests run together within one `describe` block. Outside hooks, use `await new Shop(options).open()`.
  * `TEST_RELEASE=1 npx jest <file>` runs the last release's processes, to show that a new test fails there.
  */

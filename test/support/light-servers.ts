@@ -15,8 +15,12 @@ const LIGHT_MYSQL = [
   '--innodb-doublewrite=0',
   '--innodb-buffer-pool-size=128M',
   '--loose-innodb-redo-log-capacity=32M',
-  // These threads wait by spinning.
+  // These wait by spinning, on cores that others need.
   '--loose-innodb-log-writer-threads=OFF',
+  '--innodb-sync-spin-loops=0',
+  // Stored statistics are a large part of the cost of making a table.
+  '--innodb-stats-persistent=0',
+  '--innodb-purge-threads=1',
 ];
 
 /** A new folder for servers' data: in memory where there is room, so that their syncs cost nothing. */
@@ -27,9 +31,14 @@ export function makeDataFolder(): string {
 
 /** The embedded MySQL with small buffers, on a copy of a data folder that is made only once. */
 export async function startLightMysql({ dir, args = [], ...options }: ServerOptions): Promise<Server> {
+  await putBlankMysqlIn(dir);
+  return startMysql({ ...options, dir, args: [...LIGHT_MYSQL, ...args] });
+}
+
+/** Saves the embedded MySQL of this folder the seconds in which it would make its system tables. */
+export async function putBlankMysqlIn(dir: string): Promise<void> {
   const data = join(dir, 'data');
   if (!existsSync(data)) cpSync(await blankData(), data, { recursive: true });
-  return startMysql({ ...options, dir, args: [...LIGHT_MYSQL, ...args] });
 }
 
 async function blankData(): Promise<string> {

@@ -20,7 +20,7 @@ const { TEST_REDIS_URL, TEST_DATABASE_URL } = process.env;
 const dir = makeDataFolder();
 let redis, mysql;
 try {
-  if (!TEST_REDIS_URL) redis = await startRedis({ dir: join(dir, 'redis') });
+  if (!TEST_REDIS_URL) redis = await startRedis({ dir: join(dir, 'redis'), args: ['--appendonly', 'no'] });
   if (!TEST_DATABASE_URL) mysql = await startLightMysql({ dir: join(dir, 'mysql'), args: MYSQL_ARGS });
   const urls = { TEST_REDIS_URL: redis?.url ?? TEST_REDIS_URL, TEST_DATABASE_URL: mysql?.url ?? TEST_DATABASE_URL };
   if (process.connected) process.send!(urls);

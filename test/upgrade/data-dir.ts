@@ -2,6 +2,7 @@ import { join } from 'node:path';
 import { Settings } from '../../src/config/settings.js';
 import { readStoredEnvironment } from '../../src/embedded/index.js';
 import { type ReleasedFormat, Shop, signToken } from '../support/index.js';
+import { putBlankMysqlIn } from '../support/light-servers.js';
 import { History } from './history.js';
 import { LEGACY_SETTINGS } from './legacies.js';
 
@@ -18,6 +19,7 @@ export function testDataDirOf(release: ReleasedFormat): void {
     await shop.open();
     // With no other setting, the service runs servers of its own and makes its own secrets.
     shop.env = { ...LEGACY_SETTINGS, PORT: '0', DATA_DIR: join(shop.dir, 'data') };
+    await putBlankMysqlIn(join(shop.dir, 'data/mysql'));
     const older = await shop.addInstance({ release });
     const { ADMIN_TOKEN, JWT_SECRET } = readStoredEnvironment(new Settings(shop.env));
     Object.assign(shop, {
