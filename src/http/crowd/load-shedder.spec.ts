@@ -53,16 +53,17 @@ describe('the load shedder', () => {
     await drained();
   });
 
-  it('keeps turns short while connections come in, and no longer', async () => {
+  it('serves in only one turn of 10 ms while connections come in, and then in each again', async () => {
     const { shedder, send, served, drained } = crowd();
     send(1000);
-    for (let turn = 0; turn < 10; turn++) {
+    for (let turn = 0; turn < 25; turn++) {
+      nowMs++;
       shedder.noteConnection();
       await nextTurn();
     }
-    expect(served).toHaveLength(20);
-    for (let turn = 0; turn < 4; turn++) await nextTurn();
-    expect(served).toHaveLength(20 + 6 + 64);
+    expect(served).toHaveLength(3 * 64);
+    await nextTurn();
+    expect(served).toHaveLength(4 * 64);
     await drained();
   });
 

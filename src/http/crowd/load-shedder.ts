@@ -1,13 +1,15 @@
+import cluster from 'node:cluster';
 import { Injectable } from '@nestjs/common';
 import { OVERLOADED } from '../problems/problem.js';
 
 // A payment needs several turns of the event loop, so a turn must stay short, however many sockets are ready.
 const COST_PER_TURN = 64;
 const MAX_TURN_MS = 5;
-// Node accepts one connection a turn, and a payment may be behind thousands in the kernel.
-const COST_PER_SHORT_TURN = 2;
-// With several processes, the next connection is handed over only a few turns later.
-const SHORT_TURNS_PER_CONNECTION = 4;
+// Node accepts one connection a turn, and a payment may be behind thousands in the kernel. So while connections come
+// in, only one turn in this time serves requests. A few in each turn would cost a script and a commit each.
+const ACCEPTING_MS = 10;
+// With several processes, the primary hands over the next connection only when it has heard that the last was taken.
+const HAND_OVER_MS = cluster.isWorker ? 0.5 : 0;
 const MAX_WAITING = 20_000;
 const MAX_WAITING_BYTES = 64 * 1024 * 1024;
 const MAX_WAIT_MS = 5000;
@@ -32,7 +34,9 @@ export class LoadShedder {
   private readonly urgent = new Lane(Infinity);
   private readonly tasks: (() => void)[] = [];
   private isTurnScheduled = false;
-  private shortTurns = 0;
+  private acceptedAtMs = -Infinity;
+  private turnEndedAtMs = -Infinity;
+  private servedAtMs = -Infinity;
 
   get isQueueLong(): boolean {
     return this.crowd.length > LONG_QUEUE;
@@ -55,8 +59,7 @@ export class LoadShedder {
 
   /** A connection was accepted, so more may be waiting. */
   noteConnection(): void {
-    this.shortTurns = SHORT_TURNS_PER_CONNECTION;
-    this.scheduleTurn();
+    this.acceptedAtMs = performance.now();
   }
 
   /** Runs before the next requests are served. By then, every connection of those served so far has been read again. */
@@ -73,12 +76,15 @@ export class LoadShedder {
 
   private endTurn(): void {
     for (const task of this.tasks.splice(0)) task();
-    const allowance = this.shortTurns > 0 ? COST_PER_SHORT_TURN : COST_PER_TURN;
-    if (this.shortTurns > 0) this.shortTurns--;
-    this.urgent.serve(allowance);
-    this.crowd.serve(allowance);
+    const isAccepting = this.acceptedAtMs + HAND_OVER_MS > this.turnEndedAtMs;
+    if (!isAccepting || performance.now() - this.servedAtMs >= ACCEPTING_MS) {
+      this.urgent.serve();
+      this.crowd.serve();
+      this.servedAtMs = performance.now();
+    }
+    this.turnEndedAtMs = performance.now();
     this.isTurnScheduled = false;
-    if (this.urgent.length + this.crowd.length + this.tasks.length + this.shortTurns > 0) this.scheduleTurn();
+    if (this.urgent.length + this.crowd.length + this.tasks.length > 0) this.scheduleTurn();
   }
 }
 
@@ -101,9 +107,9 @@ class Lane {
     return true;
   }
 
-  serve(allowance: number): void {
+  serve(): void {
     const startedMs = performance.now();
-    while (allowance > 0 && this.length > 0) {
+    for (let allowance = COST_PER_TURN; allowance > 0 && this.length > 0;) {
       const request = this.waiting[this.head]!;
       this.waiting[this.head++] = undefined;
       this.bytes -= request.bytes ?? 0;
