@@ -59,8 +59,11 @@ describeInChromium('what is entered for a sale, in Chromium', () => {
   it('postpones a sale across a change of the clocks with its slots and rules, unless told to move only the start', async () => {
     const sale = await shop.openSale(evening('03-21', '+01:00'));
     const { page, faults } = await signIn(`/sales/${sale.id}/edit`, { timeZone: 'Europe/Berlin' });
+    const calendar = page.locator('input.calendar').first();
 
-    await field(page, 'Starts').fill('2099-03-21 09:00');
+    await calendar.click({ trial: true });
+    await calendar.fill('2099-03-21T09:00');
+    expect(await field(page, 'Starts').inputValue()).toBe('2099-03-21 09:00');
     await button(page, 'Move only the start').click();
     expect(await field(page, 'Ends').inputValue()).toBe('2099-03-21 14:00');
     await field(page, 'Starts').fill('2099-03-21 10:00');

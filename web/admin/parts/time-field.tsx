@@ -49,6 +49,7 @@ export function TimeField({ value = '', onChange, error, ...input }: Controlled<
       placeholder={t('yyyy-mm-dd hh:mm')}
       description={instant ? `${zone} (UTC${formatTime(instant, 'ZZ')})` : zone}
       rightSection={!input.disabled && calendar}
+      rightSectionPointerEvents="all"
       {...input}
       value={shownIn(zone, value)}
       error={isSkipped ? timeError(value) : error}
