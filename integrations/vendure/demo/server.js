@@ -1,0 +1,3 @@
+import { config, openShop } from './shop.js';
+
+await openShop(config);

@@ -1,0 +1,2 @@
+export type { FlashsaleOptions } from './options.js';
+export { FlashsalePlugin } from './plugin.js';
