@@ -25,15 +25,10 @@ export class People1798826110000 extends CreateTables {
       UNIQUE KEY by_lookup (sale_id, lookup),
       KEY by_sale (sale_id, id),
       KEY by_buyer (buyer_id)`,
-    // One row, whose version tells every process that some invitation has changed.
-    invitation_sync: `
-      id VARBINARY(16) NOT NULL PRIMARY KEY,
-      version BIGINT NOT NULL,
-      size INT NOT NULL`,
   };
 
   override async up(runner: QueryRunner): Promise<void> {
     await super.up(runner);
-    await runner.query("INSERT IGNORE INTO mirrored_tables (name, version, size) VALUES ('invitation_sync', 0, 0)");
+    await runner.query("INSERT IGNORE INTO mirrored_tables (name, version, size) VALUES ('invitations', 0, 0)");
   }
 }

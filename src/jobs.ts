@@ -4,6 +4,7 @@ import { ActivityLog } from './auth/admin-keys/activity-log.js';
 import { KeyRing } from './auth/admin-keys/key-ring.js';
 import { Bans } from './bans/bans.js';
 import { Settings } from './config/settings.js';
+import { ChangeSignal } from './database/change-signal.js';
 import { DatabaseMonitor } from './database/database-monitor.js';
 import { Database } from './database/database.js';
 import { deleteOldRows } from './database/retention.js';
@@ -29,6 +30,7 @@ import { Log } from './runtime/log.js';
 type Get = <T>(type: Abstract<T>) => T;
 
 function jobsOfEveryProcess(get: Get): Job[] {
+  const signals = [get(Bans).mirror.signal, get(Regions).mirror.signal, get(InvitationLists).signal];
   const [pulse, streams] = [get(Pulse), get(Streams)];
   return [
     { name: 'checking MySQL', everyMs: 250, run: () => get(DatabaseMonitor).check() },
@@ -39,9 +41,11 @@ function jobsOfEveryProcess(get: Get): Job[] {
     { name: 'looking for cut-off processes', everyMs: 500, run: () => pulse.compareInMysql() },
     // Half the shortest payment window, so that every deadline is seen before it comes.
     { name: 'the sweep', everyMs: 500, run: () => get(Sweep).sweep() },
-    { name: 'reading the bans', everyMs: 500, run: () => get(Bans).mirror.poll() },
-    { name: 'reading the regions', everyMs: 500, run: () => get(Regions).mirror.poll() },
-    { name: 'reading the invitations', everyMs: 500, run: () => get(InvitationLists).mirror.poll() },
+    {
+      name: 'reading bans, regions and invitations',
+      everyMs: 500,
+      run: () => ChangeSignal.pollAll(get(Database), signals),
+    },
     { name: 'forgetting invitations', everyMs: 60_000, run: () => get(InvitationLists).forgetClosedSales() },
     // Keeps a copy at hand for an outage, also in a process that nobody has asked lately.
     { name: 'reading the admin keys', everyMs: 5000, run: () => get(KeyRing).read() },

@@ -33,11 +33,11 @@ export class Bans implements OnModuleInit, OnApplicationShutdown {
   }
 
   onModuleInit(): Promise<void> {
-    return this.mirror.start();
+    return this.mirror.signal.start();
   }
 
   onApplicationShutdown(): Promise<void> {
-    return this.mirror.stop();
+    return this.mirror.signal.stop();
   }
 
   has(buyerId: string): boolean {

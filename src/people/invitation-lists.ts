@@ -1,7 +1,7 @@
 import { Injectable, type OnApplicationShutdown, type OnModuleInit } from '@nestjs/common';
+import { ChangeSignal } from '../database/change-signal.js';
 import { Database } from '../database/database.js';
 import type { Sql } from '../database/session.js';
-import { TableMirror } from '../database/table-mirror.js';
 import type { SaleRecord } from '../ledger/records/records.js';
 import { Log } from '../runtime/log.js';
 
@@ -21,29 +21,23 @@ interface List {
 /** Every process holds the invitations of the open sales, so that it can refuse the uninvited by itself. */
 @Injectable()
 export class InvitationLists implements OnModuleInit, OnApplicationShutdown {
-  readonly mirror: TableMirror<true>;
+  readonly signal: ChangeSignal;
   private readonly lists = new Map<string, List>();
-  private mirrored: unknown;
 
   constructor(
     private readonly database: Database,
     log: Log,
   ) {
-    const onChange = (rows: unknown): Promise<void> => {
-      // The mirror starts anew when MySQL was restored from a backup, after which ids are used again.
-      const isRestored = rows !== this.mirrored;
-      return this.catchUp(isRestored).then(() => void (this.mirrored = rows));
-    };
-    const table = { name: 'invitation_sync', column: 'id', maxSize: 1, parse: () => true as const, onChange };
-    this.mirror = new TableMirror(table, database, log);
+    // After a restore of MySQL ids are used again, so all is read anew.
+    this.signal = new ChangeSignal('invitations', (afterVersion) => this.catchUp(afterVersion === 0), database, log);
   }
 
   onModuleInit(): Promise<void> {
-    return this.mirror.start();
+    return this.signal.start();
   }
 
   onApplicationShutdown(): Promise<void> {
-    return this.mirror.stop();
+    return this.signal.stop();
   }
 
   /** The ids of a sale's invitations, by their lookup. */
@@ -53,8 +47,8 @@ export class InvitationLists implements OnModuleInit, OnApplicationShutdown {
   }
 
   /** Runs `write` in a transaction, and resolves once every process has the result. It says whether it changed a row. */
-  async change(write: (sql: Sql) => Promise<boolean>): Promise<void> {
-    await this.mirror.change('all', async (sql) => ((await write(sql)) ? { size: 1, columns: {} } : undefined));
+  change(write: (sql: Sql) => Promise<boolean>): Promise<void> {
+    return this.signal.change(write);
   }
 
   async forgetClosedSales(): Promise<void> {
@@ -96,7 +90,7 @@ export class InvitationLists implements OnModuleInit, OnApplicationShutdown {
       if (rows.length === 0) return;
       for (const { id, lookup } of rows) list.idsByLookup.set(lookup, Number(id));
       list.lastId = Number(rows.at(-1)!.id);
-      await this.mirror.report();
+      await this.signal.report();
     }
   }
 }

@@ -50,7 +50,7 @@ export class Regions implements OnModuleInit, OnApplicationShutdown {
         maxSize: MAX_POSITIONS,
         parse: (stored) => (JSON.parse(stored) as Polygon[]).map(boxed),
         onChange: async (regions) => {
-          this.index = await RegionIndex.build(regions, () => this.mirror.report());
+          this.index = await RegionIndex.build(regions, () => this.mirror.signal.report());
         },
       },
       database,
@@ -59,11 +59,11 @@ export class Regions implements OnModuleInit, OnApplicationShutdown {
   }
 
   onModuleInit(): Promise<void> {
-    return this.mirror.start();
+    return this.mirror.signal.start();
   }
 
   onApplicationShutdown(): Promise<void> {
-    return this.mirror.stop();
+    return this.mirror.signal.stop();
   }
 
   containsAny(regionIds: string[], location: Location): boolean {

@@ -49,7 +49,7 @@ it('loads bans and regions at boot, and holds to them while MySQL is down', asyn
   expect(await outcomes()).toEqual(['banned', 'outside_region', 201]);
 
   await shop.mysqlServer.kill();
-  await until(() => shop.instance(0).logs.some(({ msg }) => msg === 'reading the bans failed'));
+  await until(() => shop.instance(0).logs.some(({ msg }) => msg === 'reading bans, regions and invitations failed'));
   expect(await outcomes()).toEqual(['banned', 'outside_region', 201]);
   expect((await shop.anonymous.get('/v1/regions?lat=0.5&lng=0.5')).body.data).toEqual([{ id: 'home' }]);
   const needingMysql = [ban('other'), shop.buyer('a').get('/v1/inbox'), shop.buyer('a').get('/v1/inbox/stream')];
