@@ -8,12 +8,30 @@ import { StoredSales } from '../sales/stored-sales.js';
 import { picture } from './pictures.js';
 
 const DURATION_MS = 7 * 86_400_000;
+const SHOE_SIZES = ['39', '40', '41', '42', '43'];
 
 type Draft = Omit<NewSale, 'id'>;
 type Drawing = Parameters<typeof picture>[0];
 
-function item(sku: string, title: string, price: number, drawing: Drawing, listPrice?: string): NewItem {
+function item(
+  sku: string,
+  title: string,
+  price: number,
+  drawing: Drawing,
+  listPrice?: string,
+): NewItem & { title: string } {
   return { sku, title, price, metadata: { image: picture(drawing), ...(listPrice && { listPrice }) } };
+}
+
+/** One card with a picker. */
+function inSizes(style: NewItem & { title: string }, sizes: string[]): NewItem[] {
+  return sizes.map((size) => ({
+    ...style,
+    sku: `${style.sku}-${size}`,
+    title: `${style.title} ${size}`,
+    group: style.sku.toLowerCase(),
+    metadata: { ...style.metadata, groupTitle: style.title, variant: size },
+  }));
 }
 
 function plainSale(nowMs: number): Draft {
@@ -26,22 +44,18 @@ function plainSale(nowMs: number): Draft {
     limitPerBuyer: 2,
     line: 'waitlist',
     metadata: { demo: 'true' },
+    groups: [{ id: 'runner', limitPerBuyer: 1 }],
     items: [
       { ...item('PHONE-1', 'Phone · 手机', 99_900, 'phone', '299900'), stock: 1000 },
       { ...item('EARBUDS-1', 'Earbuds · 耳机', 19_900, 'earbuds', '49900'), stock: 3000 },
       { ...item('WATCH-1', 'Watch · 手表', 49_900, 'watch', '129900'), stock: 200, limitPerBuyer: 1 },
+      ...inSizes({ ...item('RUNNER', 'Runner · 跑鞋', 59_900, 'shoe', '89900'), stock: 50 }, SHOE_SIZES),
     ],
   };
 }
 
 /** The demo's crowd comes faster than this room admits, and takes a minute to pass through it. */
 function roomSale(nowMs: number): Draft {
-  const shirt = {
-    price: 9900,
-    stock: 2000,
-    group: 'shirts',
-    metadata: { image: picture('shirt'), groupTitle: 'Tour shirt · 巡演T恤' },
-  };
   return {
     ...plainSale(nowMs),
     title: 'Demo with a waiting room · 排队演示',
@@ -50,11 +64,11 @@ function roomSale(nowMs: number): Draft {
     carts: true,
     room: { admitPerSecond: 20, passSeconds: 300 },
     challenge: 'work',
-    groups: [{ id: 'shirts', limitPerBuyer: 2 }],
+    groups: [{ id: 'shirt', limitPerBuyer: 2 }],
     items: [
       { ...item('ADULT', 'Adult ticket · 成人票', 38_000, 'ticket'), stock: 5000 },
       { ...item('CHILD', 'Child ticket · 儿童票', 19_000, 'ticket'), stockOf: 'ADULT' },
-      ...['S', 'M', 'L'].map((size) => ({ ...shirt, sku: `SHIRT-${size}`, title: `Shirt · T恤 ${size}` })),
+      ...inSizes({ ...item('SHIRT', 'Tour shirt · 巡演T恤', 9900, 'shirt'), stock: 2000 }, ['S', 'M', 'L']),
     ],
   };
 }

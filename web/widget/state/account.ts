@@ -1,12 +1,12 @@
-import type { BuyerClient, Entry, Order, Payment, Problem } from '../../../src/client/index.js';
+import type { BuyerClient, Entry, Order, Problem } from '../../../src/client/index.js';
+import { countSettled, isUnpaid } from '../screen/facts.js';
+import type { Inbox } from './inbox.js';
 import { Poll, RETRY_MS } from './poll.js';
 import type { SaleFeed } from './sale-feed.js';
 
 const MAX_ORDERS = 1000;
 const UNPAID_MS = 3000;
 const SETTLED_MS = 60_000;
-// The inbox is read from MySQL, so it is asked less often than the orders.
-const INBOX_MS = 15_000;
 const REFUSED_MS = 15_000;
 const MS_PER_PLACE = 20;
 const FAR_BACK_MS = 30_000;
@@ -15,28 +15,27 @@ const FAR_BACK_MS = 30_000;
 export class Account {
   /** Newest first. */
   orders: Order[] = [];
-  /** As the inbox told of them. It does not say what became of them since. */
-  unusedPayments: Payment[] = [];
   entry?: Entry;
   /** The entry still waited after all free units had gone. */
   isPassedOver = false;
   isKnown = false;
   trouble?: Problem['code'];
   private revision = 0;
-  private inboxDueMs = 0;
+  private wantsInbox = true;
   private readonly poll: Poll;
 
   constructor(
     private readonly client: BuyerClient,
     private readonly feed: SaleFeed,
+    private readonly inbox: Inbox,
     private readonly onChange: () => void,
     signal: AbortSignal,
   ) {
     this.poll = new Poll(async () => this.restMs(await this.read()), signal);
   }
 
-  refresh(): void {
-    this.inboxDueMs = 0;
+  refresh({ withInbox = false } = {}): void {
+    this.wantsInbox ||= withInbox;
     this.poll.wake();
   }
 
@@ -79,9 +78,9 @@ export class Account {
     if (!orders.ok) return orders.problem.code;
     // An action was answered meanwhile, and this reading may be older than it.
     if (revision !== this.revision) return undefined;
+    this.tendInbox(orders.data.data);
     this.orders = orders.data.data;
     this.isKnown = true;
-    void this.readUnusedPayments().catch(() => undefined);
     if (!entries?.ok) return entries?.problem.code;
     const [entry] = entries.data.data;
     this.entry = entry;
@@ -89,18 +88,16 @@ export class Account {
     return undefined;
   }
 
-  private async readUnusedPayments(): Promise<void> {
-    if (performance.now() < this.inboxDueMs || !this.orders.some(({ amount }) => amount > 0)) return;
-    this.inboxDueMs = performance.now() + INBOX_MS;
-    const inbox = await this.client.listInbox();
-    if (!inbox.ok) return;
-    this.unusedPayments = inbox.data.data.flatMap(({ type, data }) => (type === 'payment.refund_due' ? [data] : []));
-    if (this.unusedPayments.length > 0) this.onChange();
+  /** It tells of money that could not be used, and of who cancelled. So it is read on arrival, and when an order ends. */
+  private tendInbox(orders: Order[]): void {
+    const hasNews = this.wantsInbox || countSettled(orders) !== countSettled(this.orders);
+    this.wantsInbox = false;
+    if (hasNews && orders.length > 0) this.inbox.expect(orders.some(({ status }) => status !== 'paid'));
   }
 
   private restMs(isRead: boolean): number {
     if (!isRead) return this.trouble === 'unauthorized' ? REFUSED_MS : RETRY_MS;
-    if (this.orders.some(({ status }) => status === 'pending_payment')) return UNPAID_MS;
+    if (this.orders.some(isUnpaid)) return UNPAID_MS;
     // A late payment may revive an order, and the shop may refund one.
     return Math.min(this.orders.length > 0 ? SETTLED_MS : Infinity, this.entryRestMs());
   }

@@ -1,5 +1,6 @@
 import { BuyerClient } from '../../../src/client/buyer-client.js';
 import type { FlashSaleElement } from '../public/widget.js';
+import { solveWork } from './challenges.js';
 import type { SaleFeed } from './sale-feed.js';
 
 const RENEW_EARLY_MS = 5000;
@@ -12,7 +13,7 @@ export class Login {
   constructor(
     private readonly page: Pick<FlashSaleElement, 'getToken'>,
     private readonly feed: SaleFeed,
-    /** Told whose each new token is: its `sub`, which may be empty, or undefined if there is no token. */
+    /** Told whose each new token is: its buyer's id, which may be empty, or undefined if there is no token. */
     private readonly onBuyer: (buyer: string | undefined) => void,
   ) {}
 
@@ -46,20 +47,20 @@ export class Login {
       headers.set('authorization', renewed);
       return fetch(url, { ...request, headers });
     };
-    return new BuyerClient({ baseUrl: this.feed.baseUrl, token, fetch: renewOnRefusal, retries: 2 });
+    return new BuyerClient({ baseUrl: this.feed.baseUrl, token, fetch: renewOnRefusal, solveWork, retries: 2 });
   }
 
   private async ask(): Promise<string | undefined> {
     const token = (await this.page.getToken?.()) || undefined;
-    const { sub = '', exp = Infinity } = token ? claimsOf(token) : {};
-    this.endsAtMs = exp * 1000;
-    this.onBuyer(token && String(sub));
+    const claims = token ? claimsOf(token) : {};
+    this.endsAtMs = Number(claims.exp ?? Infinity) * 1000;
+    this.onBuyer(token && String(claims[this.feed.buyerClaim] ?? ''));
     return token;
   }
 }
 
 /** Unverified, and empty for a token that the service will refuse anyway. */
-function claimsOf(token: string): { sub?: string | number; exp?: number } {
+function claimsOf(token: string): Record<string, string | number | undefined> {
   try {
     return { ...(JSON.parse(atob(token.split('.')[1]!.replaceAll('-', '+').replaceAll('_', '/'))) as object) };
   } catch {

@@ -1,22 +1,9 @@
-import type { Pass, Ticket } from '../../../src/client/index.js';
-
-export interface Kept {
-  code?: string;
-  cart?: { sku: string; quantity: number }[];
-  ticket?: Ticket;
-  pass?: Pass;
-  /** The room has let them in, or called them in vain. They join again only if they ask to. */
-  hadTurn?: boolean;
-  follows?: boolean;
-  /** Of the items that they asked for, since a sale that has been hidden gives none. */
-  titles?: [sku: string, title: string][];
-  /** Changes with each order or entry, so that other tabs read theirs again. */
-  actedAtMs?: number;
-}
+import type { Kept } from '../screen/facts.js';
 
 /** What one buyer's tabs share about one sale, and keep over a reload. Where storage is off or full, it lasts as long as the page. */
 export class Memory {
   kept: Kept = {};
+  private isStored = true;
 
   constructor(
     private readonly key: string,
@@ -38,15 +25,15 @@ export class Memory {
     try {
       localStorage.setItem(this.key, JSON.stringify(this.kept));
     } catch {
-      // See above.
+      this.isStored = false;
     }
   }
 
-  private load(): void {
+  load(): void {
     try {
-      this.kept = { ...(JSON.parse(localStorage.getItem(this.key) ?? '{}') as Kept) };
+      if (this.isStored) this.kept = { ...(JSON.parse(localStorage.getItem(this.key) ?? '{}') as Kept) };
     } catch {
-      // See above.
+      // Storage is off, or what it holds is not ours.
     }
   }
 }

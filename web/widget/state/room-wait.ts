@@ -1,15 +1,19 @@
-import type { BuyerClient, Pass, Problem, Result, RoomProgress } from '../../../src/client/index.js';
-import { refusalOfThrown } from './captcha.js';
+import type { BuyerClient, Pass, Result, RoomProgress } from '../../../src/client/index.js';
+import { type Cause, passOf } from '../screen/facts.js';
+import { failureOfThrown } from './challenges.js';
 import type { Memory } from './memory.js';
 import { RETRY_MS } from './poll.js';
 import type { SaleFeed } from './sale-feed.js';
 
 const RESTOCK_MS = 30_000;
+/** Trying again unasked would not help. */
+const FINAL: Cause['code'][] = ['not_eligible', 'banned', 'challenge_failed', 'insecure_page', 'no_solver'];
 
 export interface RoomHost {
   /** Whether to take a ticket unasked. */
   wantsTurn(): boolean;
   solveCaptcha(siteKey: string): Promise<string>;
+  onRefusal(cause: Cause): void;
   onChange(): void;
 }
 
@@ -17,9 +21,10 @@ export interface RoomHost {
 export class RoomWait {
   progress?: RoomProgress;
   /** Why the wait has stopped. */
-  problem?: Problem;
+  cause?: Cause;
   private retryAtMs = 0;
   private isAsked = false;
+  private isCatchingUp = false;
   private waiting?: AbortController;
 
   constructor(
@@ -35,8 +40,7 @@ export class RoomWait {
 
   /** While it lasts. */
   pass(): Pass | undefined {
-    const { pass } = this.memory.kept;
-    return pass && !this.feed.hasPassed(pass.expiresAt) ? pass : undefined;
+    return passOf({ nowMs: this.feed.nowMs() }, this.memory.kept);
   }
 
   isAdmitted(): boolean {
@@ -57,47 +61,60 @@ export class RoomWait {
     this.tend();
   }
 
-  /** A code may give an earlier start. Until the buyer's own has come, a new ticket loses nothing. */
-  tryCode(): void {
-    if (!this.memory.kept.ticket?.startId || this.progress?.state !== 'gathering') return;
+  /** The buyer may take part. A code may give an earlier start, and until their own has come a new ticket loses nothing. */
+  noteAccess(hasCode: boolean): void {
+    if (this.cause?.code === 'not_eligible' || this.cause?.code === 'banned') return this.join();
+    const { ticket, code, ticketCode } = this.memory.kept;
+    if (!hasCode || code === ticketCode || !ticket?.startId || this.progress?.state !== 'gathering') return;
     this.stop();
     this.memory.keep({ ticket: undefined });
     this.join();
   }
 
+  /** Looks at the room now. The timers of a page that was frozen go on where they stopped. */
+  catchUp(): void {
+    const { progress } = this;
+    if (!this.waiting || !progress || progress.state === 'solving' || this.isCatchingUp) return;
+    this.isCatchingUp = true;
+    this.waiting.abort();
+    void this.wait();
+  }
+
   stop(): void {
     this.waiting?.abort();
-    this.waiting = this.progress = this.problem = undefined;
+    this.waiting = this.progress = this.cause = undefined;
     this.isAsked = false;
   }
 
   private async wait(): Promise<void> {
     const { signal } = (this.waiting = new AbortController());
-    this.problem = undefined;
+    const { cause: before } = this;
+    const { ticket, code } = this.memory.kept;
+    this.cause = undefined;
     const result = await this.client
       .waitForPass(this.feed.saleId, {
         signal,
-        ticket: this.memory.kept.ticket,
-        code: this.memory.kept.code,
+        ticket,
+        code,
         solveCaptcha: (siteKey) => this.host.solveCaptcha(siteKey),
         // If two tabs have joined, the earlier ticket is the better one.
-        onTicket: (ticket) => this.memory.keep({ ticket: this.memory.kept.ticket ?? ticket }),
+        onTicket: (taken) => this.memory.keep(this.memory.kept.ticket ? {} : { ticket: taken, ticketCode: code }),
         onProgress: (progress) => {
           this.progress = progress;
+          this.isCatchingUp = false;
           this.host.onChange();
         },
       })
-      .catch(refusalOfThrown);
+      .catch(failureOfThrown);
     if (signal.aborted) return;
     this.waiting = this.progress = undefined;
-    this.retryAtMs = this.settle(result);
+    this.retryAtMs = this.settle(result, before);
     this.host.onChange();
   }
 
-  /** Gives when to try again unasked. With no result, the page gave no token. */
-  private settle(result: Result<Pass> | undefined): number {
+  /** Gives when to try again unasked. */
+  private settle(result: Result<Pass> | { ok: false; problem: Cause }, before: Cause | undefined): number {
     const nowMs = this.feed.nowMs();
-    if (!result) return nowMs + RETRY_MS;
     if (result.ok) {
       this.memory.keep({ pass: result.data, ticket: undefined, hadTurn: true });
       this.feed.refresh();
@@ -110,10 +127,11 @@ export class RoomWait {
       this.memory.keep({ ticket: undefined, hadTurn: !this.isAsked });
       return 0;
     }
-    this.problem = problem;
+    this.cause = problem;
+    if (problem.code !== before?.code) this.host.onRefusal(problem);
     this.feed.refresh();
     if (problem.code === 'not_started') return Date.parse(problem.startsAt);
     if (problem.code === 'sold_out') return nowMs + RESTOCK_MS;
-    return ['not_eligible', 'banned', 'challenge_failed'].includes(problem.code) ? Infinity : nowMs + RETRY_MS * 2;
+    return FINAL.includes(problem.code) ? Infinity : nowMs + RETRY_MS * 2;
   }
 }

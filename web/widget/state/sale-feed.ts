@@ -1,5 +1,7 @@
-import type { Item, Sale } from '../../../src/client/index.js';
+import type { Sale } from '../../../src/client/index.js';
 import { BuyerClient } from '../../../src/client/buyer-client.js';
+import { SLUG } from '../../../src/http/validation/formats.js';
+import { statusOf } from '../screen/facts.js';
 import { Poll, RETRY_MS } from './poll.js';
 
 const BUSY_MS = 2000;
@@ -16,6 +18,10 @@ export interface FeedListener {
 export class SaleFeed {
   sale?: Sale;
   trouble?: 'not_found' | 'unavailable';
+  buyerClaim = 'sub';
+  /** When the sale was first read, and when the present reading was asked for. */
+  openedAtMs = 0;
+  readAtMs = 0;
   private offsetMs?: number;
   private clockDueMs = 0;
   private readonly client: BuyerClient;
@@ -36,25 +42,16 @@ export class SaleFeed {
     return this.offsetMs === undefined ? Date.now() : performance.now() + this.offsetMs;
   }
 
-  hasPassed(time: string): boolean {
-    return this.nowMs() >= Date.parse(time);
-  }
-
-  /** Starts and ends are read from the clock, so they show on time whenever the next poll comes. */
-  status(item?: Item): 'scheduled' | 'live' | 'paused' | 'ended' {
-    const { sale } = this;
-    if (!sale || sale.status === 'ended' || sale.status === 'closed') return 'ended';
-    if (this.hasPassed(item?.endsAt ?? sale.endsAt)) return 'ended';
-    if (sale.status === 'paused') return 'paused';
-    return this.hasPassed(item?.startsAt ?? sale.startsAt) ? 'live' : 'scheduled';
-  }
-
-  item(sku: string): Item | undefined {
-    return this.sale?.items.find((item) => item.sku === sku);
+  status(): ReturnType<typeof statusOf> {
+    return statusOf({ sale: this.sale, nowMs: this.nowMs() });
   }
 
   refresh(): void {
     this.poll.wake();
+  }
+
+  get hasClock(): boolean {
+    return this.offsetMs !== undefined;
   }
 
   /** The monotonic clock may stand still while a device sleeps. */
@@ -64,12 +61,23 @@ export class SaleFeed {
   }
 
   private async read(): Promise<number> {
+    if (!SLUG.test(this.saleId)) {
+      console.error(`<flash-sale>: "${this.saleId}" cannot be a sale's id, which has only a-z, 0-9 and hyphens.`);
+      this.trouble = 'not_found';
+      this.listener.onRead(undefined);
+      return Infinity;
+    }
+    const askedMs = performance.now();
     const [result] = await Promise.all([this.client.getSale(this.saleId), this.readClock()]);
     const before = this.sale;
-    const isGone = !result.ok && result.problem.code === 'not_found';
-    const isWhole = result.ok && this.offsetMs !== undefined;
-    if (isWhole || isGone) this.sale = isWhole ? result.data : undefined;
-    this.trouble = isWhole ? undefined : isGone ? 'not_found' : 'unavailable';
+    if (this.offsetMs !== undefined && (result.ok || result.problem.code === 'not_found')) {
+      this.sale = result.ok ? result.data : undefined;
+      this.trouble = result.ok ? undefined : 'not_found';
+      this.readAtMs = askedMs + this.offsetMs;
+      this.openedAtMs ||= this.readAtMs;
+    } else {
+      this.trouble = 'unavailable';
+    }
     this.listener.onRead(before);
     return this.restMs();
   }
@@ -79,6 +87,7 @@ export class SaleFeed {
     const result = await this.client.getTime();
     if (!result.ok) return;
     this.offsetMs = Date.parse(result.data.now) - performance.now();
+    this.buyerClaim = result.data.buyerClaim ?? 'sub';
     this.clockDueMs = performance.now() + CLOCK_MS;
   }
 

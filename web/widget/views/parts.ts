@@ -1,4 +1,5 @@
 import { html, nothing, type TemplateResult } from 'lit';
+import type { Action, Button, Figure } from '../screen/model.js';
 import type { View } from './view.js';
 
 export type Drawn = TemplateResult | undefined;
@@ -20,59 +21,26 @@ export function icon(name: keyof typeof ICONS): TemplateResult {
   return html`<svg class="icon" viewBox="0 0 24 24" aria-hidden="true"><path d=${ICONS[name]} /></svg>`;
 }
 
-export interface Button {
-  label: string;
-  /** With none it is greyed, but keeps the focus, and its label says why. */
-  onPress?: () => unknown;
-  /** Shows a spinner while the shopper is busy with it. */
-  id?: string;
-  look?: 'plain';
-}
-
-export function button({ shopper }: View, { label, onPress, id, look }: Button): TemplateResult {
-  // The second half of a double click may land on whatever the first has put there.
-  const onClick = (event: MouseEvent): unknown => event.detail < 2 && onPress?.();
+export function button(view: View, pressed: Button): TemplateResult {
+  const { label, action, isPlain, isBusy } = pressed;
   return html`<button
-    class="button ${look ?? ''}"
+    class="button ${isPlain ? 'plain' : ''}"
     part="button"
-    aria-disabled=${onPress ? nothing : 'true'}
-    aria-busy=${id !== undefined && shopper?.busyWith === id ? 'true' : nothing}
-    @click=${onClick}
+    aria-disabled=${action ? nothing : 'true'}
+    aria-busy=${isBusy ? 'true' : nothing}
+    @click=${(event: MouseEvent) => view.press(pressed, event)}
   >
     ${label}
   </button>`;
 }
 
-/** The time left, on the server's clock. */
-export function countdown({ feed, t }: View, to: string): TemplateResult {
-  const seconds = Math.max(0, Math.ceil((Date.parse(to) - feed.nowMs()) / 1000));
-  const days = Math.floor(seconds / 86_400);
-  const time = new Date((seconds % 86_400) * 1000).toISOString().slice(seconds < 3600 ? 14 : 11, 19);
-  return html`<span role="timer">${days > 0 ? t('{days}d {time}', { days, time }) : time}</span>`;
+export function closeButton(view: View, action: Action, label = view.t('Close')): TemplateResult {
+  const onClick = (event: MouseEvent): void => view.press({ id: 'close', label, action }, event);
+  return html`<button class="tool" aria-label=${label} @click=${onClick}>${icon('close')}</button>`;
 }
 
-export function figure(label: string, value: unknown): TemplateResult {
-  return html`<div class="figure"><span>${label}</span> <strong>${value}</strong></div>`;
-}
-
-export interface Panel {
-  /** Its class, by which the focus is sent there. */
-  name: string;
-  icon: keyof typeof ICONS;
-  tone?: 'good' | 'quiet';
-  title: string;
-  text?: string;
-  /** Not read out as it changes. */
-  more?: unknown;
-}
-
-export function panel({ name, icon: iconName, tone, title, text, more }: Panel): TemplateResult {
-  return html`<div class="panel ${name} ${tone ?? ''}" part="panel" tabindex="-1">
-    <span class="mark">${icon(iconName)}</span>
-    <div class="says" role="status">
-      <h3>${title}</h3>
-      ${text && html`<p>${text}</p>`}
-    </div>
-    ${more ? html`<div class="more">${more}</div>` : nothing}
+export function figure({ label, value, isTimer }: Figure): TemplateResult {
+  return html`<div class="figure">
+    <span>${label}</span> <strong role=${isTimer ? 'timer' : nothing}>${value}</strong>
   </div>`;
 }

@@ -1,20 +1,11 @@
-import type { Cart, Order, Sale } from '../../../src/client/index.js';
-import type { SaleFeed } from '../state/sale-feed.js';
-import type { Shopper } from '../state/shopper.js';
+import type { Action, Button } from '../screen/model.js';
 import type { Words } from '../words.js';
 
-/** What each part of the widget is drawn from. */
-export interface View extends Words {
-  feed: SaleFeed;
-  shopper?: Shopper;
-  isSignedOut: boolean;
-  redraw(): void;
-  /** After the next drawing. */
-  focus(selector: string): void;
-  checkOut(detail: Order | Cart): void;
-}
-
-/** While the sale can be seen. */
-export interface SaleView extends View {
-  sale: Sale;
+/** What the drawing needs beside the screen. */
+export interface View extends Pick<Words, 't'> {
+  /** For a control that may be pressed many times in a row, or that cannot do harm. */
+  act(action: Action): void;
+  press(button: Button, event: MouseEvent): void;
+  typeCode(code: string): void;
+  applyCode(): void;
 }
