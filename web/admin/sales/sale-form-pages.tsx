@@ -125,7 +125,6 @@ function EditSale({ sale }: { sale: Sale }) {
   const salePath = path`/sales/${sale.id}`;
   const body = editBody(before, form.values);
   const freesCrowd = body.room === null && (sale.status === 'live' || sale.status === 'paused');
-  const leave = () => navigate(salePath);
   const onStale = (latest: Sale) => {
     const theirs = saleValues(latest);
     const unsaved = editBody(theirs, form.values);
@@ -142,8 +141,8 @@ function EditSale({ sale }: { sale: Sale }) {
         question={() => pastTimeQuestion(body, nowMs()) ?? (freesCrowd ? roomRemovalQuestion() : undefined)}
         run={() => sendEdit({ basis, send: (ifMatch) => request<Sale>('PATCH', salePath, { body, ifMatch }), onStale })}
         done={t('Saved.')}
-        onDone={leave}
-        onCancel={leave}
+        onDone={() => navigate(`${salePath}/rules`)}
+        onCancel={() => navigate(salePath)}
       >
         <BasicFields form={form} sale={sale} />
         <FairnessFields form={form} sale={sale} rules={rules} />
