@@ -49,8 +49,9 @@ const STOP_SPINNERS = `{
   sheet.replaceSync('*, ::before, ::after { animation: none !important; transition: none !important; caret-color: transparent !important }');
   document.adoptedStyleSheets.push(sheet);
 }`;
-// No page lives long enough to repay V8's top tier.
-const FLAGS = ['--disable-gpu', '--in-process-gpu', '--disable-smooth-scrolling', '--js-flags=--no-turbofan'];
+// No page lives long enough to repay V8's top tier, and no core is free to help with its garbage.
+const V8_FLAGS = '--no-turbofan --single-threaded-gc --min-semi-space-size=32';
+const FLAGS = ['--disable-gpu', '--in-process-gpu', '--disable-smooth-scrolling', `--js-flags=${V8_FLAGS}`];
 const BLANK_PATH = '/healthz';
 const VIEWPORT = { width: 1280, height: 720 };
 const PROFILE = { viewport: VIEWPORT, locale: 'en-GB', timezoneId: 'Asia/Shanghai', reducedMotion: 'reduce' } as const;

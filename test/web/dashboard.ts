@@ -26,6 +26,13 @@ const NOTE_POLLS = `{
   window.clearInterval = (timer) => (polls.delete(timer), stop(timer));
 }`;
 
+// A page that is transparent is laid out and takes clicks like any other, but is never drawn.
+const SKIP_DRAWING = `{
+  window.undrawn = new CSSStyleSheet();
+  undrawn.replaceSync('html { opacity: 0 }');
+  document.adoptedStyleSheets.push(undrawn);
+}`;
+
 /** Playwright's own wait looks only twice a second after its first quarter, which most changes outlast. */
 async function untilVisible(element: Locator, isWanted = true): Promise<void> {
   await until(async () => {
@@ -102,7 +109,9 @@ export async function loseReply(page: Page, pattern: string): Promise<{ lost: Pr
 
 export async function expectAccessible(page: Page): Promise<void> {
   await page.evaluate(readFileSync(require.resolve('axe-core/axe.min.js'), 'utf8'));
+  await page.evaluate('undrawn.disabled = true');
   const { violations } = await page.evaluate<AxeResults>(`axe.run({ preload: false, resultTypes: ['violations'] })`);
+  await page.evaluate('undrawn.disabled = false');
   expect(violations.map(({ id, nodes }) => `${id}: ${nodes[0]!.html} ${nodes[0]!.failureSummary}`)).toEqual([]);
 }
 
@@ -147,7 +156,7 @@ export function useDashboard(deployment?: DeploymentOptions) {
     const opened = await reuseTab(shop.url);
     const { page } = opened;
     if (page.url() === 'about:blank') {
-      await page.addInitScript(NOTE_POLLS);
+      await page.addInitScript(NOTE_POLLS + SKIP_DRAWING);
       await page.goto(`${shop.url}/admin/nowhere`);
     }
     await sendToken(page, token);

@@ -185,6 +185,7 @@ describeInChromium('the jobs around a sale, in Chromium', () => {
     await button(page, 'Remove the room').click();
     await button(page, 'Save').click();
     await answer(page, 'Remove the room of a running sale?', 'Remove the room');
+    await tab(page, 'Monitor').click();
     await shows(page, 'Refusals per second');
     expect((await shop.readSale(sale)).room).toBeNull();
   });
