@@ -11,6 +11,7 @@ import type { HostedRedis } from '../topology/hosted-redis.js';
 import type { RedisNode } from '../topology/redis-node.js';
 import type { SentinelSet } from '../topology/sentinel-set.js';
 import type { Dice } from './dice.js';
+import { flood } from './flood.js';
 import { ACK_SETTINGS, type Stage } from './stage.js';
 import { PAYMENT_WINDOW_MS } from './workload.js';
 
@@ -62,6 +63,28 @@ export const SINGLE_FAULTS: Fault<RedisNode>[] = [
       const startedAtMs = Date.now();
       await Promise.all(apis.map((instance) => stage.restart(instance, signal)));
       return startedAtMs;
+    },
+  },
+  {
+    name: 'flood',
+    prepare: untilApisAreUp,
+    async strike({ stage }) {
+      await flood(
+        stage.shop,
+        Object.values(stage.apis)
+          .flat()
+          .map(({ url }) => url),
+      );
+      return Date.now();
+    },
+  },
+  {
+    name: 'flood-nginx',
+    isBehindNginx: true,
+    prepare: untilApisAreUp,
+    async strike({ stage }) {
+      await flood(stage.shop, await Promise.all(ACK_SETTINGS.map((ack) => stage.frontOf(ack))));
+      return Date.now();
     },
   },
   {

@@ -125,7 +125,7 @@ export class Stage {
     return rows.map(({ login }: { login: string }) => this.instancesByLogin.get(login));
   }
 
-  /** Each has a MySQL login of its own, by which `waitingAt` knows it, and a port that it keeps. */
+  /** Each has a MySQL login of its own, by which `waitingAt` knows it, and ports that it keeps. */
   private async add(role: 'all' | 'api' | 'worker', { redisUrl, mysqlPort }: Site, ack?: Ack): Promise<Instance> {
     const url = new URL(this.shop.env.DATABASE_URL!);
     url.username = unique('login');
@@ -134,7 +134,8 @@ export class Stage {
     await this.shop.sql(`GRANT ALL ON ${this.shop.database}.* TO ?@'127.0.0.1'`, [url.username]);
     // `mysql` is the default, and is tested as such.
     const ORDER_ACK = ack === 'redis' ? ack : undefined;
-    const env = { PORT: String(await findFreePort()), ORDER_ACK, REDIS_URL: redisUrl, DATABASE_URL: url.href };
+    const [PORT, ADMIN_PORT] = [String(await findFreePort()), String(await findFreePort())];
+    const env = { PORT, ADMIN_PORT, ORDER_ACK, REDIS_URL: redisUrl, DATABASE_URL: url.href };
     const instance = await this.shop.addInstance({ role, env });
     this.instancesByLogin.set(url.username, instance);
     return instance;

@@ -14,7 +14,7 @@ import {
 } from '../support/index.js';
 
 const shop = useShop({
-  instances: [{ role: 'api', args: ['--processes', '2'] }, { role: 'worker' }],
+  instances: [{ role: 'api', args: ['--processes', '2'], env: { ADMIN_PORT: '0' } }, { role: 'worker' }],
   ownRedis: true,
   ownMysql: true,
   env: { ORDER_ACK: 'redis' },
@@ -64,6 +64,15 @@ it('shows every process on the port in each scrape, under labels that no request
     expect(totalOf(text, 'flashsale_events_total', 'order.expired')).toBe(created);
     expect(totalOf(text, 'flashsale_expiry_lag_seconds_count')).toBeGreaterThan(0);
   });
+});
+
+it('is served on ADMIN_PORT too, which the processes share', async () => {
+  const on = { url: shop.instance(0).adminUrl! };
+
+  expect(on.url).not.toBe(shop.url);
+  for (const text of await times(4, () => bodyOf(shop.admin.get('/metrics', { on })))) {
+    expect(valuesOf(text, 'nodejs_eventloop_lag_p99_seconds')).toHaveLength(2);
+  }
 });
 
 it('has every metric that the alert rules and the manual name', async () => {
