@@ -248,16 +248,22 @@ describe('with separate workers', () => {
       arrived.add((new Webhook(webhook.secret).verify(body, headers as any) as Resource).id);
       response.end();
     };
+    // The pauses between attempts have a test of their own.
+    const untilArrived = (count: number) =>
+      until(async () => {
+        await split.sql('UPDATE webhook_deliveries SET next_attempt_at = 0 WHERE next_attempt_at > 0');
+        return arrived.size === count;
+      }, 60_000);
     receiver.handle = accept;
     await worker.start();
-    await until(() => arrived.size === 250, 60_000);
+    await untilArrived(250);
 
     receiver.handle = down;
     await times(50, () => split.buy(sale));
     await split.untilPersisted(sale);
     await split.deleteKeys(await split.keys());
     receiver.handle = accept;
-    await until(() => arrived.size === 300, 60_000);
+    await untilArrived(300);
 
     const feed = await saleEvents(split, sale);
     expect(arrived).toEqual(new Set(feed.map(({ id }) => id)));
