@@ -1,4 +1,4 @@
-import { readFileSync, rmSync } from 'node:fs';
+import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { Cluster, type Redis } from 'ioredis';
 import mysql from 'mysql2/promise';
@@ -9,6 +9,7 @@ import { Command, type CommandResult, type Env, Instance, type InstanceOptions }
 import { makeDataFolder, startLightMysql } from './light-servers.js';
 import { OwnServer } from './own-server.js';
 import { type BuildChoice, isRelease } from './release.js';
+import { copySchemaTo, giveBackDatabase, type MigratedDatabase, takeDatabase } from './spare-databases.js';
 import { ADMIN_TOKEN, JWT_SECRET, unique } from './tokens.js';
 
 export interface DeploymentOptions {
@@ -22,7 +23,7 @@ export interface DeploymentOptions {
   ownMysql?: boolean | string[];
   /** Any other MySQL on which to make the fresh database. */
   mysqlUrl?: string;
-  /** Leaves the migrations to the first instance, as with `instances: 0`, a release, or any MySQL but the shared one. */
+  /** Leaves the migrations to the first instance, as with `instances: 0`, a release, or a `mysqlUrl`. */
   emptyDatabase?: boolean;
   /** Otherwise `close` fails if a script has hit a bug, also one that no request saw. */
   hasFaultyScripts?: boolean;
@@ -37,7 +38,7 @@ export const openDeployments = (globalThis as { openDeployments?: Set<Deployment
 export class Deployment {
   readonly instances: Instance[] = [];
   readonly prefix = unique('test');
-  readonly database = this.prefix.replace('-', '_');
+  database = this.prefix.replace('-', '_');
   /** The working folder of its processes. */
   dir!: string;
   /** The settings of its processes. A change counts from the next start. */
@@ -47,6 +48,7 @@ export class Deployment {
   redisServer!: OwnServer;
   /** Present with `ownMysql`. */
   mysqlServer!: OwnServer;
+  private borrowed?: MigratedDatabase;
   private pool?: mysql.Pool;
   private readonly commands: Command[] = [];
 
@@ -62,7 +64,11 @@ export class Deployment {
       this.mysqlServer = await new OwnServer(startLightMysql, join(this.dir, 'mysql'), argsOf(ownMysql)).start();
 
     const redisUrl = env?.REDIS_URL ?? this.redisServer?.url ?? process.env.TEST_REDIS_URL!;
-    const databaseUrl = await this.createDatabase(mysqlUrl ?? this.mysqlServer?.url ?? process.env.TEST_DATABASE_URL!);
+    const each = typeof instances === 'number' ? Array.from({ length: instances }, () => ({})) : instances;
+    const isMigrated = !emptyDatabase && !mysqlUrl && each.length > 0 && !each.some(isRelease);
+    if (isMigrated && !ownMysql) this.borrowed = await takeDatabase();
+    const databaseUrl = await this.useDatabase(mysqlUrl ?? this.mysqlServer?.url ?? process.env.TEST_DATABASE_URL!);
+    if (isMigrated && ownMysql) await copySchemaTo(databaseUrl);
     await this.connect(redisUrl, databaseUrl);
 
     this.env = {
@@ -77,8 +83,6 @@ export class Deployment {
       EXPIRY_GRACE_SECONDS: '1',
       ...env,
     };
-    const each = typeof instances === 'number' ? Array.from({ length: instances }, () => ({})) : instances;
-    if (!emptyDatabase && !ownMysql && !mysqlUrl && each.length > 0 && !each.some(isRelease)) await this.copySchema();
     await Promise.all(each.map((options) => this.addInstance(options)));
     return this;
   }
@@ -89,13 +93,15 @@ export class Deployment {
     const { env, ownRedis, ownMysql, mysqlUrl } = this.options;
     try {
       // Only the shared servers are tidied: any other may be down by now.
-      if (this.pool && !ownMysql && !mysqlUrl) await this.sql(`DROP DATABASE ${this.database}`);
+      if (this.pool && !this.borrowed && !ownMysql && !mysqlUrl) await this.sql(`DROP DATABASE ${this.database}`);
       if (this.redis && !ownRedis && !env?.REDIS_URL) await this.deleteKeys(await this.keys());
     } finally {
       await Promise.all([this.redisServer?.kill(), this.mysqlServer?.kill()]);
       await this.disconnect();
       rmSync(this.dir, { recursive: true, force: true });
     }
+    if (this.borrowed) giveBackDatabase(this.borrowed);
+    this.borrowed = undefined;
     const [failure] = this.commands.flatMap(({ stderr }) => /.*"msg":"a script failed".*/.exec(stderr) ?? []);
     if (failure && !this.options.hasFaultyScripts) throw new Error(`A script failed: ${failure}`);
   }
@@ -183,14 +189,13 @@ export class Deployment {
     return command;
   }
 
-  private async copySchema(): Promise<void> {
-    const connection = await mysql.createConnection({ uri: this.env.DATABASE_URL, multipleStatements: true });
-    await connection.query(readFileSync(process.env.TEST_SCHEMA!, 'utf8')).finally(() => connection.end());
-  }
-
-  private async createDatabase(serverUrl: string): Promise<string> {
-    const connection = await mysql.createConnection(serverUrl);
-    await connection.query(`CREATE DATABASE ${this.database}`).finally(() => connection.end());
+  private async useDatabase(serverUrl: string): Promise<string> {
+    if (this.borrowed) {
+      this.database = this.borrowed.name;
+    } else {
+      const connection = await mysql.createConnection(serverUrl);
+      await connection.query(`CREATE DATABASE ${this.database}`).finally(() => connection.end());
+    }
     const url = new URL(serverUrl);
     url.pathname = this.database;
     return url.href;

@@ -1,4 +1,5 @@
 import { execFileSync, fork } from 'node:child_process';
+import { randomBytes } from 'node:crypto';
 import { once } from 'node:events';
 import { join } from 'node:path';
 import { bundleService } from './bundle.js';
@@ -12,6 +13,7 @@ export default async function prepareRun({ rootDir }) {
   const env = { ...process.env, NODE_ENV: undefined };
   execFileSync(process.execPath, [join(rootDir, 'scripts/ready.js')], { stdio: 'inherit', env });
   if (!process.env.TEST_REDIS_URL || !process.env.TEST_DATABASE_URL) await startSharedServers(rootDir);
+  process.env.TEST_RUN = `run${randomBytes(4).toString('hex')}`;
   process.env.TEST_SCHEMA = await dumpSchema();
   const bundle = await bundleService(process.env.TEST_SCHEMA);
   process.env.TEST_SERVICE_BUNDLE = join(bundle, 'main.cjs');

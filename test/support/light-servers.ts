@@ -18,7 +18,8 @@ const LIGHT_MYSQL = [
   // These wait by spinning, on cores that others need.
   '--loose-innodb-log-writer-threads=OFF',
   '--innodb-sync-spin-loops=0',
-  // Stored statistics are a large part of the cost of making a table.
+  // Tables are quicker to make and drop without files and stored statistics of their own.
+  '--innodb-file-per-table=0',
   '--innodb-stats-persistent=0',
   '--innodb-purge-threads=1',
 ];

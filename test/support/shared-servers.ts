@@ -11,8 +11,6 @@ import { makeDataFolder, startLightMysql } from './light-servers.js';
 const MYSQL_ARGS = [
   // An odd zone shows up any code that takes the server's for UTC.
   '--default-time-zone=-03:30',
-  // Each shop makes and drops all of its tables, which is quicker when they have no files of their own.
-  '--innodb-file-per-table=0',
 ];
 
 const runEnded = Promise.race(['disconnect', 'SIGINT', 'SIGTERM', 'SIGHUP'].map((event) => once(process, event)));

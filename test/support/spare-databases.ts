@@ -30,6 +30,12 @@ export function giveBackDatabase(database: MigratedDatabase): void {
   spares.push(database);
 }
 
+/** For an empty database on another MySQL. */
+export async function copySchemaTo(databaseUrl: string): Promise<void> {
+  const connection = await mysql.createConnection({ uri: databaseUrl, multipleStatements: true });
+  await connection.query(readFileSync(process.env.TEST_SCHEMA!, 'utf8')).finally(() => connection.end());
+}
+
 async function create(connection: mysql.Connection, schema: string): Promise<MigratedDatabase> {
   const name = unique(process.env.TEST_RUN!).replaceAll('-', '_');
   await connection.query(`CREATE DATABASE ${name}; USE ${name}; ${schema}`);
