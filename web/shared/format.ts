@@ -18,7 +18,8 @@ export function formatMoney(minor: number, currency: string): string {
 
 export function formatDuration(seconds: number, unitDisplay: 'long' | 'short' = 'long'): string {
   const duration = Duration.fromObject({ seconds }, { locale: locale() });
-  return (seconds === 0 ? duration : duration.rescale()).toHuman({ unitDisplay });
+  // Chinese puts that mark between the members of a list, but not between the parts of a time.
+  return (seconds === 0 ? duration : duration.rescale()).toHuman({ unitDisplay }).replaceAll('、', '');
 }
 
 /** In the chosen zone. `pattern` is Luxon's. */
