@@ -124,6 +124,12 @@ describe('stock', () => {
     ]);
   });
 
+  it.concurrent('of a variant that has been disabled is not sold', async () => {
+    const { sale, alice } = await setUp({ variantFields: { enabled: false } });
+
+    await expect(win(alice, sale)).rejects.toMatchObject({ code: 'insufficient_stock' });
+  });
+
   it.concurrent('that two items share is sold under its owner’s SKU only', async () => {
     const [owner, sharer] = [await vendure.addVariant(3), await vendure.addVariant(3)];
     const items = [

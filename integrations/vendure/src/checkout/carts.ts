@@ -1,5 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import {
+  EntityNotFoundError,
   type ID,
   idsAreEqual,
   isGraphQlErrorResult,
@@ -102,7 +103,11 @@ export class Carts {
       quantity,
       customFields: { [WON_FIELD]: flashsaleOrderId },
     }));
-    const { errorResults } = await this.orders.addItemsToOrder(ctx, orderId, items);
+    const { errorResults } = await this.orders.addItemsToOrder(ctx, orderId, items).catch((error: unknown) => {
+      if (!(error instanceof EntityNotFoundError)) throw error;
+      Logger.error(`Sale ${checkout.saleId}: a winner was refused, because a variant is disabled or deleted.`, LOG);
+      throw new Refusal('insufficient_stock', NO_UNITS);
+    });
     errorResults.forEach(succeed);
   }
 

@@ -11,6 +11,9 @@ import { isIntact, NO_UNITS } from './carts.js';
 const ENDED = 'An item from the flash sale is no longer held for you, and leaves your cart.';
 const UNREACHABLE = 'The flash sale cannot be reached, and you have not been charged. Please try again.';
 
+/** Only the Shop API charges. Anything else, such as a provider's webhook, records money that has been taken. */
+const isAboutToCharge = (ctx: RequestContext): boolean => ctx.apiType === 'shop';
+
 /** What stands between a won line and the buyer's money. Each check gives the reason to refuse, if there is one. */
 @Injectable()
 export class Checks {
@@ -26,7 +29,8 @@ export class Checks {
   async beforeArrangingPayment(ctx: RequestContext, order: Order): Promise<string | undefined> {
     if (!hasWonLines(order)) return undefined;
     const lines = await this.unpaidLines(ctx, order);
-    const refusal = (await this.checkWins(ctx, order, lines)) ?? (await this.checkOrdinaryLines(ctx, order, lines));
+    const ended = isAboutToCharge(ctx) ? await this.checkWins(ctx, order, lines) : undefined;
+    const refusal = ended ?? (await this.checkOrdinaryLines(ctx, order, lines));
     await this.setAside.lend(ctx, lines);
     return refusal;
   }
@@ -35,6 +39,7 @@ export class Checks {
     if (!hasWonLines(order)) return undefined;
     // A second press of the button waits here until the first has been charged.
     const present = await this.database.transaction(ctx, (txCtx) => this.database.lock(txCtx, Order, order.id));
+    if (!isAboutToCharge(ctx)) return undefined;
     if (present?.state !== order.state) return 'This order has just been paid or changed.';
     return this.checkWins(ctx, order, await this.unpaidLines(ctx, order));
   }
@@ -45,8 +50,6 @@ export class Checks {
   }
 
   private async checkWins(ctx: RequestContext, order: Order, unpaid: WonLine[]): Promise<string | undefined> {
-    // Only the Shop API charges. Anything else, such as a provider's webhook, records money that has been taken.
-    if (ctx.apiType !== 'shop') return undefined;
     for (const [checkoutId, lines] of byCheckout(unpaid)) {
       if (!lines.some((won) => lineOf(order, won))) continue;
       const refusal = await this.checkWin(ctx, order, checkoutId, lines);

@@ -9,6 +9,7 @@ import { sum } from '../sum.js';
 import { refundShares } from './refund-shares.js';
 
 const PROVIDER = 'vendure';
+export const CANCEL_REASON = 'Cancelled in Vendure';
 
 /** One payment for the lines of one checkout, at the sale's prices. */
 export function recordPayment(client: AdminClient, order: Order, lines: WonLine[]): Promise<Result<api.Payment>> {
@@ -72,7 +73,7 @@ export class Payments {
   private async reportFree(ctx: RequestContext, order: Order, line: WonLine): Promise<void> {
     const { background } = this.flashsale;
     if (line.cancelled === line.quantity) {
-      const result = await background.cancelOrder(line.flashsaleOrderId, { reason: 'Cancelled in Vendure' });
+      const result = await background.cancelOrder(line.flashsaleOrderId, { reason: CANCEL_REASON });
       // A sale that has closed takes nothing back, and the units then stay with the shop.
       if (!result.ok && ['invalid_state', 'not_found'].includes(result.problem.code)) return;
       dataOf(result);

@@ -8,7 +8,7 @@ import { dataOf, Flashsale, Refusal } from '../flashsale.js';
 import { Loop } from '../loop.js';
 import { LOG } from '../options.js';
 import { TaskAdded } from '../tasks.js';
-import { isCharged, Payments } from './payments.js';
+import { CANCEL_REASON, isCharged, Payments } from './payments.js';
 
 // Each takes a database connection from the shop.
 const TASKS_AT_ONCE = 4;
@@ -61,48 +61,47 @@ export class TaskRunner implements OnApplicationBootstrap {
   private async bringInLine(orderId: ID, tasks: Task[]): Promise<void> {
     const anyCtx = await this.database.newContext();
     // One transaction, so that the lines and the order are of one moment.
-    const [order, lines] = await this.database.transaction(
-      anyCtx,
-      async (ctx) =>
-        [
-          await this.database.of(ctx, Order).findOne({ where: { id: orderId }, relations: { lines: true } }),
-          await this.database.wonLines(ctx, orderId),
-        ] as const,
-    );
-    if (!order)
-      return this.carts.drop(
-        anyCtx,
-        new Order({ lines: [] }),
-        lines.filter(({ state }) => state === 'in_cart'),
-      );
+    const { order, lines } = await this.database.transaction(anyCtx, async (ctx) => ({
+      order: await this.database.of(ctx, Order).findOne({ where: { id: orderId }, relations: { lines: true } }),
+      lines: await this.database.wonLines(ctx, orderId),
+    }));
+    const unpaid = lines.filter(({ state }) => state === 'in_cart');
+    // Vendure deletes a cart that it has merged into another.
+    if (!order) return this.carts.drop(anyCtx, new Order({ lines: [] }), unpaid);
 
     // In any other currency, Vendure would price the order anew.
     const ctx = await this.database.newContext(order.currencyCode);
     const charged = lines.filter(isCharged);
     if (charged.length > 0) await this.payments.report(ctx, order, charged);
-    for (const [checkoutId, inCart] of byCheckout(lines.filter(({ state }) => state === 'in_cart'))) {
+    for (const [checkoutId, inCart] of byCheckout(unpaid)) {
+      const isCancelled = order.state === 'Cancelled';
+      if (isCancelled && isIntact(order, inCart)) await this.cancel(order, inCart);
       const wasRefused = tasks.some((task) => task.refusedCheckoutId === checkoutId);
-      if (wasRefused || (await this.hasEnded(order, inCart))) await this.drop(ctx, orderId, inCart);
+      if (isCancelled || wasRefused || (await this.hasEnded(order, inCart))) await this.drop(ctx, orderId, inCart);
     }
   }
 
   private async hasEnded(order: Order, lines: WonLine[]): Promise<boolean> {
-    const { background } = this.flashsale;
     if (!isIntact(order, lines)) return true;
     // The buyer may be on a provider's page, and that money must still find its order.
-    if (order.state !== 'AddingItems' && order.state !== 'Cancelled') return false;
-    for (const { flashsaleOrderId, isFree } of lines) {
-      const result = await background.getOrder(flashsaleOrderId);
-      if (!result.ok && result.problem.code === 'not_found') return true;
-      const { status, checkoutReference } = dataOf(result);
-      if (status !== (isFree ? 'paid' : 'pending_payment') || checkoutReference !== order.code) {
-        if (order.state !== 'Cancelled') return true;
-      } else if (order.state === 'Cancelled') {
-        const cancelled = await background.cancelOrder(flashsaleOrderId, { reason: 'Cancelled in Vendure' });
-        if (!cancelled.ok && cancelled.problem.code !== 'invalid_state') dataOf(cancelled);
-      }
+    if (order.state !== 'AddingItems') return false;
+    for (const line of lines) if (!(await this.isHeldFor(order, line))) return true;
+    return false;
+  }
+
+  private async cancel(order: Order, lines: WonLine[]): Promise<void> {
+    for (const line of lines) {
+      if (!(await this.isHeldFor(order, line))) continue;
+      const result = await this.flashsale.background.cancelOrder(line.flashsaleOrderId, { reason: CANCEL_REASON });
+      if (!result.ok && result.problem.code !== 'invalid_state') dataOf(result);
     }
-    return order.state === 'Cancelled';
+  }
+
+  private async isHeldFor(order: Order, { flashsaleOrderId, isFree }: WonLine): Promise<boolean> {
+    const result = await this.flashsale.background.getOrder(flashsaleOrderId);
+    if (!result.ok && result.problem.code === 'not_found') return false;
+    const { status, checkoutReference } = dataOf(result);
+    return status === (isFree ? 'paid' : 'pending_payment') && checkoutReference === order.code;
   }
 
   private drop(outerCtx: RequestContext, orderId: ID, ended: WonLine[]): Promise<void> {
