@@ -33,18 +33,18 @@ describe('the load shedder', () => {
     const { send, served, shed, drained } = crowd();
     send(9000);
     await nextTurn();
-    expect(served).toHaveLength(64);
-    await nextTurn();
     expect(served).toHaveLength(128);
+    await nextTurn();
+    expect(served).toHaveLength(256);
     await drained();
     expect(served).toEqual(Array.from({ length: 9000 }, (_, id) => id));
     expect(shed).toEqual([]);
   });
 
   it.each([
-    ['are said to cost more', { cost: 4 }, 16],
-    ['take long', { takesMs: 2 }, 3],
-    ['take long, though they are urgent', { takesMs: 2, isUrgent: true }, 3],
+    ['are said to cost more', { cost: 8 }, 16],
+    ['take long', { takesMs: 4 }, 3],
+    ['take long, though they are urgent', { takesMs: 4, isUrgent: true }, 3],
   ])('serves fewer in a turn of those that %s', async (_which, fields, expected) => {
     const { send, served, drained } = crowd();
     send(100, fields);
@@ -53,17 +53,17 @@ describe('the load shedder', () => {
     await drained();
   });
 
-  it('serves in only one turn of 10 ms while connections come in, and then in each again', async () => {
+  it('serves in only one turn of 20 ms while connections come in, and then in each again', async () => {
     const { shedder, send, served, drained } = crowd();
     send(1000);
-    for (let turn = 0; turn < 25; turn++) {
+    for (let turn = 0; turn < 45; turn++) {
       nowMs++;
       shedder.noteConnection();
       await nextTurn();
     }
-    expect(served).toHaveLength(3 * 64);
+    expect(served).toHaveLength(3 * 128);
     await nextTurn();
-    expect(served).toHaveLength(4 * 64);
+    expect(served).toHaveLength(4 * 128);
     await drained();
   });
 

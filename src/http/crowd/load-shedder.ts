@@ -3,11 +3,12 @@ import { Injectable } from '@nestjs/common';
 import { OVERLOADED } from '../problems/problem.js';
 
 // A payment needs several turns of the event loop, so a turn must stay short, however many sockets are ready.
-const COST_PER_TURN = 64;
-const MAX_TURN_MS = 5;
+// A turn's purchases share a script and a commit, and with half as many those cost a tenth of the rate.
+const COST_PER_TURN = 128;
+const MAX_TURN_MS = 10;
 // Node accepts one connection a turn, and a payment may be behind thousands in the kernel. So while connections come
 // in, only one turn in this time serves requests. A few in each turn would cost a script and a commit each.
-const ACCEPTING_MS = 10;
+const ACCEPTING_MS = 20;
 // With several processes, the primary hands over the next connection only when it has heard that the last was taken.
 const HAND_OVER_MS = cluster.isWorker ? 0.5 : 0;
 const MAX_WAITING = 20_000;
