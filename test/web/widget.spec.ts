@@ -337,6 +337,23 @@ describeInChromium('the widget', () => {
     expect(await page.getByText(/not valid|You can buy from/).count()).toBe(0);
   });
 
+  it('takes its place in the room with a code that was typed before the room opened', async () => {
+    const room = { opensAt: inSeconds(300), admitPerSecond: 100 };
+    const access = [{ code: 'FANCLUB27' }, { startsAt: inSeconds(1200) }];
+    const sale = await shop.openSale({ startsAt: inSeconds(600), room, access });
+    const { page } = await visit(sale, { hasFakeClock: true });
+    const joins: unknown[] = [];
+    page.on('request', (request) => request.url().endsWith('/tickets') && joins.push(request.postDataJSON()));
+    await shows(page, 'The waiting room opens soon');
+
+    await applyCode(page, 'FANCLUB27');
+    await shows(page, 'Code accepted.');
+    await edit(sale, { room: { opensAt: inSeconds(-1) } });
+    await hurryUntil(page, () => joins.length > 0, 10_000);
+
+    expect(joins).toEqual([{ code: 'FANCLUB27' }]);
+  });
+
   it("joins the room once the code is right, and says when the page's captcha has failed", async () => {
     const sale = await shop.openSale({
       room: { admitPerSecond: 100 },

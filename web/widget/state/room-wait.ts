@@ -26,6 +26,8 @@ export class RoomWait {
   private isAsked = false;
   private isCatchingUp = false;
   private waiting?: AbortController;
+  /** The code that the present wait joins with. */
+  private code?: string;
 
   constructor(
     private readonly client: BuyerClient,
@@ -65,7 +67,8 @@ export class RoomWait {
   noteAccess(hasCode: boolean): void {
     if (this.cause?.code === 'not_eligible' || this.cause?.code === 'banned') return this.join();
     const { ticket, code, ticketCode } = this.memory.kept;
-    if (!hasCode || code === ticketCode || !ticket?.startId || this.progress?.state !== 'gathering') return;
+    const isEarly = ticket ? ticket.startId !== undefined && this.progress?.state === 'gathering' : this.isWaiting;
+    if (!hasCode || !isEarly || code === (ticket ? ticketCode : this.code)) return;
     this.stop();
     this.memory.keep({ ticket: undefined });
     this.join();
@@ -90,6 +93,7 @@ export class RoomWait {
     const { signal } = (this.waiting = new AbortController());
     const { cause: before } = this;
     const { ticket, code } = this.memory.kept;
+    this.code = code;
     this.cause = undefined;
     const result = await this.client
       .waitForPass(this.feed.saleId, {

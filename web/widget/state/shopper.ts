@@ -125,8 +125,9 @@ export class Shopper {
     if (!dock.question) this.askingFor = undefined;
     if (!dock.notices.some(({ close }) => close?.kind === 'close')) this.failure = undefined;
     const { orders, entry } = this.account;
+    const reported = new Set(this.kept.reported);
     for (const [key, step] of stepsOf({ kept: this.kept, orders, entry })) {
-      if (this.kept.reported?.includes(key)) continue;
+      if (reported.has(key)) continue;
       // Another tab may have been first.
       this.memory.load();
       if (this.kept.reported?.includes(key)) continue;
