@@ -26,6 +26,7 @@ async function eventfulSale({ test = false } = {}) {
   await bodyOf(shop.admin.post(`/v1/admin/sales/${sale.id}/invitations`, { buyerIds: [loser] }));
   await bodyOf(follow(sale, loser));
   await bodyOf(announce(sale, 'Soon'));
+  await bodyOf(shop.admin.post(`/v1/admin/sales/${sale.id}/cancel-unpaid`, { reason: 'None yet' }, { key: 'once' }));
   const [won, lost] = await Promise.all([room.enter(sale, winner), room.enter(sale, loser)]);
   const order = await shop.buy(sale, winner, { pass: won.pass });
   const trade = tradeFor(order);
