@@ -3,7 +3,7 @@ import { Injectable } from '@nestjs/common';
 import { OVERLOADED } from '../problems/problem.js';
 
 // A payment needs several turns of the event loop, so a turn must stay short, however many sockets are ready.
-// A turn's purchases share a script and a commit, and with half as many those cost a tenth of the rate.
+// It must not be shorter than this, since its purchases share the fixed cost of a script and a commit.
 const COST_PER_TURN = 128;
 const MAX_TURN_MS = 10;
 // Node accepts one connection a turn, and a payment may be behind thousands in the kernel. So while connections come
