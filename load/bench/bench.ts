@@ -21,7 +21,7 @@ import { behindSlowLink } from './slow-link.js';
 /** The default export of each file in load/bench/measures. */
 export interface Measure {
   summary: string;
-  /** Left out of the default run, which must take under ten minutes. */
+  /** Left out of the default run, which takes a quarter of an hour as it is. */
   onRequest?: boolean;
   run: (bench: Bench) => Promise<void>;
 }
