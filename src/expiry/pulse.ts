@@ -13,8 +13,6 @@ import { LONG_WAIT_MS, PortWait } from './port-wait.js';
 
 // What a sound process has said is never older. Beyond it, a stall may have begun.
 const FRESH_MS = 1000;
-// A process that is cut off from Redis says so in MySQL at least this often.
-const CUT_OFF_REPORT_SECONDS = 3;
 
 const PULSE = saleScript(import.meta.url, 'pulse');
 
@@ -121,9 +119,10 @@ export class Pulse {
     if (this.hasFailed && this.ports.length > 0) {
       await this.database.execute('REPLACE INTO cut_off_processes (id, seen_at) VALUES (?, NOW(3))', [this.id]);
     } else if (this.silentIds.length > 0) {
+      // An older report may be from before the silence, of a process that got Redis back and then froze.
       const rows = await this.database.query<{ id: string }>(
         'SELECT id FROM cut_off_processes WHERE id IN (?) AND seen_at > NOW(3) - INTERVAL ? SECOND',
-        [this.silentIds, CUT_OFF_REPORT_SECONDS],
+        [this.silentIds, LONG_WAIT_MS / 1000],
       );
       this.cutOffIds = rows.map(({ id }) => id);
     }

@@ -230,12 +230,16 @@ describe('one instance of two', () => {
     },
   );
 
-  it('that falls silent may be frozen, so expiry stands still for a minute and the grace', async () => {
-    const [[order], [hurried]] = await Promise.all([placeOrders(1, GRACE - MINUTE), placeOrders(1, 2)]);
+  it('that falls silent may be frozen, also just after it was cut off, so expiry stands still for a minute and the grace', async () => {
+    const [[order], [hurried]] = await Promise.all([placeOrders(1, GRACE - MINUTE), placeOrders(1, 3)]);
+    const ids = (await pulses(shop)).processes.map(({ id }) => id);
 
+    await shop.sql('REPLACE INTO cut_off_processes (id, seen_at) VALUES ?', [ids.map((id) => [id, new Date()])]);
+    const reportedAtMs = Date.now();
+    await until(async () => (await pulses(shop)).processes.every(({ seenAtMs }) => seenAtMs > reportedAtMs));
     on.signal('SIGSTOP');
     try {
-      await untilTime(hurried.expiresAt, 300);
+      await untilTime(inSeconds(3));
       expect(await statusesAfter(GRACE + 30, order)).toEqual([UNPAID]);
       expect(await shop.readOrder(hurried)).toMatchObject({ status: UNPAID });
       expect(await statusesAfter(GRACE + MINUTE, order)).toEqual([EXPIRED]);
