@@ -82,9 +82,9 @@ it('says what it will prune, leaves only its moves of stock after a crash and a 
   expect(await tracesOfSale(shop, sale.id)).toEqual(['event_batches', 'ledgers', 'payments', 'stock']);
   expect(await prune()).toMatchObject({ code: 0, stdout: expect.stringContaining('Deleted: 1. Kept: 1.') });
 
+  expect(await tracesOfSale(shop, ...marks.filter((mark) => mark !== sale.id))).toEqual([]);
   await deliverTo(shop, [stripe.paid(trade)]);
   expect(await tracesOfSale(shop, sale.id)).toEqual(['event_batches']);
-  expect(await tracesOfSale(shop, ...marks.filter((mark) => mark !== sale.id))).toEqual([]);
   expect(await tracesOfSale(shop, trade.reference)).toEqual(['payment_tombstones']);
   expect(await feed()).toEqual(events.filter((event) => !isPruned(event)));
   const cursorAt = events.findIndex(isPruned);

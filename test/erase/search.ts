@@ -43,8 +43,8 @@ export async function placesOf(shop: Shop, ...texts: string[]): Promise<string[]
 export function tracesOfSale(shop: Shop, ...texts: string[]): Promise<string[]> {
   return until(async () => {
     const places = await placesOf(shop, ...texts);
-    // A payment that was slow holds its order's id for a few seconds.
-    expect(places.filter((place) => place.endsWith('holds'))).toEqual([]);
+    // The hold of a slow payment is on its way to MySQL.
+    expect(places).not.toContain('redis {_payments}:holds');
     return places.filter((place) => !/^redis \{_jobs\}:.+:events$/.test(place));
   });
 }
