@@ -67,9 +67,10 @@ export async function storedCart(sql: Sql, cartId: string): Promise<OrderRecord[
 export class OrderFinder {
   /** The sales of the orders that were read lately, so that a buyer who polls costs MySQL nothing. */
   private readonly saleIds = new LRUCache<string, string>({ max: REMEMBERED_ORDERS });
-  private readonly places = new Batcher(ORDERS_PER_BATCH, (ids: string[], purpose) =>
-    this.placesInMysql(purpose === 'payment' ? this.database.reserved : this.database, ids),
-  );
+  private readonly places = new Batcher(ORDERS_PER_BATCH, async (ids: string[], purpose) => {
+    const places = await this.placesInMysql(purpose === 'payment' ? this.database.reserved : this.database, ids);
+    return ids.map((id) => places.get(id));
+  });
   private readonly records = new Batcher(ORDERS_PER_BATCH, (ids: string[], saleId) => this.recordsInRedis(saleId, ids));
 
   constructor(
@@ -132,8 +133,9 @@ export class OrderFinder {
     return this.monitor.isUp ? this.places.add(orderId, purpose) : Promise.reject(new MysqlAway('MySQL is down'));
   }
 
-  /** Undefined also for an order that MySQL does not have yet, which `locateWithMysql` finds. */
-  async placesInMysql(sql: Sql, orderIds: string[]): Promise<(OrderPlace | undefined)[]> {
+  /** By order id. It lacks an order that MySQL does not have yet, which `locateWithMysql` finds. */
+  async placesInMysql(sql: Sql, orderIds: string[]): Promise<Map<string, OrderPlace>> {
+    if (orderIds.length === 0) return new Map();
     const rows = await sql
       .query<{ id: string; sale_id: string; state: string }>(
         'SELECT id, orders.sale_id, state FROM orders STRAIGHT_JOIN ledgers ON ledgers.sale_id = orders.sale_id WHERE id IN (?)',
@@ -141,8 +143,7 @@ export class OrderFinder {
         LOOK_UP_TIMEOUT_MS,
       )
       .catch((error: unknown) => Promise.reject(error instanceof Unavailable ? new MysqlAway(error.message) : error));
-    const places = new Map(rows.map((row) => [row.id, { saleId: row.sale_id, isOpen: row.state === 'open' }]));
-    return orderIds.map((orderId) => places.get(orderId));
+    return new Map(rows.map((row) => [row.id, { saleId: row.sale_id, isOpen: row.state === 'open' }]));
   }
 
   private async search(saleIds: string[], orderId: string): Promise<OrderPlace | undefined> {

@@ -79,7 +79,7 @@ export class Payments {
     if (isTest && !(await within(ANSWER_WITHIN_MS, 'a look-up', this.takesTestMoney(provider, notice)))) {
       return 'test_money';
     }
-    const money: Money | undefined = paid && { ...paid, provider, notifiedAs: isTest ? 'test' : 'live' };
+    const money: Money | undefined = paid && { provider, notifiedAs: isTest ? 'test' : 'live', ...paid };
     const act = async (): Promise<Outcome> => {
       const outcome = money && (await this.batcher.add({ money }));
       const reference = (refund ?? failure ?? dispute)?.reference;
@@ -111,15 +111,10 @@ export class Payments {
 
     // 2. MySQL knows the sale of all but the newest orders.
     const orderIds = firsts.flatMap((money) => money?.orderId ?? []).filter(isSnowflake);
-    const places = orderIds.length === 0 ? [] : await this.finder.placesInMysql(this.database.reserved, orderIds);
-    const arrivals = batch.map((arrival, at): Arrival => {
-      const money = firsts[at] ?? arrival.money;
-      return {
-        ...arrival,
-        money,
-        place: places[orderIds.indexOf(money.orderId)] ?? arrival.place,
-        isKnown: !firsts[at],
-      };
+    const places = await this.finder.placesInMysql(this.database.reserved, orderIds);
+    const arrivals = batch.map(({ money: told, place, isBuyerBanned }, at): Arrival => {
+      const money = firsts[at] ?? told;
+      return { money, place: places.get(money.orderId) ?? place, isKnown: !firsts[at], isBuyerBanned };
     });
 
     const openSaleOf = ({ place, isKnown }: Arrival): string | undefined =>

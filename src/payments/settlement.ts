@@ -56,14 +56,19 @@ export const SETTLEMENT_SCHEMA = named(
 );
 
 export function settlementView({ saleId, payment, order }: Settlement): SettlementView {
-  return { ...paymentView(saleId, payment), order: order && orderView(saleId!, order) };
+  return Object.assign(paymentView(saleId, payment), { order: order && orderView(saleId!, order) });
 }
 
 /** Not decided yet: a refund due, for no reason so far. */
 export function newPayment(id: string, money: Money, nowMs: number): PaymentRecord {
   return {
-    ...money,
     id,
+    orderId: money.orderId,
+    provider: money.provider,
+    reference: money.reference,
+    amount: money.amount,
+    adjustment: money.adjustment,
+    currency: money.currency,
     version: 1,
     status: 'refund_due',
     reason: null,

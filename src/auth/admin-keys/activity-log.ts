@@ -54,7 +54,7 @@ export class ActivityLog implements OnApplicationShutdown {
   async record(name: string, request: FastifyRequest, status: number, result?: unknown): Promise<void> {
     const details = detailsOf(name, request, result);
     if (details === 'unchanged') return;
-    this.add({ ...actionOf(name, request, status, result), details });
+    this.add(Object.assign(actionOf(name, request, status, result), { details }));
     await this.writeNow();
   }
 
@@ -111,7 +111,7 @@ export class ActivityLog implements OnApplicationShutdown {
       this.log.fault('keeping an activity entry', new Unavailable('MySQL has been away for too long'));
       return undefined;
     }
-    const entry = { ...action, id: this.ids.next(), createdAt: this.clock.nowMs(), count: 1 };
+    const entry = { id: this.ids.next(), createdAt: this.clock.nowMs(), count: 1, ...action };
     this.unwritten.add(entry);
     return entry;
   }
@@ -158,11 +158,11 @@ function actionOf(action: string, request: FastifyRequest, status: number, resul
   const { keyId, name, role } = request.caller as AdminCaller;
   const { id: requestId, method, url, params } = request;
   const common = { keyId, name, role, action, method, status, requestId, details: {} };
-  if (isNameless(request)) return { ...common, path: request.routeOptions.url!, saleId: null, resourceId: null };
+  if (isNameless(request)) return { path: request.routeOptions.url!, saleId: null, resourceId: null, ...common };
   const path = url.split('?', 1)[0]!.slice(0, MAX_PATH_LENGTH);
   const fields = isPlainObject(result) ? result : {};
   const resourceId = typeof fields.id === 'string' ? fields.id : null;
   const named = (params as { saleId?: string }).saleId ?? (action === 'createSale' ? resourceId : fields.saleId);
   const saleId = isSlug(named) ? named : null;
-  return { ...common, path, saleId, resourceId };
+  return { path, saleId, resourceId, ...common };
 }

@@ -54,7 +54,7 @@ export class Checkouts {
       this.database.reserved,
       batch.map(({ orderId }) => orderId),
     );
-    const calls = batch.map((call, at) => ({ ...call, place: places[at] ?? call.place }));
+    const calls = batch.map(({ place, ...call }) => ({ place: places.get(call.orderId) ?? place, ...call }));
     const openSaleOf = ({ place }: Call): string | undefined => (place?.isOpen ? place.saleId : undefined);
 
     return inGroups(calls, openSaleOf, async (group, saleId) => {

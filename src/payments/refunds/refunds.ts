@@ -129,7 +129,7 @@ export class Refunds {
       if (settlement instanceof Error || settlement instanceof Problem) throw settlement;
       const isBehind =
         settlement && looksAgain[at] && reportedTotalOf(settlement.payment, laterReportsOf(payment)) !== undefined;
-      if (settlement && !isBehind) return { ...settlement, isReplay: !plans[at] };
+      if (settlement && !isBehind) return { isReplay: !plans[at], ...settlement };
       if (plansMade >= MAX_PLANS) throw new Unavailable('the payment keeps changing');
       return this.batcher.add({ paymentId, task, plansMade: plansMade + 1 });
     });
