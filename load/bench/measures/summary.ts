@@ -19,7 +19,8 @@ export default {
 
 async function checkCounts(bench: Bench): Promise<void> {
   const { report } = bench;
-  const first = await bench.startProduct();
+  // The kill would otherwise keep the sale open for five more minutes.
+  const first = await bench.startProduct({ EXPIRY_GRACE_SECONDS: '1' });
   const second = await bench.startInstance(first.database);
   const saleId = await first.admin.openSale({
     stock: WINNERS,
