@@ -39,13 +39,13 @@ export async function placesOf(shop: Shop, ...texts: string[]): Promise<string[]
     .sort();
 }
 
-/** But for BullMQ's logs of its last hundred jobs, which are named after their sales. */
+/** The tables that hold them, once a sale that is over has left Redis, and so has the hold of any slow payment. */
 export function tracesOfSale(shop: Shop, ...texts: string[]): Promise<string[]> {
   return until(async () => {
-    const places = await placesOf(shop, ...texts);
-    // The hold of a slow payment is on its way to MySQL.
-    expect(places).not.toContain('redis {_payments}:holds');
-    return places.filter((place) => !/^redis \{_jobs\}:.+:events$/.test(place));
+    // BullMQ's logs of its last hundred jobs are named after their sales.
+    const places = (await placesOf(shop, ...texts)).filter((place) => !/^redis \{_jobs\}:.+:events$/.test(place));
+    expect(places.filter((place) => place.startsWith('redis '))).toEqual([]);
+    return places;
   });
 }
 
