@@ -77,7 +77,7 @@ export class Bench {
   private constructor(
     readonly session: Session,
     readonly stores: Stores,
-    private readonly name: string,
+    readonly name: string,
     readonly workspace: Workspace,
     private readonly redis: Server,
     private readonly mysql: Server,

@@ -1,4 +1,5 @@
 import { formatNumber } from '../support/figures.js';
+import type { Bench } from './bench.js';
 import type { Sample } from './report.js';
 
 /** Gives a rate. Pairs are numbered from 0, and those of the warm-up below that. */
@@ -10,13 +11,41 @@ export interface Comparison {
   method: string;
 }
 
-/** A run that adds each sample after the warm-up to `kept`. */
-export function keeping(kept: Sample[], take: () => Promise<Sample>): Run {
-  return async (pair) => {
-    const sample = await take();
-    if (pair >= 0) kept.push(sample);
-    return sample.perSecond;
-  };
+/** One side of a comparison. Its name heads its row of the report. */
+export type Side = [name: string, take: () => Promise<Sample>];
+
+interface Plan {
+  figure: string;
+  unit: string;
+  pairsPerRound: number;
+  warmUpPairs: number;
+}
+
+/** Reports the samples of both sides, and the rate of `subject` against that of `base`. */
+export async function reportPairs(
+  { name, report, session }: Bench,
+  plan: Plan,
+  base: Side,
+  subject: Side,
+): Promise<void> {
+  const samples = new Map<Side, Sample[]>([
+    [base, []],
+    [subject, []],
+  ]);
+  const runOf =
+    (side: Side): Run =>
+    async (pair) => {
+      const [, take] = side;
+      const sample = await take();
+      if (pair >= 0) samples.get(side)!.push(sample);
+      return sample.perSecond;
+    };
+  const pairs = session.rounds * plan.pairsPerRound;
+  const { ratio, method } = await compareInPairs(pairs, runOf(base), runOf(subject), plan.warmUpPairs);
+
+  for (const [[side], kept] of samples) report.addSeries(`${name}: ${side}`, kept);
+  report.figure(plan.figure, ratio, plan.unit);
+  report.note(`${name}: ${plan.figure}, ${method}.`);
 }
 
 /** A shared machine's speed drifts by more than the differences in question, so two short runs take turns to go first. */

@@ -1,4 +1,6 @@
+import { randomUUID } from 'node:crypto';
 import { SKU } from '../support/admin.js';
+import type { Buyer } from '../support/buyers.js';
 
 export interface PreparedRequest {
   bytes: string;
@@ -37,4 +39,12 @@ export function request(
 
 export function purchases(saleId: string, fields: object = {}): FromNewBuyers {
   return { path: `/v1/sales/${saleId}/orders`, body: { sku: SKU, quantity: 1, ...fields } };
+}
+
+/** One purchase for each of these buyers, with a new retry key. */
+export function purchasesBy(buyers: Buyer[], saleId: string): PreparedRequest[] {
+  const { path, body } = purchases(saleId);
+  return buyers.map(({ token }) =>
+    request('POST', path, { token, headers: { 'Idempotency-Key': randomUUID() }, body }),
+  );
 }

@@ -1,13 +1,12 @@
 import type { Measure } from '../bench.js';
-import { compareInPairs, keeping } from '../pairs.js';
+import { reportPairs } from '../pairs.js';
 import type { Sample } from '../report.js';
 import { purchases, request } from '../requests.js';
 
 const POSITIONS = 100_000;
 const [LNG, LAT] = [110, 30];
 const PER_SAMPLE = 8000;
-const PAIRS_PER_ROUND = 3;
-const WARM_UP_PAIRS = 1;
+const PAIRS = { pairsPerRound: 3, warmUpPairs: 1 };
 
 type Position = [lng: number, lat: number];
 
@@ -30,18 +29,12 @@ export default {
       });
       return bench.sample(product, saleId, 201, { requests, count: PER_SAMPLE });
     };
-    const samples = { anywhere: [] as Sample[], inRegion: [] as Sample[] };
-    const { ratio, method } = await compareInPairs(
-      session.rounds * PAIRS_PER_ROUND,
-      keeping(samples.anywhere, () => buy([])),
-      keeping(samples.inRegion, () => buy(['star'])),
-      WARM_UP_PAIRS,
+    await reportPairs(
+      bench,
+      { ...PAIRS, figure: 'Orders in a region of 100,000 positions', unit: '× orders with none' },
+      ['no region', () => buy([])],
+      ['in the region', () => buy(['star'])],
     );
-
-    report.addSeries('large-region: no region', samples.anywhere);
-    report.addSeries('large-region: in the region', samples.inRegion);
-    report.figure('Orders in a region of 100,000 positions', ratio, '× orders with none');
-    report.note(`large-region: ${method}.`);
   },
 } satisfies Measure;
 

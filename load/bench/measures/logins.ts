@@ -1,7 +1,7 @@
-import { generateKeyPairSync, randomUUID } from 'node:crypto';
+import { generateKeyPairSync } from 'node:crypto';
 import { Buyers } from '../../support/buyers.js';
 import type { Bench, Contender, Measure, Trial } from '../bench.js';
-import { type PreparedRequest, purchases, request } from '../requests.js';
+import { type PreparedRequest, purchasesBy } from '../requests.js';
 import { SOLD_OUT } from './refusals.js';
 
 const STOCK = 1000;
@@ -38,11 +38,7 @@ export default {
 /** Sells out, and refuses each of the buyers once. */
 async function comingAgain(bench: Bench, algorithm: string, product: Contender, buyers: Buyers): Promise<Trial> {
   const saleId = await product.admin.openSale({ stock: STOCK });
-  const { path, body } = purchases(saleId);
-  const attempts = (count: number): PreparedRequest[] =>
-    buyers
-      .take(count)
-      .map(({ token }) => request('POST', path, { token, headers: { 'Idempotency-Key': randomUUID() }, body }));
+  const attempts = (count: number): PreparedRequest[] => purchasesBy(buyers.take(count), saleId);
   await bench.sample(product, saleId, 201, { requests: attempts(STOCK), count: STOCK });
 
   const refusals = { requests: attempts(RETURNING_BUYERS), status: 409, text: SOLD_OUT };

@@ -1,12 +1,11 @@
 import type { Bench, Contender, Measure } from '../bench.js';
-import { compareInPairs, keeping } from '../pairs.js';
+import { reportPairs } from '../pairs.js';
 import type { Sample } from '../report.js';
 
 const AFTER_REDIS = { ORDER_ACK: 'redis' };
 const FAR = { isMysqlFar: true };
-const PER_SAMPLE = 10_000;
-const PAIRS_PER_ROUND = 4;
-const WARM_UP_PAIRS = 2;
+export const PER_SAMPLE = 10_000;
+const PAIRS = { pairsPerRound: 4, warmUpPairs: 2 };
 
 type Named = [name: string, contender: Contender];
 
@@ -25,20 +24,16 @@ export default {
   },
 } satisfies Measure;
 
-async function compare(bench: Bench, [measure, ours]: Named, [rival, theirs]: Named): Promise<void> {
-  const { report, session } = bench;
-  const selling = (contender: Contender) => async (): Promise<Sample> =>
-    bench.sample(contender, await bench.openAmpleSale(contender), 201, { count: PER_SAMPLE });
-  const samples = { ours: [] as Sample[], theirs: [] as Sample[] };
-  const { ratio, method } = await compareInPairs(
-    session.rounds * PAIRS_PER_ROUND,
-    keeping(samples.theirs, selling(theirs)),
-    keeping(samples.ours, selling(ours)),
-    WARM_UP_PAIRS,
-  );
+/** Every buyer wins, in a new sale each time. */
+export function selling(bench: Bench, contender: Contender): () => Promise<Sample> {
+  return async () => bench.sample(contender, await bench.openAmpleSale(contender), 201, { count: PER_SAMPLE });
+}
 
-  report.addSeries(`orders: ${measure}`, samples.ours);
-  report.addSeries(`orders: ${rival}`, samples.theirs);
-  report.figure(measure, ratio, `× ${rival}`);
-  report.note(`orders: ${measure}, ${method}.`);
+function compare(bench: Bench, [figure, ours]: Named, [rival, theirs]: Named): Promise<void> {
+  return reportPairs(
+    bench,
+    { ...PAIRS, figure, unit: `× ${rival}` },
+    [rival, selling(bench, theirs)],
+    [figure, selling(bench, ours)],
+  );
 }

@@ -1,15 +1,14 @@
 import { randomUUID } from 'node:crypto';
 import { createSigner } from 'fast-jwt';
 import type { Measure } from '../bench.js';
-import { compareInPairs, keeping } from '../pairs.js';
+import { reportPairs } from '../pairs.js';
 import type { Sample } from '../report.js';
 import { type PreparedRequest, purchases, request } from '../requests.js';
 
 const INVITATIONS = 200_000;
 const CODES_PER_CALL = 50_000;
 const ORDERS_PER_SAMPLE = 4000;
-const PAIRS = 12;
-const WARM_UP_PAIRS = 2;
+const PAIRS = { pairsPerRound: 4, warmUpPairs: 2 };
 
 const codeOf = (number: number): string => `PERSONAL-${number}`;
 
@@ -38,23 +37,15 @@ export default {
       const token = sign({ sub: session.buyers.next().id, phone: `+49170${number}` });
       return request('POST', path, { token, headers: { 'Idempotency-Key': randomUUID() }, body });
     };
-    const selling = (saleId: string, kept: Sample[]) =>
-      keeping(kept, () => {
-        const requests = Array.from({ length: ORDERS_PER_SAMPLE }, () => purchase(saleId));
-        return bench.sample(product, saleId, 201, { requests, count: ORDERS_PER_SAMPLE });
-      });
-
-    const [plain, people]: [Sample[], Sample[]] = [[], []];
-    const { ratio, method } = await compareInPairs(
-      PAIRS,
-      selling(plainId, plain),
-      selling(peopleId, people),
-      WARM_UP_PAIRS,
+    const sell = (saleId: string): Promise<Sample> => {
+      const requests = Array.from({ length: ORDERS_PER_SAMPLE }, () => purchase(saleId));
+      return bench.sample(product, saleId, 201, { requests, count: ORDERS_PER_SAMPLE });
+    };
+    await reportPairs(
+      bench,
+      { ...PAIRS, figure: 'Orders with onePer and 200,000 personal codes', unit: '× a plain sale' },
+      ['plain', () => sell(plainId)],
+      ['onePer and codes', () => sell(peopleId)],
     );
-
-    report.addSeries('people: plain', plain);
-    report.addSeries('people: onePer and codes', people);
-    report.figure('Orders with onePer and 200,000 personal codes', ratio, '× a plain sale');
-    report.note(`people: ${method}.`);
   },
 } satisfies Measure;

@@ -1,14 +1,13 @@
 import { until } from '../../support/until.js';
 import type { Bench, Contender, Measure } from '../bench.js';
-import { compareInPairs, keeping } from '../pairs.js';
+import { reportPairs } from '../pairs.js';
 import type { Sample } from '../report.js';
 import type { PreparedRequest } from '../requests.js';
 import { STRIPE_WEBHOOK_SECRET, stripeDispute, stripeNotification, stripeRefund } from '../stripe.js';
 import { failuresOf, makeWinners, PAYMENTS_PER_SECOND, steadyPayments, type Winner } from '../winners.js';
 
 const PER_SAMPLE = 3000;
-const PAIRS_PER_ROUND = 2;
-const WARM_UP_PAIRS = 1;
+const PAIRS = { pairsPerRound: 2, warmUpPairs: 1 };
 
 /** What each kind of notification is, and what it leaves in a row of `payments`. */
 const PAYING = { requestOf: stripeNotification, leaves: "status = 'applied'" };
@@ -29,7 +28,7 @@ export default {
   summary: "Stripe's refunds a second, against its payments, and another sale's payments during a flood of them",
 
   async run(bench) {
-    const { report, session } = bench;
+    const { report } = bench;
     const product = await bench.startProduct({ STRIPE_WEBHOOK_SECRET });
     const paid: Sale[] = [];
     const pay = async (): Promise<Sample> => {
@@ -39,17 +38,12 @@ export default {
     };
     // So that refunds can go first.
     await pay();
-    const samples = { payments: [] as Sample[], refunds: [] as Sample[] };
-    const { ratio, method } = await compareInPairs(
-      session.rounds * PAIRS_PER_ROUND,
-      keeping(samples.payments, pay),
-      keeping(samples.refunds, () => notify(bench, product, paid.shift()!, REFUNDING)),
-      WARM_UP_PAIRS,
+    await reportPairs(
+      bench,
+      { ...PAIRS, figure: 'Stripe refunds, each committed', unit: '× Stripe payments' },
+      ['Stripe payments', pay],
+      ['Stripe refunds', () => notify(bench, product, paid.shift()!, REFUNDING)],
     );
-    report.addSeries('refunds: Stripe payments', samples.payments);
-    report.addSeries('refunds: Stripe refunds', samples.refunds);
-    report.figure('Stripe refunds, each committed', ratio, '× Stripe payments');
-    report.note(`refunds: ${method}.`);
 
     const [sale, otherSaleId] = [paid[0]!, await bench.openAmpleSale(product)];
     const flood = async (what: string, kind: Kind): Promise<void> => {

@@ -1,14 +1,14 @@
 import type { Bench, Contender, Measure, Trial } from '../bench.js';
-import { compareInPairs, keeping } from '../pairs.js';
+import { reportPairs, type Side } from '../pairs.js';
 import type { Sample } from '../report.js';
+import { purchasesBy } from '../requests.js';
 import { STRIPE_WEBHOOK_SECRET } from '../stripe.js';
 import { payingAsShop, payingAtStripe } from './payments.js';
 import { openSoldOut } from './refusals.js';
 
 // A sample is a count, which `--seconds` scales, so that both builds' sales grow alike.
 const REQUESTS_PER_SECOND = 3000;
-const PAIRS_PER_ROUND = 4;
-const WARM_UP_PAIRS = 2;
+const PAIRS = { pairsPerRound: 4, warmUpPairs: 2 };
 
 type Builds = Record<'release' | 'current', Contender>;
 
@@ -24,6 +24,7 @@ export default {
     };
     await compare(bench, builds, 'Refusals', async (build) => buying(build, await openSoldOut(bench, build), 409));
     await compare(bench, builds, 'Orders', async (build) => buying(build, await bench.openAmpleSale(build), 201));
+    await compare(bench, builds, 'Orders with a known token', (build) => buyingAfterRefusal(bench, build));
     await compare(bench, builds, 'Stripe notifications', (build) => briefly(payingAtStripe(bench, build)));
     await compare(bench, builds, 'Payments on the admin route', (build) => briefly(payingAsShop(bench, build)));
   },
@@ -34,24 +35,32 @@ function briefly(trial: Trial): Trial {
   return (seconds) => trial(Math.ceil(seconds / 3));
 }
 
+/** The buyers of each sample were refused in another sale just before, so the process has seen their tokens. */
+async function buyingAfterRefusal(bench: Bench, build: Contender): Promise<Trial> {
+  const [soldOutId, saleId] = [await openSoldOut(bench, build), await bench.openAmpleSale(build)];
+  return async (seconds) => {
+    const buyers = bench.session.buyers.take(seconds * REQUESTS_PER_SECOND);
+    const ask = (id: string, status: number): Promise<Sample> =>
+      bench.sample(build, id, status, { requests: purchasesBy(buyers, id), count: buyers.length });
+    await ask(soldOutId, 409);
+    return ask(saleId, 201);
+  };
+}
+
 async function compare(
   bench: Bench,
   builds: Builds,
-  name: string,
+  figure: string,
   trialOf: (build: Contender) => Trial | Promise<Trial>,
 ): Promise<void> {
-  const { report, session } = bench;
-  const samples = { release: [] as Sample[], current: [] as Sample[] };
-  const runOf = async (build: keyof Builds) => {
-    const trial = await trialOf(builds[build]);
-    return keeping(samples[build], () => trial(session.seconds));
+  const sideOf = async (name: string, build: Contender): Promise<Side> => {
+    const trial = await trialOf(build);
+    return [`${figure}, ${name}`, () => trial(bench.session.seconds)];
   };
-
-  const pairs = session.rounds * PAIRS_PER_ROUND;
-  const { ratio, method } = await compareInPairs(pairs, await runOf('release'), await runOf('current'), WARM_UP_PAIRS);
-
-  report.addSeries(`release: ${name}, the release`, samples.release);
-  report.addSeries(`release: ${name}, this build`, samples.current);
-  report.figure(name, ratio, '× release');
-  report.note(`release: ${name}, ${method}.`);
+  await reportPairs(
+    bench,
+    { ...PAIRS, figure, unit: '× release' },
+    await sideOf('the release', builds.release),
+    await sideOf('this build', builds.current),
+  );
 }

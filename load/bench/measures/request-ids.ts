@@ -2,13 +2,11 @@ import { cpSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { PROJECT_DIR } from '../../support/processes.js';
 import type { Contender, Measure } from '../bench.js';
-import { compareInPairs, keeping } from '../pairs.js';
-import type { Sample } from '../report.js';
+import { reportPairs } from '../pairs.js';
 import { openSoldOut } from './refusals.js';
 
 const REFUSALS_PER_SAMPLE = 10_000;
-const PAIRS_PER_ROUND = 20;
-const WARM_UP_PAIRS = 3;
+const PAIRS = { pairsPerRound: 20, warmUpPairs: 3 };
 
 /** No setting turns the ids off, so a copy of the build loses the code that makes and sends them. */
 const CUTS = [
@@ -22,28 +20,25 @@ export default {
   onRequest: true,
 
   async run(bench) {
-    const { report, session, workspace } = bench;
     const withIds = await bench.startProduct();
-    const without = await bench.startInstance(withIds.database, [], buildWithoutIds(join(workspace.dir, 'build')));
+    const without = await bench.startInstance(
+      withIds.database,
+      [],
+      buildWithoutIds(join(bench.workspace.dir, 'build')),
+    );
     const { headers } = await fetch(`${without.url}/v1/sales/any/orders`, { method: 'POST' });
     if (headers.has('x-request-id')) throw new Error('The build without request ids still sends one');
 
-    const samples = { without: [] as Sample[], withIds: [] as Sample[] };
-    const refusing = async (contender: Contender, kept: Sample[]) => {
+    const refusing = async (contender: Contender) => {
       const saleId = await openSoldOut(bench, contender);
-      return keeping(kept, () => bench.sample(contender, saleId, 409, { count: REFUSALS_PER_SAMPLE }));
+      return () => bench.sample(contender, saleId, 409, { count: REFUSALS_PER_SAMPLE });
     };
-    const { ratio, method } = await compareInPairs(
-      session.rounds * PAIRS_PER_ROUND,
-      await refusing(without, samples.without),
-      await refusing(withIds, samples.withIds),
-      WARM_UP_PAIRS,
+    await reportPairs(
+      bench,
+      { ...PAIRS, figure: 'Refusals', unit: '× without request ids' },
+      ['without', await refusing(without)],
+      ['with', await refusing(withIds)],
     );
-
-    report.addSeries('request-ids: without', samples.without);
-    report.addSeries('request-ids: with', samples.withIds);
-    report.figure('Refusals', ratio, '× without request ids');
-    report.note(`request-ids: ${method}.`);
   },
 } satisfies Measure;
 

@@ -1,17 +1,15 @@
 import { Workspace } from '../../support/workspace.js';
 import { Bench, type Contender, type Measure } from '../bench.js';
-import { compareInPairs } from '../pairs.js';
+import { reportPairs } from '../pairs.js';
 import { peakResidentMb } from '../process-usage.js';
 import type { Sample } from '../report.js';
 
 const ORDERS_PER_SAMPLE = 5000;
-const PAIRS_PER_ROUND = 5;
+const PAIRS = { pairsPerRound: 5, warmUpPairs: 0 };
 
 interface FilledSale {
   product: Contender;
-  samples: Sample[];
-  /** Sells some more, and gives the rate. */
-  sell: () => Promise<number>;
+  sell: () => Promise<Sample>;
   redisBytesPerOrder: () => Promise<number>;
 }
 
@@ -27,14 +25,14 @@ export default {
     bench.workspace.defer(() => apart.close());
     const small = await fillSale(await Bench.open(session, 'scale-small', apart), 100_000);
 
-    const { ratio, method } = await compareInPairs(session.rounds * PAIRS_PER_ROUND, small.sell, large.sell);
-
-    report.addSeries('scale: from 100,000 orders', small.samples);
-    report.addSeries('scale: from 1,000,000 orders', large.samples);
-    report.figure('Rate with 1,000,000 orders in the sale', ratio, '× with 100,000');
+    await reportPairs(
+      bench,
+      { ...PAIRS, figure: 'Rate with 1,000,000 orders in the sale', unit: '× with 100,000' },
+      ['from 100,000 orders', small.sell],
+      ['from 1,000,000 orders', large.sell],
+    );
     report.figure('Redis memory for each live order', await large.redisBytesPerOrder(), 'bytes');
     report.figure('Peak memory of the process by then', peakResidentMb(large.product.pid), 'MB');
-    report.note(`scale: ${method}.`);
   },
 } satisfies Measure;
 
@@ -47,15 +45,9 @@ async function fillSale(bench: Bench, orders: number): Promise<FilledSale> {
   // More than once only if some purchases were shed.
   for (let count; (count = orders - (await ordersSoFar())) > 0;) await bench.sample(product, saleId, 201, { count });
 
-  const samples: Sample[] = [];
   return {
     product,
-    samples,
-    async sell() {
-      const sample = await bench.sample(product, saleId, 201, { count: ORDERS_PER_SAMPLE });
-      samples.push(sample);
-      return sample.perSecond;
-    },
+    sell: () => bench.sample(product, saleId, 201, { count: ORDERS_PER_SAMPLE }),
     redisBytesPerOrder: async () => ((await redisBytes()) - emptyBytes) / (await ordersSoFar()),
   };
 }
