@@ -2,7 +2,7 @@ import { actionsOf } from '../fair/actions.js';
 import { LocalServer } from '../integrate/local-server.js';
 import { deliverTo, PROVIDER_SETTINGS, stripe, tradeFor } from '../integrate/providers.js';
 import { roomOf } from '../room/visitors.js';
-import { bodyOf, inSeconds, outcomeOf, type Resource, times, unique, useShop } from '../support/index.js';
+import { bodyOf, eventually, inSeconds, outcomeOf, type Resource, times, unique, useShop } from '../support/index.js';
 import { close, tablesWithSaleId, tracesOfSale, untilStoredIn, whileFailing } from './search.js';
 
 const shop = useShop({ env: { ...PROVIDER_SETTINGS, WEBHOOK_ALLOW_PRIVATE: 'true' } });
@@ -82,8 +82,11 @@ it('says what it will prune, leaves only its moves of stock after a crash and a 
   expect(await tracesOfSale(shop, sale.id)).toEqual(['event_batches', 'ledgers', 'payments', 'stock']);
   expect(await prune()).toMatchObject({ code: 0, stdout: expect.stringContaining('Deleted: 1. Kept: 1.') });
 
-  expect(await tracesOfSale(shop, ...marks.filter((mark) => mark !== sale.id))).toEqual([]);
+  const ofOrderAndBuyers = marks.filter((mark) => mark !== sale.id);
+  expect(await tracesOfSale(shop, ...ofOrderAndBuyers)).toEqual([]);
   await deliverTo(shop, [stripe.paid(trade)]);
+  // A payment that buys no order leaves its ended hold for an hour.
+  await eventually(async () => expect(await tracesOfSale(shop, ...ofOrderAndBuyers)).toEqual(['payment_holds']));
   expect(await tracesOfSale(shop, sale.id)).toEqual(['event_batches']);
   expect(await tracesOfSale(shop, trade.reference)).toEqual(['payment_tombstones']);
   expect(await feed()).toEqual(events.filter((event) => !isPruned(event)));
