@@ -40,7 +40,7 @@ export function detailsOf(action: string, request: FastifyRequest, reply: unknow
   const answered = Object.entries(isPlainObject(reply) ? reply : {}).filter(
     ([name, value]) => value !== null && FIELDS_OF_REPLY[action]?.includes(name),
   );
-  const given = notes.get(request) ?? Object.fromEntries([...Object.entries(fieldsOf(request)), ...answered]);
+  const given = notes.get(request) ?? Object.assign(fieldsOf(request), Object.fromEntries(answered));
   if (given === 'unchanged') return given;
   const fields = Object.entries(given).filter(([name]) => !SECRET_NAME.test(name));
   return Object.fromEntries(fields.slice(0, MAX_FIELDS).map(([name, value]) => [cut(name), summaryOf(name, value)]));

@@ -54,10 +54,10 @@ export class Checkouts {
       this.database.reserved,
       batch.map(({ orderId }) => orderId),
     );
-    const calls = batch.map(({ place, ...call }) => ({ place: places.get(call.orderId) ?? place, ...call }));
+    for (const call of batch) call.place = places.get(call.orderId) ?? call.place;
     const openSaleOf = ({ place }: Call): string | undefined => (place?.isOpen ? place.saleId : undefined);
 
-    return inGroups(calls, openSaleOf, async (group, saleId) => {
+    return inGroups(batch, openSaleOf, async (group, saleId) => {
       const answer = saleId && (await this.ledger.run(saleId, CHECKOUT, [group.map(lineOf).join('\n')], 'caller'));
       if (!answer) return group.map((call) => this.startOutsideRedis(call));
       const [results, changes] = answer.values;
