@@ -46,7 +46,7 @@ export default {
   reporters: ['default', './test/support/reporter.js'],
   testSequencer: './test/support/sequencer.js',
   // End-to-end tests often wait, so there are more workers than cores.
-  maxWorkers: Math.min(availableParallelism() + 1, 4),
+  maxWorkers: Math.min(availableParallelism() * 2, 4),
   maxConcurrency: 16,
   testTimeout: 120_000,
 };

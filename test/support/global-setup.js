@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { bundleService } from './bundle.js';
 import { makeProviderKeys } from './provider-keys.cjs';
 import { dumpSchema } from './schema.js';
-import { offerSharedShops } from './shared-shop-server.js';
+import { offerSharedShop } from './shared-shop-server.js';
 
 /** Builds the service if needed, and fills in whichever of TEST_REDIS_URL and TEST_DATABASE_URL is not set. */
 export default async function prepareRun({ rootDir }) {
@@ -19,8 +19,8 @@ export default async function prepareRun({ rootDir }) {
   process.env.TEST_SERVICE_BUNDLE = join(bundle, 'main.cjs');
   process.env.TEST_OPENAPI = join(bundle, 'openapi.json');
   process.env.TEST_PROVIDER_KEYS = JSON.stringify(makeProviderKeys());
-  globalThis.sharedShops = await offerSharedShops();
-  process.env.TEST_SHARED_SHOPS = globalThis.sharedShops.url;
+  globalThis.sharedShop = await offerSharedShop();
+  process.env.TEST_SHARED_SHOP = globalThis.sharedShop.url;
 }
 
 async function startSharedServers(rootDir) {

@@ -2,7 +2,7 @@ import mysql from 'mysql2/promise';
 
 export default async function endRun() {
   try {
-    await globalThis.sharedShops.close().finally(dropDatabases);
+    await globalThis.sharedShop.close().finally(dropDatabases);
   } finally {
     await globalThis.stopSharedServers?.();
   }

@@ -5,7 +5,7 @@ const WAITING = /\/test\/(faults|embedded)\/|(rotation|prometheus|recovery|outag
 
 /** Each kind of file is spread over its part of the run, from 0 to 1. A file is of the first kind that fits. */
 const KINDS = [
-  // A shared shop costs work for as long as it runs, so its files come last, and those with a browser first among them.
+  // The shared shop costs work for as long as it runs, so its files come last, and those with a browser first among them.
   {
     from: 0.95,
     to: 0.951,

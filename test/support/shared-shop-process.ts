@@ -1,4 +1,4 @@
-/** Runs the shop that one worker's files share, and describes it on each message. It closes when its parent disconnects. */
+/** Runs the shop that test files share, and describes it on each message. It closes when its parent disconnects. */
 import { once } from 'node:events';
 import { PROVIDER_SETTINGS } from '../integrate/providers.js';
 import { Deployment } from './deployment.js';

@@ -5,6 +5,9 @@ import type { Instance } from './instance.js';
 import { isRelease } from './release.js';
 import { Shop, useShop } from './shop.js';
 
+// The sales of hooks belong to no test.
+const IN_HOOKS = undefined;
+
 /** A test file's view of the shop that shared-shop-process.ts runs. */
 class SharedShop extends Shop {
   override async open(): Promise<this> {
@@ -21,7 +24,7 @@ class SharedShop extends Shop {
 
   override async close(): Promise<void> {
     openDeployments?.delete(this);
-    await this.sql('UPDATE ledgers SET in_redis = FALSE WHERE in_redis').finally(() => this.disconnect());
+    await this.retireSales(IN_HOOKS).finally(() => this.disconnect());
   }
 
   protected override isWorthRetiring(): boolean {
@@ -34,14 +37,14 @@ class SharedShop extends Shop {
 }
 
 async function describeSharedShop(): Promise<any> {
-  const description = await (await fetch(`${process.env.TEST_SHARED_SHOPS}/${process.env.JEST_WORKER_ID}`)).json();
+  const description = await (await fetch(process.env.TEST_SHARED_SHOP!)).json();
   assert.ok(description, 'The shared shop is not running');
   return description;
 }
 
 /**
- * Two instances with default settings and all providers, which a worker's files use one after another. Its lists hold
- * what earlier files left, so tests name what is their own with `unique`. They leave no webhook, nor a ban or region
+ * Two instances with default settings and all providers, which several files use at once. Its lists hold
+ * what other files have made, so tests name what is their own with `unique`. They leave no webhook, nor a ban or region
  * that another file could meet, and they have no logs, signals or further instances.
  */
 export function useSharedShop(): Shop {
