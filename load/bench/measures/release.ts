@@ -24,7 +24,12 @@ export default {
     };
     await compare(bench, builds, 'Refusals', async (build) => buying(build, await openSoldOut(bench, build), 409));
     await compare(bench, builds, 'Orders', async (build) => buying(build, await bench.openAmpleSale(build), 201));
-    await compare(bench, builds, 'Orders with a known token', (build) => buyingAfterRefusal(bench, build));
+    await compare(bench, builds, 'Refusals with a known token', async (build) =>
+      comingAgain(bench, build, await openSoldOut(bench, build), 409),
+    );
+    await compare(bench, builds, 'Orders with a known token', async (build) =>
+      comingAgain(bench, build, await bench.openAmpleSale(build), 201),
+    );
     await compare(bench, builds, 'Stripe notifications', (build) => briefly(payingAtStripe(bench, build)));
     await compare(bench, builds, 'Payments on the admin route', (build) => briefly(payingAsShop(bench, build)));
   },
@@ -36,14 +41,14 @@ function briefly(trial: Trial): Trial {
 }
 
 /** The buyers of each sample were refused in another sale just before, so the process has seen their tokens. */
-async function buyingAfterRefusal(bench: Bench, build: Contender): Promise<Trial> {
-  const [soldOutId, saleId] = [await openSoldOut(bench, build), await bench.openAmpleSale(build)];
+async function comingAgain(bench: Bench, build: Contender, saleId: string, status: number): Promise<Trial> {
+  const soldOutId = await openSoldOut(bench, build);
   return async (seconds) => {
     const buyers = bench.session.buyers.take(seconds * REQUESTS_PER_SECOND);
-    const ask = (id: string, status: number): Promise<Sample> =>
-      bench.sample(build, id, status, { requests: purchasesBy(buyers, id), count: buyers.length });
+    const ask = (id: string, expected: number): Promise<Sample> =>
+      bench.sample(build, id, expected, { requests: purchasesBy(buyers, id), count: buyers.length });
     await ask(soldOutId, 409);
-    return ask(saleId, 201);
+    return ask(saleId, status);
   };
 }
 
