@@ -11,7 +11,7 @@ const PAIRS = { pairsPerRound: 20, warmUpPairs: 3 };
 /** No setting turns the ids off, so a copy of the build loses the code that makes and sends them. */
 const CUTS = [
   ['server.js', 'genReqId: requestIdOf,'],
-  ['server.js', 'ServerResponse: ResponseWithId'],
+  ['listeners.js', 'ServerResponse: ResponseWithId'],
   ['whole-reply.js', '${REQUEST_ID}: ${reply.request.id}\\r\\n'],
 ] as const;
 
