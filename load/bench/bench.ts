@@ -198,9 +198,13 @@ export class Bench {
     return admin.openSale({ stock: AMPLE_STOCK, ...fields });
   }
 
-  /** A trial in which every buyer wins, in a new sale each time. */
+  /** A run in which every buyer wins, in a new sale. */
+  async sell(contender: Contender, limits: Limits): Promise<Sample> {
+    return this.sample(contender, await this.openAmpleSale(contender), 201, limits);
+  }
+
   selling(contender: Contender, limits: Limits = {}): Trial {
-    return async (seconds) => this.sample(contender, await this.openAmpleSale(contender), 201, { seconds, ...limits });
+    return (seconds) => this.sell(contender, { seconds, ...limits });
   }
 
   /** Orders a second, from one run after a warm-up. */

@@ -3,8 +3,8 @@ import { openDraw } from '../../support/draws.js';
 import type { Measure } from '../bench.js';
 import { reportPairs } from '../pairs.js';
 import type { Sample } from '../report.js';
-import { PER_SAMPLE, selling } from './orders.js';
 
+const PER_SAMPLE = 10_000;
 const PAIRS = { pairsPerRound: 3, warmUpPairs: 1 };
 
 export default {
@@ -30,7 +30,7 @@ export default {
     await reportPairs(
       bench,
       { ...PAIRS, figure: 'Entries in a draw', unit: '× orders' },
-      ['orders', selling(bench, product)],
+      ['orders', () => bench.sell(product, { count: PER_SAMPLE })],
       ['in a draw', enter],
     );
   },

@@ -1,10 +1,9 @@
 import type { Bench, Contender, Measure } from '../bench.js';
 import { reportPairs } from '../pairs.js';
-import type { Sample } from '../report.js';
 
 const AFTER_REDIS = { ORDER_ACK: 'redis' };
 const FAR = { isMysqlFar: true };
-export const PER_SAMPLE = 10_000;
+const PER_SAMPLE = 10_000;
 const PAIRS = { pairsPerRound: 4, warmUpPairs: 2 };
 
 type Named = [name: string, contender: Contender];
@@ -24,16 +23,11 @@ export default {
   },
 } satisfies Measure;
 
-/** Every buyer wins, in a new sale each time. */
-export function selling(bench: Bench, contender: Contender): () => Promise<Sample> {
-  return async () => bench.sample(contender, await bench.openAmpleSale(contender), 201, { count: PER_SAMPLE });
-}
-
 function compare(bench: Bench, [figure, ours]: Named, [rival, theirs]: Named): Promise<void> {
   return reportPairs(
     bench,
     { ...PAIRS, figure, unit: `× ${rival}` },
-    [rival, selling(bench, theirs)],
-    [figure, selling(bench, ours)],
+    [rival, () => bench.sell(theirs, { count: PER_SAMPLE })],
+    [figure, () => bench.sell(ours, { count: PER_SAMPLE })],
   );
 }
