@@ -117,10 +117,13 @@ describeInChromium('the widget', () => {
     await comesToShow(page, /Your payment of \S*185\.00 arrived, but could not be used/);
 
     await bodyOf(shop.refund(refunded));
-    await bodyOf(shop.admin.post(`/v1/admin/payments/${applied.id}/apply`));
     await comesToShow(page, /Your payment of \S*170\.00 has been refunded/);
-    await shows(page, 'It is yours');
-    expect(await page.getByText('could not be used').count()).toBe(0);
+
+    await bodyOf(shop.admin.post(`/v1/admin/payments/${applied.id}/apply`));
+    await comesToShow(page, 'It is yours');
+    // The inbox is read after the orders.
+    await page.getByText('could not be used').waitFor({ state: 'detached' });
+    expect(await page.getByText(/Your payment of/).allInnerTexts()).toEqual([expect.stringContaining('170.00')]);
 
     const reads: string[] = [];
     page.on('request', (request) => reads.push(new URL(request.url()).pathname));
