@@ -22,7 +22,9 @@ export default class ShopEnvironment extends TestEnvironment {
 
   async handleTestEvent({ name, test }) {
     if (name === 'test_done') await Promise.allSettled([...this.deployments].map((shop) => shop.retireSales?.(test)));
-    if (name !== 'test_fn_failure' || this.deployments.size === 0) return;
+    // A test starts with the error of a `beforeAll` that has failed.
+    const hasFailed = name === 'test_fn_failure' || (name === 'test_start' && test.errors.length > 0);
+    if (!hasFailed || this.deployments.size === 0) return;
     const logs = (await Promise.all([...this.deployments].map(async (deployment) => deployment.recentLogs()))).join(
       '\n',
     );
