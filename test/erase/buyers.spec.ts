@@ -8,7 +8,6 @@ const shop = useShop({ env: { RATE_LIMIT_BUYER: '100', WEBHOOK_ALLOW_PRIVATE: 't
 const { ban, edit, enter, enterInTurn, follow, inboxOf, liftBan, untilEntryIs } = actionsOf(shop);
 
 const pathOf = (buyerId: string) => `/v1/admin/buyers/${encodeURIComponent(buyerId)}`;
-const erase = (buyerId: string) => shop.admin.delete(pathOf(buyerId));
 const previewOf = (buyerId: string) => bodyOf(shop.admin.get(pathOf(buyerId)));
 const openSale = (fields = {}) => shop.openSale({ latePaymentSeconds: 0, limitPerBuyer: null, ...fields });
 const eventsOf = (sale: Resource) => saleEvents(shop, sale);
@@ -47,7 +46,7 @@ describe('erasing a buyer', () => {
     const [totals, events] = [await totalsOf(sale, to), await eventsOf(sale)];
     expect(await previewOf(buyerId)).toMatchObject({ buyerId, orders: 2, follows: 1, banned: false, openSaleIds: [] });
 
-    expect(outcomeOf(await erase(buyerId))).toBe(204);
+    expect(outcomeOf(await shop.erase(buyerId))).toBe(204);
 
     expect(await placesOf(shop, mark, address)).toEqual([]);
     expect(await totalsOf(sale, to)).toEqual(totals);
@@ -61,7 +60,7 @@ describe('erasing a buyer', () => {
       ),
     );
     expect(await inboxOf(neighbour)).toMatchObject([{ type: 'order.paid' }]);
-    expect(outcomeOf(await erase(buyerId))).toBe(204);
+    expect(outcomeOf(await shop.erase(buyerId))).toBe(204);
     await bodyOf(shop.refund(payment));
     expect(await shop.readOrder(paid)).toMatchObject({ status: 'refunded', buyerId: name });
     expect(await placesOf(shop, mark, address)).toEqual([]);
@@ -79,7 +78,7 @@ describe('erasing a buyer', () => {
     const draw = await drawOf();
     await bodyOf(ban(entrants[0]!, { reason: phone }));
 
-    for (const buyerId of entrants) await bodyOf(erase(buyerId));
+    for (const buyerId of entrants) await bodyOf(shop.erase(buyerId));
 
     expect(await placesOf(shop, entrants[0]!)).toEqual(['bans']);
     expect(await placesOf(shop, ...entrants.slice(1), phone, ...erased.map(({ salt }) => salt!))).toEqual([]);
@@ -100,9 +99,9 @@ describe('erasing a buyer', () => {
     await bodyOf(shop.admin.post(`/v1/admin/sales/${sale.id}/cancel-unpaid`, { reason }));
     await close(shop, sale);
 
-    await bodyOf(erase(first));
+    await bodyOf(shop.erase(first));
     expect(await placesOf(shop, phone)).toEqual(expect.arrayContaining(['admin_activity', 'orders']));
-    await bodyOf(erase(last));
+    await bodyOf(shop.erase(last));
     expect(await placesOf(shop, phone)).toEqual([]);
   });
 
@@ -114,7 +113,7 @@ describe('erasing a buyer', () => {
     await bodyOf(shop.admin.delete(`/v1/admin/sales/${sale.id}`));
     await untilStoredIn(shop, buyerId, ['event_batches']);
 
-    await bodyOf(erase(buyerId));
+    await bodyOf(shop.erase(buyerId));
 
     expect(await placesOf(shop, buyerId)).toEqual([]);
   });
@@ -129,7 +128,10 @@ describe('erasing a buyer', () => {
       [buyer, selling],
       [entrant, drawing],
     ] as const) {
-      expect((await erase(buyerId)).body).toMatchObject({ code: 'invalid_state', detail: expect.stringContaining(id) });
+      expect((await shop.erase(buyerId)).body).toMatchObject({
+        code: 'invalid_state',
+        detail: expect.stringContaining(id),
+      });
       expect((await previewOf(buyerId)).openSaleIds).toEqual([id]);
     }
   });
@@ -142,7 +144,7 @@ it('is refused while their order is parked, which keeps its sale open', async ()
   await shop.control(sale, 'end');
   await untilStoredIn(shop, buyerId, ['parked_changes']);
 
-  expect(outcomeOf(await erase(buyerId))).toBe('invalid_state');
+  expect(outcomeOf(await shop.erase(buyerId))).toBe('invalid_state');
   await shop.sql('ALTER TABLE orders DROP CONSTRAINT parking');
 });
 
@@ -151,12 +153,14 @@ it('finishes an erasure that was cut short, under the same name', async () => {
   const order = await shop.buy(sale, buyerId, { metadata: { address } });
   await close(shop, sale);
 
-  expect((await whileFailing(shop, 'UPDATE', 'event_batches', () => erase(buyerId))).status).toBe(503);
+  expect((await whileFailing(shop, 'UPDATE', 'event_batches', () => shop.admin.delete(pathOf(buyerId)))).status).toBe(
+    503,
+  );
   const { buyerId: name } = await shop.readOrder(order);
   expect(name).toEqual(newName);
   expect(await placesOf(shop, address)).toContain('event_batches');
 
-  expect(outcomeOf(await erase(buyerId))).toBe(204);
+  expect(outcomeOf(await shop.erase(buyerId))).toBe(204);
   expect(await placesOf(shop, buyerId, address)).toEqual([]);
   expect((await eventsOf(sale))[0].data.buyerId).toBe(name);
 });
@@ -169,7 +173,7 @@ it('takes a buyer out of the invitations, and leaves their code used', async () 
   await shop.buy(sale, buyerId, { code });
   await close(shop, sale);
 
-  await bodyOf(shop.admin.delete(`/v1/admin/buyers/${buyerId}`));
+  await bodyOf(shop.erase(buyerId));
 
   expect(await shop.admin.list(path)).toMatchObject([{ code, usedBy: expect.stringMatching(/^erased-/) }]);
   expect(await shop.sql('SELECT digests FROM people WHERE sale_id = ?', [sale.id])).toEqual([{ digests: null }]);

@@ -65,7 +65,7 @@ describe('removing an entry', () => {
     await until(async () => (await placesOf(shop, buyerId)).includes('admin_activity'));
     await close(shop, sale);
 
-    await bodyOf(shop.admin.delete(`/v1/admin/buyers/${buyerId}`));
+    await bodyOf(shop.erase(buyerId));
 
     expect(await placesOf(shop, buyerId)).not.toContain('admin_activity');
   });

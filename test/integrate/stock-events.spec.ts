@@ -191,6 +191,6 @@ it('sends moves, starts and lost entries only to a webhook that names them, and 
   expect(eventsAt(naming!)[2]!.data).toEqual({ saleId: sale.id, buyerId, sku: SKU, reason: 'ended' });
   const copies = () => shop.sql('SELECT 1 FROM webhook_deliveries WHERE LOCATE(?, body)', [buyerId]);
   expect(await copies()).toHaveLength(1);
-  await bodyOf(shop.admin.delete(`/v1/admin/buyers/${buyerId}`));
+  await bodyOf(shop.erase(buyerId));
   expect(await copies()).toEqual([]);
 });

@@ -222,7 +222,7 @@ describe("a sale's summary", () => {
       await shop.rebuild(sale);
       await shop.control(sale, 'end');
       await shop.untilSaleIs(sale, 'closed');
-      await bodyOf(shop.admin.delete(`/v1/admin/buyers/${script}`));
+      await bodyOf(shop.erase(script));
 
       await untilSummaryIs(sale, { ...summary, busiest: summary.busiest.slice(1) });
     },
@@ -246,7 +246,7 @@ describe("a sale's summary", () => {
     const [sale, buyerId] = [await shop.openSale({ stock: 0 }), unique('buyer')];
     await shop.tryBuy(sale, buyerId);
 
-    await bodyOf(shop.admin.delete(`/v1/admin/buyers/${buyerId}`));
+    await bodyOf(shop.erase(buyerId));
 
     await eventually(async () => expect(await summaryOf(sale)).toMatchObject({ buyers: 1, busiest: [] }));
   });

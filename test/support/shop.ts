@@ -110,6 +110,15 @@ export class Shop extends Deployment {
     return this.admin.post(`/v1/admin/sales/${sale.id}/${action}`);
   }
 
+  /** An erasure asks every open sale, so one that another test is loading can cost it a 503. It is safe to repeat. */
+  erase(buyerId: string): Promise<Reply> {
+    return until(async () => {
+      const reply = await this.admin.delete(`/v1/admin/buyers/${encodeURIComponent(buyerId)}`);
+      assert.notEqual(reply.status, 503);
+      return reply;
+    });
+  }
+
   readSale(sale: Resource): Promise<Resource> {
     return bodyOf(this.admin.get(`/v1/admin/sales/${sale.id}`));
   }

@@ -102,7 +102,7 @@ export const FORMAT_2_LEGACIES: Legacies = {
     const reason = 'Li Lei rang from 555-0142';
     await bodyOf(shop.admin.post(`/v1/admin/orders/${orderId}/cancel`, { reason }));
     await close(shop, sale);
-    await bodyOf(shop.admin.delete('/v1/admin/buyers/forgotten'));
+    await bodyOf(shop.erase('forgotten'));
     const eventsOf = () => shop.admin.list(`/v1/admin/events?saleId=${sale.id}`);
     const stored = async () => JSON.stringify([await shop.readOrder({ id: orderId }), await eventsOf()]);
     expect(await stored()).toContain(reason);
