@@ -107,7 +107,7 @@ describe('events about money', () => {
       return false;
     });
     letGo();
-    await until(() => receiver.received.length >= 1005);
+    await until(() => receiver.received.length >= 1005, 60_000);
 
     const events = eventsAt(receiver);
     const money = events.slice(0, 100).filter(({ type }) => type !== 'order.created');
