@@ -1,4 +1,3 @@
-import type { Redis } from 'ioredis';
 import {
   bodyOf,
   eventually,
@@ -313,18 +312,21 @@ describe('losing while others can still win', () => {
     await eventually(async () => {
       const sale = await shop.openSale(fields);
       await untilTime(inSeconds(0.25));
-      const monitor = await (shop.redis as Redis).monitor();
+      const monitors = await Promise.all(shop.redisPrimaries.map((server) => server.monitor()));
       const seen: string[] = [];
-      monitor.on('monitor', (_time, args: string[]) => seen.push(args.join(' ')));
+      for (const monitor of monitors) monitor.on('monitor', (_time, args: string[]) => seen.push(args.join(' ')));
 
       const replies: Reply[] = [];
       for (let first = 0; first < 300; first += 30)
         replies.push(...(await times(30, (n) => shop.tryBuy(sale, `loser-${first + n}`, { key: 'k' }))));
-      await shop.redis.echo(sale.id);
-      await until(() => seen.includes(`echo ${sale.id}`)).finally(() => monitor.disconnect());
+      await Promise.all(shop.redisPrimaries.map((server) => server.echo(sale.id)));
+      await until(() => seen.filter((command) => command === `echo ${sale.id}`).length === monitors.length).finally(
+        () => monitors.forEach((monitor) => monitor.disconnect()),
+      );
 
       expect(tally(replies)).toEqual({ [code]: 300 });
       const scripts = seen.filter((command) => /^eval/i.test(command) && command.includes(sale.id));
+      expect(scripts.length).toBeGreaterThan(0);
       expect(scripts.length).toBeLessThan(100);
       expect(new Set(scripts.join().match(/loser-\d+/g)).size).toBeLessThan(100);
     }, 60_000);

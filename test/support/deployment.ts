@@ -113,6 +113,11 @@ export class Deployment {
     return instance.url;
   }
 
+  /** More than one on a Cluster. */
+  get redisPrimaries(): Redis[] {
+    return this.redis instanceof Cluster ? this.redis.nodes('master') : [this.redis];
+  }
+
   /** The instance at this index, wrapping round, so that a loop can spread requests over all of them. */
   instance(index: number): Instance {
     return this.instances[index % this.instances.length]!;
@@ -138,8 +143,7 @@ export class Deployment {
   /** The Redis keys of one sale, or all of this deployment's. */
   async keys(sale?: { id: string }): Promise<string[]> {
     const pattern = sale ? `${this.prefix}:{${sale.id}}:*` : `*${this.prefix}*`;
-    const servers = this.redis instanceof Cluster ? this.redis.nodes('master') : [this.redis];
-    return (await Promise.all(servers.map((server) => server.keys(pattern)))).flat();
+    return (await Promise.all(this.redisPrimaries.map((server) => server.keys(pattern)))).flat();
   }
 
   /** The keys of each hash tag vanish in one step. */
