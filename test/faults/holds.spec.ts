@@ -86,6 +86,18 @@ async function restartMysql(...args: string[]): Promise<void> {
   await shop.mysqlServer.start();
 }
 
+const byRestart =
+  (arg: string): Block =>
+  () =>
+    restartMysql(arg).then(() => restartMysql);
+
+/** `read_only` does not bind root, and MariaDB has no `super_read_only`. */
+const makeReadOnly: Block = async () => {
+  const [{ version }] = await shop.sql('SELECT VERSION() AS version');
+  if (version.includes('MariaDB')) return byRestart('--transaction-read-only')();
+  return byStatements('SET GLOBAL super_read_only = 1', 'SET GLOBAL read_only = 0')();
+};
+
 describe('after a time in which no instance could take a payment', () => {
   it('the orders and sales that lived through a restart wait for the grace, and newer ones do not', async () => {
     const [[payer, idler], [cancelled]] = await Promise.all([placeOrders(2), placeOrders(1)]);
@@ -106,9 +118,9 @@ describe('after a time in which no instance could take a payment', () => {
   });
 
   it.each<[string, Block]>([
-    ['under super_read_only', byStatements('SET GLOBAL super_read_only = 1', 'SET GLOBAL read_only = 0')],
+    ['as a read-only server', makeReadOnly],
     ['under a global read lock', byStatements('FLUSH TABLES WITH READ LOCK', 'UNLOCK TABLES')],
-    ['under innodb_read_only', () => restartMysql('--innodb-read-only=1').then(() => restartMysql)],
+    ['under innodb_read_only', byRestart('--innodb-read-only=1')],
   ])('every order waits for the grace, if MySQL could not write %s', async (_name, stopWrites) => {
     const [payer, idler] = await placeOrders(2);
     const allowWrites = await stopWrites();
