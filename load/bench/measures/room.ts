@@ -4,11 +4,13 @@ import type { AddressInfo } from 'node:net';
 import { Nginx } from '../../../test/support/nginx.js';
 import { until } from '../../support/until.js';
 import type { Bench, Contender, Drive, Measure } from '../bench.js';
+import { reportPairs } from '../pairs.js';
 import { peakResidentMb } from '../process-usage.js';
 import { request } from '../requests.js';
 import { openSoldOut, refusing } from './refusals.js';
 
 const COUNTED_TICKETS = 10_000;
+const PAIRS = { pairsPerRound: 10, warmUpPairs: 2 };
 const MILLION = 1_000_000;
 // The generator's usual bound on a timed run is too low for nginx's cache.
 const MOST_POLLS_PER_SECOND = 500_000;
@@ -29,12 +31,18 @@ export default {
     await bench.drive(product, { ...joining(saleId), count: COUNTED_TICKETS });
     report.figure('Redis commands for 10,000 tickets', (await readWork()).redisCommands);
 
+    await reportPairs(
+      bench,
+      { ...PAIRS, figure: 'Tickets', unit: '× sold-out refusals' },
+      ['refusals beside tickets', () => bench.sample(product, soldOut, 409, { count: COUNTED_TICKETS })],
+      ['tickets', () => bench.drive(product, { ...joining(saleId), count: COUNTED_TICKETS })],
+    );
+
     const proxy = await startProxy(bench, product);
     const polling = { requests: [request('GET', `/v1/sales/${saleId}/room`)], status: 200, text: '"front":' };
     let mostSeen = 0;
     const medians = await bench.interleave({
       'sold-out refusals': refusing(bench, product, soldOut),
-      tickets: (seconds) => bench.drive(product, { ...joining(saleId), seconds }),
       'polls behind nginx': async (seconds) => {
         const before = proxy.passedOn();
         const count = Math.ceil(seconds * MOST_POLLS_PER_SECOND);
@@ -44,7 +52,6 @@ export default {
       },
     });
     const refusals = medians['sold-out refusals'].perSecond;
-    report.figure('Tickets', medians.tickets.perSecond / refusals, '× sold-out refusals');
     report.figure('Polls behind nginx', medians['polls behind nginx'].perSecond / refusals, '× sold-out refusals');
     report.figure('Polls that reach the service', mostSeen, 'a second');
 
