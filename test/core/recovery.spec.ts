@@ -4,8 +4,8 @@ import {
   eventually,
   inSeconds,
   outcomeOf,
-  type Reply,
   type Resource,
+  retried,
   tally,
   times,
   until,
@@ -15,10 +15,6 @@ import {
 import { idsOf, items, REPLAYED } from './matchers.js';
 
 const shop = useShop({ ownRedis: true, env: { EXPIRY_GRACE_SECONDS: '1', ORDER_ACK: 'redis' } });
-
-/** What a client does with a 503. */
-const retried = (request: () => Promise<Reply>) =>
-  until(async () => request().then((reply) => (reply.status === 503 ? null : reply)));
 
 /** A sale with something of every kind that must outlast a loss, and the check that it has. */
 async function saleWithHistory() {

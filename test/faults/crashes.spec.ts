@@ -16,7 +16,7 @@ import {
 import {
   holdFlushes,
   rejectOrdersOf,
-  retried,
+  retriedInOutage,
   sortedIds,
   storedIds,
   untilStartIsAnnounced,
@@ -132,7 +132,9 @@ describe('every 201 is in MySQL once, and another worker takes over', () => {
       worker.signal('SIGCONT');
     }
 
-    expect((await retried(() => shop.pay(order, { reference: 'r' }))).body).toMatchObject({ status: 'applied' });
+    expect((await retriedInOutage(() => shop.pay(order, { reference: 'r' }))).body).toMatchObject({
+      status: 'applied',
+    });
     expect(await createdCount(sale.id)).toBe(1);
     await shop.expectBalanced(sale);
   });

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { bodyOf, eventually, type Resource, type Shop, times, unique, until, useShop } from '../support/index.js';
 import { HostedRedis } from '../topology/hosted-redis.js';
-import { buyUntilSoldOut, holdFlushes, retried, sortedIds, storedIds } from './support.js';
+import { buyUntilSoldOut, holdFlushes, retriedInOutage, sortedIds, storedIds } from './support.js';
 
 const STOCK = 20;
 
@@ -20,7 +20,8 @@ function useProxiedRedis(shop: Shop) {
   /** Makes the other server a replica that has stopped following. The result fails over to it. */
   return async function detachReplica(sale: Resource): Promise<() => void> {
     // With INFO hidden, each connection has to verify the sale once.
-    for (const on of shop.instances) await bodyOf(retried(() => shop.admin.get(`/v1/admin/sales/${sale.id}`, { on })));
+    for (const on of shop.instances)
+      await bodyOf(retriedInOutage(() => shop.admin.get(`/v1/admin/sales/${sale.id}`, { on })));
     // Once more from the start, since a replica that was following already may be a moment behind.
     await hosted.detachReplica();
     await hosted.attachReplica();
@@ -53,10 +54,10 @@ describe.each(['redis', 'mysql'])(
       const bought: Resource[] = [];
       for (let n = 0; ; n++) {
         const [buyerId, on] = [unique('buyer'), shop.instance(n)];
-        const reply = await retried(() => shop.tryBuy(sale, buyerId, { key: 'k', on }));
+        const reply = await retriedInOutage(() => shop.tryBuy(sale, buyerId, { key: 'k', on }));
         if (reply.status !== 201) break;
         bought.push(reply.body);
-        const payment = await retried(() => shop.pay(reply.body, { reference: buyerId, on }));
+        const payment = await retriedInOutage(() => shop.pay(reply.body, { reference: buyerId, on }));
         if (payment.status < 300) paid.push(payment.body.order);
       }
 
@@ -81,7 +82,9 @@ describe.each(['redis', 'mysql'])(
     it('of two payments that got the same number, only the one that MySQL has is acknowledged', async () => {
       const sale = await shop.openSale();
       // Each connection's first use of the sale verifies it, which can turn the other's purchase away.
-      const orders = await times(2, (n) => bodyOf(retried(() => shop.tryBuy(sale, `buyer-${n}`, { key: 'k' }))));
+      const orders = await times(2, (n) =>
+        bodyOf(retriedInOutage(() => shop.tryBuy(sale, `buyer-${n}`, { key: 'k' }))),
+      );
       await shop.untilPersisted(sale);
       const failOver = await detachReplica(sale);
       const isPaidInRedis = async (order: Resource) => (await shop.readOrder(order)).status === 'paid';
@@ -95,7 +98,7 @@ describe.each(['redis', 'mysql'])(
 
       await first;
       expect((await second).status).toBe(503);
-      await bodyOf(retried(() => shop.pay(orders[1]!, { reference: 'second' })));
+      await bodyOf(retriedInOutage(() => shop.pay(orders[1]!, { reference: 'second' })));
       await eventually(() => shop.expectBalanced(sale));
       expect(await shop.stock(sale)).toMatchObject({ sold: 2 });
     });

@@ -17,7 +17,7 @@ import {
 } from '../support/index.js';
 import { pulses } from '../support/pulse.js';
 import { TcpProxy } from '../topology/tcp-proxy.js';
-import { retried } from './support.js';
+import { retriedInOutage } from './support.js';
 
 // In seconds. The grace is longer than the half hour for which a busy time may put an order off, so that the two differ.
 const [MINUTE, HOUR, DAY] = [60, 3600, 86_400];
@@ -51,7 +51,7 @@ const pay = (order: Resource, fields?: object) => shop.pay(order, { reference: o
 
 /** Version 3 would mean that it had expired first. */
 async function expectPaidInTime(order: Resource): Promise<void> {
-  expect((await retried(() => pay(order))).body).toMatchObject({ status: 'applied', order: { version: 2 } });
+  expect((await retriedInOutage(() => pay(order))).body).toMatchObject({ status: 'applied', order: { version: 2 } });
 }
 
 const readiness = async (on: Instance) => (await shop.anonymous.get('/readyz', { on })).status;

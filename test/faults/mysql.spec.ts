@@ -2,7 +2,7 @@ import { isRejectedData } from '../../src/database/mysql-errors.js';
 import { ITEM } from '../../src/ledger/records/records.js';
 import { saleEvents, stockMoves } from '../support/events.js';
 import { bodyOf, eventually, outcomeOf, type Resource, tally, times, untilTime, useShop } from '../support/index.js';
-import { retried, sortedIds, storedIds, untilStoredAs, rejectOrdersOf } from './support.js';
+import { retriedInOutage, sortedIds, storedIds, untilStoredAs, rejectOrdersOf } from './support.js';
 
 const MAX_BACKLOG = 12;
 const GRACE_SECONDS = 4;
@@ -53,7 +53,7 @@ describe('one row that MySQL rejects', () => {
     expect(findings).toContainEqual({ code: 'parked_change', detail: expect.stringContaining(rejected.id) });
 
     await forget(sale);
-    expect((await retried(() => shop.tryBuy(sale, 'buyer-2', { key: 'k' }))).body).toEqual(rejected);
+    expect((await retriedInOutage(() => shop.tryBuy(sale, 'buyer-2', { key: 'k' }))).body).toEqual(rejected);
     expect(outcomeOf(await shop.tryBuy(sale))).toBe('sold_out');
 
     await accept();
@@ -95,10 +95,10 @@ describe('a MySQL that is restored from an older dump', () => {
 
     await restore();
 
-    const last = await bodyOf(retried(() => shop.tryBuy(sale, 'alice', { key: 'k' })));
+    const last = await bodyOf(retriedInOutage(() => shop.tryBuy(sale, 'alice', { key: 'k' })));
     await eventually(async () => expect(await storedIds(shop, sale)).toEqual(sortedIds([...before, ...after, last])));
     expect(await shop.admin.list(`/v1/admin/payments?saleId=${sale.id}`)).toMatchObject([{ id: payment.id }]);
-    expect(outcomeOf(await retried(() => shop.tryBuy(sale)))).toBe('sold_out');
+    expect(outcomeOf(await retriedInOutage(() => shop.tryBuy(sale)))).toBe('sold_out');
     await eventually(() => shop.expectBalanced(sale));
   });
 
@@ -118,7 +118,7 @@ describe('a MySQL that is restored from an older dump', () => {
     const rows = await statement();
 
     await restore();
-    await retried(() => shop.cancel(unflushed!));
+    await retriedInOutage(() => shop.cancel(unflushed!));
 
     const expected = [...before, `order.cancelled ${unflushed!.id} cancelled`].sort();
     await eventually(async () => expect(await eventsOf(sale)).toEqual(expected));
@@ -139,7 +139,7 @@ describe('a MySQL that is restored from an older dump', () => {
     const before = await stockMoves(shop, sale);
 
     await restore();
-    await bodyOf(retried(() => shop.adjustStock(sale, 3, { key: 'k', reason: 'later' })));
+    await bodyOf(retriedInOutage(() => shop.adjustStock(sale, 3, { key: 'k', reason: 'later' })));
 
     const expected = [...before, 'adjusted A 3 later'].sort();
     await eventually(async () => expect((await stockMoves(shop, sale)).sort()).toEqual(expected));
@@ -175,7 +175,7 @@ describe('a MySQL that is restored from an older dump', () => {
     expect(await storedIds(shop, sale)).toEqual(sortedIds(orders));
     expect(await shop.admin.list(`/v1/admin/payments?saleId=${sale.id}`)).toMatchObject([{ id: payment.id }]);
     expect(await eventsOf(sale)).toEqual(events);
-    expect(tally(await times(2, () => retried(() => shop.tryBuy(sale))))).toEqual({ 201: 1, sold_out: 1 });
+    expect(tally(await times(2, () => retriedInOutage(() => shop.tryBuy(sale))))).toEqual({ 201: 1, sold_out: 1 });
     await shop.expectBalanced(sale);
     expect(await shop.cli(['recover', sale.id])).toMatchObject({ code: 1, stderr: expect.stringContaining('no sale') });
   });
@@ -214,7 +214,7 @@ describe('while MySQL is down', () => {
     beforeAll(() => shop.mysqlServer.start());
 
     it('the payment is sent again and pays, and orders that nobody pays expire after the grace', async () => {
-      expect((await retried(() => shop.pay(overdue, { reference: 'r' }))).body).toMatchObject({
+      expect((await retriedInOutage(() => shop.pay(overdue, { reference: 'r' }))).body).toMatchObject({
         status: 'applied',
         // Version 3 would mean that it had expired first.
         order: { status: 'paid', version: 2 },
@@ -230,7 +230,7 @@ describe('while MySQL is down', () => {
 
     it('the backlog drains by itself, and purchases resume', async () => {
       await eventually(async () => expect(await storedIds(shop, crowded)).toEqual(sortedIds(orders)));
-      expect(outcomeOf(await retried(() => shop.tryBuy(crowded)))).toBe(201);
+      expect(outcomeOf(await retriedInOutage(() => shop.tryBuy(crowded)))).toBe(201);
       await shop.expectBalanced(crowded);
     });
   });

@@ -13,7 +13,7 @@ import {
   times,
   useShop,
 } from '../support/index.js';
-import { buyUntilSoldOut, retried, sortedIds, storedIds, untilStoredAs } from './support.js';
+import { buyUntilSoldOut, retriedInOutage, sortedIds, storedIds, untilStoredAs } from './support.js';
 
 // Longer than any timeout or back-off of the service. Set OUTAGE_SECONDS=60 to sit through a whole minute.
 const OUTAGE_SECONDS = Number(process.env.OUTAGE_SECONDS ?? 5);
@@ -86,7 +86,7 @@ it.each([
       await bringBack();
     }
 
-    const later = await bodyOf(retried(() => shop.tryBuy(sale, 'bob', { key: 'k' })));
+    const later = await bodyOf(retriedInOutage(() => shop.tryBuy(sale, 'bob', { key: 'k' })));
     await untilStoredAs(shop, later, 'pending_payment');
     await untilStoredAs(shop, unpaid, 'expired');
     expect(await storedIds(shop, sale)).toEqual(sortedIds([order, later]));
@@ -98,7 +98,8 @@ it.each([
 /** Sells 30 of 60 units after the moment to which Redis then goes back, with a crowd at the door. */
 async function expectNoSecondSale(shop: Shop, prepareLoss: (shop: Shop) => () => Promise<unknown>): Promise<void> {
   const sale = await shop.openSale({ stock: 60 });
-  const buy = (n: number) => bodyOf(retried(() => shop.tryBuy(sale, `early-${n}`, { key: 'k', on: shop.instance(n) })));
+  const buy = (n: number) =>
+    bodyOf(retriedInOutage(() => shop.tryBuy(sale, `early-${n}`, { key: 'k', on: shop.instance(n) })));
   await buy(0);
   const loseData = prepareLoss(shop);
   const early = await times(30, buy);

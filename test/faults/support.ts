@@ -1,9 +1,8 @@
 import mysql from 'mysql2/promise';
-import { eventually, type Reply, type Resource, type Shop, unique, until } from '../support/index.js';
+import { eventually, type Reply, type Resource, retried, type Shop, unique, until } from '../support/index.js';
 
-/** What a client does with a 503 or a broken connection. */
-export function retried(request: () => Promise<Reply>): Promise<Reply> {
-  return until(async () => request().then((reply) => (reply.status === 503 ? null : reply)), 40_000);
+export function retriedInOutage(request: () => Promise<Reply>): Promise<Reply> {
+  return retried(request, 40_000);
 }
 
 export async function storedIds(shop: Shop, sale: Resource): Promise<string[]> {
@@ -53,7 +52,7 @@ export async function buyUntilSoldOut(shop: Shop, sale: Resource, crowd = 4): Pr
   const keepBuying = async (n: number) => {
     for (;;) {
       const buyerId = unique('buyer');
-      const reply = await retried(() => shop.tryBuy(sale, buyerId, { key: 'k', on: shop.instance(n) }));
+      const reply = await retriedInOutage(() => shop.tryBuy(sale, buyerId, { key: 'k', on: shop.instance(n) }));
       if (reply.status !== 201) return expect(reply.body.code).toBe('sold_out');
       orders.push(reply.body);
     }

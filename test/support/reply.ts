@@ -1,4 +1,5 @@
 import type { IncomingHttpHeaders } from 'node:http';
+import { until } from './until.js';
 
 export interface Reply {
   /** Of the instance that gave it. */
@@ -41,4 +42,9 @@ export function tally(replies: Reply[]): Record<string, number> {
   const counts: Record<string, number> = {};
   for (const outcome of replies.map(outcomeOf)) counts[outcome] = (counts[outcome] ?? 0) + 1;
   return counts;
+}
+
+/** What a client does with a 503 or a broken connection. */
+export function retried(request: () => Promise<Reply>, timeoutMs?: number): Promise<Reply> {
+  return until(async () => request().then((reply) => (reply.status === 503 ? null : reply)), timeoutMs);
 }

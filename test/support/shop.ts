@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { Client, type RequestOptions } from './client.js';
 import { Deployment, type DeploymentOptions } from './deployment.js';
-import { bodyOf, type Reply } from './reply.js';
+import { bodyOf, type Reply, retried } from './reply.js';
 import { releaseUrls } from './release.js';
 import { SaleClock } from './sale-clock.js';
 import { ADMIN_TOKEN, signToken, unique } from './tokens.js';
@@ -112,11 +112,7 @@ export class Shop extends Deployment {
 
   /** An erasure asks every open sale, so one that another test is loading can cost it a 503. It is safe to repeat. */
   erase(buyerId: string): Promise<Reply> {
-    return until(async () => {
-      const reply = await this.admin.delete(`/v1/admin/buyers/${encodeURIComponent(buyerId)}`);
-      assert.notEqual(reply.status, 503);
-      return reply;
-    });
+    return retried(() => this.admin.delete(`/v1/admin/buyers/${encodeURIComponent(buyerId)}`));
   }
 
   readSale(sale: Resource): Promise<Resource> {
