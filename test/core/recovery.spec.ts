@@ -1,9 +1,9 @@
-import type { Redis } from 'ioredis';
 import {
   bodyOf,
   eventually,
   inSeconds,
   outcomeOf,
+  type Reply,
   type Resource,
   retried,
   tally,
@@ -179,15 +179,12 @@ describe('losing', () => {
   ])('with %s costs no Redis call or log line of its own', async (code, openSale) => {
     const sale = await openSale();
     await untilTime(inSeconds(0.25));
-    const monitor = await (shop.redis as Redis).monitor();
-    const seen: string[] = [];
-    monitor.on('monitor', (_time, args: string[]) => seen.push(args.join(' ')));
     const linesBefore = shop.instance(0).logs.length;
 
-    const replies = [];
-    for (let n = 0; n < 200; n++) replies.push(await shop.tryBuy(sale, `loser-${n}`, { key: 'k' }));
-    await shop.redis.echo('done');
-    await until(() => seen.includes('echo done')).finally(() => monitor.disconnect());
+    const replies: Reply[] = [];
+    const seen = await shop.redisCommandsDuring(async () => {
+      for (let n = 0; n < 200; n++) replies.push(await shop.tryBuy(sale, `loser-${n}`, { key: 'k' }));
+    });
 
     expect(tally(replies)).toEqual({ [code]: 200 });
     // A lease can run out on its way when the machine is busy.

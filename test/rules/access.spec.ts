@@ -312,17 +312,12 @@ describe('losing while others can still win', () => {
     await eventually(async () => {
       const sale = await shop.openSale(fields);
       await untilTime(inSeconds(0.25));
-      const monitors = await Promise.all(shop.redisPrimaries.map((server) => server.monitor()));
-      const seen: string[] = [];
-      for (const monitor of monitors) monitor.on('monitor', (_time, args: string[]) => seen.push(args.join(' ')));
 
       const replies: Reply[] = [];
-      for (let first = 0; first < 300; first += 30)
-        replies.push(...(await times(30, (n) => shop.tryBuy(sale, `loser-${first + n}`, { key: 'k' }))));
-      await Promise.all(shop.redisPrimaries.map((server) => server.echo(sale.id)));
-      await until(() => seen.filter((command) => command === `echo ${sale.id}`).length === monitors.length).finally(
-        () => monitors.forEach((monitor) => monitor.disconnect()),
-      );
+      const seen = await shop.redisCommandsDuring(async () => {
+        for (let first = 0; first < 300; first += 30)
+          replies.push(...(await times(30, (n) => shop.tryBuy(sale, `loser-${first + n}`, { key: 'k' }))));
+      });
 
       expect(tally(replies)).toEqual({ [code]: 300 });
       const scripts = seen.filter((command) => /^eval/i.test(command) && command.includes(sale.id));

@@ -11,6 +11,7 @@ import { OwnServer } from './own-server.js';
 import { type BuildChoice, isRelease } from './release.js';
 import { copySchemaTo, giveBackDatabase, type MigratedDatabase, takeDatabase } from './spare-databases.js';
 import { ADMIN_TOKEN, JWT_SECRET, unique } from './tokens.js';
+import { until } from './until.js';
 
 export interface DeploymentOptions {
   /** How many to start, or the options of each. Default 1. */
@@ -114,7 +115,7 @@ export class Deployment {
   }
 
   /** More than one on a Cluster. */
-  get redisPrimaries(): Redis[] {
+  private get redisPrimaries(): Redis[] {
     return this.redis instanceof Cluster ? this.redis.nodes('master') : [this.redis];
   }
 
@@ -144,6 +145,23 @@ export class Deployment {
   async keys(sale?: { id: string }): Promise<string[]> {
     const pattern = sale ? `${this.prefix}:{${sale.id}}:*` : `*${this.prefix}*`;
     return (await Promise.all(this.redisPrimaries.map((server) => server.keys(pattern)))).flat();
+  }
+
+  /** Every command that Redis gets while `work` runs, from any client. */
+  async redisCommandsDuring(work: () => Promise<void>): Promise<string[]> {
+    const servers = this.redisPrimaries;
+    const monitors = await Promise.all(servers.map((server) => server.monitor()));
+    const seen: string[] = [];
+    for (const monitor of monitors) monitor.on('monitor', (_time, args: string[]) => seen.push(args.join(' ')));
+    try {
+      await work();
+      const end = unique('end');
+      await Promise.all(servers.map((server) => server.echo(end)));
+      await until(() => seen.filter((command) => command === `echo ${end}`).length === servers.length);
+      return seen;
+    } finally {
+      for (const monitor of monitors) monitor.disconnect();
+    }
   }
 
   /** The keys of each hash tag vanish in one step. */
