@@ -6,8 +6,9 @@ import { until } from '../../support/until.js';
 import type { Bench, Contender, Drive, Measure } from '../bench.js';
 import { reportPairs } from '../pairs.js';
 import { peakResidentMb } from '../process-usage.js';
+import type { Sample } from '../report.js';
 import { request } from '../requests.js';
-import { openSoldOut, refusing } from './refusals.js';
+import { openSoldOut, refusing, SOLD_OUT } from './refusals.js';
 
 const COUNTED_TICKETS = 10_000;
 const PAIRS = { pairsPerRound: 10, warmUpPairs: 2 };
@@ -26,16 +27,20 @@ export default {
     // After the start and with the door held, since a room remembers most about late tickets that still wait.
     const openRoom = (): Promise<string> => bench.openAmpleSale(product, { room: { admitPerSecond: 0 } });
     const saleId = await openRoom();
+    const takeTickets = (): Promise<Sample> => bench.drive(product, { ...joining(saleId), count: COUNTED_TICKETS });
 
     const readWork = await bench.stores.meterWork();
-    await bench.drive(product, { ...joining(saleId), count: COUNTED_TICKETS });
+    await takeTickets();
     report.figure('Redis commands for 10,000 tickets', (await readWork()).redisCommands);
 
     await reportPairs(
       bench,
       { ...PAIRS, figure: 'Tickets', unit: '× sold-out refusals' },
-      ['refusals beside tickets', () => bench.sample(product, soldOut, 409, { count: COUNTED_TICKETS })],
-      ['tickets', () => bench.drive(product, { ...joining(saleId), count: COUNTED_TICKETS })],
+      [
+        'refusals beside tickets',
+        () => bench.sample(product, soldOut, 409, { count: COUNTED_TICKETS, text: SOLD_OUT }),
+      ],
+      ['tickets', takeTickets],
     );
 
     const proxy = await startProxy(bench, product);
